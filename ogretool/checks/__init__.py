@@ -1,0 +1,1 @@
+"""Models to findings: the rule catalogue and the checks."""

@@ -1,0 +1,42 @@
+"""What a rule is, and what a check is handed."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ogretool.core.findings import Finding, Severity
+from ogretool.core.options import Options
+from ogretool.resources.bundle import Bundle
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """An entry of the catalogue. It sets the severity of every finding of its name, a reader's included."""
+
+    name: str
+    severity: Severity
+    summary: str
+    engine: str
+    """What the engine does with such an asset."""
+    fix: str
+    severity_in_1_12: Severity | None = None
+    on_request: bool = False
+    """Off unless selected by name."""
+
+    def found(
+        self, message: str, *, path: str | None = None, line: int | None = None,
+        offset: int | None = None, where: str | None = None,
+    ) -> Finding:  # fmt: skip
+        """A finding of this rule. With no `path` it lies in the file being checked."""
+        return Finding(self.name, self.severity, message, path, line, offset, where)
+
+
+@dataclass(frozen=True, slots=True)
+class CheckSettings:
+    options: Options = field(default_factory=Options)
+    start: str | None = None
+    """The terrain block that all others must be reachable from."""
+    seam_tolerance: float | None = None
+
+
+Check = Callable[[Bundle[Any], CheckSettings], Iterable[Finding]]

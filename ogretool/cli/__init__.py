@@ -1,0 +1,1 @@
+"""The commands. They parse arguments and print, and decide nothing that a library user would need."""

@@ -1,0 +1,175 @@
+"""Printing for people and for programs. Names from assets always come out as plain text."""
+
+import math
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TextIO
+
+import click
+
+from ogretool.core.findings import Finding
+from ogretool.core.names import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
+
+SEVERITY_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+
+_REPEATS_SHOWN = 5
+_UNWRAPPED = 10_000
+
+
+def wants_colour(stream: TextIO) -> bool:
+    context = click.get_current_context(silent=True)
+    choice = context.meta.get("color", "auto") if context else "auto"
+    if choice != "auto":
+        return bool(choice == "always")
+    return not os.environ.get("NO_COLOR") and bool(os.environ.get("FORCE_COLOR") or stream.isatty())
+
+
+def print_message(severity: str, message: str) -> None:
+    """One line on stderr."""
+    label = click.style(f"{severity}:", fg=SEVERITY_COLOURS[severity], bold=True)
+    click.echo(f"{label} {printable(message)}", err=True, color=wants_colour(sys.stderr))
+
+
+def print_findings(findings: Iterable[Finding], *, everything: bool = False) -> None:
+    """A job's findings on stderr. Notes, and repeats of one rule past the first few, are only counted."""
+    by_rule: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        by_rule.setdefault((finding.severity, finding.rule), []).append(finding)
+    hidden = 0
+    for (severity, rule), group in by_rule.items():
+        # Every loss and every missing file is named: the list is the point.
+        named = everything or (severity != "note" and (rule == "convert/loss" or "missing" in rule))
+        shown = group if named else group[: 1 if severity == "note" else _REPEATS_SHOWN]
+        for finding in shown:
+            print_message(severity, f"{finding} [{rule}]")
+        hidden += len(group) - len(shown)
+    if hidden:
+        print_message("note", f"{hidden:,} more like the above; --verbose lists them")
+
+
+def print_json(document: Mapping[str, Any]) -> None:
+    """One JSON document on stdout, led by the schema version. Non-finite numbers become strings."""
+    import json
+
+    whole = {"schema": 1, **document}
+    try:
+        click.echo(json.dumps(whole, indent=2, allow_nan=False))
+    except ValueError:
+        click.echo(json.dumps(_finite(whole), indent=2))
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """A rich console that reads no markup, and wraps nothing that goes into a pipe."""
+    from rich.console import Console
+
+    class PipeAwareConsole(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError
+
+    stream = sys.stderr if stderr else sys.stdout
+    colour = wants_colour(stream)
+    return PipeAwareConsole(
+        stderr=stderr,
+        markup=False,
+        emoji=False,
+        highlight=False,
+        force_terminal=colour or None,
+        no_color=False,
+        color_system="standard" if colour else None,
+        width=None if stream.isatty() else _UNWRAPPED,
+    )
+
+
+def text(value: object, style: str = "") -> "Text":
+    """Any value as a rich cell: numbers grouped, vectors spaced, names escaped."""
+    from rich.text import Text
+
+    return Text(printable(shown(value)), style)
+
+
+def shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, float):
+        return f"{value + 0:.6g}"
+    if isinstance(value, list | tuple):
+        return (", " if any(isinstance(item, str) for item in value) else " ").join(map(shown, value))
+    return "-" if value is None else str(value)
+
+
+def byte_size(size: float) -> str:
+    for unit in ("B", "kB", "MB"):
+        if size < 1000:
+            return f"{size:.0f} B" if unit == "B" else f"{size:.1f} {unit}"
+        size /= 1000
+    return f"{size:.1f} GB"
+
+
+def print_facts(out: "Console", facts: Mapping[str, object]) -> None:
+    """Labels and values in two columns."""
+    width = max(map(len, facts), default=0)
+    for label, value in facts.items():
+        out.print(text(f"  {label:<{width}}  ", "dim") + text(value), soft_wrap=True)
+
+
+def print_table(out: "Console", title: str | None, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A plain table, with columns of numbers set to the right. Nothing is printed for no rows."""
+    from rich.cells import cell_len
+    from rich.text import Text
+
+    values = list(rows)
+    if not values:
+        return
+    # Laid out here because rich's own Table takes a second for each thousand rows.
+    cells = [[cell if isinstance(cell, Text) else text(cell) for cell in row] for row in values]
+    lines = [[text(column, "dim") for column in columns], *cells]
+    for number in range(len(columns)):
+        width = max(cell_len(line[number].plain) for line in lines)
+        numeric = any(type(row[number]) in (int, float) for row in values)
+        for line in lines:
+            line[number].align("right" if numeric else "left", width)
+    if title:
+        out.print()
+        out.print(text(title, "bold"))
+    joined = [Text("  ").join([Text(), *line]) for line in lines]
+    for row in joined:
+        row.rstrip()
+    out.print(Text("\n").join(joined), soft_wrap=True)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float], None]]:
+    """Yields a function that shows a stage and the share done. The bar appears on first use, on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda _stage, _done: None
+        return
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    bar = Progress(*columns, console=console(stderr=True), transient=True)
+    task = bar.add_task("", total=1)
+
+    def show(stage: str, done: float) -> None:
+        bar.update(task, description=printable(stage), completed=done)
+        bar.start()
+
+    try:
+        yield show
+    finally:
+        bar.stop()

@@ -1,0 +1,68 @@
+"""Which converters lead from one kind of model to another. The scene is the hub.
+
+Converters are imported where they are used, so that a conversion pays only for its own.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from ogretool.core.errors import JobError
+from ogretool.core.options import Options
+from ogretool.formats.registry import Format
+from ogretool.resources.bundle import Bundle
+
+if TYPE_CHECKING:
+    from ogretool.model.scene import Scene
+
+
+def convert_bundle(bundle: Bundle[Any], target: Format, options: Options) -> Bundle[Any]:
+    """The bundle as the model that `target` is written from. The given model is left as it was."""
+    moves = options.scale != 1 or options.up_axis == "z"
+    if bundle.kind == target.kind == "level" and not moves:
+        from ogretool.converters.level_edits import edit_level
+
+        return edit_level(bundle, target, options)
+    if bundle.kind == target.kind == "mesh":
+        from ogretool.converters.mesh_edits import edit_mesh
+
+        return edit_mesh(bundle, options)
+    if bundle.kind == target.kind == "terrain" and not moves:
+        return bundle
+    return _from_scene(as_scene(bundle, options), target, options)
+
+
+def as_scene(bundle: Bundle[Any], options: Options) -> "Bundle[Scene]":
+    if bundle.kind == "scene":
+        return bundle
+    if bundle.kind == "level":
+        from ogretool.converters.level_to_scene import level_to_scene
+
+        return level_to_scene(bundle, options)
+    if bundle.kind == "mesh":
+        from ogretool.converters.mesh_to_scene import mesh_to_scene
+
+        return mesh_to_scene(bundle)
+    if bundle.kind == "terrain":
+        from ogretool.converters.terrain import terrain_to_scene
+
+        return terrain_to_scene(bundle, options)
+    raise JobError(f"a {bundle.kind} file can be inspected and validated, but not converted", path=bundle.path)
+
+
+def _from_scene(bundle: "Bundle[Scene]", target: Format, options: Options) -> Bundle[Any]:
+    from ogretool.converters.manual_objects import bake_manual_objects
+    from ogretool.converters.scene_edits import edit_scene, prepare_for_ogre
+
+    if target.kind == "mesh":
+        from ogretool.converters.scene_to_mesh import scene_to_mesh
+
+        return scene_to_mesh(edit_scene(bundle, options), options)
+    bundle = edit_scene(bake_manual_objects(bundle, options), options)
+    if target.kind == "level":
+        from ogretool.converters.compiler import compile_level
+
+        return compile_level(bundle, target, options)
+    if target.kind == "terrain":
+        from ogretool.converters.terrain import scene_to_terrain
+
+        return scene_to_terrain(bundle, options)
+    return bundle if target.embeds_assets else prepare_for_ogre(bundle, target, options)

@@ -1,0 +1,1 @@
+"""What every layer shares: findings, errors, options, limits and names."""

@@ -1,0 +1,62 @@
+"""The exceptions that ogretool raises on purpose."""
+
+from typing import Any, ClassVar
+
+from ogretool.core.findings import Finding
+
+
+class OgretoolError(Exception):
+    """Base of all our errors. It has the fields of a `Finding`."""
+
+    default_rule: ClassVar[str] = "job/failed"
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        path: str | None = None,
+        line: int | None = None,
+        offset: int | None = None,
+        where: str | None = None,
+        rule: str | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.path = path
+        self.line = line
+        self.offset = offset
+        self.where = where
+        self.rule = rule or self.default_rule
+
+    @property
+    def finding(self) -> Finding:
+        return Finding(self.rule, "error", self.message, self.path, self.line, self.offset, self.where)
+
+    def __str__(self) -> str:
+        return str(self.finding)
+
+
+class AssetError(OgretoolError):
+    """The asset is at fault: it cannot be read, or cannot become what was asked for. Exit status 1."""
+
+    default_rule = "file/unreadable"
+
+
+class LimitError(AssetError):
+    """The asset is past one of the adjustable limits."""
+
+    default_rule = "file/over-limit"
+
+
+class StrictError(AssetError):
+    """A strict conversion met warnings, and wrote nothing."""
+
+    default_rule = "convert/strict"
+
+    def __init__(self, message: str, *, findings: tuple[Finding, ...] = (), **place: Any) -> None:
+        super().__init__(message, **place)
+        self.findings = findings
+
+
+class JobError(OgretoolError):
+    """The job cannot be done: a wrong option, a missing path, an unwritable output. Exit status 2."""

@@ -1,0 +1,81 @@
+"""One type for a reader's repairs, a conversion's losses and a check's results."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+LOSS = "convert/loss"
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Something observed about an asset. `where` is its logical place: a node, a lump and record, a block."""
+
+    rule: str
+    severity: Severity
+    message: str
+    path: str | None = None
+    line: int | None = None
+    offset: int | None = None
+    where: str | None = None
+
+    def __str__(self) -> str:
+        place = self.path or ""
+        if self.line is not None:
+            place += f":{self.line}"
+        byte = None if self.offset is None else f"byte {self.offset}"
+        return ": ".join(part for part in (place, byte, self.where, self.message) if part)
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__slots__}
+
+
+@dataclass(slots=True)
+class Report:
+    """Collects the findings and closing figures of one job, and passes its progress on."""
+
+    path: str | None = None
+    findings: list[Finding] = field(default_factory=list)
+    figures: dict[str, int | float | str] = field(default_factory=dict)
+    on_progress: Callable[[str, float], None] | None = None
+
+    def about(self, path: str) -> "Report":
+        """The same report, with new findings placed in another file."""
+        return replace(self, path=path)
+
+    def add(
+        self,
+        severity: Severity,
+        rule: str,
+        message: str,
+        *,
+        line: int | None = None,
+        offset: int | None = None,
+        where: str | None = None,
+    ) -> None:
+        self.findings.append(Finding(rule, severity, message, self.path, line, offset, where))
+
+    def loss(self, message: str) -> None:
+        """Name and count something that the target format cannot hold."""
+        self.add("warning", LOSS, message)
+
+    def progress(self, stage: str, done: float) -> None:
+        """Say that a long job has reached `stage`, with the share `done` (0 to 1) of the whole behind it."""
+        if self.on_progress:
+            self.on_progress(stage, done)
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 light`, `1,200 lights`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def examples(names: Iterable[object]) -> str:
+    """The first few of many: `a, b, c and 4 more`."""
+    listed = [str(name) for name in names]
+    shown = ", ".join(listed[:_EXAMPLES])
+    return shown if len(listed) <= _EXAMPLES else f"{shown} and {len(listed) - _EXAMPLES:,} more"

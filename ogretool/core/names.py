@@ -1,0 +1,72 @@
+"""Names from assets: kept byte for byte in files, shown as plain text, and made anew without clashes."""
+
+import re
+from collections.abc import Iterable
+
+# Controls, the bytes that did not decode, and the characters that reorder or break a line of text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNSAFE_IN_FILE_NAME = re.compile(r"[^\w.+-]+")
+_LONGEST_LABEL = 80
+
+
+def decode_name(raw: bytes) -> str:
+    return raw.decode("utf-8", "surrogateescape")
+
+
+def encode_name(name: str) -> bytes:
+    return name.encode("utf-8", "surrogateescape")
+
+
+def printable(text: str) -> str:
+    """One line of plain text, safe for a terminal, XML or a log."""
+    return _UNPRINTABLE.sub(_escape, text)
+
+
+def _escape(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    if 0xDC80 <= code <= 0xDCFF:
+        return f"\\x{code - 0xDC00:02x}"
+    return match[0].encode("unicode_escape").decode()
+
+
+def nearest_name(name: str, candidates: Iterable[str]) -> str | None:
+    """The candidate that `name` is most likely a slip for, if any is close."""
+    import difflib
+
+    by_lower = {candidate.lower(): candidate for candidate in sorted(candidates, reverse=True)}
+    matches = difflib.get_close_matches(name.lower(), by_lower, n=1, cutoff=0.7)
+    return by_lower[matches[0]] if matches else None
+
+
+def did_you_mean(name: str, candidates: Iterable[str]) -> str:
+    """The end of a message that suggests a near name, or nothing."""
+    near = nearest_name(name, candidates)
+    return f"; did you mean '{near}'?" if near else ""
+
+
+class NameMaker:
+    """Hands out the names of generated files and materials: flat, unique, and led by the output's stem."""
+
+    def __init__(self, stem: str, taken: Iterable[str] = ()) -> None:
+        self.stem = stem
+        self._taken = {name.lower() for name in taken}
+        self._next_number: dict[str, int] = {}
+
+    def file(self, label: str, suffix: str) -> str:
+        """`stem_label.suffix`, or `stem.suffix` for an empty label."""
+        flat = _UNSAFE_IN_FILE_NAME.sub("_", label)[-_LONGEST_LABEL:].strip("_.")
+        return self._unique(f"{self.stem}_{flat}" if flat else self.stem, suffix)
+
+    def material(self, label: str) -> str:
+        """`stem/label`, less the characters that a script cannot quote."""
+        return self._unique(re.sub(r'["$\\\x00-\x1f]', "_", f"{self.stem}/{label}"), "")
+
+    def _unique(self, base: str, suffix: str) -> str:
+        # Compared without case, because Windows and macOS folders do so.
+        name = base + suffix
+        wanted = name.lower()
+        while name.lower() in self._taken:
+            number = self._next_number[wanted] = self._next_number.get(wanted, 1) + 1
+            name = f"{base}_{number}{suffix}"
+        self._taken.add(name.lower())
+        return name

@@ -1,0 +1,111 @@
+"""Runs one function over many items in worker processes, and survives a worker that dies."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
+from typing import Any, Generic, TypeVar
+
+from ogretool.core.limits import Limits, current_limits, use_limits
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, slots=True)
+class WorkerFailure:
+    """Stands in for the result of an item whose work raised, or whose process died."""
+
+    reason: str
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def run_each(
+    work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None = None
+) -> Iterator[tuple[int, Result | WorkerFailure]]:
+    """Yield each item's index and result as it ends. Every worker keeps its own copy of `work`, caches and all.
+
+    The standard pools are no use here: one dead worker breaks the whole pool, and nothing says on which item.
+    """
+    count = min(jobs or core_count(), len(items))
+    if len(items) <= 1:
+        yield from ((index, _attempt(work, item)) for index, item in enumerate(items))
+        return
+    waiting = deque(enumerate(items))
+    workers = [_Worker(work) for _ in range(count)]
+    try:
+        for worker in workers:
+            worker.give(*waiting.popleft())
+        while busy := {worker.pipe: worker for worker in workers if worker.index is not None}:
+            for pipe in wait(list(busy)):
+                worker = busy[pipe]
+                yield worker.take()
+                if waiting:
+                    worker.give(*waiting.popleft())
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+def _attempt(work: Callable[[Item], Result], item: Item) -> Result | WorkerFailure:
+    try:
+        return work(item)
+    except Exception as error:
+        return WorkerFailure(f"internal error: {type(error).__name__}: {error}")
+
+
+def _serve(work: Callable[[Any], Any], pipe: Connection, parent_end: Connection, limits: Limits) -> None:
+    parent_end.close()  # so that the pipe ends, and this worker with it, if the parent is killed
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwind, so that staged outputs are cleared away
+    with use_limits(limits):
+        try:
+            while True:
+                pipe.send(_attempt(work, pipe.recv()))
+        except (EOFError, OSError):
+            return
+
+
+class _Worker(Generic[Item, Result]):
+    def __init__(self, work: Callable[[Item], Result]) -> None:
+        self._work = work
+        self.index: int | None = None
+        self._start()
+
+    def _start(self) -> None:
+        # Forking spares each worker the imports; elsewhere it is unsafe or absent.
+        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        self.pipe, far_end = context.Pipe()
+        arguments = (self._work, far_end, self.pipe, current_limits())
+        self._process = context.Process(target=_serve, args=arguments, daemon=True)
+        self._process.start()
+        far_end.close()
+
+    def give(self, index: int, item: Item) -> None:
+        if not self._process.is_alive():
+            self.pipe.close()
+            self._start()
+        self.index = index
+        self.pipe.send(item)
+
+    def take(self) -> tuple[int, Result | WorkerFailure]:
+        index, self.index = self.index, None
+        assert index is not None
+        try:
+            return index, self.pipe.recv()
+        except (EOFError, OSError):
+            self._process.join()
+            return index, WorkerFailure(f"the worker process died (exit code {self._process.exitcode})")
+
+    def stop(self) -> None:
+        self._process.terminate()
+        self._process.join(timeout=5)
+        self._process.kill()
+        self.pipe.close()

@@ -1,0 +1,60 @@
+"""What a reader or writer is handed besides its bytes or model."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol
+
+from ogretool.core.findings import Report
+from ogretool.core.names import NameMaker
+from ogretool.core.options import Options
+
+if TYPE_CHECKING:
+    from ogretool.model.material import Material
+    from ogretool.model.mesh import Mesh
+
+
+class Opener(Protocol):
+    def __call__(self, name: str, /) -> bytes | None:
+        """The bytes of a file that an asset names, or None if no resource place has it."""
+
+
+class Assets(Protocol):
+    """What a model names, for writers that embed it."""
+
+    def mesh(self, name: "str | Mesh", /) -> "Mesh | None": ...
+    def material(self, name: str, /) -> "Material | None": ...
+    def file(self, name: str, /) -> bytes | None: ...
+
+
+@dataclass(slots=True)
+class Generated:
+    """Assets that exist only in memory so far, by name. They are saved beside a scene or mesh."""
+
+    names: NameMaker
+    meshes: dict[str, "Mesh"] = field(default_factory=dict)
+    materials: dict[str, "Material"] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class ReadContext:
+    """A reader need not put the path in its errors or findings: the caller does."""
+
+    path: str = ""
+    format: str = ""
+    report: Report = field(default_factory=Report)
+    options: Options = field(default_factory=Options)
+    open: Opener = lambda _name: None
+    generated: Generated = field(default_factory=lambda: Generated(NameMaker("asset")))
+    version: str | None = None
+    """Set by the reader: the format version of the file."""
+
+
+@dataclass(slots=True)
+class WriteContext:
+    format: str = ""
+    report: Report = field(default_factory=Report)
+    options: Options = field(default_factory=Options)
+    names: NameMaker = field(default_factory=lambda: NameMaker("asset"))
+    assets: Assets | None = None
+    side_files: dict[str, bytes] = field(default_factory=dict)
+    """Filled by the writer: files that go beside the output, named by `names`."""

@@ -1,0 +1,69 @@
+"""Images, through Pillow."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from ogretool.core.errors import AssetError
+from ogretool.core.limits import check_limit
+from ogretool.model.arrays import Array
+
+# Named one by one so that a stranger's file never reaches Pillow's rarer decoders. TGA has no magic: it is last.
+_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "DDS", "PCX", "TIFF", "WEBP", "PSD", "TGA")
+_COMMON = ("PNG", "JPEG", "TGA")
+
+
+@dataclass(frozen=True, slots=True)
+class ImageInfo:
+    format: str
+    """Pillow's name for what the bytes are, whatever the file is called."""
+    width: int
+    height: int
+    has_alpha: bool
+
+
+@contextmanager
+def _opened(data: bytes, path: str | None) -> Iterator[Image.Image]:
+    # Pillow imports all its plugins when asked for one that it has not loaded.
+    from PIL import JpegImagePlugin, PngImagePlugin, TgaImagePlugin  # noqa: F401
+
+    is_common = data.startswith((b"\x89PNG", b"\xff\xd8", b"\0"))
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            with Image.open(io.BytesIO(data), formats=_COMMON if is_common else _FORMATS) as image:
+                check_limit("image_pixels", image.width * image.height, "pixels", path=path)
+                yield image
+    except AssetError:
+        raise
+    except UnidentifiedImageError:
+        raise AssetError("not an image of any known type", path=path, offset=0) from None
+    except Exception as error:  # Pillow's decoders raise a dozen unrelated types on damaged data
+        raise AssetError(f"the image cannot be decoded: {error}", path=path) from error
+
+
+def image_info(data: bytes, path: str | None = None) -> ImageInfo:
+    """What the header says. The pixels are not decoded."""
+    with _opened(data, path) as image:
+        return ImageInfo(image.format or "", image.width, image.height, image.has_transparency_data)
+
+
+def read_image(data: bytes, path: str | None = None) -> Array:
+    """RGBA bytes shaped (height, width, 4), top row first."""
+    with _opened(data, path) as image:
+        if image.mode.startswith("I;16"):
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        return np.asarray(image.convert("RGBA"))
+
+
+def write_image(pixels: Array, kind: str = "PNG") -> bytes:
+    """Encode RGB or RGBA bytes as `PNG` or `TGA`. PNG's quickest setting is nearly as small as its best."""
+    output = io.BytesIO()
+    settings = {"compress_level": 1} if kind == "PNG" else {}
+    Image.fromarray(np.ascontiguousarray(pixels)).save(output, kind, **settings)
+    return output.getvalue()

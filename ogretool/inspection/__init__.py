@@ -1,0 +1,1 @@
+"""Models to plain data: summaries, trees, tables, differences and pictures."""

@@ -1,0 +1,1 @@
+"""What assets are, and their own arithmetic. No I/O."""

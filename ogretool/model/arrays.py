@@ -1,0 +1,61 @@
+"""Arithmetic on whole arrays of points, shared by meshes and levels."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ogretool.model.transform import Transform, rotate
+
+Array = NDArray[Any]
+
+
+def unit_vectors(vectors: Array) -> Array:
+    """Each vector at length one. Zero vectors stay zero."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    result: Array = vectors / np.where(lengths > 0, lengths, 1)
+    return result
+
+
+def area_normals(corners: Array) -> Array:
+    """Counter-clockwise normals of triangles shaped (n, 3, 3), each twice its triangle's area long."""
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
+def expand_ranges(firsts: Array, counts: Array) -> Array:
+    """All of `range(first, first + count)` for each pair, one after another."""
+    counts = counts.astype(np.int64)
+    result: Array = np.repeat(firsts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    return result
+
+
+def level_to_scene_axes(points: ArrayLike) -> Array:
+    """Z up to Y up: (x, y, z) becomes (x, z, -y)."""
+    turned = np.array(points)[..., [0, 2, 1]]
+    turned[..., 2] = 0 - turned[..., 2]  # not a negation, which would make -0
+    return turned
+
+
+def scene_to_level_axes(points: ArrayLike) -> Array:
+    """Y up to Z up: (x, y, z) becomes (x, -z, y)."""
+    turned = np.array(points)[..., [0, 2, 1]]
+    turned[..., 1] = 0 - turned[..., 1]
+    return turned
+
+
+def rotation_matrix(transform: Transform) -> Array:
+    axes = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+    return np.array([rotate(transform.rotation, axis) for axis in axes]).T
+
+
+def transform_points(transform: Transform, points: Array) -> Array:
+    """The points in the transform's parent space, as float64."""
+    result: Array = points @ (rotation_matrix(transform) * transform.scale).T + transform.position
+    return result
+
+
+def transform_normals(transform: Transform, normals: Array) -> Array:
+    x, y, z = transform.scale
+    # The cofactors stand in for the inverse scale, which a zero scale would not have.
+    cofactors = np.array([y * z, x * z, x * y]) * (-1 if transform.mirrors else 1)
+    return unit_vectors(normals @ (rotation_matrix(transform) * cofactors).T)

@@ -1,0 +1,92 @@
+"""A compiled Quake 3 level. Z is up and fronts are clockwise. Lumps are arrays of `level_records` types."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ogretool.core.limits import check_limit
+from ogretool.core.names import decode_name
+from ogretool.model.arrays import Array, expand_ranges
+from ogretool.model.transform import ZERO, Vector
+
+PLAYER_STARTS = ("info_player_deathmatch", "info_player_start")
+PLAYER_BOX: tuple[Vector, Vector] = ((-15.0, -15.0, -24.0), (15.0, 15.0, 32.0))
+EYE_HEIGHT = 26.0
+
+_LEADING_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?", re.ASCII)
+
+
+def quake_number(text: str) -> float:
+    """A number as the engine reads it: as much of the start as makes one, else 0."""
+    match = _LEADING_NUMBER.match(text.strip()[:32])
+    return min(max(float(match[0]), -1e30), 1e30) if match else 0.0
+
+
+@dataclass(slots=True)
+class LevelEntity:
+    pairs: list[tuple[str, str]]
+    """Keys and values in file order, repeats included."""
+
+    def get(self, key: str, default: str = "") -> str:
+        """The value that the game's entity takes: keys ignore case, and the last wins."""
+        return next((value for name, value in reversed(self.pairs) if name.lower() == key), default)
+
+    def vector(self, key: str, default: Vector = ZERO) -> Vector:
+        words = self.get(key).split()
+        x, y, z = (quake_number(word) for word in [*words, "0", "0", "0"][:3])
+        return (x, y, z) if words else default
+
+    @property
+    def classname(self) -> str:
+        return self.get("classname")
+
+    @property
+    def model(self) -> int | None:
+        """The N of `"model" "*N"`."""
+        match = re.fullmatch(r"\*([0-9]{1,9})", self.get("model"))
+        return int(match[1]) if match else None
+
+
+@dataclass(slots=True, eq=False)
+class Level:
+    entities: list[LevelEntity]
+    shaders: Array
+    planes: Array
+    nodes: Array
+    leaves: Array
+    leaf_faces: Array
+    leaf_brushes: Array
+    models: Array
+    brushes: Array
+    brush_sides: Array
+    vertices: Array
+    indices: Array
+    fogs: Array
+    faces: Array
+    lightmaps: list[Array] = field(repr=False)
+    """RGB pages of bytes, shaped (height, width, 3), at a quarter of display brightness."""
+    light_grid: Array
+    visibility: Array
+    """Bytes shaped (clusters, bytes per row). No rows means that everything sees everything."""
+
+    @property
+    def shader_names(self) -> list[str]:
+        return [record_name(name) for name in self.shaders["name"]]
+
+    @property
+    def player_starts(self) -> list[LevelEntity]:
+        return [entity for entity in self.entities if entity.classname in PLAYER_STARTS]
+
+    def face_triangles(self, faces: Array) -> tuple[Array, Array]:
+        """The indexed triangles of some faces: (n, 3) rows into `vertices`, and the face of each."""
+        records = self.faces[faces]
+        counts = records["index_count"].astype(np.int64) // 3
+        check_limit("triangles", int(counts.sum()), "triangles")
+        corners = self.indices[expand_ranges(records["first_index"], counts * 3)].reshape(-1, 3)
+        return corners + np.repeat(records["first_vertex"], counts)[:, None], np.repeat(faces, counts)
+
+
+def record_name(raw: bytes) -> str:
+    """The text of a 64-byte name field, which may have stray bytes after its NUL."""
+    return decode_name(raw.split(b"\0", 1)[0])

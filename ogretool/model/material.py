@@ -1,0 +1,114 @@
+"""Materials as OGRE's fixed-function passes. OGRE scripts, Quake shaders, MTL and glTF all meet here."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ogretool.model.transform import BLACK, WHITE, Colour
+
+BUILT_IN_MATERIALS = frozenset({"BaseWhite", "BaseWhiteNoLighting", "DefaultSettings"})
+
+Blend = tuple[str, str]
+"""Source and destination factors in OGRE's words, such as `src_alpha` and `one_minus_src_alpha`."""
+OPAQUE: Blend = ("one", "zero")
+ADD: Blend = ("one", "one")
+MODULATE: Blend = ("dest_colour", "zero")
+ALPHA_BLEND: Blend = ("src_alpha", "one_minus_src_alpha")
+
+LIGHTMAP_UV_SET = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Combine:
+    """How a texture unit joins two sources, in the words of `colour_op_ex` and `alpha_op_ex`."""
+
+    operation: str = "modulate"
+    first: str = "src_texture"
+    second: str = "src_current"
+    manual: tuple[float, ...] = ()
+
+
+MULTIPLY = Combine()
+REPLACE = Combine("source1")
+
+
+@dataclass(frozen=True, slots=True)
+class WaveTransform:
+    """A `wave_xform`: `target` swings from `base` to `base + amplitude`."""
+
+    target: str
+    shape: str
+    base: float
+    frequency: float
+    phase: float
+    amplitude: float
+
+
+@dataclass(slots=True)
+class TextureUnit:
+    images: list[str] = field(default_factory=list)
+    """One file; the frames of an animation that lasts `duration`; or a cube map's name. None for a plain colour."""
+    duration: float = 0.0
+    cubic: bool = False
+    uv_set: int = 0
+    address_mode: str = "wrap"
+    mipmaps: bool = True
+    colour: Combine = MULTIPLY
+    alpha: Combine = MULTIPLY
+    environment_map: str | None = None
+    scroll: tuple[float, float] = (0.0, 0.0)
+    scale: tuple[float, float] = (1.0, 1.0)
+    """As OGRE's `scale`: 2 makes the image twice as large, about its centre."""
+    rotate: float = 0.0
+    scroll_speed: tuple[float, float] = (0.0, 0.0)
+    turns_per_second: float = 0.0
+    waves: list[WaveTransform] = field(default_factory=list)
+
+    @property
+    def is_lightmap(self) -> bool:
+        return bool(self.images) and self.uv_set == LIGHTMAP_UV_SET and self.environment_map is None
+
+
+@dataclass(slots=True)
+class Pass:
+    units: list[TextureUnit] = field(default_factory=list)
+    lighting: bool = True
+    ambient: Colour = WHITE
+    diffuse: Colour = WHITE
+    specular: Colour = BLACK
+    emissive: Colour = BLACK
+    shininess: float = 0.0
+    vertex_colour: bool = False
+    """Whether lit surfaces take ambient and diffuse from the vertices. Unlit ones always do."""
+    blend: Blend = OPAQUE
+    alpha_test: tuple[str, int] | None = None
+    """As `alpha_rejection`: the comparison that a fragment must pass, and a value from 0 to 255."""
+    cull: Literal["clockwise", "anticlockwise", "none"] = "clockwise"
+    depth_write: bool = True
+    depth_function: str = "less_equal"
+    depth_bias: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """Something that a script names, in any of its techniques."""
+
+    kind: Literal["texture", "material", "program", "source"]
+    name: str
+    path: str | None = None
+    line: int | None = None
+
+
+@dataclass(slots=True)
+class Material:
+    """`passes` are those of the first technique."""
+
+    name: str
+    passes: list[Pass] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list, compare=False)
+    path: str | None = field(default=None, compare=False)
+    line: int | None = field(default=None, compare=False)
+
+
+@dataclass(slots=True)
+class MaterialScript:
+    materials: list[Material] = field(default_factory=list)

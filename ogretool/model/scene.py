@@ -1,0 +1,257 @@
+"""A scene: a tree of nodes with objects on them. Y is up, angles are radians, and numbers are float32."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+from ogretool.model.transform import (
+    BLACK,
+    FORWARD,
+    NO_ROTATION,
+    UNIT_SCALE,
+    WHITE,
+    ZERO,
+    Colour,
+    Quaternion,
+    Transform,
+    Vector,
+    float32,
+)
+
+if TYPE_CHECKING:
+    from ogretool.model.mesh import Mesh
+
+UserValue = bool | int | float | str
+UserData = dict[str, UserValue]
+
+
+@dataclass(slots=True)
+class SceneObject:
+    """Anything that hangs on a node. `line` is where an XML file had it."""
+
+    name: str = ""
+    user_data: UserData = field(default_factory=dict, kw_only=True)
+    line: int | None = field(default=None, kw_only=True, compare=False, repr=False)
+
+
+@dataclass(slots=True)
+class Entity(SceneObject):
+    mesh: "str | Mesh" = ""
+    """A mesh's file name, or a mesh made in memory, which is then saved beside the scene."""
+    material: str | None = None
+    submesh_materials: dict[int, str] = field(default_factory=dict)
+    cast_shadows: bool = True
+    visible: bool = True
+
+    def material_of(self, submesh: int, default: str) -> str:
+        return self.submesh_materials.get(submesh) or self.material or default
+
+
+@dataclass(slots=True)
+class Light(SceneObject):
+    """It shines along its node's -Z. The cone angles are full angles."""
+
+    type: Literal["point", "spot", "directional", "rect"] = "point"
+    diffuse: Colour = WHITE
+    specular: Colour = BLACK
+    power: float = 1.0
+    range: float = 100000.0
+    constant: float = 1.0
+    linear: float = 0.0
+    quadratic: float = 0.0
+    inner_angle: float = float32(math.radians(30))
+    outer_angle: float = float32(math.radians(40))
+    falloff: float = 1.0
+    cast_shadows: bool = True
+    visible: bool = True
+
+
+@dataclass(slots=True)
+class Camera(SceneObject):
+    """It looks along its node's -Z. A `far` of 0 is infinite."""
+
+    projection: Literal["perspective", "orthographic"] = "perspective"
+    fov_y: float = float32(math.radians(45))
+    aspect: float = float32(4 / 3)
+    near: float = 100.0
+    far: float = 100000.0
+    ortho_height: float | None = None
+
+
+@dataclass(slots=True)
+class Billboard:
+    position: Vector = ZERO
+    rotation: float = 0.0
+    size: tuple[float, float] | None = None
+    colour: Colour = WHITE
+
+
+@dataclass(slots=True)
+class BillboardSet(SceneObject):
+    material: str = ""
+    width: float = 10.0
+    height: float = 10.0
+    billboards: list[Billboard] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class ParticleSystem(SceneObject):
+    template: str = ""
+
+
+@dataclass(slots=True)
+class Plane(SceneObject):
+    """A rectangle whose mesh the engine generates."""
+
+    material: str = ""
+    normal: Vector = (0.0, 1.0, 0.0)
+    up: Vector = (0.0, 0.0, 1.0)
+    distance: float = 0.0
+    width: float = 1.0
+    height: float = 1.0
+    x_segments: int = 1
+    y_segments: int = 1
+    uv_sets: int = 1
+    u_tile: float = 1.0
+    v_tile: float = 1.0
+    has_normals: bool = True
+
+
+@dataclass(slots=True)
+class ManualGeometry(SceneObject):
+    """A `<manualObject>`. No engine reads it, so every conversion replaces it."""
+
+    mesh: "Mesh" = field(kw_only=True)
+
+
+@dataclass(slots=True)
+class Unknown(SceneObject):
+    """Keeps the place of an object that was not saved."""
+
+    type: str = ""
+
+
+@dataclass(slots=True)
+class Keyframe:
+    """Relative to the node's rest pose, as in OGRE: an offset, a further turn and a scale ratio."""
+
+    time: float = 0.0
+    position: Vector = ZERO
+    rotation: Quaternion = NO_ROTATION
+    scale: Vector = UNIT_SCALE
+
+
+@dataclass(slots=True)
+class Animation:
+    name: str = ""
+    length: float = 0.0
+    keyframes: list[Keyframe] = field(default_factory=list)
+    interpolation: Literal["linear", "spline"] = "linear"
+    rotation_interpolation: Literal["linear", "spherical"] = "linear"
+    enabled: bool = False
+    loop: bool = False
+    line: int | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(slots=True)
+class Target:
+    """What a node turns to: another node or a point when it looks, a node and an offset when it tracks."""
+
+    node: str = ""
+    position: Vector = ZERO
+    local_direction: Vector = FORWARD
+    relative_to: Literal["local", "parent", "world"] = "parent"
+
+
+@dataclass(slots=True)
+class Node:
+    name: str = ""
+    position: Vector = ZERO
+    rotation: Quaternion = NO_ROTATION
+    scale: Vector = UNIT_SCALE
+    objects: list[SceneObject] = field(default_factory=list)
+    children: list["Node"] = field(default_factory=list, repr=False)
+    user_data: UserData = field(default_factory=dict)
+    animations: list[Animation] = field(default_factory=list)
+    look_target: Target | None = None
+    track_target: Target | None = None
+    line: int | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(slots=True)
+class Fog:
+    mode: Literal["none", "exp", "exp2", "linear"] = "none"
+    colour: Colour = WHITE
+    density: float = float32(0.001)
+    start: float = 0.0
+    end: float = 1.0
+
+
+@dataclass(slots=True)
+class SkyBox:
+    material: str = ""
+    distance: float = 5000.0
+    draw_first: bool = True
+    rotation: Quaternion = NO_ROTATION
+    active: bool = True
+
+
+@dataclass(slots=True)
+class SkyDome:
+    material: str = ""
+    curvature: float = 10.0
+    tiling: float = 8.0
+    distance: float = 4000.0
+    draw_first: bool = True
+    rotation: Quaternion = NO_ROTATION
+    active: bool = True
+
+
+@dataclass(slots=True)
+class SkyPlane:
+    material: str = ""
+    normal: Vector = (0.0, -1.0, 0.0)
+    distance: float = 5000.0
+    scale: float = 1000.0
+    tiling: float = 10.0
+    bow: float = 0.0
+    draw_first: bool = True
+    active: bool = True
+
+
+Sky = SkyBox | SkyDome | SkyPlane
+Wanted = TypeVar("Wanted", bound=SceneObject)
+
+
+@dataclass(slots=True)
+class Scene:
+    root: Node = field(default_factory=Node)
+    ambient: Colour | None = None
+    background: Colour | None = None
+    fog: Fog | None = None
+    skies: list[Sky] = field(default_factory=list)
+
+    def nodes(self) -> Iterator[Node]:
+        """Every node, depth first, from the root on."""
+        pending = [self.root]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.children))
+
+    def placed_nodes(self) -> Iterator[tuple[Node, Transform]]:
+        """Every node with its world transform, in the order of `nodes`."""
+        pending = [(self.root, Transform())]
+        while pending:
+            node, parent = pending.pop()
+            world = parent.child(node.position, node.rotation, node.scale)
+            yield node, world
+            pending.extend((child, world) for child in reversed(node.children))
+
+    def objects(self, kind: type[Wanted]) -> Iterator[tuple[Node, Wanted]]:
+        """Every object of one class, with its node."""
+        for node in self.nodes():
+            for candidate in node.objects:
+                if isinstance(candidate, kind):
+                    yield node, candidate

@@ -1,0 +1,1 @@
+"""Names to bytes or models, over folders and archives; and bundles in and out of files."""

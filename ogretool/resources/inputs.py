@@ -1,0 +1,123 @@
+"""From a path that a user gave to a bundle: which file is meant, its format, and where its resources are."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from ogretool.core.errors import AssetError, JobError
+from ogretool.core.findings import Report, counted, examples
+from ogretool.core.names import NameMaker, did_you_mean
+from ogretool.core.options import Options
+from ogretool.formats.context import Generated, ReadContext
+from ogretool.formats.registry import Format, identify, stem_of
+from ogretool.resources.bundle import Bundle
+from ogretool.resources.places import ARCHIVE_SUFFIXES, Entry, Place, absolute, read_file
+from ogretool.resources.search import PlaceCache, Resources
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A file's bytes and format, not yet parsed."""
+
+    path: str
+    data: bytes
+    format: Format
+    resources: Resources
+
+    @property
+    def stem(self) -> str:
+        return stem_of(PurePosixPath(self.path).name)
+
+    def load(
+        self, options: Options | None = None, report: Report | None = None, stem: str | None = None
+    ) -> Bundle[Any]:
+        """Parse it. Whatever the reader has to generate is named after `stem`, by default the file's own."""
+        report = (report or Report()).about(self.path)
+        generated = Generated(NameMaker(stem or self.stem))
+        context = ReadContext(self.path, "", report, options or Options(), self.resources.open, generated)
+        root = self.format.read(self.data, context)
+        kind, name = self.format.kind, self.format.name
+        return Bundle(root, kind, self.resources, generated, report, self.path, name, context.version)
+
+
+def is_archive(path: Path) -> bool:
+    """By content first and by suffix second, as for any input."""
+    if not path.is_file():
+        return False
+    try:
+        with path.open("rb") as stream:
+            head = stream.read(4)
+    except OSError:
+        return False
+    is_level = head[1:] == b"BSP"
+    return head == b"PK\x03\x04" or (path.name.lower().endswith(ARCHIVE_SUFFIXES) and not is_level)
+
+
+def maps_in(places: Iterable[Place]) -> dict[str, Entry]:
+    """The levels in effect in some places, by map name in lower case."""
+    maps: dict[str, Entry] = {}
+    for place in places:
+        names = place.names_under("maps") or place.names
+        for name in names:
+            if name.lower().endswith(".bsp"):
+                maps.setdefault(PurePosixPath(name).stem.lower(), Entry(place, name))
+    return dict(sorted(maps.items()))
+
+
+def entry_source(entry: Entry, resources: Resources) -> Source:
+    data = entry.read()
+    return Source(entry.path, data, identify(data, entry.path), resources)
+
+
+def open_source(
+    path: Path, map_name: str | None = None, resources: Iterable[Path] = (), cache: PlaceCache | None = None
+) -> Source:
+    """Open a file, or one map of an archive, a game folder or a `quake3settings.cfg`."""
+    cache = cache or PlaceCache()
+    if not path.exists():
+        raise JobError("no such file or folder", path=str(path))
+    given = [place for each in resources for place in cache.given(each)]
+    if path.suffix.lower() == ".cfg":
+        from ogretool.resources.quake_settings import archive_and_map
+
+        path, configured_map = archive_and_map(path)
+        map_name = map_name or configured_map
+    if path.is_dir():
+        game = cache.game(path)
+        return entry_source(_choose_map(game, map_name, path), cache.resources([*game, *given]))
+    if is_archive(path):
+        archive = cache.archive(path)
+        places = [archive, *cache.game(path.parent), *given]
+        return entry_source(_choose_map([archive], map_name, path), cache.resources(places))
+    data = read_file(path)
+    source = Source(path.as_posix(), data, identify(data, str(path)), Resources())
+    own = _places_of_level(path, cache) if source.format.kind == "level" else [cache.folder(path.parent, deep=False)]
+    return replace(source, resources=cache.resources([*own, *given]))
+
+
+def _places_of_level(path: Path, cache: PlaceCache) -> list[Place]:
+    places = cache.game(path.parent)
+    folder = absolute(path.parent)
+    if folder.name.lower() == "maps":
+        places = [places[0], *cache.game(folder.parent)]
+        if folder.parent.suffix.lower() == ".pk3dir":
+            places += cache.game(folder.parent.parent)
+    return places
+
+
+def _choose_map(places: list[Place], wanted: str | None, path: Path) -> Entry:
+    maps = maps_in(places)
+    if not maps:
+        error = JobError if path.is_dir() else AssetError
+        raise error("it holds no .bsp level", path=str(path))
+    if wanted is None:
+        if len(maps) > 1:
+            message = f"it holds {counted(len(maps), 'map')} ({examples(maps)}); choose one with --map"
+            raise JobError(message, path=str(path))
+        return next(iter(maps.values()))
+    name = PurePosixPath(wanted.replace("\\", "/").lower()).name.removesuffix(".bsp")
+    if name not in maps:
+        hint = did_you_mean(name, maps) or f"; it holds {examples(maps)}"
+        raise JobError(f"there is no map '{wanted}' in it{hint}", path=str(path))
+    return maps[name]

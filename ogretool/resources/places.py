@@ -1,0 +1,285 @@
+"""Folders and archives that resources are looked up in. No name reaches a file outside its place."""
+
+import os
+import stat
+import zipfile
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from ogretool.core.errors import AssetError, JobError
+from ogretool.core.limits import check_limit
+from ogretool.formats.registry import refuse_lfs_pointer
+
+ARCHIVE_SUFFIXES = (".pk3", ".zip")
+
+# An input may lie in a home folder, which must not be walked to its end for a file that is not there.
+_NEARBY_ENTRIES = 5_000
+
+_files_read: ContextVar[set[Path] | None] = ContextVar("files_read", default=None)
+
+
+@contextmanager
+def recording_reads() -> Iterator[set[Path]]:
+    """Gather the absolute path of every file on disk that is read within a `with` block."""
+    files: set[Path] = set()
+    token = _files_read.set(files)
+    try:
+        yield files
+    finally:
+        _files_read.reset(token)
+        for path in files:
+            note_read(path)
+
+
+def note_read(path: Path) -> None:
+    files = _files_read.get()
+    if files is not None:
+        files.add(absolute(path))
+
+
+def absolute(path: Path) -> Path:
+    """Without following links: a linked pk3 belongs to the game folder that holds the link."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def read_file(path: Path) -> bytes:
+    """A whole file from disk, within the size limit."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise JobError("this is not a file", path=str(path))
+        check_limit("file_bytes", status.st_size, "bytes", path=str(path))
+        data = path.read_bytes()
+    except OSError as error:
+        raise JobError(f"cannot read it: {error.strerror}", path=str(path)) from error
+    note_read(path)
+    return data
+
+
+def clean_name(name: str) -> str | None:
+    """A resource name with `/` between its parts, or None if it is absolute or climbs out of its place."""
+    name = name.replace("\\", "/")
+    if name.startswith("/") or name[1:2] == ":" or "\0" in name:
+        return None
+    parts: list[str] = []
+    for part in name.split("/"):
+        if part == "..":
+            if not parts:
+                return None
+            parts.pop()
+        elif part not in ("", "."):
+            parts.append(part)
+    return "/".join(parts) or None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One file in a place."""
+
+    place: "Place"
+    name: str
+
+    @property
+    def path(self) -> str:
+        """For messages. An archive's member reads as if the archive were a folder."""
+        return (self.place.path / self.name).as_posix()
+
+    def read(self) -> bytes:
+        return self.place.read(self.name)
+
+
+class Place(ABC):
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @property
+    @abstractmethod
+    def names(self) -> list[str]:
+        """The files that belong to the place, relative to it."""
+
+    @abstractmethod
+    def read(self, name: str) -> bytes: ...
+
+    @abstractmethod
+    def find(self, name: str) -> Entry | None:
+        """The file of this clean name: in the same letter case if there is one, else in any."""
+
+    def names_under(self, folder: str) -> list[str]:
+        """The files directly in a subfolder, whose name is given in lower case."""
+        start = folder + "/"
+        return [name for name in self.names if name.lower().startswith(start) and "/" not in name[len(start) :]]
+
+    def find_anywhere(self, base_name: str) -> Entry | None:
+        """A file of this name, in any letter case and any subfolder."""
+        candidates = self._by_base_name.get(base_name.lower(), [])
+        same_case = [name for name in candidates if name.rpartition("/")[2] == base_name]
+        return Entry(self, (same_case or candidates)[0]) if candidates else None
+
+    def _names_in_reach(self) -> list[str]:
+        return self.names
+
+    @cached_property
+    def _by_base_name(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for name in self._names_in_reach():
+            index.setdefault(name.rpartition("/")[2].lower(), []).append(name)
+        return index
+
+
+class Folder(Place):
+    """A folder on disk. Unless it is `deep`, files in subfolders can be found but are not listed."""
+
+    def __init__(self, path: Path, *, deep: bool) -> None:
+        super().__init__(path)
+        self.deep = deep
+        self._real_path = path.resolve()
+        self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
+        self._spellings: dict[str, dict[str, str]] = {}
+
+    @cached_property
+    def names(self) -> list[str]:
+        if not self.deep:
+            return [name for name, entry in self._listing("").items() if self._is_file(entry)]
+        names = []
+        for count, (name, is_file) in enumerate(self._walk(), start=1):
+            check_limit("archive_members", count, "files", path=str(self.path))
+            if is_file:
+                names.append(name)
+        return names
+
+    def read(self, name: str) -> bytes:
+        return read_file(self.path / name)
+
+    def find(self, name: str) -> Entry | None:
+        folder, _, base_name = name.rpartition("/")
+        parent = self._find_folder(folder)
+        entry = None if parent is None else self._child(parent, base_name)
+        return Entry(self, f"{parent}{entry.name}") if entry and self._is_file(entry) else None
+
+    def names_under(self, folder: str) -> list[str]:
+        parent = self._find_folder(folder)
+        listing = {} if parent is None else self._listing(parent)
+        return [f"{parent}{name}" for name, entry in listing.items() if self._is_file(entry)]
+
+    def archives(self) -> list[Path]:
+        """The pk3s and `.pk3dir` folders that lie here, in Quake's order of precedence."""
+        names = [name for name in self._listing("") if name.lower().endswith((".pk3", ".pk3dir"))]
+        return [self.path / name for name in sorted(names, key=str.upper, reverse=True)]
+
+    def _names_in_reach(self) -> list[str]:
+        if self.deep:
+            return self.names
+        return [name for name, is_file in islice(self._walk(), _NEARBY_ENTRIES) if is_file]
+
+    def _walk(self) -> Iterator[tuple[str, bool]]:
+        """Each entry, and whether it is a file of this place. Hidden and linked folders are not entered."""
+        pending = deque([""])
+        while pending:
+            parent = pending.popleft()
+            for name, entry in self._listing(parent).items():
+                if entry.is_dir(follow_symlinks=False) and not name.startswith("."):
+                    pending.append(f"{parent}{name}/")
+                yield parent + name, self._is_file(entry)
+
+    def _find_folder(self, folder: str) -> str | None:
+        parent = ""
+        for part in filter(None, folder.split("/")):
+            entry = self._child(parent, part)
+            if entry is None or not self._is_inside(entry) or not entry.is_dir():
+                return None
+            parent += entry.name + "/"
+        return parent
+
+    def _child(self, parent: str, name: str) -> os.DirEntry[str] | None:
+        listing = self._listing(parent)
+        if name not in listing and parent not in self._spellings:
+            self._spellings[parent] = {each.lower(): each for each in reversed(listing)}
+        return listing.get(name) or listing.get(self._spellings[parent].get(name.lower(), ""))
+
+    def _listing(self, parent: str) -> dict[str, os.DirEntry[str]]:
+        if parent not in self._listings:
+            try:
+                with os.scandir(self.path / parent) as entries:
+                    self._listings[parent] = dict(sorted((entry.name, entry) for entry in entries))
+            except OSError:
+                self._listings[parent] = {}
+        return self._listings[parent]
+
+    def _is_file(self, entry: os.DirEntry[str]) -> bool:
+        if entry.is_symlink() and entry.name.lower().endswith(ARCHIVE_SUFFIXES):
+            return False  # an archive may be a link to anywhere, so it is a place and never a file to copy
+        return self._is_inside(entry) and entry.is_file()
+
+    def _is_inside(self, entry: os.DirEntry[str]) -> bool:
+        if not entry.is_symlink():
+            return True
+        try:
+            return Path(entry.path).resolve(strict=True).is_relative_to(self._real_path)
+        except (OSError, RuntimeError):
+            return False
+
+
+class Archive(Place):
+    """A zip or pk3. It is opened on first use."""
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(self._members)
+
+    def find(self, name: str) -> Entry | None:
+        found = name if name in self._members else self._spellings.get(name.lower())
+        return None if found is None else Entry(self, found)
+
+    def size_of(self, name: str) -> int:
+        return self._members[name].file_size
+
+    def read(self, name: str) -> bytes:
+        path = Entry(self, name).path
+        member = self._members[name]
+        check_limit("file_bytes", member.file_size, "bytes when expanded", path=path)
+        note_read(self.path)
+        try:
+            with self._open().open(member) as stream:
+                # With a size given, zlib stops there even if the directory lied about it.
+                return stream.read(member.file_size + 1)
+        except Exception as error:  # zipfile lets each decompressor's own error through
+            message = f"cannot be taken from its archive: {error}"
+            raise AssetError(message, path=path, offset=max(member.header_offset, 0)) from error
+
+    def _open(self) -> zipfile.ZipFile:
+        # A forked worker must not share its parent's file position.
+        if self._opened is None or self._opened[0] != os.getpid():
+            self._opened = os.getpid(), _open_zip(self.path)
+        return self._opened[1]
+
+    _opened: tuple[int, zipfile.ZipFile] | None = None
+
+    @cached_property
+    def _members(self) -> dict[str, zipfile.ZipInfo]:
+        members = self._open().infolist()
+        check_limit("archive_members", len(members), "files", path=str(self.path))
+        named = ((clean_name(member.filename), member) for member in members)
+        return {name: member for name, member in named if name and not member.filename.endswith(("/", "\\"))}
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {name.lower(): name for name in self._members}
+
+
+def _open_zip(path: Path) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(path)
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise JobError(f"cannot read it: {error.strerror}", path=str(path)) from error
+    except Exception as error:  # a damaged directory raises anything from OSError to UnicodeDecodeError
+        with path.open("rb") as stream:
+            refuse_lfs_pointer(stream.read(64), str(path))
+        message = f"not a zip archive, or its directory at the end is cut off or damaged ({error})"
+        raise AssetError(message, path=str(path), offset=path.stat().st_size) from error

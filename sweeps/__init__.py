@@ -1,0 +1,1 @@
+"""Runs over all the real files, in the real engines. Too slow for the test suite."""

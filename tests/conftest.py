@@ -1,0 +1,47 @@
+import os
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from ogretool.cli.main import ogretool
+from tests import outside
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("OGRETOOL_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"no test may skip in this run: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def cli():
+    """Runs a command in this process. The result has `exit_code`, `stdout` and `stderr`."""
+    return lambda *arguments: CliRunner().invoke(ogretool, [str(each) for each in arguments])
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not outside.CORPUS.is_dir():
+        pytest.skip("needs the corpus of real files: set OGRETOOL_REFERENCE")
+    return outside.CORPUS
+
+
+@pytest.fixture(scope="session")
+def probe():
+    if not outside.PROBE.exists():
+        pytest.skip("needs ogre-probe and the real engines: set OGRETOOL_REFERENCE")
+    return outside.run_probe
+
+
+@pytest.fixture(scope="session")
+def openarena():
+    if not (outside.OPENARENA / "pak1-maps.pk3").exists():
+        pytest.skip("needs OpenArena's data: install it, or set OGRETOOL_OPENARENA")
+    return outside.OPENARENA
