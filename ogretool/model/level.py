@@ -27,6 +27,8 @@ def quake_number(text: str) -> float:
 class LevelEntity:
     pairs: list[tuple[str, str]]
     """Keys and values in file order, repeats included."""
+    offset: int | None = field(default=None, compare=False)
+    """The byte at which it starts in the file that it was read from."""
 
     def get(self, key: str, default: str = "") -> str:
         """The value that the game's entity takes: keys ignore case, and the last wins."""
@@ -65,10 +67,14 @@ class Level:
     fogs: Array
     faces: Array
     lightmaps: list[Array] = field(repr=False)
-    """RGB pages of bytes, shaped (height, width, 3), at a quarter of display brightness."""
+    """RGB pages of bytes, shaped (height, width, 3), at a quarter of display brightness. Sizes may differ."""
     light_grid: Array
     visibility: Array
     """Bytes shaped (clusters, bytes per row). No rows means that everything sees everything."""
+    entity_text: bytes | None = field(default=None, repr=False)
+    """The spelling of `entities`. It is written for as long as it still means them."""
+    stored: bytes | None = field(default=None, repr=False)
+    """The file that it was read from. The writer keeps its version, its layout and what the arrays do not hold."""
 
     @property
     def shader_names(self) -> list[str]:
@@ -77,6 +83,15 @@ class Level:
     @property
     def player_starts(self) -> list[LevelEntity]:
         return [entity for entity in self.entities if entity.classname in PLAYER_STARTS]
+
+    @property
+    def has_deluxemaps(self) -> bool:
+        """Whether each odd page of `lightmaps` holds the light directions of the page before it."""
+        used = self.faces["lightmap"][self.faces["lightmap"] >= 0]
+        if not len(used) or len(self.lightmaps) % 2 or (used % 2).any():
+            return False
+        # A map with one page is often given a second, black one.
+        return bool(self.lightmaps[used[0] + 1].any())
 
     def face_triangles(self, faces: Array) -> tuple[Array, Array]:
         """The indexed triangles of some faces: (n, 3) rows into `vertices`, and the face of each."""

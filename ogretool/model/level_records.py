@@ -47,6 +47,8 @@ class FaceType(IntEnum):
     PATCH = 2
     MESH = 3
     FLARE = 4
+    FOLIAGE = 5
+    """Wolfenstein's instanced grass. No file of version 46 has it."""
 
 
 class Contents(IntFlag):

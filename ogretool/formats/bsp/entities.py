@@ -1,0 +1,67 @@
+"""Entity text: `{ "key" "value" ... }` blocks, split into tokens as the engine splits them."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ogretool.core.errors import AssetError
+from ogretool.core.limits import check_limit
+from ogretool.core.names import decode_name, encode_name
+from ogretool.model.level import LevelEntity
+
+BAD_ENTITY_TEXT = "level/bad-entity-text"
+
+_TOKEN = re.compile(rb'"([^"]*)("?)|//[^\n]*|/\*.*?(?:\*/|\Z)|([^\0- ]+)', re.DOTALL)
+_QUOTED, _CLOSING_QUOTE, _WORD = 1, 2, 3
+
+
+def parse_entities(text: bytes, start: int = 0) -> list[LevelEntity]:
+    """The entities before the first NUL. `start` is where the text lies in its file."""
+    text = text.partition(b"\0")[0]
+    entities: list[LevelEntity] = []
+    tokens = (token for token in _TOKEN.finditer(text) if token.lastindex)
+    pair_count = 0
+    try:
+        for opening in tokens:
+            if not opening[0].startswith(b"{"):
+                raise AssetError(f"'{{' is expected, not '{_text(opening)[:40]}'", offset=opening.start())
+            pairs = list(_pairs(opening, tokens, pair_count))
+            pair_count += len(pairs) + 1
+            check_limit("objects", pair_count, "entities and keys", offset=opening.start())
+            entities.append(LevelEntity(pairs, start + opening.start()))
+    except AssetError as error:
+        error.where = f"entities[{len(entities)}]"
+        error.offset = start + (error.offset or 0)
+        if type(error) is AssetError:
+            error.rule = BAD_ENTITY_TEXT
+        raise
+    return entities
+
+
+def _pairs(opening: re.Match[bytes], tokens: Iterator[re.Match[bytes]], before: int) -> Iterator[tuple[str, str]]:
+    for count, key in enumerate(tokens, before):
+        if key[0].startswith(b"}"):
+            return
+        value = next(tokens, None)
+        if value is None or value[0].startswith(b"}"):
+            raise AssetError(f"the key '{_text(key)[:40]}' has no value", offset=key.start())
+        if not count % 4096:
+            check_limit("objects", count, "entities and keys", offset=key.start())
+        yield _text(key), _text(value)
+    raise AssetError("the text ends before this entity's closing brace", offset=opening.start())
+
+
+def _text(token: re.Match[bytes]) -> str:
+    if token[_CLOSING_QUOTE] == b"":
+        raise AssetError("this quote is never closed", offset=token.start())
+    return decode_name(token[_WORD] or token[_QUOTED])
+
+
+def format_entities(entities: Iterable[LevelEntity]) -> bytes:
+    """One key on a line, which OGRE's BSP plugin insists on. The text has no escapes for a quote or a NUL."""
+    lines = []
+    for number, entity in enumerate(entities):
+        for key, value in entity.pairs:
+            if '"' in key + value or "\0" in key + value:
+                raise AssetError(f"the key '{key}' holds a double quote or a NUL", where=f"entities[{number}]")
+        lines += ["{\n", *(f'"{key}" "{value}"\n' for key, value in entity.pairs), "}\n"]
+    return encode_name("".join(lines))
