@@ -11,7 +11,7 @@ from ogretool.resources.bundle import Bundle
 def encode_bundle(bundle: Bundle[Any], target: Format, file_name: str, options: Options) -> dict[str, bytes]:
     """Every file by name, the main one last."""
     generated = bundle.generated
-    context = WriteContext("", bundle.report, options, generated.names, bundle)
+    context = WriteContext("", bundle.report, options, generated.names, bundle, generated.files)
     main = target.write(bundle.root, context)
     files: dict[str, bytes] = {}
     if not target.embeds_assets:
@@ -26,7 +26,7 @@ def encode_bundle(bundle: Bundle[Any], target: Format, file_name: str, options: 
             from ogretool.formats.material_writer import write_materials
 
             script = generated.names.file("", ".material")
-            files[script] = write_materials(generated.materials.values(), options.ogre)
+            files[script] = write_materials(generated.materials.values())
     files |= context.side_files
     files.pop(file_name, None)
     return files | {file_name: main}

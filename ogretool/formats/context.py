@@ -1,5 +1,6 @@
 """What a reader or writer is handed besides its bytes or model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
@@ -44,6 +45,8 @@ class ReadContext:
     report: Report = field(default_factory=Report)
     options: Options = field(default_factory=Options)
     open: Opener = lambda _name: None
+    open_path: Opener = lambda _name: None
+    """Like `open`, by Quake's rule: a file of that name in another folder will not do."""
     generated: Generated = field(default_factory=lambda: Generated(NameMaker("asset")))
     version: str | None = None
     """Set by the reader: the format version of the file."""
@@ -56,5 +59,7 @@ class WriteContext:
     options: Options = field(default_factory=Options)
     names: NameMaker = field(default_factory=lambda: NameMaker("asset"))
     assets: Assets | None = None
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """The images and scripts that were generated for the model."""
     side_files: dict[str, bytes] = field(default_factory=dict)
     """Filled by the writer: files that go beside the output, named by `names`."""

@@ -35,7 +35,9 @@ class Source:
         """Parse it. Whatever the reader has to generate is named after `stem`, by default the file's own."""
         report = (report or Report()).about(self.path)
         generated = Generated(NameMaker(stem or self.stem))
-        context = ReadContext(self.path, "", report, options or Options(), self.resources.open, generated)
+        context = ReadContext(
+            self.path, "", report, options or Options(), self.resources.open, self.resources.open_path, generated
+        )
         root = self.format.read(self.data, context)
         kind, name = self.format.kind, self.format.name
         return Bundle(root, kind, self.resources, generated, report, self.path, name, context.version)

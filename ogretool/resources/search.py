@@ -53,6 +53,10 @@ class Resources:
         found = self.match(name)
         return found.entry.read() if found else None
 
+    def open_path(self, name: str) -> bytes | None:
+        entry = self.find_by_path(name)
+        return entry.read() if entry else None
+
     def with_suffix(self, *suffixes: str) -> list[Entry]:
         """Every listed file that ends in one of these lower-case suffixes."""
         return [Entry(place, name) for place in self.places for name in place.names if name.lower().endswith(suffixes)]

@@ -1,0 +1,104 @@
+"""Writes `.material` scripts that OGRE 1.12 and 14 read alike."""
+
+import re
+from collections.abc import Iterable
+
+from ogretool.core.names import encode_name
+from ogretool.formats.numbers import format_float
+from ogretool.model.material import MULTIPLY, OPAQUE, REPLACE, Combine, Material, Pass, TextureUnit
+
+_PLAIN_PASS = Pass()
+_BARE_WORD = re.compile(r"[\w.+-]+", re.ASCII)
+
+
+def write_materials(materials: Iterable[Material]) -> bytes:
+    blocks = []
+    for material in materials:
+        passes = [
+            line
+            for number, each in enumerate(material.passes or [_PLAIN_PASS])
+            for line in _block("pass", _pass_lines(each, is_first=number == 0))
+        ]
+        blocks.append("\n".join(_block(f"material {_quoted(material.name)}", _block("technique", passes))) + "\n")
+    return encode_name("\n".join(blocks))
+
+
+def _block(header: str, lines: Iterable[str]) -> list[str]:
+    return [header, "{", *(f"    {line}" for line in lines), "}"]
+
+
+def _quoted(name: str) -> str:
+    return '"' + re.sub(r"[\r\n]", " ", name).replace('"', '\\"') + '"'
+
+
+def _word(name: str) -> str:
+    return name if _BARE_WORD.fullmatch(name) else _quoted(name)
+
+
+def _numbers(*values: float) -> str:
+    return " ".join(format_float(value + 0.0) for value in values)
+
+
+def _chosen(lines: dict[str, object]) -> list[str]:
+    return [line for line, wanted in lines.items() if wanted]
+
+
+def _pass_lines(owner: Pass, *, is_first: bool) -> list[str]:
+    lines = _light_lines(owner) if owner.lighting else ["lighting off"]
+    test, threshold = owner.alpha_test or ("", 0)
+    lines += _chosen(
+        {
+            f"scene_blend {' '.join(owner.blend)}": owner.blend != OPAQUE,
+            # OGRE would draw it among the opaque surfaces, before what lies behind it.
+            "transparent_sorting force": is_first and owner.blend != OPAQUE and owner.depth_write,
+            f"alpha_rejection {test} {threshold}": test,
+            f"cull_hardware {owner.cull}": owner.cull != _PLAIN_PASS.cull,
+            "cull_software none": owner.cull != _PLAIN_PASS.cull,
+            "depth_write off": not owner.depth_write,
+            f"depth_func {owner.depth_function}": owner.depth_function != _PLAIN_PASS.depth_function,
+            f"depth_bias {_numbers(owner.depth_bias, owner.depth_bias)}": owner.depth_bias,
+        }
+    )
+    return lines + [line for unit in owner.units for line in _block("texture_unit", _unit_lines(unit))]
+
+
+def _light_lines(owner: Pass) -> list[str]:
+    tracked = "vertexcolour" if owner.vertex_colour else None
+    return _chosen(
+        {
+            f"ambient {tracked or _numbers(*owner.ambient)}": tracked or owner.ambient != _PLAIN_PASS.ambient,
+            f"diffuse {tracked or _numbers(*owner.diffuse)}": tracked or owner.diffuse != _PLAIN_PASS.diffuse,
+            f"specular {_numbers(*owner.specular, owner.shininess)}": any(owner.specular[:3]) or owner.shininess,
+            f"emissive {_numbers(*owner.emissive)}": owner.emissive != _PLAIN_PASS.emissive,
+        }
+    )
+
+
+def _unit_lines(unit: TextureUnit) -> list[str]:
+    names = " ".join(map(_word, unit.images))
+    kind = " ".join(_chosen({"cubic": unit.cubic, "2d": not unit.cubic and not unit.mipmaps, "0": not unit.mipmaps}))
+    lines = _chosen(
+        {
+            f"texture {names} {kind}".rstrip(): len(unit.images) == 1,
+            f"anim_texture {names} {_numbers(unit.duration)}": len(unit.images) > 1,
+            f"tex_coord_set {unit.uv_set}": unit.uv_set,
+            f"tex_address_mode {unit.address_mode}": unit.address_mode != "wrap",
+            "colour_op replace": unit.colour == REPLACE,
+            f"colour_op_ex {_combine(unit.colour)}": unit.colour not in (MULTIPLY, REPLACE),
+            f"alpha_op_ex {_combine(unit.alpha)}": unit.alpha != MULTIPLY,
+            f"env_map {unit.environment_map}": unit.environment_map,
+            f"scale {_numbers(*unit.scale)}": unit.scale != (1, 1),
+            f"scroll {_numbers(*unit.scroll)}": any(unit.scroll),
+            f"rotate {_numbers(unit.rotate)}": unit.rotate,
+            f"scroll_anim {_numbers(*unit.scroll_speed)}": any(unit.scroll_speed),
+            f"rotate_anim {_numbers(unit.turns_per_second)}": unit.turns_per_second,
+        }
+    )
+    return lines + [
+        f"wave_xform {wave.target} {wave.shape} {_numbers(wave.base, wave.frequency, wave.phase, wave.amplitude)}"
+        for wave in unit.waves
+    ]
+
+
+def _combine(combine: Combine) -> str:
+    return f"{combine.operation} {combine.first} {combine.second} {_numbers(*combine.manual)}".rstrip()

@@ -1,0 +1,304 @@
+"""Quake 3 `.shader` scripts. A game has thousands of shaders, so a script is split first and parsed on demand."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import astuple, dataclass
+
+from ogretool.core.errors import AssetError
+from ogretool.core.names import encode_name
+from ogretool.formats.text import decode_text
+from ogretool.model.level import quake_number
+from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE, OPAQUE
+from ogretool.model.quake_shader import (
+    IDENTITY,
+    LIGHTMAP,
+    WHITE_IMAGE,
+    FogParameters,
+    Setting,
+    Shader,
+    SkyParameters,
+    Stage,
+    Wave,
+)
+
+MOST_STAGES = 8
+_MOST_FRAMES = 8
+_MOST_UV_CHANGES = 4
+_DEFAULT_CLOUD_HEIGHT = 512.0
+
+_COMMENT = re.compile(r"/(?:/[^\n]*|\*.*?(?:\*/|\Z))", re.DOTALL)
+# A brace counts only as a word of its own. It leads the pattern so that the search can skip ahead to it.
+_BRACE = re.compile(r"[{}](?<![^\x00- ].)(?![^\x00- ])")
+_TOKEN = re.compile(r'"[^"\n]*"?|[^\x00- ]+')
+
+_NAMED_BLENDS = {"add": ADD, "filter": MODULATE, "blend": ALPHA_BLEND}
+_FACTORS = {
+    "gl_one": "one",
+    "gl_zero": "zero",
+    "gl_dst_color": "dest_colour",
+    "gl_src_color": "src_colour",
+    "gl_one_minus_dst_color": "one_minus_dest_colour",
+    "gl_one_minus_src_color": "one_minus_src_colour",
+    "gl_src_alpha": "src_alpha",
+    "gl_one_minus_src_alpha": "one_minus_src_alpha",
+    "gl_dst_alpha": "dest_alpha",
+    "gl_one_minus_dst_alpha": "one_minus_dest_alpha",
+}
+_NUMBERS_AFTER = {"const": 3, "vector": 6, "portal": 1, "scale": 2, "scroll": 2, "rotate": 1, "transform": 6, "turb": 4}
+_IGNORED_LINES = ("qer", "q3map", "tesssize", "clamptime", "light")
+_NO_BOX = ("-", "full", "half")  # the words are from before there were boxes, and name no image
+_IGNORED_WORDS = ("nopicmip", "entitymergable")
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    """One shader's text from brace to brace, without comments."""
+
+    name: str
+    body: str
+    path: str | None
+    line: int
+
+    @property
+    def text(self) -> str:
+        """A script that defines this shader alone."""
+        name = f'"{self.name}"' if " " in self.name else self.name
+        return f"{name}\n{self.body}\n"
+
+
+def split_script(data: bytes, path: str | None = None) -> list[Definition]:
+    """A script's definitions. The engine discards a whole file for what raises `AssetError` here."""
+    text = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), decode_text(data).partition("\0")[0])
+    definitions = []
+    depth = end = opened = 0
+    line = 1
+
+    def fault(message: str) -> AssetError:
+        rest = text[end:]
+        return AssetError(message, path=path, line=line + rest[: len(rest) - len(rest.lstrip())].count("\n"))
+
+    for brace in _BRACE.finditer(text):
+        if brace[0] == "{":
+            opened = opened if depth else brace.start()
+            depth += 1
+            continue
+        depth -= 1
+        if depth > 0:
+            continue
+        names = list(_TOKEN.finditer(text, end, opened)) if depth == 0 else []
+        if len(names) != 1:
+            raise fault("a shader's name and its opening brace are expected here")
+        name_line = line + text.count("\n", end, names[0].start())
+        definitions.append(Definition(names[0][0].strip('"'), text[opened : brace.end()], path, name_line))
+        line += text.count("\n", end, brace.end())
+        end = brace.end()
+    if _TOKEN.search(text, end):
+        raise fault("this shader has no closing brace" if depth else "this shader has no opening brace")
+    return definitions
+
+
+class _Words:
+    """Tokens by line: a keyword's arguments end with its line."""
+
+    def __init__(self, text: str) -> None:
+        self._lines = deque(deque(_TOKEN.findall(line)) for line in text.split("\n"))
+
+    def keyword(self) -> str:
+        while self._lines and not self._lines[0]:
+            self._lines.popleft()
+        return self.argument().lower() if self._lines else "}"
+
+    def argument(self) -> str:
+        return self._lines[0].popleft().strip('"') if self._lines and self._lines[0] else ""
+
+    def numbers(self, count: int) -> tuple[float, ...]:
+        """Up to `count` numbers, with or without parentheses, and zeros for those left out."""
+        found: list[float] = []
+        line = self._lines[0] if self._lines else deque()
+        while line and line[0] != "}" and (len(found) < count or line[0] == ")"):
+            if word := line.popleft().strip("()"):
+                found.append(quake_number(word))
+        return (*found, *[0.0] * (count - len(found)))
+
+    def rest_of_line(self) -> list[str]:
+        line = self._lines[0] if self._lines else deque()
+        return [self.argument() for _ in range(line.index("}") if "}" in line else len(line))]
+
+
+def parse_shader(definition: Definition) -> Shader:
+    """As much as can be understood; `fault` says if the engine would give up on it."""
+    shader = Shader(definition.name, path=definition.path, line=definition.line)
+    words = _Words(definition.body)
+    words.keyword()
+    while (keyword := words.keyword()) != "}":
+        if keyword == "{":
+            shader.stages.append(_parse_stage(words, shader))
+        elif keyword.startswith(_IGNORED_LINES):
+            words.rest_of_line()
+        elif keyword not in _IGNORED_WORDS:
+            _apply_general(keyword, words, shader)
+    if len(shader.stages) > MOST_STAGES:
+        shader.fault = f"it has more than {MOST_STAGES} stages"
+    shader.stages = [stage for stage in shader.stages[:MOST_STAGES] if stage.images or stage.video]
+    return shader
+
+
+def _unknown(keyword: str, words: _Words, shader: Shader) -> None:
+    shader.fault = shader.fault or f"it has the unknown keyword '{keyword}'"
+    words.rest_of_line()
+
+
+def _apply_general(keyword: str, words: _Words, shader: Shader) -> None:
+    match keyword:
+        case "surfaceparm":
+            shader.surface_parameters.append(words.argument().lower())
+        case "cull":
+            side = words.argument().lower()
+            both = side in ("none", "twosided", "disable")
+            shader.cull = "none" if both else "back" if side.startswith("back") else "front"
+        case "polygonoffset":
+            shader.polygon_offset = True
+        case "nomipmaps":
+            shader.mipmaps = False
+        case "portal":
+            shader.portal = True
+        case "sort":
+            shader.sort = words.argument().lower()
+        case "deformvertexes":
+            shader.deforms += [word.lower() for word in words.rest_of_line()[:1]]
+        case "skyparms":
+            box, height = [*words.rest_of_line(), "-", "-"][:2]
+            shader.sky = SkyParameters(
+                None if box.lower() in _NO_BOX else box, quake_number(height) or _DEFAULT_CLOUD_HEIGHT
+            )
+        case "fogparms":
+            red, green, blue, distance = words.numbers(4)
+            shader.fog = FogParameters((red, green, blue), distance)
+            words.rest_of_line()
+        case _:
+            _unknown(keyword, words, shader)
+
+
+def _parse_stage(words: _Words, shader: Shader) -> Stage:
+    stage = Stage()
+    while (keyword := words.keyword()) != "}":
+        if keyword in _STAGE_KEYWORDS:
+            _STAGE_KEYWORDS[keyword](stage, words)
+        else:
+            _unknown(keyword, words, shader)
+    return stage
+
+
+def _read_map(stage: Stage, words: _Words) -> None:
+    name = words.argument()
+    stage.images = [name.lower() if name.lower() in (LIGHTMAP, WHITE_IMAGE) else name] if name else []
+
+
+def _read_clamped_map(stage: Stage, words: _Words) -> None:
+    _read_map(stage, words)
+    stage.clamp = True
+
+
+def _read_frames(stage: Stage, words: _Words) -> None:
+    (stage.frames_per_second,) = words.numbers(1)
+    stage.images = words.rest_of_line()[:_MOST_FRAMES]
+
+
+def _read_blend(stage: Stage, words: _Words) -> None:
+    first = words.argument().lower()
+    if first in _NAMED_BLENDS:
+        stage.blend = _NAMED_BLENDS[first]
+    elif second := words.argument().lower():
+        # The engine takes a factor that it does not know, or that is on the wrong side, as one.
+        source = "one" if first.endswith("src_color") else _FACTORS.get(first, "one")
+        stage.blend = (source, "one" if second.endswith("dst_color") else _FACTORS.get(second, "one"))
+
+
+def _read_alpha_test(stage: Stage, words: _Words) -> None:
+    match words.argument().lower():
+        case "gt0" | "lt128" | "ge128" as test:
+            stage.alpha_test = test
+
+
+def _read_uv_change(stage: Stage, words: _Words) -> None:
+    stage.uv_changes = [*stage.uv_changes, _setting(words)][:_MOST_UV_CHANGES]
+    words.rest_of_line()
+
+
+def _setting(words: _Words) -> Setting:
+    kind = words.argument().lower()
+    if kind in ("wave", "stretch"):
+        return Setting(kind, wave=Wave(words.argument().lower(), *words.numbers(4)))
+    return Setting(kind, words.numbers(_NUMBERS_AFTER[kind]) if kind in _NUMBERS_AFTER else ())
+
+
+def _read_alpha(stage: Stage, words: _Words) -> None:
+    setting = _setting(words)
+    stage.alpha = Setting(setting.kind, setting.numbers[:1], setting.wave)
+
+
+_STAGE_KEYWORDS: dict[str, Callable[[Stage, _Words], None]] = {
+    "map": _read_map,
+    "clampmap": _read_clamped_map,
+    "animmap": _read_frames,
+    "videomap": lambda stage, words: setattr(stage, "video", words.argument()),
+    "blendfunc": _read_blend,
+    "alphafunc": _read_alpha_test,
+    "rgbgen": lambda stage, words: setattr(stage, "colour", _setting(words)),
+    "alphagen": _read_alpha,
+    "tcgen": lambda stage, words: setattr(stage, "uv_source", _setting(words)),
+    "texgen": lambda stage, words: setattr(stage, "uv_source", _setting(words)),
+    "tcmod": _read_uv_change,
+    "depthfunc": lambda stage, words: setattr(stage, "depth_equal", words.argument().lower() == "equal"),
+    "depthwrite": lambda stage, _: setattr(stage, "depth_write", True),
+    "detail": lambda _stage, _words: None,
+}
+
+
+def write_shaders(shaders: Iterable[Shader]) -> bytes:
+    """A script of these shaders' stages, surface parameters, culling, offset, sorting and sky."""
+    return encode_name("\n".join("\n".join(_shader_lines(shader)) + "\n" for shader in shaders))
+
+
+def _shader_lines(shader: Shader) -> list[str]:
+    lines = [f"surfaceparm {parameter}" for parameter in shader.surface_parameters]
+    optional = {
+        f"cull {shader.cull}": shader.cull != "front",
+        "polygonOffset": shader.polygon_offset,
+        "nomipmaps": not shader.mipmaps,
+        f"sort {shader.sort}": shader.sort,
+    }
+    lines += [line for line, wanted in optional.items() if wanted]
+    if shader.sky:
+        lines.append(f"skyParms {shader.sky.box or '-'} {shader.sky.cloud_height:g} -")
+    for stage in shader.stages:
+        lines += ["{", *(f"\t{line}" for line in _stage_lines(stage)), "}"]
+    return [shader.name, "{", *(f"\t{line}" for line in lines), "}"]
+
+
+def _stage_lines(stage: Stage) -> list[str]:
+    if len(stage.images) > 1:
+        source = f"animMap {stage.frames_per_second:g} {' '.join(stage.images[:_MOST_FRAMES])}"
+    else:
+        source = f"{'clampMap' if stage.clamp else 'map'} {stage.images[0]}"
+    factors = {ours: theirs.upper() for theirs, ours in _FACTORS.items()}
+    optional = {
+        f"blendFunc {factors[stage.blend[0]]} {factors[stage.blend[1]]}": stage.blend != OPAQUE,
+        f"alphaFunc {(stage.alpha_test or '').upper()}": stage.alpha_test,
+        "depthFunc equal": stage.depth_equal,
+        "depthWrite": stage.depth_write,
+        f"rgbGen {_setting_text(stage.colour)}": True,
+        f"alphaGen {_setting_text(stage.alpha)}": stage.alpha != IDENTITY,
+        f"tcGen {_setting_text(stage.uv_source or IDENTITY)}": stage.uv_source,
+    }
+    changes = [f"tcMod {_setting_text(change)}" for change in stage.uv_changes]
+    return [source, *(line for line, wanted in optional.items() if wanted), *changes]
+
+
+def _setting_text(setting: Setting) -> str:
+    shape, *numbers = astuple(setting.wave) if setting.wave else ("", *setting.numbers)
+    words = [f"{number:.7g}" for number in numbers]
+    if setting.kind in ("const", "vector") and len(words) >= 3:
+        words = [f"( {' '.join(words[start : start + 3])} )" for start in range(0, len(words), 3)]
+    return " ".join(filter(None, [setting.kind, shape, *words]))

@@ -1,0 +1,100 @@
+"""A Quake 3 shader as its script defines it. Keywords are kept in lower case, and blend factors in OGRE's words."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ogretool.model.material import OPAQUE, Blend
+from ogretool.model.transform import Vector
+
+LIGHTMAP = "$lightmap"
+WHITE_IMAGE = "$whiteimage"
+SKY_BOX_SIDES = ("rt", "bk", "lf", "ft", "up", "dn")
+
+
+@dataclass(frozen=True, slots=True)
+class Wave:
+    shape: str
+    base: float
+    amplitude: float
+    phase: float
+    frequency: float
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """What follows `rgbGen`, `alphaGen`, `tcGen` or `tcMod`: a word, then numbers or a wave."""
+
+    kind: str
+    numbers: tuple[float, ...] = ()
+    wave: Wave | None = None
+
+
+IDENTITY = Setting("identity")
+
+
+@dataclass(slots=True)
+class Stage:
+    images: list[str] = field(default_factory=list)
+    """One image, `LIGHTMAP` or `WHITE_IMAGE`; or the frames of an `animMap`."""
+    frames_per_second: float = 0.0
+    clamp: bool = False
+    video: str | None = None
+    blend: Blend = OPAQUE
+    colour: Setting = IDENTITY
+    alpha: Setting = IDENTITY
+    uv_source: Setting | None = None
+    uv_changes: list[Setting] = field(default_factory=list)
+    alpha_test: Literal["gt0", "lt128", "ge128"] | None = None
+    depth_equal: bool = False
+    depth_write: bool = False
+    """Whether the script asks for it. A stage that does not blend always writes depth."""
+
+
+@dataclass(frozen=True, slots=True)
+class SkyParameters:
+    box: str | None
+    cloud_height: float
+
+    @property
+    def box_images(self) -> list[str]:
+        return [f"{self.box}_{side}.tga" for side in SKY_BOX_SIDES] if self.box else []
+
+
+@dataclass(frozen=True, slots=True)
+class FogParameters:
+    colour: Vector
+    opaque_distance: float
+
+
+@dataclass(slots=True)
+class Shader:
+    name: str
+    stages: list[Stage] = field(default_factory=list)
+    surface_parameters: list[str] = field(default_factory=list)
+    cull: Literal["front", "back", "none"] = "front"
+    polygon_offset: bool = False
+    mipmaps: bool = True
+    portal: bool = False
+    sort: str | None = None
+    deforms: list[str] = field(default_factory=list)
+    """The kind of each `deformVertexes`."""
+    sky: SkyParameters | None = None
+    fog: FogParameters | None = None
+    fault: str | None = None
+    """Why the engine would draw its default shader instead."""
+    path: str | None = field(default=None, compare=False)
+    line: int | None = field(default=None, compare=False)
+
+    @property
+    def images(self) -> list[str]:
+        """Every image file that the engine loads for it."""
+        staged = [image for stage in self.stages for image in stage.images if image not in (LIGHTMAP, WHITE_IMAGE)]
+        return list(dict.fromkeys(staged + (self.sky.box_images if self.sky else [])))
+
+    @property
+    def blocks_sight(self) -> bool:
+        """Whether nothing behind its front can be seen."""
+        if self.sky:
+            return True
+        moves = bool(self.deforms) or self.portal or self.cull == "back"
+        return not moves and any(stage.blend == OPAQUE and not stage.alpha_test for stage in self.stages)

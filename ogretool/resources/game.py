@@ -1,0 +1,78 @@
+"""Quake 3's shaders and images, found by the engine's rules."""
+
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ogretool.core.errors import AssetError
+from ogretool.core.findings import Finding
+from ogretool.formats.quake_shader import Definition, parse_shader, split_script
+from ogretool.model.quake_shader import Shader
+from ogretool.resources.places import Entry
+
+if TYPE_CHECKING:
+    from ogretool.resources.search import Resources
+
+_IMAGE_SUFFIXES = (".tga", ".jpg", ".jpeg", ".png", ".pcx", ".bmp")
+_SUFFIX = re.compile(r"\.[^./\\]*\Z")
+
+
+def without_suffix(name: str) -> str:
+    return _SUFFIX.sub("", name)
+
+
+class GameFiles:
+    def __init__(self, resources: "Resources") -> None:
+        self._resources = resources
+        self._shaders: dict[Definition, Shader] = {}
+        self._images: dict[str, Entry | None] = {}
+
+    def definitions(self, name: str) -> list[Definition]:
+        """Every definition of a shader, the one that the engine uses first."""
+        return self._scripts[0].get(without_suffix(name).lower(), [])
+
+    def shader(self, name: str) -> Shader | None:
+        """None if no script defines it: the name is then that of an image."""
+        definitions = self.definitions(name)
+        if not definitions:
+            return None
+        if definitions[0] not in self._shaders:
+            self._shaders[definitions[0]] = parse_shader(definitions[0])
+        return self._shaders[definitions[0]]
+
+    def image(self, name: str) -> Entry | None:
+        """The file of that name, or failing that one of another image type."""
+        if name not in self._images:
+            stem = without_suffix(name)
+            candidates = [name] if name.lower().endswith(_IMAGE_SUFFIXES) else []
+            candidates += [stem + suffix for suffix in _IMAGE_SUFFIXES]
+            self._images[name] = next(filter(None, map(self._resources.find_by_path, candidates)), None)
+        return self._images[name]
+
+    def images_of(self, name: str) -> dict[str, Entry | None]:
+        """Each image that a level's shader name needs, with None for one that is missing."""
+        shader = self.shader(name)
+        return {image: self.image(image) for image in (shader.images if shader else [name])}
+
+    @property
+    def discarded_scripts(self) -> list[Finding]:
+        """Why the engine ignores some script files."""
+        return self._scripts[1]
+
+    @cached_property
+    def _scripts(self) -> tuple[dict[str, list[Definition]], list[Finding]]:
+        # A file hides others of its path. Among different files, the engine prefers the one that it lists last.
+        files: dict[str, Entry] = {}
+        for place in self._resources.places:
+            for name in place.names_under("scripts"):
+                if name.lower().endswith(".shader"):
+                    files.setdefault(name.lower(), Entry(place, name))
+        definitions: dict[str, list[Definition]] = {}
+        discarded = []
+        for entry in reversed(files.values()):
+            try:
+                for definition in split_script(entry.read(), entry.path):
+                    definitions.setdefault(definition.name.lower(), []).append(definition)
+            except AssetError as error:
+                discarded.append(error.finding)
+        return definitions, discarded
