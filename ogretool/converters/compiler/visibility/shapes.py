@@ -1,0 +1,88 @@
+"""The geometry of a level's world that the tree is made from and filled with."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ogretool.converters.compiler.visibility.tree import boxes_round
+from ogretool.model.arrays import Array, expand_ranges
+from ogretool.model.brushes import Polygons, brush_polygons
+from ogretool.model.level import Level
+from ogretool.model.level_records import FaceType
+
+WORLD_REACH = 2.0**18
+_HEADROOM = 128  # round the world, so that a jumping player is still within the tree's walls
+
+
+class Hulls(NamedTuple):
+    """Convex things, each given by a run of points: brushes, the cells of patches, flares."""
+
+    points: Array
+    ends: Array
+    items: Array
+
+
+class Shapes(NamedTuple):
+    triangles: Array
+    """Counter-clockwise corners, shaped (n, 3, 3)."""
+    faces: Array
+    """The face of each triangle."""
+    hulls: Hulls
+    brush_sides: Polygons
+    boxes: Array
+    """Each item's box. It is empty for the items of brush models."""
+
+    def world_box(self, points: Array) -> Array:
+        """Whole-numbered corners, well clear of all the shapes and of these points."""
+        corners = np.concatenate([self.boxes[np.isfinite(self.boxes[:, 0, 0])].reshape(-1, 3), points])
+        corners = np.clip(corners if len(corners) else np.zeros((1, 3)), -WORLD_REACH, WORLD_REACH)
+        return np.array([np.floor(corners.min(axis=0)) - _HEADROOM, np.ceil(corners.max(axis=0)) + _HEADROOM])
+
+
+def world_shapes(level: Level) -> Shapes:
+    world = level.models[0]
+    faces = world["first_face"] + np.arange(world["face_count"])
+    brushes = world["first_brush"] + np.arange(world["brush_count"])
+    types = level.faces["type"][faces]
+    indices, owners = level.face_triangles(faces[(types == FaceType.POLYGON) | (types == FaceType.MESH)])
+    triangles = level.vertices["position"][indices[:, ::-1]].astype(np.float64)
+    sides = brush_polygons(level, brushes)
+
+    patches = faces[types == FaceType.PATCH]
+    others = np.setdiff1d(faces, np.concatenate([owners, patches]))
+    runs = [
+        *(_patch_cells(level, patch) for patch in patches),
+        (level.faces["origin"][others], np.ones(len(others), np.int64), others),
+        _brush_corners(level, brushes, sides),
+    ]
+    points, counts, items = (np.concatenate(column) for column in zip(*runs, strict=True))
+    hulls = Hulls(np.nan_to_num(points).astype(np.float64), np.cumsum(counts), items.astype(np.int64))
+
+    corners = np.concatenate([triangles.reshape(-1, 3), hulls.points])
+    groups = np.concatenate([np.repeat(owners, 3), np.repeat(items, counts)])
+    boxes = boxes_round(corners, corners, groups, len(level.faces) + len(level.brushes))
+    return Shapes(triangles, owners.astype(np.int64), hulls, sides, boxes)
+
+
+def _patch_cells(level: Level, patch: int) -> tuple[Array, Array, Array]:
+    """However coarsely an engine cuts a curve, it stays within the hull of its nine control points."""
+    record = level.faces[patch]
+    width, height = record["patch_size"].tolist()
+    net = level.vertices["position"][record["first_vertex"] :][: width * height].reshape(height, width, 3)
+    cells = np.moveaxis(sliding_window_view(net, (3, 3), axis=(0, 1))[::2, ::2], 2, -1).reshape(-1, 9, 3)
+    return cells.reshape(-1, 3), np.full(len(cells), 9), np.full(len(cells), patch)
+
+
+def _brush_corners(level: Level, brushes: Array, sides: Polygons) -> tuple[Array, Array, Array]:
+    solids, counts = np.unique(np.repeat(sides.solids, sides.counts), return_counts=True)
+    # A brush too small to have polygons still stops a player, at the box that its first six sides give.
+    specks = np.setdiff1d(brushes[level.brushes["side_count"][brushes] >= 6], solids)
+    axial = expand_ranges(level.brushes["first_side"][specks], np.full(len(specks), 6))
+    limits = level.planes["distance"][level.brush_sides["plane"][axial]].reshape(-1, 3, 2) * [-1, 1]
+    corners = limits[:, np.arange(3), np.indices((2, 2, 2)).reshape(3, -1).T]
+    return (
+        np.concatenate([sides.points, corners.reshape(-1, 3)]),
+        np.append(counts, np.full(len(specks), 8)),
+        np.append(solids, specks) + len(level.faces),
+    )
