@@ -1,0 +1,1 @@
+"""The level compiler: a scene becomes faces, brushes, light, entities and a tree."""
