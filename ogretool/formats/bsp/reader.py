@@ -83,7 +83,7 @@ def _external_lightmaps(used: int, context: ReadContext) -> list[Array]:
     for page in range(used + used % 2):
         names = (external_lightmap_name(map_name, page, suffix) for suffix in _IMAGE_SUFFIXES)
         paths = (folder + name for name in names for folder in ("maps/", ""))
-        found = next(((data, path) for path in paths if (data := context.open(path)) is not None), None)
+        found = next(((data, path) for path in paths if (data := context.open_path(path)) is not None), None)
         if found is None:
             break
         from ogretool.formats.images import read_image
