@@ -46,7 +46,7 @@ class WaveTransform:
 @dataclass(slots=True)
 class TextureUnit:
     images: list[str] = field(default_factory=list)
-    """One file; the frames of an animation that lasts `duration`; or a cube map's name. None for a plain colour."""
+    """One file; the frames of an animation that lasts `duration`; a cube map's name or faces; or none."""
     duration: float = 0.0
     cubic: bool = False
     uv_set: int = 0
@@ -88,19 +88,24 @@ class Pass:
     depth_bias: float = 0.0
 
 
+DefinitionKind = Literal["material", "particle-system", "program", "sampler", "shared-params"]
+FileKind = Literal["mesh", "skeleton", "texture", "cube-map", "script", "source"]
+
+
 @dataclass(frozen=True, slots=True)
 class Reference:
-    """Something that a script names, in any of its techniques."""
+    """A name that one asset uses for another: of a file, or of something that a script defines."""
 
-    kind: Literal["texture", "material", "program", "source"]
+    kind: DefinitionKind | FileKind
     name: str
     path: str | None = None
     line: int | None = None
+    where: str | None = None
 
 
 @dataclass(slots=True)
 class Material:
-    """`passes` are those of the first technique."""
+    """`passes` are those of the first technique; `references` come from all."""
 
     name: str
     passes: list[Pass] = field(default_factory=list)
@@ -110,5 +115,22 @@ class Material:
 
 
 @dataclass(slots=True)
+class Definition:
+    """Anything that a script defines by name. Only materials are modelled further."""
+
+    kind: DefinitionKind
+    name: str
+    references: list[Reference]
+    path: str
+    line: int
+    material: Material | None = None
+
+
+@dataclass(slots=True)
 class MaterialScript:
-    materials: list[Material] = field(default_factory=list)
+    definitions: list[Definition] = field(default_factory=list)
+    imports: list[Reference] = field(default_factory=list)
+
+    @property
+    def materials(self) -> list[Material]:
+        return [each.material for each in self.definitions if each.material]

@@ -1,0 +1,20 @@
+"""OGRE's scripts: materials in full; particle systems, programs and samplers as far as what they name."""
+
+from functools import cache
+
+from ogretool.formats.context import ReadContext
+from ogretool.formats.material_script.definitions import read_definitions
+from ogretool.formats.material_script.inheritance import Linker
+from ogretool.formats.material_script.syntax import Script, parse_script
+from ogretool.model.material import MaterialScript
+
+SCRIPT_SUFFIXES = (".material", ".program", ".particle", ".compositor", ".os")
+
+
+def read(data: bytes, context: ReadContext) -> MaterialScript:
+    @cache
+    def imported(name: str) -> Script | None:
+        found = context.open(name)
+        return None if found is None else parse_script(found, name)
+
+    return read_definitions(Linker(imported).link(parse_script(data, context.path)), context.report)

@@ -1,0 +1,229 @@
+"""From linked blocks to what they define, with variables expanded."""
+
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ogretool.core.findings import Finding, Report, Severity
+from ogretool.core.limits import check_limit
+from ogretool.core.names import did_you_mean
+from ogretool.formats.material_script.inheritance import Linked, Scope
+from ogretool.formats.material_script.properties import KNOWN_PROPERTIES, PASS_SETTERS, UNIT_SETTERS, Setter, words
+from ogretool.formats.material_script.syntax import Block, Property, split_value, unquoted
+from ogretool.model.material import (
+    Definition,
+    DefinitionKind,
+    FileKind,
+    Material,
+    MaterialScript,
+    Pass,
+    Reference,
+    TextureUnit,
+)
+
+_STAGES = words("vertex fragment geometry tessellation_hull tessellation_domain compute mesh task")
+_PROGRAMS = frozenset(f"{stage}_program" for stage in _STAGES)
+_SHADOW_PROGRAMS = {f"shadow_{side}_{stage}_program" for side in ("caster", "receiver") for stage in _STAGES}
+_PROGRAM_REFS = frozenset(f"{program}_ref" for program in _PROGRAMS | _SHADOW_PROGRAMS)
+
+DEFINED_BY: dict[str, DefinitionKind] = {
+    "material": "material",
+    "particle_system": "particle-system",
+    "sampler": "sampler",
+    "shared_params": "shared-params",
+    **dict.fromkeys(_PROGRAMS, "program"),
+}
+_KNOWN_BLOCKS = {
+    "": words("compositor technique pass texture_unit font overlay overlay_element hlms").union(DEFINED_BY),
+    "material": words("technique"),
+    "technique": words("pass"),
+    "pass": words("texture_unit rtshader_system") | _PROGRAM_REFS | _PROGRAMS,
+    "texture_unit": words("texture_source rtshader_system"),
+}
+_NAMING_PROPERTIES: dict[str, DefinitionKind | FileKind] = {
+    "material": "material",
+    "shadow_caster_material": "material",
+    "shadow_receiver_material": "material",
+    "delegate": "program",
+    "source": "source",
+    "sampler_ref": "sampler",
+    "shared_params_ref": "shared-params",
+}
+_IMAGE_PROPERTIES = ("texture", "anim_texture", "cubic_texture")
+_MOST_SUBSTITUTIONS = 100
+_MOST_HINTS = 100
+
+
+def read_definitions(linked: Linked, report: Report) -> MaterialScript:
+    source = linked.source
+    concrete = [block for block in linked.blocks if not block.abstract]
+    size = sum(block.size for block in concrete)
+    check_limit("objects", size, "statements after inheritance", path=source.path, line=1)
+    reader = _Reader(linked)
+    definitions = [each for block in concrete if (each := reader.definition(block))]
+    # A fault in a base is met again in each of its heirs.
+    report.findings += dict.fromkeys([*linked.findings, *reader.findings.values()])
+    imports = [Reference("script", each.source, source.path, each.line) for each in source.imports]
+    return MaterialScript(definitions, imports)
+
+
+class _Reader:
+    def __init__(self, linked: Linked) -> None:
+        self._linked = linked
+        self.findings: dict[tuple[str, str, int, str], Finding] = {}
+        self._globals: dict[str, str] = {}
+        for _, other in linked.all_imports():
+            linked.spend(len(other.source.variables), 1)
+            self._globals.update(other.source.variables)
+        self._globals.update(linked.source.variables)
+        self._owner = ""
+        self._references: list[Reference] = []
+        self._aliases: dict[str, Property] = {}
+
+    def definition(self, block: Block) -> Definition | None:
+        self._owner, self._references, self._aliases = block.name, [], {}
+        kind = DEFINED_BY.get(block.kind)
+        if not self._is_known(block, "") or kind is None:
+            return None
+        if not block.name:
+            self._say("error", "script/syntax", f"this {block.kind} has no name", block, block.kind)
+            return None
+        scope = ChainMap(block.variables, self._globals)
+        material = None
+        if kind == "material":
+            material = Material(block.name, self._material(block, scope), self._references, block.path, block.line)
+        else:
+            self._other(block, scope)
+        return Definition(kind, block.name, self._references, block.path, block.line, material)
+
+    def _material(self, block: Block, scope: Scope) -> list[Pass]:
+        for each in self._properties(block, scope):
+            if each.name == "set_texture_alias" and len(each.values) == 2:
+                self._aliases.setdefault(each.values[0], each)
+        techniques = []
+        for technique, inner in self._children(block, scope):
+            self._apply(technique, inner, None, {})
+            techniques.append([self._pass(*child) for child in self._children(technique, inner)])
+        return techniques[0] if techniques else []
+
+    def _pass(self, block: Block, scope: Scope) -> Pass:
+        result = Pass()
+        self._apply(block, scope, result, PASS_SETTERS)
+        for child, inner in self._children(block, scope):
+            if child.kind == "texture_unit":
+                result.units.append(self._unit(child, inner))
+            else:
+                self._other(child, inner)
+        return result
+
+    def _unit(self, block: Block, scope: Scope) -> TextureUnit:
+        unit = TextureUnit()
+        properties = self._apply(block, scope, unit, UNIT_SETTERS)
+        alias = next((each.values[0] for each in reversed(properties) if each.name == "texture_alias"), block.name)
+        origin = next((each for each in reversed(properties) if each.name in _IMAGE_PROPERTIES), None)
+        if alias in self._aliases:
+            origin = self._aliases[alias]
+            unit.images = [origin.values[1]]
+        if origin:
+            self._linked.spend(len(unit.images), origin.line)
+            for image in unit.images:
+                self._refer("cube-map" if unit.cubic and len(unit.images) == 1 else "texture", image, origin)
+        for child in self._children(block, scope):
+            self._other(*child)
+        return unit
+
+    def _other(self, block: Block, scope: Scope) -> None:
+        """A block that is read only for the names in it and in its own blocks."""
+        if block.kind in _PROGRAM_REFS:
+            name = Property(block.kind, (block.name,), block.path, block.line)
+            for value in self._expand(name, scope)[:1] if block.name else ():
+                self._refer("program", value, block)
+        for part, inner in ((block, scope), *self._children(block, scope)):
+            for each in self._properties(part, inner):
+                if part.kind == "rtshader_system":
+                    for kind, image in _shader_system_images(each):
+                        self._refer(kind, image, each)
+
+    def _apply(self, block: Block, scope: Scope, owner: object, setters: Mapping[str, Setter[Any]]) -> list[Property]:
+        properties = self._properties(block, scope)
+        for each in properties:
+            try:
+                if each.name in setters:
+                    setters[each.name](owner, each.values)
+            except ValueError as error:
+                self._say("warning", "script/bad-value", f"{each.name}: {error}", each, each.name)
+        return properties
+
+    def _properties(self, block: Block, scope: Scope) -> list[Property]:
+        """Those that OGRE knows and that have values, as plain words. The names that they hold are noted."""
+        known = KNOWN_PROPERTIES.get(block.kind)
+        usable = []
+        for each in block.properties:
+            if known is not None and each.name not in known:
+                self._unknown(each, each.name, f"a property of a {block.kind}", known)
+            elif not each.values:
+                self._say("warning", "script/bad-value", f"{each.name}: it has no value", each, each.name)
+            elif values := self._expand(each, scope):
+                usable.append(each if values is each.values else each._replace(values=values))
+                if each.name in _NAMING_PROPERTIES:
+                    self._refer(_NAMING_PROPERTIES[each.name], values[0], each)
+        return usable
+
+    def _children(self, block: Block, scope: Scope) -> Iterator[tuple[Block, Scope]]:
+        for child in block.children:
+            if not child.abstract and self._is_known(child, block.kind):
+                yield child, scope.new_child(child.variables) if child.variables else scope
+
+    def _is_known(self, block: Block, parent: str) -> bool:
+        known = _KNOWN_BLOCKS.get(parent)
+        if known is not None and block.kind not in known:
+            self._unknown(block, block.kind, f"a block of a {parent or 'script'}", known)
+        return known is None or block.kind in known
+
+    def _expand(self, source: Property, scope: Scope) -> tuple[str, ...]:
+        if len(source.values) > 8:
+            self._linked.spend(len(source.values), source.line)
+        joined = "".join(source.values)
+        if "$" not in joined and '"' not in joined:
+            return source.values
+        values, pending, substitutions = [], list(reversed(source.values)), 0
+        while pending:
+            token = pending.pop()
+            if not token.startswith("$") or len(token) == 1:
+                values.append(unquoted(token))
+            elif token not in scope:
+                self._say("error", "script/variable", f"the variable {token} is not set", source, token, heir=True)
+            elif (substitutions := substitutions + 1) > _MOST_SUBSTITUTIONS:
+                self._say("error", "script/variable", f"the variable {token} expands without end", source, token)
+                return ()
+            else:
+                self._linked.spend(1 + len(scope[token]) // 4, source.line)
+                pending += reversed(split_value(scope[token]))
+        return tuple(values)
+
+    def _refer(self, kind: DefinitionKind | FileKind, name: str, origin: Property | Block) -> None:
+        self._references.append(Reference(kind, name, origin.path, origin.line, self._owner))
+
+    def _unknown(self, origin: Property | Block, word: str, role: str, known: frozenset[str]) -> None:
+        hint = did_you_mean(word[:64], known) if len(self.findings) < _MOST_HINTS else ""
+        self._say("warning", "script/unknown-word", f"'{word}' is not {role}{hint}", origin, word)
+
+    def _say(
+        self, severity: Severity, rule: str, message: str, origin: Property | Block, subject: str, *, heir: bool = False
+    ) -> None:
+        """Once for each place in the text, however many materials inherit it, unless the `heir` is at fault."""
+        key = (subject, origin.path, origin.line, self._owner if heir else "")
+        if key not in self.findings:
+            self.findings[key] = Finding(rule, severity, message, origin.path, origin.line, where=self._owner or None)
+
+
+def _shader_system_images(setting: Property) -> list[tuple[FileKind, str]]:
+    name, values = setting.name, setting.values
+    if name == "triplanarTexturing":
+        return [("texture", image) for image in values[3:6]]
+    if name == "lighting_stage" and values[0] == "normal_map":
+        return [("texture", image) for image in values[1:2]]
+    if name in ("lighting_stage", "image_based_lighting") and "texture" in values[:-1]:
+        kind: FileKind = "texture" if name == "lighting_stage" else "cube-map"
+        return [(kind, values[values.index("texture") + 1])]
+    return []

@@ -1,0 +1,222 @@
+"""Imports and inheritance, as OGRE's script compiler applies them."""
+
+from collections import ChainMap, deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from ogretool.core.findings import Finding
+from ogretool.core.limits import check_limit
+from ogretool.formats.material_script.syntax import DEEPEST_BLOCK, Block, Import, Property, Script, unquoted
+
+Scope = ChainMap[str, str]
+
+# Each of these adds to what its base says; any other property replaces it.
+_CUMULATIVE = frozenset({"set_texture_alias", "wave_xform", "lighting_stage", "shared_params_ref", "delegate"})
+
+
+@dataclass(slots=True, eq=False)
+class Linked:
+    """A script whose blocks hold all that they inherit."""
+
+    source: Script
+    imports: list[tuple[Import, "Linked"]] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+    by_name: dict[str, Block] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    work: int = 0
+
+    def spend(self, statements: int, line: int) -> None:
+        """Count work against the limit: inheritance and variables can make a short script huge."""
+        self.work += statements
+        check_limit("objects", self.work, "statements after expansion", path=self.source.path, line=line)
+
+    def all_imports(self) -> Iterator[tuple[Import, "Linked"]]:
+        """Nearest first. OGRE lets a script see what its imports import."""
+        seen, pending = {self}, deque([self])
+        while pending:
+            for request, linked in pending.popleft().imports:
+                yield request, linked
+                if linked not in seen:
+                    seen.add(linked)
+                    pending.append(linked)
+
+    def fault(self, rule: str, message: str, line: int, where: str) -> None:
+        self.findings.append(Finding(rule, "error", message, self.source.path, line, where=where))
+
+
+class Linker:
+    """Links each script once. `imported` must give the same object whenever it is asked for the same file."""
+
+    def __init__(self, imported: Callable[[str], Script | None]) -> None:
+        self._imported = imported
+        self._done: dict[Script, Linked] = {}
+
+    def link(self, script: Script) -> Linked:
+        chain = {script: iter(script.imports)}
+        while script not in self._done:
+            current = next(reversed(chain))
+            request = next(chain[current], None)
+            if request is None:
+                self._done[current] = self._link_one(current)
+                del chain[current]
+            elif (other := self._imported(request.source)) and other not in self._done and other not in chain:
+                check_limit("nesting", len(chain), "nested imports", path=current.path, line=request.line)
+                chain[other] = iter(other.imports)
+        return self._done[script]
+
+    def _link_one(self, script: Script) -> Linked:
+        linked = Linked(script, findings=list(script.findings))
+        is_complete = True
+        for request in script.imports:
+            other = self._imported(request.source)
+            if other is None or other not in self._done:
+                is_complete = False
+                if other is not None:
+                    message = f"the import of '{request.source}' leads back to this script"
+                    linked.fault("script/import-cycle", message, request.line, request.source)
+                continue
+            if request.target != "*" and request.target not in self._done[other].by_name:
+                message = f"'{request.source}' defines no '{request.target}' to import"
+                linked.fault("script/missing-base", message, request.line, request.target)
+            linked.imports.append((request, self._done[other]))
+        _Inheritor(linked, report_missing=is_complete).run()
+        return linked
+
+
+class _Inheritor:
+    def __init__(self, linked: Linked, *, report_missing: bool) -> None:
+        self._linked = linked
+        self._report_missing = report_missing
+        self._own = {block.name: block for block in linked.source.blocks}
+        self._finished: dict[Block, Block] = {}
+        self._bare: dict[Block, Block] = {}
+        self._found_in_imports: dict[str, Block | None] = {}
+
+    def run(self) -> None:
+        for block in self._linked.source.blocks:
+            finished = self._finished[block] = self._finish(block, ChainMap(), 1, inherit=True)
+            self._linked.blocks.append(finished)
+            self._linked.by_name[block.name] = finished
+
+    def _finish(self, block: Block, outer: Scope, depth: int, *, inherit: bool) -> Block:
+        if block.size:
+            return block
+        for name in block.bases if inherit else ():
+            if base := self._base(name, block):
+                block = self._overlay(base, block, outer, depth)
+        children = block.children
+        if children:
+            scope = outer.new_child(block.variables)
+            children = [self._finish(child, scope, depth + 1, inherit=inherit) for child in children]
+        properties = _merged(block.inherited, block.properties)
+        size = 1 + len(properties) + sum(child.size for child in children)
+        return Block(
+            block.kind, block.name, block.path, block.line, block.abstract,
+            (), properties, children, block.variables, (), size,
+        )  # fmt: skip
+
+    def _base(self, name: str, heir: Block) -> Block | None:
+        own = self._own.get(name)
+        if own in self._finished:
+            return self._finished[own]
+        if own is not None:
+            if own.bases:
+                message = f"the base '{name}' is not defined above, so it passes on nothing that it inherits"
+                finding = Finding("script/late-base", "warning", message, heir.path, heir.line, where=name)
+                self._linked.findings.append(finding)
+            if own not in self._bare:
+                self._bare[own] = self._finish(own, ChainMap(), 1, inherit=False)
+            return self._bare[own]
+        if name not in self._found_in_imports:
+            self._found_in_imports[name] = self._search_imports(name, heir.line)
+        base = self._found_in_imports[name]
+        if base is None and self._report_missing:
+            cause = "is neither defined in this script nor imported"
+            if name.startswith('"'):
+                cause = "is in quotes, which OGRE takes for part of the name"
+            self._linked.fault("script/missing-base", f"the base '{unquoted(name)}' {cause}", heir.line, unquoted(name))
+        return base
+
+    def _search_imports(self, name: str, line: int) -> Block | None:
+        for request, other in self._linked.all_imports():
+            self._linked.spend(1, line)
+            if request.target in ("*", name) and name in other.by_name:
+                return other.by_name[name]
+        return None
+
+    def _overlay(self, base: Block, heir: Block, outer: Scope, depth: int) -> Block:
+        """The heir with the base beneath it. It recurses no deeper than `DEEPEST_BLOCK`."""
+        parts = (base.properties, base.children, base.variables, heir.inherited, heir.children, heir.variables)
+        self._linked.spend(4 + sum(map(len, parts)), heir.line)
+        variables = {name: value for name, value in base.variables.items() if name not in outer} | heir.variables
+        children = heir.children
+        if base.children and depth < DEEPEST_BLOCK:
+            children = self._overlay_children(base, heir, outer.new_child(variables), depth + 1)
+        if heir.size:  # it came whole from an earlier base, and this one goes beneath it
+            heir = replace(heir, size=0)
+        return replace(heir, children=children, variables=variables, inherited=(*heir.inherited, *base.properties))
+
+    def _overlay_children(self, base: Block, heir: Block, scope: Scope, depth: int) -> list[Block]:
+        own = self._expand_wildcards(base, heir)
+        partners = _pair(base.children, own)
+        # A block of the base that nothing overrides follows the last one that was overridden.
+        after: dict[int, list[Block]] = {}
+        position = -1
+        for number, child in enumerate(base.children):
+            if number in partners:
+                position = partners[number]
+                own[position] = self._overlay(child, own[position], scope, depth)
+            else:
+                after.setdefault(position, []).append(child)
+        return [*after.get(-1, ()), *(each for at, child in enumerate(own) for each in (child, *after.get(at, ())))]
+
+    def _expand_wildcards(self, base: Block, heir: Block) -> list[Block]:
+        """`pass *` stands for a copy of itself for each of the base's passes that it matches."""
+        own = []
+        for child in heir.children:
+            if "*" not in child.name:
+                own.append(child)
+                continue
+            self._linked.spend(len(base.children) * (1 + child.name.count("*")), child.line)
+            matches = (each for each in base.children if each.kind == child.kind and _matches(each.name, child.name))
+            own += [replace(child, name=each.name) for each in matches]
+        return own
+
+
+def _matches(name: str, pattern: str) -> bool:
+    first, *middle, last = pattern.split("*")
+    position = len(first) if name.startswith(first) else -1
+    for part in middle:
+        found = name.find(part, position) if position >= 0 else -1
+        position = found + len(part) if found >= 0 else -1
+    return position >= 0 and name.endswith(last, position)
+
+
+def _pair(theirs: list[Block], own: list[Block]) -> dict[int, int]:
+    """Which of a base's blocks each of the heir's overrides: by name, and unnamed ones in order."""
+    free: dict[tuple[str, str], deque[int]] = {}
+    for number, child in enumerate(theirs):
+        free.setdefault((child.kind, child.name), deque()).append(number)
+    partners: dict[int, int] = {}
+    last_named = 0
+    for position, child in enumerate(own):
+        waiting = free.get((child.kind, child.name), deque())
+        while waiting and not child.name and waiting[0] < last_named:
+            waiting.popleft()
+        if waiting:
+            number = waiting.popleft()
+            partners[number] = position
+            last_named = max(last_named, number) if child.name else last_named
+    return partners
+
+
+def _merged(inherited: tuple[Property, ...], own: list[Property]) -> list[Property]:
+    """Overridden properties are left out, so that a long chain of heirs does not grow."""
+    if not inherited:
+        return own
+    latest: dict[tuple[str, ...], Property] = {}
+    for each in (*inherited, *own):
+        key = (each.name, *each.values) if each.name in _CUMULATIVE or "vertexcolour" in each.values else (each.name,)
+        latest.pop(key, None)
+        latest[key] = each
+    return list(latest.values())

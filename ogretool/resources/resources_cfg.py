@@ -1,0 +1,56 @@
+"""`resources.cfg`: the folders and zips that an OGRE application searches."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ogretool.core.errors import JobError
+from ogretool.formats.text import decode_text
+from ogretool.resources.places import Place, read_file
+
+if TYPE_CHECKING:
+    from ogretool.resources.search import PlaceCache
+
+_SETTING = re.compile(r"(FileSystem|Zip) *[\t:=][\t:= ]*(.+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    written: str
+    line: int
+    path: Path | None
+    """None if it does not exist."""
+
+
+def locations_in_cfg(path: Path) -> list[Location]:
+    """In the order that OGRE's application framework adds them: by group, and folders before zips."""
+    groups: dict[str, list[tuple[str, Location]]] = {}
+    group = ""
+    for number, line in enumerate(decode_text(read_file(path)).split("\n"), start=1):
+        line = line.strip()
+        if line.startswith("[") and line.endswith("]"):
+            group = line
+        elif setting := _SETTING.fullmatch(line):
+            kind, written = setting.groups()
+            groups.setdefault(group, []).append((kind, Location(written, number, _resolve(written, kind, path))))
+    return [location for settings in groups.values() for _, location in sorted(settings, key=lambda pair: pair[0])]
+
+
+def _resolve(written: str, kind: str, cfg: Path) -> Path | None:
+    # Applications differ on what a relative path starts from: the cfg's folder, or the working directory.
+    name = written.replace("\\", "/")
+    for start in (cfg.parent, Path()):
+        path = Path(os.path.normpath(start / name))
+        if os.path.isdir(path) if kind == "FileSystem" else os.path.isfile(path):  # noqa: PTH112, PTH113
+            return path
+    return None
+
+
+def places_in_cfg(path: Path, cache: "PlaceCache") -> list[Place]:
+    """Like OGRE, this skips locations that do not exist, and does not list the files of subfolders."""
+    found = [location.path for location in locations_in_cfg(path) if location.path]
+    if not found:
+        raise JobError("it names no FileSystem or Zip location that exists", path=str(path))
+    return [cache.folder(each, deep=False) if each.is_dir() else cache.archive(each) for each in found]
