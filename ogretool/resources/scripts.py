@@ -70,7 +70,7 @@ def _mentions(place: Place, kind: DefinitionKind) -> dict[str, list[str]]:
     if kind not in known.mentions:
         pattern = re.compile(_KEYWORDS[kind] + _NAME_AFTER)
         index = known.mentions[kind] = {}
-        for script in place.names_in_reach():
+        for script in place.names:
             if script.lower().endswith(SCRIPT_SUFFIXES):
                 for name in dict.fromkeys(map(unquoted, pattern.findall(_text_of(Entry(place, script))))):
                     index.setdefault(name, []).append(script)
