@@ -1,0 +1,80 @@
+"""Takes out of a mesh what an older file version or OGRE release cannot hold, and says so."""
+
+from dataclasses import replace
+
+from ogretool.core.findings import Report, counted, examples
+from ogretool.core.options import Options
+from ogretool.formats.mesh.layout import FIRST_RELEASE, at_least
+from ogretool.formats.mesh.lods import OLD_STRATEGY_NAMES
+from ogretool.model.mesh import Mesh, VertexData, VertexElement
+from ogretool.model.vertex_types import COLOUR_ABGR, UBYTE4_NORM, VERTEX_TYPES, release_order
+
+
+def fit_to_target(mesh: Mesh, options: Options, report: Report) -> Mesh:
+    version = options.mesh_version
+    if version != "1.100":
+        mesh = _fit_lods(_fit_vertex_types(mesh, FIRST_RELEASE[version], report), version, report)
+    elif options.ogre == "1.12":
+        mesh = _fit_vertex_types(mesh, options.ogre, report)
+    return mesh if at_least(version, "1.8") else _fit_animations(mesh, version, report)
+
+
+def _fit_vertex_types(mesh: Mesh, release: str, report: Report) -> Mesh:
+    widened: list[str] = []
+
+    def fit_element(element: VertexElement) -> VertexElement:
+        kind = VERTEX_TYPES[element.type]
+        if release_order(kind.since) <= release_order(release):
+            return element
+        if element.type == UBYTE4_NORM:
+            return replace(element, type=COLOUR_ABGR)  # the same bytes
+        widened.append(kind.name)
+        values = element.floats()
+        return replace(element, type=values.shape[1] - 1, data=values)
+
+    def fit(vertices: VertexData | None) -> VertexData | None:
+        return vertices and replace(vertices, elements=[fit_element(element) for element in vertices.elements])
+
+    submeshes = [replace(submesh, vertices=fit(submesh.vertices)) for submesh in mesh.submeshes]
+    fitted = replace(mesh, shared_vertices=fit(mesh.shared_vertices), submeshes=submeshes)
+    if widened:
+        elements, types = counted(len(widened), "vertex element"), examples(dict.fromkeys(widened))
+        report.loss(f"{elements} written as floats: OGRE {release} has no type {types}")
+    return fitted
+
+
+def _fit_lods(mesh: Mesh, version: str, report: Report) -> Mesh:
+    old_name = OLD_STRATEGY_NAMES.get(mesh.lod_strategy)
+    if len({level.mesh is None for level in mesh.lods}) > 1:
+        cause = "manual and generated ones together"
+    elif mesh.lods and old_name != "Distance" and not at_least(version, "1.41"):
+        cause = f"the strategy {mesh.lod_strategy}"
+    else:
+        return mesh
+    levels = counted(len(mesh.lods), "level of detail", "levels of detail")
+    report.loss(f"{levels} left out: version {version} cannot hold {cause}")
+    return replace(mesh, lods=[], edge_lists=[each for each in mesh.edge_lists if each.level == 0])
+
+
+def _fit_animations(mesh: Mesh, version: str, report: Report) -> Mesh:
+    tracks = [track for animation in mesh.animations for track in animation.tracks]
+    lost = {
+        "the normals of {}": (sum(pose.normals is not None for pose in mesh.poses), "pose"),
+        "the normals in {}": (sum(key.normals is not None for each in tracks for key in each.morph_keys), "morph key"),
+        "the base key of {}": (sum(animation.base is not None for animation in mesh.animations), "animation"),
+    }
+    for what, (count, noun) in lost.items():
+        if count:
+            report.loss(f"version {version} cannot hold {what.format(counted(count, noun))}")
+    animations = [
+        replace(
+            animation,
+            base=None,
+            tracks=[
+                replace(track, morph_keys=[replace(key, normals=None) for key in track.morph_keys])
+                for track in animation.tracks
+            ],
+        )
+        for animation in mesh.animations
+    ]
+    return replace(mesh, poses=[replace(pose, normals=None) for pose in mesh.poses], animations=animations)

@@ -1,0 +1,76 @@
+"""The versions and chunk ids of `.mesh`."""
+
+from enum import IntEnum
+
+import numpy as np
+
+SERIALIZER = "MeshSerializer"
+
+FIRST_RELEASE = {
+    "1.10": "1.0",
+    "1.20": "1.0",
+    "1.30": "1.0",
+    "1.40": "1.4",
+    "1.41": "1.7",
+    "1.8": "1.8",
+    "1.100": "1.10",
+}
+"""Each readable version, oldest first, with the first OGRE release from 1.0 on that loads it."""
+_AGE = {version: number for number, version in enumerate(FIRST_RELEASE)}
+
+OWN_BUFFER = 0xFFFFFFFF
+"""In a level of detail, where the number of an earlier level would stand."""
+MORPH_TRACK, POSE_TRACK = 1, 2
+
+POSE_VERTEX = np.dtype([("vertex", "<u4"), ("offset", "<f4", 3)])
+POSE_VERTEX_WITH_NORMAL = np.dtype([("vertex", "<u4"), ("offset", "<f4", 3), ("normal", "<f4", 3)])
+
+
+def at_least(version: str, other: str) -> bool:
+    """Versions do not sort as numbers: 1.10 is the oldest, and 1.100 the newest."""
+    return _AGE[version] >= _AGE[other]
+
+
+class Id(IntEnum):
+    UNKNOWN = 0
+    MESH = 0x3000
+    SUBMESH = 0x4000
+    OPERATION = 0x4010
+    BONE_WEIGHT = 0x4100
+    TEXTURE_ALIAS = 0x4200
+    GEOMETRY = 0x5000
+    VERTEX_DECLARATION = 0x5100
+    VERTEX_ELEMENT = 0x5110
+    VERTEX_BUFFER = 0x5200
+    VERTEX_DATA = 0x5210
+    SKELETON_LINK = 0x6000
+    SHARED_BONE_WEIGHT = 0x7000
+    LEVELS_OF_DETAIL = 0x8000
+    LEVEL = 0x8100
+    MANUAL_LEVEL = 0x8110
+    GENERATED_LEVEL = 0x8120
+    BOUNDS = 0x9000
+    SUBMESH_NAMES = 0xA000
+    SUBMESH_NAME = 0xA100
+    EDGE_LISTS = 0xB000
+    EDGE_LIST = 0xB100
+    EDGE_GROUP = 0xB110
+    POSES = 0xC000
+    POSE = 0xC100
+    POSE_VERTEX = 0xC111
+    ANIMATIONS = 0xD000
+    ANIMATION = 0xD100
+    ANIMATION_BASE = 0xD105
+    TRACK = 0xD110
+    MORPH_KEY = 0xD111
+    POSE_KEY = 0xD112
+    POSE_REFERENCE = 0xD113
+    EXTREMES = 0xE000
+
+
+class EarlyId(IntEnum):
+    """What the children of a geometry chunk are before version 1.30."""
+
+    NORMALS = 0x5100
+    COLOURS = 0x5200
+    UV_SET = 0x5300

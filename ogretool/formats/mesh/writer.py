@@ -1,0 +1,97 @@
+"""Writes `.mesh` files of versions 1.40 to 1.100, little-endian and with exact lengths."""
+
+from ogretool.core.errors import AssetError
+from ogretool.core.findings import counted
+from ogretool.formats.context import WriteContext
+from ogretool.formats.mesh.animations import write_animations, write_poses
+from ogretool.formats.mesh.downgrade import fit_to_target
+from ogretool.formats.mesh.edges import write_edge_lists
+from ogretool.formats.mesh.geometry import write_geometry
+from ogretool.formats.mesh.layout import SERIALIZER, Id
+from ogretool.formats.mesh.lods import write_lods
+from ogretool.formats.ogre_chunks import ChunkWriter
+from ogretool.model.mesh import Mesh, SubMesh, owner_name
+
+_MOST_SUBMESHES = 0xFFFF
+
+
+def write(mesh: Mesh, context: WriteContext) -> bytes:
+    require_writable(mesh)
+    mesh = fit_to_target(mesh, context.options, context.report)
+    writer = ChunkWriter(SERIALIZER, context.options.mesh_version)
+    with writer.chunk(Id.MESH):
+        writer.pack("?", mesh.skeleton is not None)
+        if mesh.shared_vertices:
+            write_geometry(writer, mesh.shared_vertices)
+        for submesh in mesh.submeshes:
+            _write_submesh(writer, submesh)
+        _write_skinning(writer, mesh)
+        if mesh.lods:
+            write_lods(writer, mesh)
+        _write_bounds_and_names(writer, mesh)
+        if mesh.edge_lists:
+            write_edge_lists(writer, mesh)
+        if mesh.poses:
+            write_poses(writer, mesh)
+        if mesh.animations:
+            write_animations(writer, mesh)
+        _write_extremes(writer, mesh)
+    return writer.finish()
+
+
+def require_writable(mesh: Mesh) -> None:
+    """Refuse what a mesh made in memory can get wrong, and no reader would let through."""
+    if len(mesh.submeshes) > _MOST_SUBMESHES:
+        raise AssetError(f"a mesh holds at most {_MOST_SUBMESHES:,} submeshes, not {len(mesh.submeshes):,}")
+    for number, submesh in enumerate(mesh.submeshes):
+        count = mesh.vertices_of(submesh).count
+        for index in (submesh.indices.min(), submesh.indices.max()) if submesh.indices.size else ():
+            if not 0 <= index < count:
+                message = f"index {index} is out of range for {counted(count, 'vertex', 'vertices')}"
+                raise AssetError(message, where=owner_name(number))
+
+
+def _write_submesh(writer: ChunkWriter, submesh: SubMesh) -> None:
+    wide = submesh.index_bits == 32
+    with writer.chunk(Id.SUBMESH):
+        writer.text(submesh.material)
+        writer.pack("?I?", submesh.vertices is None, submesh.indices.size, wide)
+        writer.array(submesh.indices, "<u4" if wide else "<u2")
+        if submesh.vertices:
+            write_geometry(writer, submesh.vertices)
+        for alias, texture in submesh.texture_aliases:
+            with writer.chunk(Id.TEXTURE_ALIAS):
+                writer.text(alias)
+                writer.text(texture)
+        with writer.chunk(Id.OPERATION):
+            writer.pack("H", submesh.operation)
+        if submesh.vertices:
+            writer.run(Id.BONE_WEIGHT, submesh.vertices.weights)
+
+
+def _write_skinning(writer: ChunkWriter, mesh: Mesh) -> None:
+    if mesh.skeleton is not None:
+        with writer.chunk(Id.SKELETON_LINK):
+            writer.text(mesh.skeleton)
+    if mesh.shared_vertices:
+        writer.run(Id.SHARED_BONE_WEIGHT, mesh.shared_vertices.weights)
+
+
+def _write_bounds_and_names(writer: ChunkWriter, mesh: Mesh) -> None:
+    bounds = mesh.bounds or mesh.measure_bounds()
+    with writer.chunk(Id.BOUNDS):
+        writer.pack("7f", *bounds.minimum, *bounds.maximum, bounds.radius)
+    with writer.chunk(Id.SUBMESH_NAMES):
+        for number, submesh in enumerate(mesh.submeshes):
+            if submesh.name is not None:
+                with writer.chunk(Id.SUBMESH_NAME):
+                    writer.pack("H", number)
+                    writer.text(submesh.name)
+
+
+def _write_extremes(writer: ChunkWriter, mesh: Mesh) -> None:
+    for number, submesh in enumerate(mesh.submeshes):
+        if submesh.extremes is not None and len(submesh.extremes):
+            with writer.chunk(Id.EXTREMES):
+                writer.pack("H", number)
+                writer.array(submesh.extremes, "<f4")
