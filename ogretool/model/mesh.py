@@ -1,7 +1,7 @@
 """A mesh as OGRE holds it: submeshes over typed vertex elements. Fronts are counter-clockwise."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 import numpy as np
@@ -243,6 +243,32 @@ class Mesh:
         else:
             triangles[1::2, :2] = triangles[1::2, 1::-1]
         return triangles
+
+    def primitives_of(self, submesh: SubMesh) -> Array:
+        """What a submesh draws, as rows of three, two or one vertex indices. Patches give no rows."""
+        operation = submesh.operation & ~ADJACENCY
+        if operation > Operation.LINE_STRIP:
+            return self.triangles_of(submesh)
+        order = self.order_of(submesh)
+        if operation == Operation.POINT_LIST:
+            return order[:, None]
+        skip = 1 if submesh.operation & ADJACENCY else 0
+        segments = np.stack([order[:-1], order[1:]], axis=1)[skip : len(order) - 1 - skip]
+        return segments if operation == Operation.LINE_STRIP else segments[:: 2 + 2 * skip]
+
+    def corner_count(self, submesh: SubMesh) -> int:
+        """What a submesh costs once strips and fans are lists: three for a triangle, one for any other index."""
+        indices = self.index_count(submesh)
+        return max(3 * triangle_count(submesh.operation, indices), indices)
+
+    def compacted(self, submesh: SubMesh) -> tuple[VertexData, Array]:
+        """Only the vertices that a submesh draws, without bone weights, and its primitives over those."""
+        vertices, primitives = self.vertices_of(submesh), self.primitives_of(submesh)
+        if vertices.count <= primitives.size and np.bincount(primitives.ravel(), minlength=vertices.count).all():
+            return VertexData(vertices.count, vertices.elements), primitives
+        used, renumbered = np.unique(primitives, return_inverse=True)
+        elements = [replace(element, data=element.data[used]) for element in vertices.elements]
+        return VertexData(len(used), elements), renumbered.reshape(primitives.shape)
 
 
 def triangle_count(operation: int, indices: int) -> int:
