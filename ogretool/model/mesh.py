@@ -11,6 +11,9 @@ from ogretool.model.mesh_extras import BONE_WEIGHT, EdgeList, LodLevel, Pose, Ve
 from ogretool.model.transform import ZERO, Vector, float32
 from ogretool.model.vertex_types import COLOUR_ABGR, VERTEX_TYPES, from_floats, to_floats
 
+Noun = tuple[str, ...]
+"""The singular, and the plural if it is irregular."""
+
 MAX_UV_SETS = 8
 LARGEST_SHORT_INDEX = 0xFFFF
 ADJACENCY = 64
@@ -216,6 +219,16 @@ class Mesh:
 
     def measure_bounds(self) -> Bounds:
         return Bounds.around([vertices.positions for vertices in self.vertex_sets().values()])
+
+    def extras(self) -> dict[Noun, int]:
+        """How much it holds of each thing that only OGRE's own formats can keep."""
+        return {
+            ("skeleton link",): int(self.skeleton is not None),
+            ("bone weight",): sum(len(vertices.weights) for vertices in self.vertex_sets().values()),
+            ("level of detail", "levels of detail"): len(self.lods),
+            ("pose",): len(self.poses),
+            ("vertex animation",): len(self.animations),
+        }
 
     def index_count(self, submesh: SubMesh) -> int:
         """How many vertices a submesh draws, with or without indices."""

@@ -1,0 +1,104 @@
+"""`--scale` and `--up-axis` on a mesh: everything in it that is a place, a length or a direction."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ogretool.core.errors import AssetError
+from ogretool.core.findings import examples
+from ogretool.core.options import Options
+from ogretool.model.arrays import Array, level_to_scene_axes
+from ogretool.model.mesh import Bounds, Mesh, Semantic, VertexData, VertexElement
+from ogretool.model.mesh_extras import EdgeList, VertexAnimation
+from ogretool.model.transform import float32
+from ogretool.model.vertex_types import from_floats
+from ogretool.resources.bundle import Bundle
+
+_DIRECTIONS = (Semantic.NORMAL, Semantic.TANGENT, Semantic.BINORMAL)
+
+
+def edit_mesh(bundle: Bundle[Mesh], options: Options) -> Bundle[Mesh]:
+    if options.scale == 1 and options.up_axis != "z":
+        return bundle
+    mesh = bundle.root
+    if others := [name for name in (mesh.skeleton, *(level.mesh for level in mesh.lods)) if name]:
+        message = f"only the mesh itself is scaled or turned, not the files that it names: {examples(others)}"
+        bundle.report.add("warning", "convert/unchanged-reference", message)
+    try:
+        with np.errstate(all="ignore", over="raise"):
+            return bundle.with_root(_Move(options.scale, options.up_axis == "z").mesh(mesh), "mesh")
+    except FloatingPointError:
+        raise AssetError(f"--scale {options.scale:g} takes it past the range of 32-bit floats") from None
+
+
+@dataclass(frozen=True, slots=True)
+class _Move:
+    scale: float
+    z_is_up: bool
+
+    def mesh(self, mesh: Mesh) -> Mesh:
+        lod_scale = self.scale if mesh.lod_strategy.startswith("distance") else 1
+        return replace(
+            mesh,
+            submeshes=[
+                replace(
+                    each,
+                    vertices=self.vertices(each.vertices),
+                    extremes=None if each.extremes is None else self.points(each.extremes),
+                )
+                for each in mesh.submeshes
+            ],
+            shared_vertices=self.vertices(mesh.shared_vertices),
+            bounds=mesh.bounds and self.bounds(mesh.bounds),
+            lods=[replace(level, value=float32(level.value * lod_scale)) for level in mesh.lods],
+            edge_lists=[self.edge_list(each) for each in mesh.edge_lists],
+            poses=[replace(p, offsets=self.points(p.offsets), normals=self.normals(p.normals)) for p in mesh.poses],
+            animations=[self.animation(each) for each in mesh.animations],
+        )
+
+    def turned(self, rows: Array) -> Array:
+        """A fourth column stays as it is."""
+        return np.hstack([level_to_scene_axes(rows[:, :3]), rows[:, 3:]]) if self.z_is_up else rows
+
+    def points(self, rows: Array) -> Array:
+        moved = self.turned(rows).astype(np.float64)
+        moved[:, :3] *= self.scale
+        return moved.astype(np.float32)
+
+    def normals(self, rows: Array | None) -> Array | None:
+        return None if rows is None else self.turned(rows)
+
+    def vertices(self, vertices: VertexData | None) -> VertexData | None:
+        return vertices and replace(vertices, elements=[self.element(each) for each in vertices.elements])
+
+    def element(self, element: VertexElement) -> VertexElement:
+        width = element.floats().shape[1]
+        if element.semantic == Semantic.POSITION:
+            # As floats, because a packed type might not reach the new values.
+            moved = self.points(element.columns(max(width, 3)))
+            return replace(element, type=moved.shape[1] - 1, data=moved)
+        if element.semantic in _DIRECTIONS and self.z_is_up and width >= 3:
+            return replace(element, data=from_floats(element.type, self.turned(element.floats())))
+        return element
+
+    def bounds(self, bounds: Bounds) -> Bounds:
+        low, high = np.sort(self.points(np.array([bounds.minimum, bounds.maximum])), axis=0).tolist()
+        return Bounds(tuple(low), tuple(high), float32(bounds.radius * self.scale))
+
+    def edge_list(self, edge_list: EdgeList) -> EdgeList:
+        triangles = edge_list.triangles.copy()
+        triangles["plane"] = self.turned(triangles["plane"]) * (1, 1, 1, self.scale)
+        return replace(edge_list, triangles=triangles)
+
+    def animation(self, animation: VertexAnimation) -> VertexAnimation:
+        tracks = [
+            replace(
+                track,
+                morph_keys=[
+                    replace(key, positions=self.points(key.positions), normals=self.normals(key.normals))
+                    for key in track.morph_keys
+                ],
+            )
+            for track in animation.tracks
+        ]
+        return replace(animation, tracks=tracks)

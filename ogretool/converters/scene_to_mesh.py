@@ -1,0 +1,171 @@
+"""A whole scene, or one object of it, as a single mesh."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from ogretool.converters.flatten import Instance, Part, instances, mesh_of, parts_of
+from ogretool.converters.mesh_edits import edit_mesh
+from ogretool.core.errors import AssetError, JobError
+from ogretool.core.findings import counted, examples
+from ogretool.core.names import did_you_mean
+from ogretool.core.options import Options
+from ogretool.formats.context import Generated
+from ogretool.model.arrays import Array
+from ogretool.model.mesh import Mesh, Noun, Operation, Semantic, SubMesh, VertexData, VertexElement
+from ogretool.model.normals import vertex_normals
+from ogretool.model.scene import (
+    BillboardSet,
+    Camera,
+    Entity,
+    Light,
+    ManualGeometry,
+    Node,
+    ParticleSystem,
+    Plane,
+    Scene,
+    SceneObject,
+    Unknown,
+)
+from ogretool.model.transform import Transform
+from ogretool.resources.bundle import Bundle
+
+_LISTS = {1: Operation.POINT_LIST, 2: Operation.LINE_LIST, 3: Operation.TRIANGLE_LIST}
+_WITH_MESH = (Entity, ManualGeometry, Plane)
+_WITHOUT_MESH = {
+    Light: "light",
+    Camera: "camera",
+    BillboardSet: "billboard set",
+    ParticleSystem: "particle system",
+    Unknown: "placeholder",
+}
+
+
+def scene_to_mesh(bundle: Bundle[Scene], options: Options) -> Bundle[Mesh]:
+    """`bundle` is already scaled and turned by its nodes, which one object, in its own space, does not go by."""
+    if options.object is None:
+        result = bundle.with_root(_flattened(bundle), "mesh")
+    else:
+        result = edit_mesh(bundle.with_root(_one_object(bundle, options.object, options.prefix), "mesh"), options)
+    return replace(result, generated=_still_needed(bundle.generated, result.root))
+
+
+def _one_object(bundle: Bundle[Scene], name: str, prefix: str) -> Mesh:
+    """An object's mesh as it is; or, for a node's name, all that is on and under the node."""
+    names = (name, prefix + name)
+    drawn = [(node, each) for node, each in bundle.root.objects(SceneObject) if isinstance(each, _WITH_MESH)]
+    objects = [(node, each) for node, each in drawn if each.name in names]
+    nodes = [] if objects else [node for node in bundle.root.nodes() if node.name in names]
+    if len(objects) + len(nodes) > 1:
+        message = (
+            f"{len(objects) + len(nodes):,} {'objects' if objects else 'nodes'} are named '{name}'; taking the first"
+        )
+        bundle.report.add("warning", "convert/ambiguous-name", message)
+    if objects:
+        return _mesh_with_materials(bundle, *objects[0])
+    if nodes:
+        alone = Scene(Node(objects=nodes[0].objects, children=nodes[0].children))
+        return _flattened(bundle.with_root(alone, "scene"))
+    known = dict.fromkeys(each.name for _, each in drawn if each.name)
+    hint = did_you_mean(name, known) or (f"; there are {examples(known)}" if known else "")
+    raise JobError(f"no manual object, entity, plane or node is named '{name}'{hint}")
+
+
+def _mesh_with_materials(bundle: Bundle[Scene], node: Node, subject: SceneObject) -> Mesh:
+    mesh = mesh_of(bundle, subject)
+    if mesh is None:
+        assert isinstance(subject, Entity)
+        raise AssetError(f"the mesh '{subject.mesh}' was not found; -r adds a place to look", line=subject.line)
+    instance = Instance(node, Transform(), subject, mesh)
+    submeshes = [replace(each, material=instance.material(number)) for number, each in enumerate(mesh.submeshes)]
+    return replace(mesh, submeshes=submeshes)
+
+
+def _flattened(bundle: Bundle[Scene]) -> Mesh:
+    placed = instances(bundle)
+    groups: dict[tuple[str, int], list[Part]] = {}
+    for part in parts_of(placed):
+        groups.setdefault((part.material, part.triangles.shape[1]), []).append(part)
+    if not groups:
+        missing = dict.fromkeys(each.mesh for _, each in bundle.root.objects(Entity) if mesh_of(bundle, each) is None)
+        cause = f": {examples(missing)} not found; -r adds a place to look" if missing else ""
+        raise AssetError(f"there is no geometry to make a mesh of{cause}")
+    for noun, count in (_scene_losses(bundle.root) + _mesh_losses(placed)).items():
+        bundle.report.loss(f"flattening into one mesh leaves out {counted(count, *noun)}")
+    return Mesh([_merged(parts) for parts in groups.values()])
+
+
+def _scene_losses(scene: Scene) -> Counter[Noun]:
+    lost: Counter[Noun] = Counter()
+    for node in scene.nodes():
+        lost.update((_WITHOUT_MESH[type(each)],) for each in node.objects if type(each) in _WITHOUT_MESH)
+        lost["hidden entity", "hidden entities"] += sum(isinstance(e, Entity) and not e.visible for e in node.objects)
+        lost[("node animation",)] += len(node.animations)
+        lost[("user data value",)] += len(node.user_data) + sum(len(each.user_data) for each in node.objects)
+    lost["sky", "skies"] = len(scene.skies)
+    lost[("fog",)] = int(scene.fog is not None and scene.fog.mode != "none")
+    return lost
+
+
+def _mesh_losses(placed: list[Instance]) -> Counter[Noun]:
+    lost: Counter[Noun] = Counter()
+    for mesh in dict.fromkeys(instance.mesh for instance in placed):
+        lost.update(mesh.extras())
+        for vertices in mesh.vertex_sets().values():
+            lost[("further vertex element",)] += sum(not _is_flattened(each) for each in vertices.elements)
+    return lost
+
+
+def _is_flattened(element: VertexElement) -> bool:
+    if element.semantic == Semantic.UV:
+        return element.data.shape[1] <= 2
+    lost_with_the_skeleton = (Semantic.BLEND_WEIGHTS, Semantic.BLEND_INDICES)
+    kept = (Semantic.POSITION, Semantic.NORMAL, Semantic.DIFFUSE, Semantic.TANGENT, *lost_with_the_skeleton)
+    return element.semantic in kept and element.index == 0
+
+
+def _merged(parts: list[Part]) -> SubMesh:
+    """One submesh with every attribute that any of the parts has."""
+
+    def joined(columns: list[Array | None], default: tuple[float, ...]) -> Array | None:
+        if all(each is None for each in columns):
+            return None
+        sizes = [(len(part.positions), len(default)) for part in parts]
+        return np.concatenate(
+            [
+                np.broadcast_to(default, size) if rows is None else rows
+                for rows, size in zip(columns, sizes, strict=True)
+            ]
+        )
+
+    has_normals = any(part.normals is not None for part in parts)
+    uv_sets = range(max(len(part.uvs) for part in parts))
+    uvs = [joined([part.uvs[index] if index < len(part.uvs) else None for part in parts], (0, 0)) for index in uv_sets]
+    with np.errstate(all="ignore"):
+        vertices = VertexData.from_arrays(
+            np.concatenate([part.positions for part in parts]),
+            normals=np.concatenate([_normals(part) for part in parts]) if has_normals else None,
+            colours=joined([part.colours for part in parts], (1, 1, 1, 1)),
+            uvs=[each for each in uvs if each is not None],
+        )
+        if (tangents := joined([part.tangents for part in parts], (1, 0, 0, 1))) is not None:
+            vertices.elements.append(VertexElement.of_floats(Semantic.TANGENT, tangents))
+    firsts = np.cumsum([0, *(len(part.positions) for part in parts[:-1])])
+    primitives = np.concatenate([part.triangles + first for part, first in zip(parts, firsts, strict=True)])
+    return SubMesh(parts[0].material, vertices, primitives.ravel(), _LISTS[primitives.shape[1]])
+
+
+def _normals(part: Part) -> Array:
+    return vertex_normals(part.positions, part.triangles) if part.normals is None else part.normals
+
+
+def _still_needed(generated: Generated, mesh: Mesh) -> Generated:
+    """Of what was generated for the scene, the mesh's materials and their images."""
+    used = {submesh.material for submesh in mesh.submeshes}
+    materials = {name: material for name, material in generated.materials.items() if name in used}
+    units = [unit for material in materials.values() for each in material.passes for unit in each.units]
+    images = {image for unit in units for image in unit.images}
+    return Generated(
+        generated.names, {}, materials, {name: data for name, data in generated.files.items() if name in images}
+    )
