@@ -3,4 +3,18 @@
 The names in `__all__` are the public API. They load on first use, so importing the package is quick.
 """
 
+from importlib import import_module
+from typing import Any
+
 __version__ = "0.1.0"
+
+_MODULES = {
+    "converters.jobs": ("Conversion", "convert", "load", "save"),
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ogretool' has no attribute '{name}'")
+    return getattr(import_module(f"ogretool.{_HOMES[name]}"), name)

@@ -20,6 +20,11 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture(autouse=True)
+def _private_stamps(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("OGRETOOL_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
 @pytest.fixture
 def cli():
     """Runs a command in this process. The result has `exit_code`, `stdout` and `stderr`."""

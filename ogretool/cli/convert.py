@@ -1,5 +1,6 @@
 """`ogretool convert`"""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,13 +8,14 @@ import click
 
 from ogretool.cli import command as shared
 from ogretool.cli.command import PATH, Command, choice_option
-from ogretool.cli.terminal import byte_size, print_findings, print_json, progress_bar, shown
-from ogretool.core.findings import counted
+from ogretool.cli.convert_results import batch_json, conversion_json, print_batch, print_conversion
+from ogretool.cli.terminal import print_findings, print_json, progress_bar
+from ogretool.core.findings import Report
 from ogretool.core.names import printable
 from ogretool.core.options import Options
 
 if TYPE_CHECKING:
-    from ogretool.converters.jobs import Conversion
+    from ogretool.converters.jobs import Conversion, Job
 
 _DEFAULTS = Options()
 
@@ -48,6 +50,10 @@ def _number_option(name: str, help: str) -> shared.Decorator:
 @_number_option("--texel-size", "To a level: the units that a lightmap texel covers.")
 @choice_option("vis", "To a level: how hard to work out visibility.")
 @shared.north_option
+@click.option("--out-dir", type=PATH, metavar="DIR", help="Convert all the inputs into this folder.")
+@shared.jobs_option
+@click.option("--update", is_flag=True, help="Skip an output whose input, resources and options are unchanged.")
+@click.option("--depfile", type=PATH, metavar="FILE", help="Write what was read, for Make, Ninja or CMake.")
 def convert(
     paths: tuple[Path, ...],
     to: str | None,
@@ -56,40 +62,102 @@ def convert(
     force: bool,
     as_json: bool,
     verbose: bool,
+    out_dir: Path | None,
+    jobs: int | None,
+    update: bool,
+    depfile: Path | None,
     **options: Any,
 ) -> None:
-    """Turn scenes, meshes and levels into one another."""
+    """Turn scenes, meshes and levels into one another.
+
+    Give one INPUT and one OUTPUT; or, with --out-dir and --to, any number of files, folders, globs and pk3s.
+
+    \b
+    Formats: scene, bscene, bsp, pk3, mesh, mesh-xml, glb, gltf, obj, ply, stl,
+    off, terrain.
+
+    \b
+    Examples:
+      ogretool convert pak1-maps.pk3 out/oa_dm1.scene --map oa_dm1
+      ogretool convert arena.scene arena.pk3
+      ogretool convert assets/ --out-dir build --to bscene --update
+    """
     from ogretool.converters.jobs import Job
 
-    if len(paths) != 2:
-        raise click.UsageError("give one INPUT and one OUTPUT")
     job = Job(to, resources, Options(**options), strict, force)
-    with progress_bar() as on_progress:
-        result = job.convert(paths[0], paths[1], on_progress)
-    print_findings(result.findings, everything=verbose)
-    if as_json:
-        print_json(conversion_json(result))
+    run = _Run(job, update, depfile, as_json, verbose)
+    if out_dir is None and len(paths) != 2:
+        raise click.UsageError("give one INPUT and one OUTPUT, or use --out-dir for many inputs")
+    if out_dir is None:
+        run.one(*paths)
+    elif to is None:
+        raise click.UsageError("--out-dir needs --to, to say which format to write")
     else:
-        _print_result(result)
+        run.many(paths, out_dir, jobs)
 
 
-def conversion_json(result: "Conversion") -> dict[str, Any]:
-    return {
-        "input": result.input,
-        "output": result.output.as_posix(),
-        "format": result.format,
-        "files": [path.as_posix() for path in result.files],
-        "figures": result.figures,
-        "findings": [finding.to_json() for finding in result.findings],
-    }
+@dataclass(frozen=True)
+class _Run:
+    job: "Job"
+    update: bool
+    depfile: Path | None
+    as_json: bool
+    verbose: bool
 
+    def one(self, source: Path, output: Path) -> None:
+        with progress_bar() as on_progress:
+            if self.update:
+                from ogretool.converters.batch.planning import Task
+                from ogretool.converters.batch.running import Runner
 
-def _print_result(result: "Conversion") -> None:
-    sizes = [path.stat().st_size for path in result.files]
-    line = f"{result.input} -> {result.output} ({byte_size(sizes[-1])})"
-    if len(sizes) > 1:
-        line += f" and {counted(len(sizes) - 1, 'side file')} ({byte_size(sum(sizes[:-1]))})"
-    click.echo(printable(line))
-    width = max(map(len, result.figures), default=0)
-    for name, value in result.figures.items():
-        click.echo(printable(f"  {name.replace('_', ' '):<{width}}  {shown(value)}"))
+                task = Task(source, output, self.job.options.map)
+                outcome = Runner(self.job, update=True).run(task, Report(on_progress=on_progress))
+                assert outcome.result
+                result, skipped = outcome.result, outcome.status == "up-to-date"
+            else:
+                result, skipped = self.job.convert(source, output, on_progress), False
+        self._write_depfile([result])
+        print_findings(() if skipped else result.findings, everything=self.verbose)
+        if self.as_json:
+            print_json(conversion_json(result))
+        elif skipped:
+            click.echo(printable(f"{output} is up to date"))
+        else:
+            print_conversion(result)
+
+    def many(self, inputs: tuple[Path, ...], out_dir: Path, jobs: int | None) -> None:
+        from ogretool.converters.batch.planning import Planner
+        from ogretool.converters.batch.running import Runner
+        from ogretool.converters.jobs import target_format
+
+        planner = Planner(out_dir, target_format(out_dir, self.job.to), self.job.options.map)
+        for path in self.job.resources:
+            planner.cache.given(path)  # a wrong one should fail once, not for every file
+        tasks = planner.plan(inputs, force=self.job.force)
+        ended = {}
+        with progress_bar() as on_progress:
+            for outcome in Runner(self.job, self.update, planner.cache).run_all(tasks, jobs):
+                ended[outcome.task] = outcome
+                on_progress(outcome.task.output.name, len(ended) / len(tasks))
+        outcomes = [ended[task] for task in tasks]
+        self._write_depfile([outcome.result for outcome in outcomes if outcome.result])
+        fresh = [outcome for outcome in outcomes if outcome.status != "up-to-date"]
+        print_findings(
+            (each for outcome in fresh for each in outcome.findings), everything=self.verbose, brief=len(fresh) > 5
+        )
+        if self.as_json:
+            print_json(batch_json(outcomes))
+        else:
+            print_batch(outcomes)
+        failed = [outcome for outcome in outcomes if outcome.status == "failed"]
+        if failed:
+            all_assets = all(outcome.asset_at_fault for outcome in failed)
+            raise click.exceptions.Exit(shared.ASSET_AT_FAULT if all_assets else shared.JOB_FAILED)
+
+    def _write_depfile(self, results: list["Conversion"]) -> None:
+        if self.depfile:
+            from ogretool.converters.batch.running import depfile
+            from ogretool.resources.outputs import write_file
+
+            in_use = [path for result in results for path in (*result.files_read, *result.files)]
+            write_file(self.depfile, depfile(results), protect=in_use)

@@ -1,6 +1,7 @@
 """The `ogretool` entry point. Commands load when they are called, so `--help` is instant."""
 
 import os
+import signal
 import sys
 from importlib import import_module
 from typing import Any
@@ -53,6 +54,8 @@ def ogretool(**_: Any) -> None:
 def main() -> None:
     # No array here is large enough to gain from BLAS threads, and starting them slows every run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Unwind as on Ctrl-C, so that half-written files are cleared away.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

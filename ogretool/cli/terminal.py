@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from ogretool.core.findings import Finding
+from ogretool.core.findings import LOSS, Finding
 from ogretool.core.names import printable
 
 if TYPE_CHECKING:
@@ -36,19 +36,19 @@ def print_message(severity: str, message: str) -> None:
     click.echo(f"{label} {printable(message)}", err=True, color=wants_colour(sys.stderr))
 
 
-def print_findings(findings: Iterable[Finding], *, everything: bool = False) -> None:
-    """A job's findings on stderr. Notes, and repeats of one rule past the first few, are only counted."""
+def print_findings(findings: Iterable[Finding], *, everything: bool = False, brief: bool = False) -> None:
+    """A job's findings on stderr. Repeats of one rule past the first few are only counted; if `brief`, losses too."""
     by_rule: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
         by_rule.setdefault((finding.severity, finding.rule), []).append(finding)
     hidden = 0
     for (severity, rule), group in by_rule.items():
-        # Every loss and every missing file is named: the list is the point.
-        named = everything or (severity != "note" and (rule == "convert/loss" or "missing" in rule))
-        shown = group if named else group[: 1 if severity == "note" else _REPEATS_SHOWN]
-        for finding in shown:
+        # Each of these is about something else, so the whole list is the point.
+        distinct = severity == "error" or "missing" in rule or (rule == LOSS and not brief)
+        listed = group if everything or distinct else group[: 1 if severity == "note" else _REPEATS_SHOWN]
+        for finding in listed:
             print_message(severity, f"{finding} [{rule}]")
-        hidden += len(group) - len(shown)
+        hidden += len(group) - len(listed)
     if hidden:
         print_message("note", f"{hidden:,} more like the above; --verbose lists them")
 

@@ -17,7 +17,7 @@ from ogretool.formats.registry import FORMATS, Format, Kind, format_by_suffix, f
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.inputs import open_source
 from ogretool.resources.outputs import write_files
-from ogretool.resources.places import absolute, recording_reads
+from ogretool.resources.reads import Reads, absolute, recording
 from ogretool.resources.search import PlaceCache
 
 StrPath = str | PathLike[str]
@@ -50,15 +50,15 @@ class Job:
     force: bool = False
 
     def load(self, path: Path, report: Report, stem: str | None, cache: PlaceCache | None) -> Bundle[Any]:
-        with recording_reads() as files_read:
+        with recording(Reads()) as reads:
             if path.is_dir() and self.options.map is None:
                 from ogretool.resources.terrain_pages import load_page_folder
 
                 bundle = load_page_folder(path, self.options, report)
                 if bundle is not None:
-                    return replace(bundle, files_read=files_read)
+                    return replace(bundle, reads=reads)
             source = open_source(path, self.options.map, self.resources, cache)
-            return replace(source.load(self.options, report, stem), files_read=files_read)
+            return replace(source.load(self.options, report, stem), reads=reads)
 
     def convert(
         self,
@@ -73,14 +73,14 @@ class Job:
 
     def save(self, bundle: Bundle[Any], output: Path) -> Conversion:
         target = target_format(output, self.to)
-        with recording_reads() as files_read:
+        with recording(bundle.reads):
             try:
                 converted = convert_bundle(bundle, target, self.options)
                 files = encode_bundle(converted, target, output.name, self.options)
             except OgretoolError as error:
                 error.path = error.path or bundle.path
                 raise
-        files_read |= bundle.files_read
+        files_read = bundle.reads.files
         findings = tuple(dict.fromkeys(converted.report.findings))
         faults = sum(finding.severity != "note" for finding in findings)
         if self.strict and faults:
@@ -131,7 +131,7 @@ def save(
     generated = Generated(names, dict(made.meshes), dict(made.materials), dict(made.files))
     report = Report(bundle.report.path, list(bundle.report.findings))
     job = Job(to, (), Options(**options), strict, force)
-    return job.save(replace(bundle, generated=generated, report=report), output)
+    return job.save(replace(bundle, generated=generated, report=report, reads=Reads(set(bundle.reads.files))), output)
 
 
 def convert(

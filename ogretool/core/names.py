@@ -61,6 +61,11 @@ class NameMaker:
         """`stem/label`, less the characters that a script cannot quote."""
         return self._unique(re.sub(r'["$\\\x00-\x1f]', "_", f"{self.stem}/{label}"), "")
 
+    def reserve(self, name: str) -> str:
+        """Take a name that a format dictates, so that it is not handed out later."""
+        self._taken.add(name.lower())
+        return name
+
     def _unique(self, base: str, suffix: str) -> str:
         # Compared without case, because Windows and macOS folders do so.
         name = base + suffix

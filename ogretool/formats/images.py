@@ -53,12 +53,13 @@ def image_info(data: bytes, path: str | None = None) -> ImageInfo:
         return ImageInfo(image.format or "", image.width, image.height, image.has_transparency_data)
 
 
-def read_image(data: bytes, path: str | None = None) -> Array:
-    """RGBA bytes shaped (height, width, 4), top row first."""
+def read_image(data: bytes, path: str | None = None, size: tuple[int, int] | None = None) -> Array:
+    """RGBA bytes shaped (height, width, 4), top row first; resampled if a width and height are given."""
     with _opened(data, path) as image:
         if image.mode.startswith("I;16"):
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        return np.asarray(image.convert("RGBA"))
+        image = image.convert("RGBA")
+        return np.asarray(image.resize(size, Image.Resampling.BILINEAR) if size else image)
 
 
 def write_image(pixels: Array, kind: str = "PNG") -> bytes:

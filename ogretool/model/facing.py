@@ -2,7 +2,14 @@
 
 import math
 
+from ogretool.model.level import LevelEntity
 from ogretool.model.transform import FORWARD, Quaternion, Vector, about_axis, multiply, normalised, rotate
+
+
+def entity_angles(entity: LevelEntity) -> Vector:
+    """Pitch, yaw and roll, from whichever of `angles` and `angle` comes last."""
+    last = next((key.lower() for key, _ in reversed(entity.pairs) if key.lower() in ("angle", "angles")), "angles")
+    return entity.vector("angles") if last == "angles" else (0.0, entity.vector("angle")[0], 0.0)
 
 
 def rotation_of_angles(angles: Vector) -> Quaternion:

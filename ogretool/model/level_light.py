@@ -5,17 +5,33 @@ import numpy as np
 from ogretool.model.arrays import Array
 
 OVERBRIGHT = 4
+_BRIGHTEST_UNCLIPPED = 255 // OVERBRIGHT
 
 
 def displayed_light(stored: Array) -> Array:
     """RGB bytes as the engine shows them: four times as bright, and scaled down as a whole where that passes 255."""
-    brightest = np.maximum(np.maximum(stored[..., 0], stored[..., 1]), stored[..., 2])
+    brightest = _brightest(stored)
     shown = stored * np.uint8(OVERBRIGHT)
-    clipped = brightest > 255 // OVERBRIGHT
+    clipped = brightest > _BRIGHTEST_UNCLIPPED
     shown[clipped] = stored[clipped].astype(np.uint16) * 255 // brightest[clipped][:, None]
     return shown
 
 
-def stored_light(shown: Array) -> Array:
-    """The dimmest RGB bytes that the engine shows so."""
-    return ((shown.astype(np.uint16) + OVERBRIGHT // 2) // OVERBRIGHT).astype(np.uint8)
+def clipped_light(stored: Array) -> Array:
+    """What `displayed_light` loses: the values that it scales down, with zeros for all others."""
+    result: Array = stored * (_brightest(stored) > _BRIGHTEST_UNCLIPPED)[..., None]
+    return result
+
+
+def stored_light(shown: Array, clipped: Array | None = None) -> Array:
+    """The dimmest RGB bytes that the engine shows so; or those of `clipped`, wherever they still give `shown`."""
+    stored = ((shown.astype(np.uint16) + OVERBRIGHT // 2) // OVERBRIGHT).astype(np.uint8)
+    if clipped is not None and clipped.shape == shown.shape:
+        unchanged = (displayed_light(clipped) == shown).all(axis=-1)
+        stored[unchanged] = clipped[unchanged]
+    return stored
+
+
+def _brightest(light: Array) -> Array:
+    result: Array = np.maximum(np.maximum(light[..., 0], light[..., 1]), light[..., 2])
+    return result

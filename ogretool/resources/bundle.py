@@ -1,7 +1,6 @@
 """A model together with the meshes, materials and images that it names."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from ogretool.core.errors import AssetError
@@ -9,6 +8,7 @@ from ogretool.core.findings import Report
 from ogretool.core.names import NameMaker
 from ogretool.formats.context import Generated, ReadContext
 from ogretool.formats.registry import Kind, identify
+from ogretool.resources.reads import Reads
 from ogretool.resources.search import Resources
 
 if TYPE_CHECKING:
@@ -32,14 +32,14 @@ class Bundle(Generic[Root]):
     path: str = ""
     format: str | None = None
     version: str | None = None
-    files_read: set[Path] = field(default_factory=set, repr=False)
+    reads: Reads = field(default_factory=Reads, repr=False)
     _meshes: dict[str, "Mesh | None"] = field(default_factory=dict, repr=False)
 
     def with_root(self, root: Other, kind: Kind) -> "Bundle[Other]":
         """Another model with the same assets and report."""
         return Bundle(
             root, kind, self.resources, self.generated, self.report,
-            self.path, self.format, self.version, self.files_read, self._meshes,
+            self.path, self.format, self.version, self.reads, self._meshes,
         )  # fmt: skip
 
     def file(self, name: str) -> bytes | None:

@@ -9,6 +9,7 @@ from ogretool.core.findings import Finding
 from ogretool.formats.quake_shader import Definition, parse_shader, split_script
 from ogretool.model.quake_shader import Shader
 from ogretool.resources.places import Entry
+from ogretool.resources.reads import Reads, note_read, recording
 
 if TYPE_CHECKING:
     from ogretool.resources.search import Resources
@@ -25,11 +26,13 @@ class GameFiles:
     def __init__(self, resources: "Resources") -> None:
         self._resources = resources
         self._shaders: dict[Definition, Shader] = {}
-        self._images: dict[str, Entry | None] = {}
 
     def definitions(self, name: str) -> list[Definition]:
         """Every definition of a shader, the one that the engine uses first."""
-        return self._scripts[0].get(without_suffix(name).lower(), [])
+        found = self._scripts[0].get(without_suffix(name).lower(), [])
+        if found:
+            note_read(self._files_by_path[found[0].path or ""].file)
+        return found
 
     def shader(self, name: str) -> Shader | None:
         """None if no script defines it: the name is then that of an image."""
@@ -42,12 +45,10 @@ class GameFiles:
 
     def image(self, name: str) -> Entry | None:
         """The file of that name, or failing that one of another image type."""
-        if name not in self._images:
-            stem = without_suffix(name)
-            candidates = [name] if name.lower().endswith(_IMAGE_SUFFIXES) else []
-            candidates += [stem + suffix for suffix in _IMAGE_SUFFIXES]
-            self._images[name] = next(filter(None, map(self._resources.find_by_path, candidates)), None)
-        return self._images[name]
+        stem = without_suffix(name)
+        candidates = [name] if name.lower().endswith(_IMAGE_SUFFIXES) else []
+        candidates += [stem + suffix for suffix in _IMAGE_SUFFIXES]
+        return next(filter(None, map(self._resources.find_by_path, candidates)), None)
 
     def images_of(self, name: str) -> dict[str, Entry | None]:
         """Each image that a level's shader name needs, with None for one that is missing."""
@@ -60,19 +61,29 @@ class GameFiles:
         return self._scripts[1]
 
     @cached_property
-    def _scripts(self) -> tuple[dict[str, list[Definition]], list[Finding]]:
-        # A file hides others of its path. Among different files, the engine prefers the one that it lists last.
+    def script_files(self) -> list[Entry]:
+        """In the order in which the engine lists them. A file hides others of its path."""
         files: dict[str, Entry] = {}
         for place in self._resources.places:
             for name in place.names_under("scripts"):
                 if name.lower().endswith(".shader"):
                     files.setdefault(name.lower(), Entry(place, name))
+        return list(files.values())
+
+    @cached_property
+    def _files_by_path(self) -> dict[str, Entry]:
+        return {entry.path: entry for entry in self.script_files}
+
+    @cached_property
+    def _scripts(self) -> tuple[dict[str, list[Definition]], list[Finding]]:
         definitions: dict[str, list[Definition]] = {}
         discarded = []
-        for entry in reversed(files.values()):
-            try:
-                for definition in split_script(entry.read(), entry.path):
-                    definitions.setdefault(definition.name.lower(), []).append(definition)
-            except AssetError as error:
-                discarded.append(error.finding)
+        # The engine prefers the file that it lists last. Only a script that defines what a job uses counts as read.
+        with recording(Reads()):
+            for entry in reversed(self.script_files):
+                try:
+                    for definition in split_script(entry.read(), entry.path):
+                        definitions.setdefault(definition.name.lower(), []).append(definition)
+                except AssetError as error:
+                    discarded.append(error.finding)
         return definitions, discarded

@@ -6,8 +6,6 @@ import zipfile
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -16,37 +14,12 @@ from pathlib import Path
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.limits import check_limit
 from ogretool.formats.registry import refuse_lfs_pointer
+from ogretool.resources.reads import absolute, note_read  # noqa: F401
 
 ARCHIVE_SUFFIXES = (".pk3", ".zip")
 
 # An input may lie in a home folder, which must not be walked to its end for a file that is not there.
 _NEARBY_ENTRIES = 5_000
-
-_files_read: ContextVar[set[Path] | None] = ContextVar("files_read", default=None)
-
-
-@contextmanager
-def recording_reads() -> Iterator[set[Path]]:
-    """Gather the absolute path of every file on disk that is read within a `with` block."""
-    files: set[Path] = set()
-    token = _files_read.set(files)
-    try:
-        yield files
-    finally:
-        _files_read.reset(token)
-        for path in files:
-            note_read(path)
-
-
-def note_read(path: Path) -> None:
-    files = _files_read.get()
-    if files is not None:
-        files.add(absolute(path))
-
-
-def absolute(path: Path) -> Path:
-    """Without following links: a linked pk3 belongs to the game folder that holds the link."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
 
 
 def read_file(path: Path) -> bytes:
@@ -91,6 +64,11 @@ class Entry:
         """For messages. An archive's member reads as if the archive were a folder."""
         return (self.place.path / self.name).as_posix()
 
+    @property
+    def file(self) -> Path:
+        """The file on disk that holds it."""
+        return self.place.path if isinstance(self.place, Archive) else self.place.path / self.name
+
     def read(self) -> bytes:
         return self.place.read(self.name)
 
@@ -116,19 +94,23 @@ class Place(ABC):
         start = folder + "/"
         return [name for name in self.names if name.lower().startswith(start) and "/" not in name[len(start) :]]
 
+    def named(self, base_name: str) -> list[str]:
+        """The files of this name, in any letter case and any subfolder."""
+        return self._by_base_name.get(base_name.lower(), [])
+
     def find_anywhere(self, base_name: str) -> Entry | None:
-        """A file of this name, in any letter case and any subfolder."""
-        candidates = self._by_base_name.get(base_name.lower(), [])
+        candidates = self.named(base_name)
         same_case = [name for name in candidates if name.rpartition("/")[2] == base_name]
         return Entry(self, (same_case or candidates)[0]) if candidates else None
 
-    def _names_in_reach(self) -> list[str]:
+    def names_in_reach(self) -> list[str]:
+        """`names`, and the files in nearby subfolders that a lenient look-up would find."""
         return self.names
 
     @cached_property
     def _by_base_name(self) -> dict[str, list[str]]:
         index: dict[str, list[str]] = {}
-        for name in self._names_in_reach():
+        for name in self.names_in_reach():
             index.setdefault(name.rpartition("/")[2].lower(), []).append(name)
         return index
 
@@ -173,9 +155,16 @@ class Folder(Place):
         names = [name for name in self._listing("") if name.lower().endswith((".pk3", ".pk3dir"))]
         return [self.path / name for name in sorted(names, key=str.upper, reverse=True)]
 
-    def _names_in_reach(self) -> list[str]:
-        if self.deep:
-            return self.names
+    def folders_with_archives(self) -> list[Path]:
+        """This folder and those below it, wherever a pk3 lies."""
+        parents = (name.rpartition("/")[0] for name, _ in self._walk() if name.lower().endswith(".pk3"))
+        return [self.path / parent for parent in dict.fromkeys(parents)]
+
+    def names_in_reach(self) -> list[str]:
+        return self.names if self.deep else self._nearby_names
+
+    @cached_property
+    def _nearby_names(self) -> list[str]:
         return [name for name, is_file in islice(self._walk(), _NEARBY_ENTRIES) if is_file]
 
     def _walk(self) -> Iterator[tuple[str, bool]]:

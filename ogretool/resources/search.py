@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from ogretool.core.errors import JobError
-from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Entry, Folder, Place, absolute, clean_name
+from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Entry, Folder, Place, clean_name
+from ogretool.resources.reads import absolute, note_look_up
 
 if TYPE_CHECKING:
     from ogretool.resources.game import GameFiles
@@ -27,15 +28,22 @@ class Resources:
 
     def __init__(self, places: Iterable[Place] = ()) -> None:
         self.places = list(dict.fromkeys(places))
+        self._by_path: dict[str, Entry | None] = {}
         self._scripts: ScriptLibrary | None = None
         self._game: GameFiles | None = None
 
     def find_by_path(self, name: str) -> Entry | None:
         """Quake's rule: the whole path must fit, in any letter case."""
-        clean = clean_name(name)
-        return next(filter(None, (place.find(clean) for place in self.places)), None) if clean else None
+        note_look_up("path", name)
+        if name not in self._by_path:
+            clean = clean_name(name)
+            self._by_path[name] = (
+                next(filter(None, (place.find(clean) for place in self.places)), None) if clean else None
+            )
+        return self._by_path[name]
 
     def match(self, name: str) -> Match | None:
+        note_look_up("match", name)
         clean = clean_name(name)
         other_case = None
         for place in self.places if clean else ():
@@ -64,6 +72,7 @@ class Resources:
     @property
     def scripts(self) -> "ScriptLibrary":
         """What OGRE's scripts in these places define."""
+        note_look_up("scripts")
         if self._scripts is None:
             from ogretool.resources.scripts import ScriptLibrary
 
@@ -73,6 +82,7 @@ class Resources:
     @property
     def game(self) -> "GameFiles":
         """The Quake 3 shaders and images in these places."""
+        note_look_up("shaders")
         if self._game is None:
             from ogretool.resources.game import GameFiles
 

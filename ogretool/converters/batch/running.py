@@ -1,0 +1,74 @@
+"""Runs planned conversions side by side. One that fails, fails alone."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from ogretool.converters.batch.planning import Task
+from ogretool.converters.batch.stamps import Stamp
+from ogretool.converters.jobs import Conversion, Job
+from ogretool.core.errors import AssetError, OgretoolError, StrictError
+from ogretool.core.findings import Finding, Report
+from ogretool.core.names import encode_name
+from ogretool.core.parallel import WorkerFailure, run_each
+from ogretool.formats.registry import stem_of
+from ogretool.resources.inputs import open_source
+from ogretool.resources.search import PlaceCache
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    task: Task
+    status: Literal["converted", "up-to-date", "failed"]
+    findings: tuple[Finding, ...]
+    """For a failure, its cause is the last."""
+    result: Conversion | None = None
+    asset_at_fault: bool = False
+
+
+@dataclass(slots=True)
+class Runner:
+    job: Job
+    update: bool = False
+    cache: PlaceCache = field(default_factory=PlaceCache)
+
+    def run_all(self, tasks: Sequence[Task], jobs: int | None = None) -> Iterator[Outcome]:
+        """The outcomes, as they come."""
+        for number, outcome in run_each(self.attempt, tasks, jobs):
+            if isinstance(outcome, WorkerFailure):
+                cause = Finding("job/failed", "error", outcome.reason, tasks[number].label)
+                yield Outcome(tasks[number], "failed", (cause,))
+            else:
+                yield outcome
+
+    def attempt(self, task: Task) -> Outcome:
+        try:
+            return self.run(task, Report())
+        except OgretoolError as error:
+            earlier = error.findings if isinstance(error, StrictError) else ()
+            return Outcome(task, "failed", (*earlier, error.finding), None, isinstance(error, AssetError))
+
+    def run(self, task: Task, report: Report) -> Outcome:
+        resources = (*self.job.resources, *filter(None, [task.folder]))
+        job = replace(self.job, resources=resources, options=replace(self.job.options, map=task.map))
+        stamp = Stamp(job, task.input, task.output)
+        if self.update and (task.map or task.input.is_file()):
+            earlier = stamp.earlier_result(open_source(task.input, task.map, resources, self.cache).resources)
+            if earlier:
+                return Outcome(task, "up-to-date", earlier.findings, earlier)
+        bundle = job.load(task.input, report, stem_of(task.output.name), self.cache)
+        result = job.save(bundle, task.output)
+        stamp.record(result, bundle.reads, bundle.resources)
+        return Outcome(task, "converted", result.findings, result)
+
+
+def depfile(results: Iterable[Conversion]) -> bytes:
+    """A rule for each output, in the Make syntax that Ninja and CMake also read."""
+
+    def escaped(path: Path) -> str:
+        text = path.as_posix().replace("$", "$$").replace("\n", "?")
+        return "".join(f"\\{letter}" if letter in " #" else letter for letter in text)
+
+    rules = (" \\\n  ".join([f"{escaped(each.output)}:", *map(escaped, each.files_read)]) for each in results)
+    return encode_name("".join(f"{rule}\n" for rule in rules))

@@ -1,0 +1,59 @@
+"""Packs a level's lightmap pages into as few images as a graphics card will take."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ogretool.formats.context import Generated
+from ogretool.formats.images import write_image
+from ogretool.model.arrays import Array
+from ogretool.model.level_data import CarriedAtlas
+from ogretool.model.level_light import clipped_light, displayed_light
+
+_LARGEST_SIDE = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Atlases:
+    """The arrays have a row for each page, and a last one that leaves faces without a page as they are."""
+
+    images: list[CarriedAtlas]
+    atlas_of_page: Array
+    uv_scale: Array
+    uv_offset: Array
+
+
+def pack_lightmaps(pages: list[Array], used: Array, generated: Generated) -> Atlases:
+    """Bake the pages numbered in `used` into images, a grid of equal pages each."""
+    rows = len(pages) + 1
+    atlases = Atlases([], np.full(rows, -1), np.ones((rows, 2), np.float32), np.zeros((rows, 2), np.float32))
+    by_size: dict[tuple[int, int], list[int]] = {}
+    for page in used.tolist():
+        by_size.setdefault(pages[page].shape[:2], []).append(page)
+    for (height, width), numbers in by_size.items():
+        across = _power_of_two_below(_LARGEST_SIDE // max(height, width))
+        for start in range(0, len(numbers), across**2):
+            _add_atlas(atlases, pages, numbers[start : start + across**2], generated)
+    return atlases
+
+
+def _power_of_two_below(number: int) -> int:
+    return 1 << max(number.bit_length() - 1, 0)
+
+
+def _add_atlas(atlases: Atlases, pages: list[Array], numbers: list[int], generated: Generated) -> None:
+    # Powers of two, so that scaling the UVs rounds nothing.
+    columns = 1 << math.ceil(math.log2(len(numbers)) / 2)
+    rows = 1 << math.ceil(math.log2(math.ceil(len(numbers) / columns)))
+    height, width = pages[numbers[0]].shape[:2]
+    stored = np.zeros((rows * height, columns * width, 3), np.uint8)
+    for cell, page in enumerate(numbers):
+        row, column = divmod(cell, columns)
+        stored[row * height :][:height, column * width :][:, :width] = pages[page]
+        atlases.atlas_of_page[page] = len(atlases.images)
+        atlases.uv_scale[page] = (1 / columns, 1 / rows)
+        atlases.uv_offset[page] = (column / columns, row / rows)
+    name = generated.names.file("lightmap", ".png")
+    generated.files[name] = write_image(displayed_light(stored))
+    atlases.images.append(CarriedAtlas(name, (width, height), clipped_light(stored)))

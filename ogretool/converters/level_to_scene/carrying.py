@@ -1,0 +1,45 @@
+"""Picks out the parts of a model that travel in the level data."""
+
+import numpy as np
+
+from ogretool.core.limits import check_limit
+from ogretool.model.arrays import Array, expand_ranges
+from ogretool.model.level import Level, record_name
+from ogretool.model.level_data import CARRIED_BRUSH, CARRIED_SIDE, CarriedFog, CarriedNode
+from ogretool.model.level_records import FaceType
+
+
+def carry_brushes(node: CarriedNode, level: Level, brushes: Array, structural: Array) -> None:
+    records = level.brushes[brushes]
+    node.brushes = np.empty(len(brushes), CARRIED_BRUSH)
+    node.brushes["side_count"], node.brushes["shader"] = records["side_count"], records["shader"]
+    node.brushes["structural"] = structural[brushes]
+    sides = level.brush_sides[expand_ranges(records["first_side"], records["side_count"])]
+    planes = level.planes[sides["plane"]]
+    node.sides = np.empty(len(sides), CARRIED_SIDE)
+    node.sides["normal"], node.sides["distance"] = planes["normal"], planes["distance"]
+    node.sides["shader"] = sides["shader"]
+
+
+def carry_fogs(node: CarriedNode, level: Level, brushes: Array) -> None:
+    """The fogs of the world, whose `brushes` these are."""
+    for name, brush, side in level.fogs.tolist():
+        place = np.flatnonzero(brushes == brush)
+        if brush < 0 or len(place):
+            has_side = brush >= 0 and 0 <= side < level.brushes["side_count"][brush]
+            node.fogs.append(
+                CarriedFog(record_name(name), -1 if brush < 0 else int(place[0]), side if has_side else -1)
+            )
+
+
+def carry_faces(node: CarriedNode, level: Level, faces: Array) -> None:
+    records = level.faces[faces]
+    records["index_count"] = np.where(records["type"] == FaceType.PATCH, 0, records["index_count"] // 3 * 3)
+    for count in ("vertex_count", "index_count"):
+        records[count][records["type"] == FaceType.FLARE] = 0
+        check_limit("triangles", int(records[count].sum(dtype=np.int64)) // 3, "triangles")
+    node.vertices = level.vertices[expand_ranges(records["first_vertex"], records["vertex_count"])]
+    node.indices = level.indices[expand_ranges(records["first_index"], records["index_count"])]
+    records["first_vertex"] = np.cumsum(records["vertex_count"]) - records["vertex_count"]
+    records["first_index"] = np.cumsum(records["index_count"]) - records["index_count"]
+    node.faces = records

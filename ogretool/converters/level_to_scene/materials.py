@@ -1,0 +1,203 @@
+"""Turns Quake shaders into OGRE materials: a pass for each stage, and one for a texture with its lightmap."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from ogretool.converters.level_to_scene.textures import Textures
+from ogretool.converters.level_to_scene.uv_motion import apply_uv_changes, wave_range
+from ogretool.core.findings import counted, examples
+from ogretool.model.level_records import WHITE_LIGHTMAP
+from ogretool.model.material import (
+    LIGHTMAP_UV_SET,
+    MODULATE,
+    MULTIPLY,
+    OPAQUE,
+    REPLACE,
+    Combine,
+    Material,
+    Pass,
+    TextureUnit,
+)
+from ogretool.model.quake_shader import IDENTITY, LIGHTMAP, WHITE_IMAGE, Setting, Shader, Stage, Wave
+from ogretool.resources.bundle import Bundle
+
+_CULLING: dict[str, Literal["clockwise", "anticlockwise", "none"]] = {
+    "front": "clockwise",
+    "back": "anticlockwise",
+    "none": "none",
+}
+_ALPHA_TESTS = {"gt0": ("greater", 0), "lt128": ("less", 128), "ge128": ("greater_equal", 128)}
+_FILTERS = (MODULATE, ("zero", "src_colour"))
+_VERTEX_COLOURS = ("vertex", "exactvertex", "lightingdiffuse")
+_FIRST_PROJECTED_UV_SET = 2
+_DECAL_BIAS = 1.0
+# What stands in for an alpha that depends on where the viewer is.
+_FIXED_ALPHAS = {"lightingspecular": 0.05, "portal": 1.0}
+
+
+@dataclass(slots=True)
+class Look:
+    """A material, and the UV sets that its mesh must add: for each, the six numbers of a `tcGen vector`."""
+
+    material: Material
+    projections: list[tuple[float, ...]] = field(default_factory=list)
+
+
+class MaterialMaker:
+    def __init__(self, bundle: Bundle[Any], textures: Textures) -> None:
+        self._bundle = bundle
+        self._textures = textures
+        self._approximated: dict[str, dict[str, None]] = {}
+
+    def shader(self, name: str, lightmap: int) -> Shader:
+        """The script's shader, or the one that the engine makes of a bare image."""
+        scripted = self._bundle.resources.game.shader(name)
+        if scripted:
+            return scripted
+        if lightmap >= 0:
+            return Shader(name, [Stage([name]), Stage([LIGHTMAP], blend=MODULATE)])
+        return Shader(name, [Stage([name], colour=IDENTITY if lightmap == WHITE_LIGHTMAP else Setting("vertex"))])
+
+    def add(self, label: str, shader: Shader, atlas: str | None = None) -> Look:
+        """Generate the material of a shader. Without an atlas, its lightmap stages are white, as in the engine."""
+        look = Look(Material(self._bundle.generated.names.material(label)))
+        self._note_shader(shader)
+        passes = look.material.passes
+        for stage in shader.stages:
+            new = self._pass(stage, shader, atlas, look.projections)
+            if not (passes and _merge(passes[-1], new, self._textures.is_white)):
+                passes.append(new)
+        self._bundle.generated.materials[look.material.name] = look.material
+        return look
+
+    def approximate(self, what: str, shader: str) -> None:
+        self._approximated.setdefault(what, {})[shader] = None
+
+    def report_approximations(self) -> None:
+        for what, shaders in self._approximated.items():
+            self._bundle.report.loss(f"{what}: {counted(len(shaders), 'shader')} ({examples(shaders)})")
+
+    def _note_shader(self, shader: Shader) -> None:
+        if shader.fault:
+            message = f"the engine would draw its default shader, because {shader.fault}; the rest was converted"
+            report = self._bundle.report.about(shader.path or self._bundle.path)
+            report.add("warning", "convert/shader-fault", message, line=shader.line, where=f"shader {shader.name}")
+        if shader.portal:
+            self.approximate("a portal or mirror shows no view", shader.name)
+        for deform in shader.deforms:
+            turns = deform.startswith("autosprite")
+            self.approximate(
+                "a sprite does not turn to the viewer" if turns else "deformVertexes stands still", shader.name
+            )
+
+    def _pass(self, stage: Stage, shader: Shader, atlas: str | None, projections: list[tuple[float, ...]]) -> Pass:
+        unit = self._unit(stage, shader, atlas, projections)
+        unit.alpha = self._alpha(stage, shader.name)
+        units = [unit]
+        if stage.colour.kind == "oneminusvertex":
+            # No unit can invert the vertex colour, but t * (1 - v) is t - t * v.
+            units.append(replace(unit, colour=Combine("subtract"), alpha=Combine("source2")))
+        else:
+            unit.colour = self._colour(stage.colour, shader.name)
+        return Pass(
+            units,
+            lighting=False,
+            blend=stage.blend,
+            alpha_test=_ALPHA_TESTS.get(stage.alpha_test or ""),
+            cull=_CULLING[shader.cull],
+            depth_write=stage.depth_write or stage.blend == OPAQUE,
+            depth_function="equal" if stage.depth_equal else "less_equal",
+            depth_bias=_DECAL_BIAS if shader.polygon_offset else 0.0,
+        )
+
+    def _unit(
+        self, stage: Stage, shader: Shader, atlas: str | None, projections: list[tuple[float, ...]]
+    ) -> TextureUnit:
+        if stage.images == [LIGHTMAP] and atlas:
+            # Smaller copies of an atlas would blend unrelated faces.
+            return TextureUnit([atlas], uv_set=LIGHTMAP_UV_SET, address_mode="clamp", mipmaps=False)
+        if stage.video:
+            self.approximate("a videoMap is left white", shader.name)
+        if stage.images in ([], [LIGHTMAP], [WHITE_IMAGE]):
+            return TextureUnit([self._textures.white()])
+        frames = stage.images if stage.frames_per_second > 0 else stage.images[:1]
+        unit = TextureUnit(
+            [self._textures.name_of(image, shader.name) for image in frames],
+            duration=len(frames) / stage.frames_per_second if len(frames) > 1 else 0.0,
+            address_mode="clamp" if stage.clamp else "wrap",
+            mipmaps=shader.mipmaps or len(frames) > 1,
+        )
+        match stage.uv_source:
+            case Setting("lightmap"):
+                unit.uv_set = LIGHTMAP_UV_SET
+            case Setting("environment"):
+                unit.environment_map = "spherical"
+            case Setting("vector", numbers):
+                if numbers not in projections:
+                    projections.append(numbers)
+                unit.uv_set = _FIRST_PROJECTED_UV_SET + projections.index(numbers)
+        apply_uv_changes(unit, stage.uv_changes, lambda what: self.approximate(what, shader.name))
+        return unit
+
+    def _colour(self, colour: Setting, shader: str) -> Combine:
+        if colour.kind in _VERTEX_COLOURS:
+            return MULTIPLY
+        tint = colour.numbers if colour.kind == "const" else (1.0, 1.0, 1.0)
+        if colour.wave:
+            tint = (self._steady(colour.wave, shader),) * 3
+        return REPLACE if tint == (1, 1, 1) else Combine("modulate", "src_texture", "src_manual", tint)
+
+    def _alpha(self, stage: Stage, shader: str) -> Combine:
+        alpha = stage.alpha
+        is_used = stage.alpha_test or any("src_alpha" in factor for factor in stage.blend)
+        if not is_used or alpha.kind == "vertex" or (alpha == IDENTITY and stage.colour.kind == "vertex"):
+            return MULTIPLY
+        if alpha.kind == "oneminusvertex":
+            return Combine("subtract", "src_texture", "src_diffuse")
+        value = alpha.numbers[0] if alpha.kind == "const" else _FIXED_ALPHAS.get(alpha.kind, 1.0)
+        if alpha.kind in _FIXED_ALPHAS:
+            self.approximate("an alpha that follows the viewer is fixed", shader)
+        if alpha.wave:
+            value = self._steady(alpha.wave, shader)
+        return REPLACE if value == 1 else Combine("modulate", "src_texture", "src_manual", (value,))
+
+    def _steady(self, wave: Wave, shader: str) -> float:
+        """The mean of a wave that is held between 0 and 1."""
+        low, span = wave_range(wave)
+        times = [(step + 0.5) / 16 for step in range(16)] if wave.frequency else [wave.phase % 1]
+        if wave.frequency and wave.amplitude:
+            self.approximate("a pulsing colour or alpha is held at its mean", shader)
+        heights = [_height(wave.shape, time) for time in times]
+        return round(sum(min(max(low + span * height, 0), 1) for height in heights) / len(heights), 3)
+
+
+def _height(shape: str, time: float) -> float:
+    """From 0 to 1, at a share of the period."""
+    heights = {
+        "square": float(time < 0.5),
+        "triangle": abs((time + 0.75) % 1 * 2 - 1),
+        "sawtooth": time,
+        "inversesawtooth": 1 - time,
+    }
+    return heights.get(shape, (1 + math.sin(time * math.tau)) / 2)
+
+
+def _merge(earlier: Pass, later: Pass, is_white: Callable[[TextureUnit], bool]) -> bool:
+    """Fold a pass that only multiplies into the opaque one before it, if that draws the same."""
+    if earlier.blend != OPAQUE or later.blend not in _FILTERS or later.alpha_test:
+        return False
+    if earlier.alpha_test and later.depth_function != "equal":
+        return False
+    if len(earlier.units) > 1 or len(later.units) > 1:
+        return False
+    first, second = earlier.units[0], later.units[0]
+    if first.colour == REPLACE and not earlier.alpha_test and (first.is_lightmap or is_white(first)):
+        first, second = second, first
+    if second.colour != REPLACE:
+        return False
+    second.colour = MULTIPLY
+    second.alpha = Combine("source2") if earlier.alpha_test else MULTIPLY
+    earlier.units = [first] if is_white(second) else [first, second]
+    return True
