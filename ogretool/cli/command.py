@@ -40,7 +40,7 @@ class Command(click.Command):
         ]
 
     def invoke(self, ctx: click.Context) -> Any:
-        debug = ctx.params.pop("debug") or ctx.find_root().params.get("debug")
+        debug = ctx.meta["debug"] = ctx.params.pop("debug") or ctx.find_root().params.get("debug")
         ctx.meta["color"] = ctx.params.pop("color")
         try:
             with use_limits(_parse_limits(ctx.params.pop("limits"))):
