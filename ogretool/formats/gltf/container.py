@@ -1,0 +1,77 @@
+"""The two wrappings of a glTF document: JSON text, and GLB's chunks."""
+
+import json
+import struct
+from collections.abc import Sequence
+
+from ogretool.core.errors import AssetError
+from ogretool.formats.binary import BinaryReader
+from ogretool.formats.gltf.vocabulary import Json
+from ogretool.formats.text import decode_text
+
+_MAGIC, _JSON_CHUNK, _BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
+_HEADER_BYTES, _CHUNK_HEADER_BYTES = 12, 8
+
+
+def unpack(data: bytes, *, binary: bool) -> tuple[Json, memoryview | None]:
+    """The document, and a GLB's own buffer if it has one."""
+    if not binary:
+        return _parse(data, None), None
+    reader = BinaryReader(data)
+    magic, version, length = reader.unpack("4sII", "the GLB header")
+    if magic != _MAGIC:
+        raise reader.error(f"not a GLB file: it starts with {magic!r}", 0)
+    if version != 2:
+        raise reader.error(f"this is glTF {version}; only glTF 2 is read", 4)
+    size, kind = reader.unpack("I4s", "the header of the JSON chunk")
+    if kind != _JSON_CHUNK:
+        raise reader.error(f"the first chunk must be JSON, not {kind!r}", reader.offset - 4)
+    document = _parse(reader.take(size, "the JSON chunk").rstrip(b"\0"), reader.offset - size)
+    while reader.offset < length:
+        size, kind = reader.unpack("I4s", "a chunk header")
+        start = reader.skip(size, "the binary chunk")
+        if kind == _BINARY_CHUNK:
+            return document, memoryview(data)[start : start + size]
+    return document, None
+
+
+def _parse(text: bytes, chunk_offset: int | None) -> Json:
+    try:
+        document = json.loads(decode_text(text))
+    except json.JSONDecodeError as error:
+        message = f"the JSON is malformed: {error.msg.removesuffix(' at').removesuffix(' starting')}"
+        if chunk_offset is None:
+            raise AssetError(message, line=error.lineno) from None
+        raise AssetError(message, offset=chunk_offset + error.pos) from None
+    except (RecursionError, ValueError):
+        raise AssetError("the JSON nests too deeply or has too long a number", offset=chunk_offset or 0) from None
+    if not isinstance(document, dict):
+        raise AssetError("not glTF: the JSON is not an object", offset=chunk_offset or 0)
+    return document
+
+
+def pack_text(document: Json) -> bytes:
+    """Each node, mesh or material has a line of its own, so that the file can be read and compared."""
+    members = []
+    for key, value in document.items():
+        listed = isinstance(value, list)
+        text = "[\n  " + ",\n  ".join(map(_compact, value)) + "\n ]" if listed else _compact(value)
+        members.append(f' "{key}": {text}')
+    return ("{\n" + ",\n".join(members) + "\n}\n").encode()
+
+
+def pack_binary(document: Json, buffer: Sequence[bytes]) -> bytes:
+    """`buffer` is the binary chunk in pieces, which together are a multiple of four bytes long."""
+    text = _compact(document).encode()
+    text += b" " * (-len(text) % 4)
+    chunks = [struct.pack("<I4s", len(text), _JSON_CHUNK), text]
+    size = sum(map(len, buffer))
+    total = _HEADER_BYTES + _CHUNK_HEADER_BYTES + len(text) + (_CHUNK_HEADER_BYTES + size if size else 0)
+    if total >= 1 << 32:
+        raise AssetError(f"a GLB file holds at most 4 GB, and this needs {total:,} bytes; write .gltf instead")
+    if size:
+        chunks += [struct.pack("<I4s", size, _BINARY_CHUNK), *buffer]
+    return b"".join([struct.pack("<4sII", _MAGIC, 2, total), *chunks])
+
+
+_compact = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode

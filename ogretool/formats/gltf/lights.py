@@ -1,0 +1,55 @@
+"""Lights, to and from KHR_lights_punctual.
+
+OGRE's light has no unit: at 1 it shows a white surface as white. That takes pi lux, or pi candela at a distance of 1.
+"""
+
+import math
+
+from ogretool.formats.gltf.fields import json_number, json_numbers
+from ogretool.formats.gltf.item import Item
+from ogretool.formats.gltf.vocabulary import Json
+from ogretool.model.scene import Light
+from ogretool.model.transform import float32
+
+_DEFAULT = Light()
+_NARROWEST, _WIDEST = 1e-3, 1.570796
+_FAINTEST, _BRIGHTEST = 1e-30, 1e30
+
+
+def read_light(item: Item, white: float = math.pi) -> Light:
+    """`white` is the intensity that the file's maker shows as white."""
+    light = Light(item.text("name"))
+    light.type = item.choice("type", ("point", "spot", "directional"))  # type: ignore[assignment]
+    light.diffuse = (*item.numbers("color", (1.0, 1.0, 1.0)), 1.0)
+    strength = item.number("intensity", 1.0) / white
+    if light.type == "directional" or strength < _FAINTEST:
+        light.power = float32(max(strength, 0))
+    else:
+        light.constant, light.quadratic = 0.0, float32(1 / strength)
+    light.range = item.number("range", light.range)
+    if light.type == "spot":
+        cone = item.child("spot")
+        light.inner_angle = float32(2 * min(abs(cone.number("innerConeAngle", 0.0)), math.pi / 2))
+        light.outer_angle = float32(2 * min(abs(cone.number("outerConeAngle", math.pi / 4)), math.pi / 2))
+    return light
+
+
+def write_light(light: Light, distance: float) -> Json:
+    """glTF's lights all fade with the square of the distance, so the two agree only at `distance`."""
+    peak = max(*light.diffuse[:3], 1.0)
+    intensity = math.pi * light.power * peak
+    written: Json = {"name": light.name, "type": "point" if light.type == "rect" else light.type}
+    written["color"] = json_numbers(max(channel, 0) / peak for channel in light.diffuse[:3])
+    if light.type != "directional":
+        if light.range > 0:
+            distance = min(distance, light.range / 2)
+            if light.range != _DEFAULT.range:
+                written["range"] = json_number(light.range)
+        fading = light.constant + light.linear * distance + light.quadratic * distance**2
+        intensity *= distance**2 / (fading if fading > 0 else 1)
+    written["intensity"] = json_number(min(max(intensity, 0), _BRIGHTEST))
+    if light.type == "spot":
+        outer = min(max(light.outer_angle / 2, _NARROWEST), _WIDEST)
+        inner = min(max(light.inner_angle / 2, 0), outer * (1 - _NARROWEST))
+        written["spot"] = {"innerConeAngle": json_number(inner), "outerConeAngle": json_number(outer)}
+    return written

@@ -1,0 +1,1 @@
+"""glTF to a scene, with its meshes, materials and images."""

@@ -1,0 +1,173 @@
+"""glTF meshes as generated OGRE meshes, one for all the nodes that show it."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ogretool.core.limits import check_limit
+from ogretool.formats.gltf.colours import to_shown
+from ogretool.formats.gltf.item import Item
+from ogretool.formats.gltf.reading.document import Document
+from ogretool.formats.gltf.reading.materials import Materials, is_lit
+from ogretool.formats.gltf.vocabulary import GENERATOR, LINE_LOOP, OPERATIONS, OURS, TRIANGLES
+from ogretool.model.arrays import Array, area_normals, unit_vectors
+from ogretool.model.mesh import MAX_UV_SETS, Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
+
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+@dataclass(frozen=True, slots=True)
+class _Vertices:
+    data: VertexData
+    coloured: bool
+    """Whether a material is to multiply by their colours."""
+
+
+class Meshes:
+    def __init__(self, document: Document, materials: Materials) -> None:
+        self._document = document
+        self._materials = materials
+        self._is_ours = document.generator.startswith(GENERATOR)
+        self._names: dict[tuple[str, bytes], str] = {}
+        self._by_geometry: dict[tuple[str, ...], str] = {}
+        self._vertices: dict[tuple[str, bool], _Vertices] = {}
+        self._submesh_count = 0
+
+    def name_of(self, item: Item, shear: Array | None) -> str:
+        """The generated mesh. A node that shears gets a copy with the shear in its vertices."""
+        key = (item.pointer, b"" if shear is None else np.round(shear, 6).tobytes())
+        if key not in self._names:
+            self._names[key] = self._read(item) if shear is None else self._sheared(item, shear)
+        return self._names[key]
+
+    def _read(self, item: Item) -> str:
+        primitives = [each for each in item.children("primitives") if "POSITION" in each.child("attributes")]
+        mesh = Mesh([self._submesh(primitive) for primitive in primitives])
+        _share_vertices(mesh)
+        if any(primitive.array("targets") for primitive in primitives):
+            self._document.losses.add("the morph targets of {} are left out", "mesh", item.text("name"))
+        if not self._is_ours:
+            return self._add(item, mesh)
+        # An entity's own materials made the writer repeat its mesh.
+        key = (item.text("name"), *(repr(each.members.get("indices", each.pointer)) for each in primitives))
+        if key not in self._by_geometry:
+            self._by_geometry[key] = self._add(item, mesh)
+        kept = self._document.context.generated.meshes[self._by_geometry[key]]
+        for primitive, submesh, first in zip(primitives, mesh.submeshes, kept.submeshes, strict=True):
+            if not primitive.extension(OURS).flag("overridden"):
+                first.material = submesh.material
+        return self._by_geometry[key]
+
+    def _add(self, item: Item, mesh: Mesh) -> str:
+        self._submesh_count += len(mesh.submeshes)
+        check_limit("objects", self._submesh_count, "submeshes", where=item.pointer)
+        generated = self._document.context.generated
+        label = item.text("name") or f"mesh{item.pointer.rpartition('/')[2]}"
+        own = "" if label == generated.names.stem else label.removeprefix(generated.names.stem + "_")
+        name = generated.names.file(own, ".mesh")
+        generated.meshes[name] = mesh
+        return name
+
+    def _submesh(self, primitive: Item) -> SubMesh:
+        attributes, material = primitive.child("attributes"), self._materials.item_of(primitive)
+        key = (repr(sorted(attributes.members.items())), is_lit(material))
+        if key not in self._vertices:
+            self._vertices[key] = self._read_vertices(attributes, lit=is_lit(material))
+        vertices = self._vertices[key].data
+        mode = primitive.choice("mode", (*OPERATIONS, LINE_LOOP), TRIANGLES)
+        operation = OPERATIONS.get(mode, Operation.LINE_STRIP)
+        indices = self._indices(primitive, vertices.count, mode)
+        material_name = self._materials.name_of(material, coloured=self._vertices[key].coloured)
+        ours = primitive.extension(OURS)
+        submesh = SubMesh(material_name, vertices, indices, operation, ours.text("name") if "name" in ours else None)
+        if mode >= TRIANGLES and is_lit(material) and "NORMAL" not in attributes and not self._is_ours:
+            self._document.spend(len(indices) * 3 * len(vertices.elements) + vertices.count * 3, primitive)
+            return _with_flat_normals(submesh, vertices)
+        return submesh
+
+    def _indices(self, primitive: Item, vertex_count: int, mode: int) -> Array:
+        if "indices" in primitive:
+            order = self._document.indices(primitive, vertex_count)
+        else:
+            self._document.spend(vertex_count, primitive)
+            order = np.arange(vertex_count)
+        piece = {Operation.LINE_LIST: 2, Operation.TRIANGLE_LIST: 3}.get(OPERATIONS.get(mode, Operation.LINE_STRIP), 1)
+        if len(order) < piece or len(order) % piece:
+            raise primitive.error(f"{len(order):,} vertices do not make whole primitives of {piece} each")
+        return np.append(order, order[0]) if mode == LINE_LOOP else order
+
+    def _read_vertices(self, attributes: Item, *, lit: bool) -> _Vertices:
+        positions = self._document.floats(attributes, "POSITION", 3)
+
+        def read(key: str, *widths: int) -> Array | None:
+            values = self._document.floats(attributes, key, *widths) if key in attributes else None
+            if values is not None and len(values) != len(positions):
+                raise attributes.error(f"it has {len(values):,} elements, and POSITION has {len(positions):,}", key)
+            return values
+
+        colours, coloured = read("COLOR_0", 3, 4), "COLOR_0" in attributes
+        if colours is not None and "COLOR_1" in attributes:
+            if (colours == 1).all():  # Blender's way, and ours, to keep colours that no material uses
+                colours, coloured = read("COLOR_1", 3, 4), False
+            else:
+                self._document.losses.add("only the first colours are kept of {}", "primitive")
+        if colours is not None:
+            colours = np.pad(
+                colours if lit else to_shown(colours), ((0, 0), (0, 4 - colours.shape[1])), constant_values=1
+            )
+        uvs = [uv for number in range(MAX_UV_SETS) if (uv := read(f"TEXCOORD_{number}", 2)) is not None]
+        data = VertexData.from_arrays(positions, normals=read("NORMAL", 3), colours=colours, uvs=uvs)
+        if (tangents := read("TANGENT", 4)) is not None:
+            data.elements.append(VertexElement.of_floats(Semantic.TANGENT, tangents))
+        return _Vertices(data, coloured)
+
+    def _sheared(self, item: Item, shear: Array) -> str:
+        plain = self._document.context.generated.meshes[self.name_of(item, None)]
+        mesh = Mesh([replace(each, vertices=plain.vertices_of(each)) for each in plain.submeshes])
+        copies: dict[VertexData, VertexData] = {}
+        for submesh in mesh.submeshes:
+            vertices = mesh.vertices_of(submesh)
+            self._document.spend(len(submesh.indices), item)
+            if vertices not in copies:
+                self._document.spend(sum(each.data.size for each in vertices.elements), item)
+                copies[vertices] = VertexData(vertices.count, [_sheared(each, shear) for each in vertices.elements])
+            submesh.vertices = copies[vertices]
+        _share_vertices(mesh)
+        return self._add(item, mesh)
+
+
+def _share_vertices(mesh: Mesh) -> None:
+    for vertices, users in Counter(each.vertices for each in mesh.submeshes).most_common(1):
+        if users > 1:
+            mesh.shared_vertices = vertices
+            for submesh in mesh.submeshes:
+                submesh.vertices = None if submesh.vertices is vertices else submesh.vertices
+
+
+def _with_flat_normals(submesh: SubMesh, vertices: VertexData) -> SubMesh:
+    """glTF shades a primitive without normals flat. Vertices are split only if faces at an angle share them."""
+    triangles = Mesh().triangles_of(submesh)
+    facing = unit_vectors(area_normals(vertices.positions[triangles].astype(np.float64)))
+    facing[~facing.any(axis=1), 1] = 1
+    normals = np.tile(np.array([0.0, 1.0, 0.0]), (vertices.count, 1))
+    normals[triangles] = facing[:, None]
+    elements = vertices.elements
+    if not np.allclose(normals[triangles], facing[:, None], atol=1e-4):
+        elements = [replace(each, data=each.data[triangles.ravel()]) for each in elements]
+        normals = np.repeat(facing, 3, axis=0)
+        submesh = replace(submesh, indices=np.arange(len(normals)), operation=Operation.TRIANGLE_LIST)
+    lit = VertexData.from_arrays(elements[0].data, normals=normals)
+    lit.elements += elements[1:]
+    return replace(submesh, vertices=lit)
+
+
+def _sheared(element: VertexElement, shear: Array) -> VertexElement:
+    if element.semantic not in (Semantic.POSITION, Semantic.NORMAL, Semantic.TANGENT):
+        return element
+    # The rows of cofactors keep a normal at right angles to its surface.
+    matrix = np.cross(shear[[1, 2, 0]], shear[[2, 0, 1]]) if element.semantic == Semantic.NORMAL else shear
+    moved = element.data[:, :3] @ matrix.T
+    data = element.data.copy()
+    data[:, :3] = np.clip(moved, -_LARGEST, _LARGEST) if element.semantic == Semantic.POSITION else unit_vectors(moved)
+    return replace(element, data=data)

@@ -1,0 +1,91 @@
+"""The entity, light and camera of a glTF node, with all that our own extension says of them."""
+
+import math
+
+from ogretool.formats.gltf.cameras import read_camera
+from ogretool.formats.gltf.extras import read_extras
+from ogretool.formats.gltf.fields import CAMERA_FIELDS, ENTITY_FIELDS, LIGHT_FIELDS, PLANE_FIELDS, restore_fields
+from ogretool.formats.gltf.item import Item
+from ogretool.formats.gltf.lights import read_light
+from ogretool.formats.gltf.reading.document import Document
+from ogretool.formats.gltf.reading.materials import Materials
+from ogretool.formats.gltf.reading.meshes import Meshes
+from ogretool.formats.gltf.vocabulary import LIGHTS, OURS
+from ogretool.model.arrays import Array
+from ogretool.model.scene import Camera, Entity, Light, Node, Plane, SceneObject
+
+# Blender's exporter turns the watts that it shows as white into lumens.
+_BLENDER_LUMENS_PER_WATT = 683
+
+
+class Objects:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._materials = Materials(document)
+        self._meshes = Meshes(document, self._materials)
+        self._white = math.pi * (_BLENDER_LUMENS_PER_WATT if "Blender" in document.generator else 1)
+
+    def attach(self, node: Node, item: Item, helpers: list[Item], shear: Array | None) -> None:
+        """Give a node its user data and objects: its own, and those of the helper nodes that hold one each."""
+        node.user_data |= read_extras(item)
+        found: list[tuple[int, SceneObject]] = []
+        for carrier in (item, *helpers):
+            ours = carrier.extension(OURS)
+            things = {
+                "entity": self._entity(carrier, ours.child("entity"), shear),
+                "light": self._light(carrier, ours.child("light")),
+                "camera": self._camera(carrier, ours.child("camera")),
+            }
+            for thing, kept in ((thing, ours.child(slot)) for slot, thing in things.items() if thing):
+                thing.user_data |= read_extras(kept, "user_data")
+                for key in kept.texts("lent") if carrier is item else ():
+                    node.user_data.pop(key, None)
+                found.append((kept.integer("order", 0), thing))
+        node.objects += [thing for _, thing in sorted(found, key=lambda pair: pair[0])]
+
+    def _entity(self, carrier: Item, kept: Item, shear: Array | None) -> Entity | Plane | None:
+        holder = carrier if "mesh" in carrier else kept
+        mesh = self._document.follow(holder, "mesh", "meshes") if "mesh" in holder else None
+        if mesh is not None and "plane" in kept:
+            return self._plane(kept.child("plane"), mesh)
+        if mesh is None and not kept.text("mesh_file"):
+            return None
+        entity = Entity(kept.text("name", carrier.text("name")), kept.text("mesh_file"))
+        if mesh is not None:
+            entity.mesh, entity.user_data = self._meshes.name_of(mesh, shear), read_extras(mesh)
+        if "skin" in carrier:
+            self._document.losses.add("the skin of {} is left out", "node", entity.name)
+        restore_fields(entity, kept, ENTITY_FIELDS)
+        entity.material = self._material(kept) if "material" in kept else None
+        for each in kept.children("submesh_materials"):
+            entity.submesh_materials[each.integer("index")] = self._material(each)
+        return entity
+
+    def _plane(self, kept: Item, mesh: Item) -> Plane:
+        plane = Plane()
+        restore_fields(plane, kept, PLANE_FIELDS)
+        for primitive in mesh.children("primitives") if plane.material else ():
+            plane.material = self._materials.name_of(self._materials.item_of(primitive), coloured=False)
+        return plane
+
+    def _material(self, kept: Item) -> str:
+        return self._materials.renamed(kept.text("material")) or kept.text("material")
+
+    def _light(self, carrier: Item, kept: Item) -> Light | None:
+        holder = carrier.extension(LIGHTS) or kept
+        if "light" not in holder:
+            return None
+        item = self._document.follow(holder, "light", "lights")
+        light = read_light(item, self._white)
+        light.name, light.user_data = item.text("name", carrier.text("name")), read_extras(item)
+        restore_fields(light, kept, LIGHT_FIELDS)
+        return light
+
+    def _camera(self, carrier: Item, kept: Item) -> Camera | None:
+        if "camera" not in carrier:
+            return None
+        item = self._document.follow(carrier, "camera", "cameras")
+        camera = read_camera(item)
+        camera.name, camera.user_data = item.text("name", carrier.text("name")), read_extras(item)
+        restore_fields(camera, kept, CAMERA_FIELDS)
+        return camera

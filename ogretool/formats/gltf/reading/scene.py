@@ -1,0 +1,109 @@
+"""The node tree. Helper nodes that our writer added are folded away again."""
+
+import math
+
+import numpy as np
+
+from ogretool.core.limits import check_limit
+from ogretool.formats.context import ReadContext
+from ogretool.formats.gltf.extras import read_extras
+from ogretool.formats.gltf.fields import FOG_FIELDS, restore_fields
+from ogretool.formats.gltf.item import Item
+from ogretool.formats.gltf.reading.animations import Placed, read_animations
+from ogretool.formats.gltf.reading.document import Document
+from ogretool.formats.gltf.reading.objects import Objects
+from ogretool.formats.gltf.shear import Frame
+from ogretool.formats.gltf.vocabulary import OURS
+from ogretool.model.scene import Fog, Node, Scene
+from ogretool.model.transform import BLACK, NO_ROTATION, UNIT_SCALE, ZERO, Transform
+
+
+def read_scene(data: bytes, context: ReadContext) -> Scene:
+    document = Document(data, context)
+    top, roots = _chosen_scene(document)
+    scene = Scene(Node(user_data=read_extras(top)))
+    _restore_environment(scene, top.extension(OURS))
+    # Extreme scales overflow on the way; every transform that results is checked.
+    with np.errstate(all="ignore"):
+        read_animations(document, _Tree(document).read(scene.root, roots))
+    document.losses.report_to(context.report)
+    return scene
+
+
+def _chosen_scene(document: Document) -> tuple[Item, list[int]]:
+    """The default scene and its nodes. A file with no scene is a library, and all of its trees are taken."""
+    scenes, nodes = document.all("scenes"), document.all("nodes")
+    check_limit("objects", len(nodes), "nodes")
+    if not scenes and "scene" not in document.root:
+        children = {child for node in nodes for child in node.indices("children", nodes)}
+        return Item({}), [index for index in range(len(nodes)) if index not in children]
+    top = document.follow(document.root, "scene", "scenes") if "scene" in document.root else scenes[0]
+    for other in scenes:
+        if other is not top:
+            document.losses.add("only the default scene is read, which leaves out {}", "scene", other.text("name"))
+    return top, top.indices("nodes", nodes)
+
+
+def _restore_environment(scene: Scene, kept: Item) -> None:
+    scene.ambient, scene.background = (kept.numbers(k, BLACK) if k in kept else None for k in ("ambient", "background"))
+    if "fog" in kept:
+        scene.fog = Fog()
+        restore_fields(scene.fog, kept.child("fog"), FOG_FIELDS)
+
+
+class _Tree:
+    def __init__(self, document: Document) -> None:
+        self._items = document.all("nodes")
+        self._objects = Objects(document)
+        self._seen: set[int] = set()
+
+    def read(self, root: Node, roots: list[int]) -> dict[int, Placed]:
+        """Hang these glTF nodes on `root`. Returns what became of each, by its index."""
+        placed: dict[int, Placed] = {}
+        pending = [(index, root, Frame(), 1) for index in reversed(roots)]
+        while pending:
+            index, parent, frame, depth = pending.pop()
+            item = self._visit(index)
+            check_limit("nesting", depth, "levels of nodes", where=item.pointer)
+            local, pose, inner = _place(item, frame)
+            children = item.indices("children", self._items)
+            if _role(item) == "unscale":
+                undone = Frame(frame.scale, np.diag(local.scale))
+                pending += [(child, parent, undone, depth) for child in reversed(children)]
+                continue
+            node = root if _role(item) == "root" and roots == [index] else Node()
+            if node is not root:
+                parent.children.append(node)
+            node.name, (node.position, node.rotation, node.scale) = item.text("name"), pose
+            placed[index] = Placed(node, local, frame)
+            helpers = {child: self._visit(child) for child in children if _role(self._items[child]) == "object"}
+            self._objects.attach(node, item, list(helpers.values()), inner.shear)
+            pending += [(child, node, inner, depth + 1) for child in reversed(children) if child not in helpers]
+        return placed
+
+    def _visit(self, index: int) -> Item:
+        if index in self._seen:
+            raise self._items[index].error("the node has two parents, or is its own ancestor")
+        self._seen.add(index)
+        return self._items[index]
+
+
+def _role(item: Item) -> str:
+    return item.extension(OURS).text("role") if "extensions" in item else ""
+
+
+def _place(item: Item, frame: Frame) -> tuple[Transform, Transform, Frame]:
+    """A node's transform as glTF has it and as OGRE needs it, and the frame that it hands down."""
+    if "matrix" in item:
+        matrix = np.reshape(item.numbers("matrix", (0.0,) * 16), (4, 4)).T
+        position, linear = tuple(matrix[:3, 3]), matrix[:3, :3]
+        local = Frame().place_matrix(position, linear)[0]
+        pose, inner = frame.place_matrix(position, linear)
+    else:
+        x, y, z, w = item.numbers("rotation", (0.0, 0.0, 0.0, 1.0))
+        rotation = (w, x, y, z) if w or x or y or z else NO_ROTATION
+        local = Transform(item.numbers("translation", ZERO), rotation, item.numbers("scale", UNIT_SCALE))
+        pose, inner = frame.place(local)
+    if not all(map(math.isfinite, (*pose.position, *pose.rotation, *pose.scale, *inner.scale))):
+        raise item.error("the node's world transform is too large for 32-bit numbers")
+    return local, pose, inner

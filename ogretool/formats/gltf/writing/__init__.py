@@ -1,0 +1,1 @@
+"""A scene, with its meshes, materials and images, to glTF."""

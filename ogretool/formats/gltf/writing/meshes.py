@@ -1,0 +1,153 @@
+"""Meshes as glTF primitives. Vertices are written once, however many entities and materials draw them."""
+
+import numpy as np
+
+from ogretool.formats.gltf.colours import to_linear
+from ogretool.formats.gltf.vocabulary import OPERATIONS, TRIANGLES, Json
+from ogretool.formats.gltf.writing.builder import INDICES, VERTICES, Builder
+from ogretool.formats.gltf.writing.materials import Materials, WrittenMaterial
+from ogretool.formats.registry import stem_of
+from ogretool.model.arrays import Array
+from ogretool.model.mesh import LARGEST_SHORT_INDEX, Mesh, Operation, Semantic, SubMesh, VertexData
+from ogretool.model.scene import Entity
+from ogretool.model.shapes import PREFABS
+
+_MODES = {operation: mode for mode, operation in OPERATIONS.items()}
+_LISTS = {1: Operation.POINT_LIST, 2: Operation.LINE_LIST, 3: Operation.TRIANGLE_LIST}
+_STRIPS = (Operation.LINE_STRIP, Operation.TRIANGLE_STRIP, Operation.TRIANGLE_FAN)
+
+
+class Meshes:
+    def __init__(self, builder: Builder, materials: Materials) -> None:
+        self._builder = builder
+        self._materials = materials
+        self._meshes: dict[tuple[Mesh, tuple[str, ...]], int | None] = {}
+        self._labels: dict[Mesh, str] = {}
+        self._attributes: dict[VertexData, Json] = {}
+        self._colours: dict[tuple[VertexData, bool, bool], Json] = {}
+        self._indices: dict[SubMesh, Json | None] = {}
+
+    def index_of(self, entity: Entity) -> int | None:
+        """The glTF mesh that looks as this entity does; None if its mesh is missing or draws nothing."""
+        mesh = self._find(entity.mesh)
+        if mesh is None:
+            message = f"the mesh '{entity.mesh}' was not found; -r adds a place to look"
+            self._builder.context.report.add("warning", "convert/missing-mesh", message)
+            return None
+        if mesh not in self._labels:
+            file_name = entity.mesh.replace("\\", "/").rpartition("/")[2] if isinstance(entity.mesh, str) else None
+            self._labels[mesh] = entity.name if file_name is None else stem_of(file_name)
+            self._note_losses(mesh)
+        key = (mesh, tuple(entity.material_of(number, each.material) for number, each in enumerate(mesh.submeshes)))
+        if key not in self._meshes:
+            self._meshes[key] = self._write(*key)
+        return self._meshes[key]
+
+    def _find(self, name: str | Mesh) -> Mesh | None:
+        if not isinstance(name, str):
+            return name
+        assets = self._builder.context.assets
+        return PREFABS[name]() if name in PREFABS else assets.mesh(name) if assets else None
+
+    def _write(self, mesh: Mesh, materials: tuple[str, ...]) -> int | None:
+        drawn = [
+            self._primitive(mesh, submesh, material)
+            for submesh, material in zip(mesh.submeshes, materials, strict=True)
+        ]
+        primitives = [primitive for primitive in drawn if primitive]
+        return (
+            self._builder.add("meshes", {"name": self._labels[mesh], "primitives": primitives}) if primitives else None
+        )
+
+    def _primitive(self, mesh: Mesh, submesh: SubMesh, material_name: str) -> Json | None:
+        vertices = mesh.vertices_of(submesh)
+        if submesh not in self._indices:
+            self._indices[submesh] = self._write_indices(mesh, submesh)
+        topology = self._indices[submesh]
+        if topology is None:
+            return None
+        if vertices not in self._attributes:
+            self._attributes[vertices] = self._write_vertices(vertices, self._labels[mesh])
+        material = self._materials.named(material_name)
+        attributes = self._attributes[vertices] | self._colour_attributes(vertices, material)
+        for number in range(material.uv_sets):
+            # OGRE gives a texture the first UV set when the one that it asks for is absent.
+            if f"TEXCOORD_{number}" not in attributes:
+                first = attributes["TEXCOORD_0"] if number else self._floats(np.zeros((vertices.count, 2)))
+                attributes[f"TEXCOORD_{number}"] = first
+        primitive = {"attributes": attributes, **topology, "material": material.index}
+        if submesh.name is not None:
+            self._builder.keep(primitive, {"name": submesh.name})
+        if submesh.material != material_name:
+            self._builder.keep(primitive, {"overridden": True})
+        return primitive
+
+    def _write_indices(self, mesh: Mesh, submesh: SubMesh) -> Json | None:
+        primitives = mesh.primitives_of(submesh)
+        if not len(primitives):
+            self._builder.losses.add("glTF cannot hold {} with nothing that it can draw", "submesh", self._labels[mesh])
+            return None
+        if submesh.operation in _STRIPS:
+            mode, order = _MODES[Operation(submesh.operation)], mesh.order_of(submesh)
+        else:
+            mode, order = _MODES[_LISTS[primitives.shape[1]]], primitives.ravel()
+        # The largest number of a type would restart a strip, and is not allowed.
+        dtype = "<u2" if order.max() < LARGEST_SHORT_INDEX else "<u4"
+        topology = {"indices": self._builder.accessor(order.astype(dtype), INDICES)}
+        return topology if mode == TRIANGLES else topology | {"mode": mode}
+
+    def _write_vertices(self, vertices: VertexData, label: str) -> Json:
+        if not np.isfinite(vertices.positions).all():
+            self._builder.losses.add("positions that are not finite became 0 in {}", "mesh", label)
+        attributes = {"POSITION": self._floats(vertices.positions, bounded=True)}
+        if (normals := vertices.normals) is not None:
+            attributes["NORMAL"] = self._floats(_directions(normals))
+            if tangent := vertices.element(Semantic.TANGENT):
+                handedness = np.where(tangent.columns(4)[:, 3:] < 0, -1, 1)
+                attributes["TANGENT"] = self._floats(np.hstack([_directions(tangent.columns(3)), handedness]))
+        return attributes | {f"TEXCOORD_{number}": self._floats(uv) for number, uv in enumerate(vertices.uvs)}
+
+    def _colour_attributes(self, vertices: VertexData, material: WrittenMaterial) -> Json:
+        """glTF always multiplies by COLOR_0. Colours that the material ignores are COLOR_1, as Blender writes them."""
+        key = (vertices, material.takes_colours, material.lit)
+        if key not in self._colours:
+            sets = []
+            if (colours := vertices.colours) is not None:
+                linear = np.clip(_finite(colours), 0, 1) if material.lit else to_linear(_finite(colours))
+                sets = [] if material.takes_colours else [np.full(colours.shape, 255, np.uint8)]
+                sets.append(np.rint(linear * 0xFFFF).astype("<u2"))
+            accessors = [self._builder.accessor(each, VERTICES) for each in sets]
+            self._colours[key] = {f"COLOR_{number}": accessor for number, accessor in enumerate(accessors)}
+        return self._colours[key]
+
+    def _floats(self, values: Array, *, bounded: bool = False) -> int:
+        return self._builder.accessor(_finite(values).astype("<f4", copy=False), VERTICES, bounded=bounded)
+
+    def _note_losses(self, mesh: Mesh) -> None:
+        elements = [each for vertices in mesh.vertex_sets().values() for each in vertices.elements]
+        uv_widths = [each.floats().shape[1] for each in elements if each.semantic == Semantic.UV]
+        parts = {
+            "skeleton and bone weights": mesh.skeleton
+            or any(len(each.weights) for each in mesh.vertex_sets().values()),
+            "levels of detail": mesh.lods,
+            "poses and vertex animations": mesh.poses or mesh.animations,
+            "specular colours": any(each.semantic == Semantic.SPECULAR for each in elements),
+            "third and fourth texture coordinates": max(uv_widths, default=0) > 2,
+        }
+        for part, is_there in parts.items():
+            if is_there:
+                self._builder.losses.add(f"the glTF leaves out the {part} of {{}}", "mesh", self._labels[mesh])
+
+
+def _finite(values: Array) -> Array:
+    is_finite = np.isfinite(values)
+    return values if is_finite.all() else np.where(is_finite, values, 0)
+
+
+def _directions(values: Array) -> Array:
+    """glTF allows only unit vectors. Those that already are keep their bits, and zero ones point up."""
+    vectors = _finite(values).astype(np.float64)
+    vectors[~vectors.any(axis=1), 1] = 1
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    result: Array = vectors / np.where(np.abs(lengths - 1) < 1e-4, 1, lengths)
+    return result

@@ -1,0 +1,149 @@
+"""The node tree, and the file as a whole."""
+
+from dataclasses import replace
+from typing import NamedTuple
+from urllib.parse import quote
+
+from ogretool import __version__
+from ogretool.core.names import NameMaker, encode_name
+from ogretool.formats.context import WriteContext
+from ogretool.formats.gltf.container import pack_binary, pack_text
+from ogretool.formats.gltf.extras import write_extras
+from ogretool.formats.gltf.fields import FOG_FIELDS, differing_fields, json_numbers
+from ogretool.formats.gltf.shear import is_even, shears
+from ogretool.formats.gltf.vocabulary import GENERATOR, LIGHTS, Json
+from ogretool.formats.gltf.writing.animations import Animations
+from ogretool.formats.gltf.writing.builder import Builder
+from ogretool.formats.gltf.writing.materials import Materials
+from ogretool.formats.gltf.writing.meshes import Meshes
+from ogretool.formats.gltf.writing.objects import Objects
+from ogretool.formats.gltf.writing.textures import Textures
+from ogretool.model.scene import Fog, Node, Scene
+from ogretool.model.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform, Vector, normalised
+
+_FLAT = 1e-9
+_SMALLEST_SCALE, _LARGEST_SCALE = 1e-30, 1e30
+
+
+class _Parent(NamedTuple):
+    children: list[int]
+    world: Transform = Transform()
+    stretch: Vector = UNIT_SCALE
+    """The scale that a helper node has undone, and that each child must take on itself."""
+
+
+def write_scene(scene: Scene, context: WriteContext) -> bytes:
+    builder = Builder(context)
+    textures = Textures(builder)
+    top = _Tree(builder, Objects(builder, Meshes(builder, Materials(builder, textures)), scene)).write(scene.root)
+    _keep_environment(builder, top, scene)
+    builder.losses.report_to(context.report)
+    # The scene's own generated files are not saved beside a glTF, so their names are free.
+    names = None if context.format == "glb" else NameMaker(context.names.stem)
+    textures.store(names)
+    document = _document(builder, top)
+    if names is None:
+        return pack_binary(document, builder.buffer)
+    if builder.buffer_size:
+        name = names.file("", ".bin")
+        context.side_files[name] = b"".join(builder.buffer)
+        document["buffers"][0]["uri"] = quote(encode_name(name))
+    return pack_text(document)
+
+
+def _document(builder: Builder, top: Json) -> Json:
+    document: Json = {"asset": {"version": "2.0", "generator": f"{GENERATOR} {__version__}"}}
+    if builder.extensions:
+        document["extensionsUsed"] = sorted(builder.extensions)
+    if "lights" in builder.lists:
+        builder.extend(document, LIGHTS, {"lights": builder.lists.pop("lights")})
+    document |= {"scene": 0, "scenes": [top], **builder.lists}
+    if builder.buffer_size:
+        document["buffers"] = [{"byteLength": builder.buffer_size}]
+    return document
+
+
+def _keep_environment(builder: Builder, top: Json, scene: Scene) -> None:
+    colours = {"ambient": scene.ambient, "background": scene.background}
+    builder.keep(top, {name: json_numbers(colour) for name, colour in colours.items() if colour})
+    if scene.fog:
+        builder.keep(top, {"fog": differing_fields(scene.fog, Fog(), FOG_FIELDS)})
+    for sky in scene.skies:
+        builder.losses.add("glTF cannot hold {}", "sky", sky.material)
+
+
+class _Tree:
+    def __init__(self, builder: Builder, objects: Objects) -> None:
+        self._builder = builder
+        self._objects = objects
+        self._animations = Animations(builder)
+
+    def write(self, root: Node) -> Json:
+        """Add every node, and return the glTF scene. The root is a node only if it has more than children."""
+        top: Json = {}
+        parent = _Parent([])
+        is_bare = replace(root, children=[], user_data={}) == Node()
+        if is_bare and root.user_data:
+            top["extras"] = write_extras(root.user_data)
+        pending = [(node, parent) for node in reversed(root.children if is_bare else [root])]
+        while pending:
+            node, above = pending.pop()
+            below = self._add(node, above)
+            pending += [(child, below) for child in reversed(node.children)]
+        if not is_bare:
+            self._builder.keep(self._builder.lists["nodes"][0], {"role": "root"})
+        return {"nodes": parent.children, **top} if parent.children else top
+
+    def _add(self, node: Node, parent: _Parent) -> _Parent:
+        scale = node.scale
+        if node.children and 0 in scale and not is_even(scale):
+            scale = (scale[0] or _FLAT, scale[1] or _FLAT, scale[2] or _FLAT)  # a helper could not undo a zero
+        local = Transform(
+            _times(node.position, parent.stretch), normalised(node.rotation), _times(scale, parent.stretch)
+        )
+        world = parent.world.child(node.position, node.rotation, scale)
+        item = _node_item(node.name, local)
+        index = self._builder.add("nodes", item)
+        parent.children.append(index)
+        self._objects.attach(node, item, world.position)
+        for animation in node.animations:
+            self._animations.add(animation, index, local, parent.stretch)
+        self._note_losses(node)
+        children = item.setdefault("children", []) if node.children else []
+        if not any(_would_shear(world.scale, child) for child in node.children):
+            return _Parent(children, world)
+        if not all(_SMALLEST_SCALE < abs(factor) < _LARGEST_SCALE for factor in world.scale):
+            self._builder.losses.add("glTF shears the children of {} with an extreme scale", "node", node.name)
+            return _Parent(children, world)
+        x, y, z = (1 / factor for factor in world.scale)
+        helper: Json = _node_item(f"{node.name}.unscaled", Transform(scale=(x, y, z))) | {"children": []}
+        self._builder.keep(helper, {"role": "unscale"})
+        children.append(self._builder.add("nodes", helper))
+        return _Parent(helper["children"], world, world.scale)
+
+    def _note_losses(self, node: Node) -> None:
+        if node.look_target or node.track_target:
+            self._builder.losses.add("glTF cannot hold the look or track target of {}", "node", node.name)
+        keys = (key for animation in node.animations for key in animation.keyframes)
+        if node.children and not all(is_even(key.scale) for key in keys):
+            self._builder.losses.add("glTF may shear the children of {} that an animation stretches", "node", node.name)
+
+
+def _would_shear(scale: Vector, child: Node) -> bool:
+    turns = (key.rotation for animation in child.animations for key in animation.keyframes)
+    return not is_even(scale) and any(shears(scale, turn) for turn in (child.rotation, *turns))
+
+
+def _times(a: Vector, b: Vector) -> Vector:
+    return (a[0] * b[0], a[1] * b[1], a[2] * b[2])
+
+
+def _node_item(name: str, local: Transform) -> Json:
+    item: Json = {"name": name} if name else {}
+    if local.position != ZERO:
+        item["translation"] = json_numbers(local.position)
+    if local.rotation != NO_ROTATION:
+        item["rotation"] = json_numbers((*local.rotation[1:], local.rotation[0]))
+    if local.scale != UNIT_SCALE:
+        item["scale"] = json_numbers(local.scale)
+    return item

@@ -1,0 +1,136 @@
+"""Images and their samplers. PNG and JPEG files are copied; all else becomes PNG, encoded on other threads."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import PurePosixPath
+from typing import Literal
+from urllib.parse import quote
+
+import numpy as np
+
+from ogretool.core.errors import AssetError, LimitError
+from ogretool.core.names import NameMaker, encode_name
+from ogretool.core.parallel import core_count
+from ogretool.formats.gltf.colours import to_linear
+from ogretool.formats.gltf.fields import json_number, json_numbers
+from ogretool.formats.gltf.vocabulary import ADDRESS_MODES, TEXTURE_TRANSFORM, Json
+from ogretool.formats.gltf.writing.builder import Builder
+from ogretool.formats.images import image_info, read_image, write_image
+from ogretool.model.arrays import Array
+from ogretool.model.material import TextureUnit
+from ogretool.model.uv_transform import UvTransform
+
+Use = Literal["colour", "add", "modulate", "occlusion"]
+
+_COPIED = {"PNG": ("image/png", ".png"), "JPEG": ("image/jpeg", ".jpg")}
+_WRAPS = {mode: number for number, mode in ADDRESS_MODES.items()}
+_LINEAR, _TRILINEAR = 9729, 9987
+_MOST_WAITING = 8
+
+
+class Textures:
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+        self._indices: dict[tuple[object, ...], int] = {}
+        self._images: dict[tuple[str, Use], int | None] = {}
+        self._contents: list[tuple[Json, str, bytes | Future[bytes]]] = []
+        self._encoders = ThreadPoolExecutor(core_count())
+        self._waiting: list[Future[bytes]] = []
+
+    def reference(self, unit: TextureUnit, use: Use = "colour") -> Json | None:
+        """What a material says to draw this unit, or None if its image cannot be had."""
+        key = (unit.images[0], use)
+        if key not in self._images:
+            self._images[key] = self._add_image(*key)
+        if self._images[key] is None:
+            return None
+        wrap = _WRAPS.get(unit.address_mode, _WRAPS["clamp"])
+        filters = {"magFilter": _LINEAR, "minFilter": _TRILINEAR if unit.mipmaps else _LINEAR}
+        sampler = self._add_once("samplers", {**filters, "wrapS": wrap, "wrapT": wrap})
+        reference: Json = {"index": self._add_once("textures", {"source": self._images[key], "sampler": sampler})}
+        if unit.uv_set:
+            reference["texCoord"] = unit.uv_set
+        transform = UvTransform.of(unit)
+        if transform != UvTransform():
+            members = {"offset": json_numbers(transform.offset), "scale": json_numbers(transform.scale)}
+            self._builder.extend(reference, TEXTURE_TRANSFORM, {**members, "rotation": json_number(-transform.radians)})
+        return reference
+
+    def store(self, names: NameMaker | None) -> None:
+        """Put every image in the buffer, or in a side file if there are `names` to give it."""
+        self._encoders.shutdown()
+        for image, suffix, content in self._contents:
+            data = content if isinstance(content, bytes) else content.result()
+            if names is None:
+                image["bufferView"] = self._builder.view(data)
+            else:
+                name = names.file(image["name"].removeprefix(names.stem + "_"), suffix)
+                self._builder.context.side_files[name] = data
+                image["uri"] = quote(encode_name(name))
+
+    def _add_once(self, kind: str, item: Json) -> int:
+        key = (kind, *item.values())
+        if key not in self._indices:
+            self._indices[key] = self._builder.add(kind, item)
+        return self._indices[key]
+
+    def _add_image(self, name: str, use: Use) -> int | None:
+        context = self._builder.context
+        data = context.assets.file(name) if context.assets else None
+        if data is None:
+            context.report.add("warning", "convert/missing-texture", f"the image '{name}' was not found")
+            return None
+        content: bytes | Future[bytes] = data
+        try:
+            kind = image_info(data, name).format
+            if use != "colour" or kind not in _COPIED:
+                kind, content = "PNG", self._encode(read_image(data, name), use)
+        except LimitError:
+            raise
+        except AssetError as error:
+            context.report.loss(f"the image '{name}' is left out: {error.message}")
+            return None
+        label = PurePosixPath(name.replace("\\", "/")).stem
+        image = {"name": label if use == "colour" else f"{label}_{use}", "mimeType": _COPIED[kind][0]}
+        self._contents.append((image, _COPIED[kind][1], content))
+        return self._builder.add("images", image)
+
+    def _encode(self, pixels: Array, use: Use) -> Future[bytes]:
+        if len(self._waiting) >= _MOST_WAITING:
+            self._waiting.pop(0).result()  # decoding is the quicker, and its pixels would pile up
+        self._waiting.append(self._encoders.submit(lambda: write_image(_PREPARATIONS[use](pixels))))
+        return self._waiting[-1]
+
+
+def _without_idle_alpha(pixels: Array) -> Array:
+    return pixels[..., :3] if pixels[..., 3].min() == 255 else pixels
+
+
+def _added_as_alpha(pixels: Array) -> Array:
+    """Blended over a dark background, this looks as the image does when added to it."""
+    peak = np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2])[..., None]
+    colours = pixels[..., :3] * (np.float32(255) / np.maximum(peak, 1))
+    return np.concatenate([(colours + 0.5).astype(np.uint8), peak], axis=-1)
+
+
+def _multiplied_as_alpha(pixels: Array) -> Array:
+    """Blended over a light background, this looks as the image does when multiplied into it."""
+    result = _added_as_alpha(255 - pixels)
+    result[..., :3] = 255 - result[..., :3]
+    return result
+
+
+def _as_occlusion(pixels: Array) -> Array:
+    """A lightmap's brightness as linear grey, since a viewer reads only the red of an occlusion map."""
+    red, green, blue = (pixels[..., channel].astype(np.uint16) for channel in range(3))
+    linear = np.rint(to_linear(np.arange(256)[:, None] / 255) * 255).astype(np.uint8).ravel()
+    result: Array = linear[(77 * red + 150 * green + 29 * blue) >> 8]
+    return result
+
+
+_PREPARATIONS: dict[Use, Callable[[Array], Array]] = {
+    "colour": _without_idle_alpha,
+    "add": _added_as_alpha,
+    "modulate": _multiplied_as_alpha,
+    "occlusion": _as_occlusion,
+}
