@@ -48,12 +48,17 @@ def short_floats(values: "Array") -> "Array":
     return doubles.reshape(np.shape(values))
 
 
-def parse_float(text: str) -> float:
-    """A finite float32. `1,5` and `1.5f` are 1.5; anything else raises a `ValueError` that says why."""
+def parse_double(text: str) -> float:
+    """A number within float32's range. `1,5` and `1.5f` are 1.5; anything else raises a `ValueError` that says why."""
     match = _DECIMAL.fullmatch(text)
     if match is None:
         raise ValueError("is not a finite number" if _NOT_FINITE.search(text) else "is not a number")
-    value = float32(float(match[1].replace(",", ".")))
-    if math.isinf(value):
+    value = float(match[1].replace(",", "."))
+    if math.isinf(float32(value)):
         raise ValueError("is too large for a 32-bit float")
     return value
+
+
+def parse_float(text: str) -> float:
+    """`parse_double`, rounded to float32."""
+    return float32(parse_double(text))

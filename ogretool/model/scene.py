@@ -1,10 +1,17 @@
-"""A scene: a tree of nodes with objects on them. Y is up, angles are radians, and numbers are float32."""
+"""A scene: a tree of nodes with objects on them. Y is up, angles are radians, and numbers are float32.
 
+An `extension` is what was left of a part's XML element once all that is modelled had been taken out of it: a game's
+own elements and attributes, in their places. Writers put it back.
+"""
+
+import copy
 import math
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
+from ogretool.model.element import Element
 from ogretool.model.transform import (
     BLACK,
     FORWARD,
@@ -25,6 +32,8 @@ if TYPE_CHECKING:
 UserValue = bool | int | float | str
 UserData = dict[str, UserValue]
 
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
 
 @dataclass(slots=True)
 class SceneObject:
@@ -32,6 +41,7 @@ class SceneObject:
 
     name: str = ""
     user_data: UserData = field(default_factory=dict, kw_only=True)
+    extension: Element | None = field(default=None, kw_only=True, repr=False)
     line: int | None = field(default=None, kw_only=True, compare=False, repr=False)
 
 
@@ -43,9 +53,17 @@ class Entity(SceneObject):
     submesh_materials: dict[int, str] = field(default_factory=dict)
     cast_shadows: bool = True
     visible: bool = True
+    variant_of: str | None = None
+    """The mesh that `mesh` was copied from, in order to carry the submesh materials to OGRE."""
 
     def material_of(self, submesh: int, default: str) -> str:
         return self.submesh_materials.get(submesh) or self.material or default
+
+    def as_authored(self) -> "Entity":
+        """Without what was added so that OGRE shows the submesh materials. Equal entities mean the same."""
+        repeats = set(self.submesh_materials.values()) == {self.material}
+        material = None if repeats else self.material
+        return replace(self, mesh=self.variant_of or self.mesh, variant_of=None, material=material)
 
 
 @dataclass(slots=True)
@@ -65,6 +83,8 @@ class Light(SceneObject):
     falloff: float = 1.0
     cast_shadows: bool = True
     visible: bool = True
+    source_size: tuple[float, float] = (0.0, 0.0)
+    """The width and height of a `rect` light."""
 
 
 @dataclass(slots=True)
@@ -85,6 +105,7 @@ class Billboard:
     rotation: float = 0.0
     size: tuple[float, float] | None = None
     colour: Colour = WHITE
+    extension: Element | None = field(default=None, repr=False)
 
 
 @dataclass(slots=True)
@@ -93,6 +114,10 @@ class BillboardSet(SceneObject):
     width: float = 10.0
     height: float = 10.0
     billboards: list[Billboard] = field(default_factory=list)
+    type: Literal["point", "orientedCommon", "orientedSelf", "perpendicularCommon", "perpendicularSelf"] = "point"
+    origin: Literal[
+        "topLeft", "topCenter", "topRight", "left", "center", "right", "bottomLeft", "bottomCenter", "bottomRight"
+    ] = "center"
 
 
 @dataclass(slots=True)
@@ -123,6 +148,8 @@ class ManualGeometry(SceneObject):
     """A `<manualObject>`. No engine reads it, so every conversion replaces it."""
 
     mesh: "Mesh" = field(kw_only=True)
+    cast_shadows: bool = True
+    visible: bool = True
 
 
 @dataclass(slots=True)
@@ -130,6 +157,8 @@ class Unknown(SceneObject):
     """Keeps the place of an object that was not saved."""
 
     type: str = ""
+    record: tuple[int, bytes] | None = field(default=None, repr=False)
+    """The identifier and bytes of a `.bscene` record of another program's type, which is saved again as it came."""
 
 
 @dataclass(slots=True)
@@ -140,6 +169,7 @@ class Keyframe:
     position: Vector = ZERO
     rotation: Quaternion = NO_ROTATION
     scale: Vector = UNIT_SCALE
+    extension: Element | None = field(default=None, repr=False)
 
 
 @dataclass(slots=True)
@@ -151,12 +181,16 @@ class Animation:
     rotation_interpolation: Literal["linear", "spherical"] = "linear"
     enabled: bool = False
     loop: bool = False
+    extension: Element | None = field(default=None, repr=False)
     line: int | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(slots=True)
 class Target:
-    """What a node turns to: another node or a point when it looks, a node and an offset when it tracks."""
+    """What a node turns to: another node or a point when it looks, a node and an offset when it tracks.
+
+    A scene that was read has the turn of each look target in its node's rotation already.
+    """
 
     node: str = ""
     position: Vector = ZERO
@@ -176,7 +210,20 @@ class Node:
     animations: list[Animation] = field(default_factory=list)
     look_target: Target | None = None
     track_target: Target | None = None
+    extension: Element | None = field(default=None, repr=False)
     line: int | None = field(default=None, compare=False, repr=False)
+    user_data_lines: dict[str, int | None] | None = field(default=None, compare=False, repr=False)
+    renamed_from: str | None = field(default=None, compare=False, repr=False)
+    """The name in the file, if an earlier node had it too."""
+
+    @property
+    def place(self) -> str:
+        """The node as a finding's `where`."""
+        return f"node '{self.name}'" if self.name else "unnamed node"
+
+    def line_of(self, key: str) -> int | None:
+        """Where an XML file had this key of the user data."""
+        return (self.user_data_lines or {}).get(key, self.line)
 
 
 @dataclass(slots=True)
@@ -186,6 +233,7 @@ class Fog:
     density: float = float32(0.001)
     start: float = 0.0
     end: float = 1.0
+    line: int | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(slots=True)
@@ -195,6 +243,7 @@ class SkyBox:
     draw_first: bool = True
     rotation: Quaternion = NO_ROTATION
     active: bool = True
+    line: int | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(slots=True)
@@ -206,6 +255,7 @@ class SkyDome:
     draw_first: bool = True
     rotation: Quaternion = NO_ROTATION
     active: bool = True
+    line: int | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(slots=True)
@@ -218,6 +268,7 @@ class SkyPlane:
     bow: float = 0.0
     draw_first: bool = True
     active: bool = True
+    line: int | None = field(default=None, compare=False, repr=False)
 
 
 Sky = SkyBox | SkyDome | SkyPlane
@@ -231,6 +282,19 @@ class Scene:
     background: Colour | None = None
     fog: Fog | None = None
     skies: list[Sky] = field(default_factory=list)
+    extension: Element | None = field(default=None, repr=False)
+    producer: str | None = field(default=None, compare=False)
+    """The dialect that a DotScene file was read in."""
+
+    def copy(self) -> "Scene":
+        """A scene whose nodes, objects, animations and lists can be edited. Extensions and meshes are shared."""
+        twin = replace(self, root=copy.copy(self.root), skies=list(self.skies))
+        for node in twin.nodes():
+            node.children = [copy.copy(child) for child in node.children]
+            node.objects = [copy.copy(each) for each in node.objects]
+            node.animations = [copy.copy(each) for each in node.animations]
+            node.user_data = dict(node.user_data)
+        return twin
 
     def nodes(self) -> Iterator[Node]:
         """Every node, depth first, from the root on."""
@@ -238,7 +302,8 @@ class Scene:
         while pending:
             node = pending.pop()
             yield node
-            pending.extend(reversed(node.children))
+            if node.children:
+                pending += node.children[::-1]
 
     def placed_nodes(self) -> Iterator[tuple[Node, Transform]]:
         """Every node with its world transform, in the order of `nodes`."""
@@ -255,3 +320,13 @@ class Scene:
             for candidate in node.objects:
                 if isinstance(candidate, kind):
                     yield node, candidate
+
+
+def kind_of(thing: object) -> str:
+    """`entity`, `billboard set`, `sky box`: a part's class in words, for messages."""
+    return "manual object" if isinstance(thing, ManualGeometry) else _WORD_START.sub(" ", type(thing).__name__).lower()
+
+
+def words_of(owner: type, field_name: str) -> tuple[Any, ...]:
+    """The words that a `Literal` field allows, in the order in which they are declared."""
+    return get_args(owner.__annotations__[field_name])

@@ -1,0 +1,150 @@
+"""Reads a `<node>` and all that hangs on it."""
+
+import math
+import struct
+from collections.abc import Callable
+from operator import itemgetter
+
+from ogretool.formats.dotscene import objects
+from ogretool.formats.dotscene.animations import read_animations
+from ogretool.formats.dotscene.lights import has_pose, read_camera, read_light, read_pose
+from ogretool.formats.dotscene.reading import Reading, leftover, take_all
+from ogretool.formats.dotscene.rotations import UNIT_TOLERANCE, child_rotation
+from ogretool.formats.dotscene.targets import read_targets
+from ogretool.formats.dotscene.user_data import read_user_data
+from ogretool.model.element import Element
+from ogretool.model.scene import Camera, Light, Node, SceneObject
+from ogretool.model.transform import NO_ROTATION, UNIT_SCALE, ZERO, Colour
+
+
+def _read_manual_object(reading: Reading, element: Element) -> SceneObject:
+    from ogretool.formats.dotscene.manual_objects import read_manual_object  # it needs numpy
+
+    return read_manual_object(reading, element)
+
+
+OBJECT_READERS: dict[str, Callable[[Reading, Element], SceneObject]] = {
+    "entity": objects.read_entity,
+    "item": objects.read_entity,
+    "light": read_light,
+    "camera": read_camera,
+    "particleSystem": objects.read_particle_system,
+    "billboardSet": objects.read_billboard_set,
+    "plane": objects.read_plane,
+    "manualObject": _read_manual_object,
+    "unknown": objects.read_unknown,
+}
+
+_FLOATS = struct.Struct("<10f")
+_XYZ = itemgetter("x", "y", "z")
+_WXYZ = itemgetter("qw", "qx", "qy", "qz")
+
+
+class NodeReader:
+    """Turns elements into nodes, and remembers what has to wait until the whole scene is read."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.holders: list[Node] = []
+        """Nodes made for lights and cameras, as yet unnamed."""
+        self.has_look_targets = False
+        self.ambient: Colour | None = None
+
+    def node(self, element: Element, children: list[Node]) -> Node:
+        reading = self.reading
+        node = reading.node = Node(element.attributes.pop("name", ""), ZERO, NO_ROTATION, UNIT_SCALE, [], children)
+        node.line = element.line
+        if not _take_plain_transform(element, node):
+            self.transform(element, node)
+        if len(element.children) == 1 and element.children[0].tag == "entity" and not element.children[0].tail:
+            self.attach(element.children.pop(), node)
+        elif element.children:
+            self._contents(element, node)
+        if element.attributes or element.children or element.text:
+            self.drop_text(element)
+            node.extension = leftover(element)
+        return node
+
+    def transform(self, element: Element, node: Node) -> None:
+        node.position = self.reading.child_vector(element, "position", ZERO)
+        node.rotation = child_rotation(self.reading, element) or NO_ROTATION
+        node.scale = self.reading.child_vector(element, "scale", UNIT_SCALE)
+
+    def _contents(self, element: Element, node: Node) -> None:
+        read_targets(self.reading, element, node)
+        self.has_look_targets |= node.look_target is not None
+        read_user_data(self.reading, element, node)
+        read_animations(self.reading, element, node)
+        for child in take_objects(element):
+            self.attach(child, node)
+
+    def attach(self, element: Element, node: Node, *, is_loose: bool = False) -> SceneObject:
+        """Hang an object on a node, or on a new child of it if it is loose or has a pose of its own."""
+        reading = self.reading
+        is_ambient = reading.dialect.omni_is_ambient and element.attributes.get("type") == "omni"
+        thing = OBJECT_READERS[element.tag](reading, element)
+        thing.name, thing.line = element.attributes.pop("name", ""), element.line
+        holder = None
+        if isinstance(thing, Light | Camera):
+            holder = read_pose(reading, element, thing, None if is_loose else node)
+            self.has_look_targets |= holder.look_target is not None
+            if is_ambient and isinstance(thing, Light):
+                reading.warn("scene/old-spelling", "jMonkeyEngine's omni light is read as the ambient light", element)
+                self.ambient, thing.visible = thing.diffuse, False
+        if is_loose or (holder and has_pose(holder)):
+            self.holders.append(holder or Node(objects=[thing], line=element.line))
+            node.children.append(self.holders[-1])
+        else:
+            node.objects.append(thing)
+        if element.children:
+            read_user_data(reading, element, thing)
+        thing.extension = leftover(element)
+        return thing
+
+    def drop_text(self, element: Element) -> None:
+        """Text among nodes is a slip of the hand. Kept, it would gather more white space with each rewrite."""
+        if stray := (element.text + "".join(child.tail for child in element.children)).strip():
+            self.reading.warn("xml/stray-text", f"the text '{stray[:30]}' in <{element.tag}> is ignored", element)
+        element.text = ""
+        for child in element.children:
+            child.tail = ""
+
+
+def take_objects(element: Element) -> list[Element]:
+    """An `<item>` is Ogre-Next's entity only if it names a mesh. Otherwise it is the game's own element."""
+    has_meshes = all("meshFile" in item.attributes for item in element.find_all("item"))
+    return take_all(element, *(tag for tag in OBJECT_READERS if has_meshes or tag != "item"))
+
+
+def _take_plain_transform(element: Element, node: Node) -> bool:
+    """The quick way, for the many nodes whose transform gives no cause for a finding and leaves nothing behind."""
+    given, others = {}, []
+    for child in element.children:
+        tag = child.tag
+        if tag not in ("position", "rotation", "scale", "quaternion"):
+            others.append(child)
+        elif (
+            tag in given
+            or len(child.attributes) != 3 + (tag == "rotation")
+            or child.children
+            or child.text
+            or child.tail
+        ):
+            return False
+        else:
+            given[tag] = child.attributes
+    try:
+        texts = (
+            *(_XYZ(given.pop("position")) if "position" in given else ZERO),
+            *(_WXYZ(given.pop("rotation")) if "rotation" in given else NO_ROTATION),
+            *(_XYZ(given.pop("scale")) if "scale" in given else UNIT_SCALE),
+        )
+        values = _FLOATS.unpack(_FLOATS.pack(*map(float, texts)))
+    except (KeyError, ValueError, OverflowError):
+        return False
+    rotation = values[3:7]
+    if given or not math.isfinite(sum(values)) or abs(math.hypot(*rotation) - 1) > UNIT_TOLERANCE:
+        return False
+    node.position, node.rotation, node.scale = values[:3], rotation, values[7:]
+    element.children = others
+    return True
