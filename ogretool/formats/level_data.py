@@ -65,6 +65,7 @@ def write_level_data(data: LevelData) -> bytes:
 
 def _node_document(node: CarriedNode) -> dict[str, Any]:
     document = {
+        "kind": node.kind,
         "shadowed_keys": node.shadowed_keys,
         "mesh_digest": node.mesh_digest,
         "collision_digest": node.collision_digest,
@@ -149,15 +150,14 @@ def _read(document: _Field) -> LevelData:
         raise document.fault(f"its `format` is not '{_FORMAT}'")
     if document.get("version").value != _VERSION:
         raise document.fault(f"version {document.get('version').value!r} needs another release of ogretool")
-    shaders = [
-        CarriedShader(
-            each.get("name").of(str), *(each.get(key).within(0, 1 << 32) for key in ("surface_flags", "contents"))
-        )
-        for each in document.get("shaders").items()
-    ]
+    shaders = [_read_shader(each) for each in document.get("shaders").items()]
     atlases = [_read_atlas(each) for each in document.get("atlases").items()]
     materials = {
-        name: CarriedMaterial(each.get("shader").within(0, len(shaders)), each.get("lightmap").within(-3, len(atlases)))
+        name: CarriedMaterial(
+            each.get("shader").within(0, len(shaders)),
+            each.get("lightmap").within(-3, len(atlases)),
+            tuple(image.of(str) for image in each.get("images").items()),
+        )
         for name, each in document.get("materials").members().items()
     }
     grid = document.get("light_grid")
@@ -166,6 +166,11 @@ def _read(document: _Field) -> LevelData:
     )
     nodes = {name: _read_node(each, len(shaders)) for name, each in document.get("nodes").members().items()}
     return LevelData(shaders, materials, atlases, light_grid, nodes)
+
+
+def _read_shader(shader: _Field) -> CarriedShader:
+    surface_flags, contents = (shader.get(key).within(0, 1 << 32) for key in ("surface_flags", "contents"))
+    return CarriedShader(shader.get("name").of(str), surface_flags, contents, shader.get("blocks_sight").of(bool))
 
 
 def _read_atlas(atlas: _Field) -> CarriedAtlas:
@@ -178,7 +183,9 @@ def _read_atlas(atlas: _Field) -> CarriedAtlas:
 
 
 def _read_node(field: _Field, shader_count: int) -> CarriedNode:
-    node = CarriedNode()
+    node = CarriedNode(field.get("kind").value)
+    if node.kind not in ("world", "model", "entity"):
+        raise field.get("kind").fault("world, model or entity is expected here")
     for name, dtype in _NODE_ARRAYS.items():
         setattr(node, name, field.get(name, "").array(dtype))
     node.mesh_digest = field.get("mesh_digest", "").of(str) or None

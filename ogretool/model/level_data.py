@@ -2,11 +2,13 @@
 
 import zlib
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from ogretool.model.arrays import Array
 from ogretool.model.level_records import FACE, VERTEX
+from ogretool.model.material import Material
 from ogretool.model.mesh import Mesh, Semantic
 from ogretool.model.transform import Vector
 
@@ -16,6 +18,9 @@ DATA_KEY = "level.data"
 NODE_KEY = "level.node"
 COLLISION_MESH_KEY = "level.collision_mesh"
 CURVES_MESH_KEY = "level.curves_mesh"
+# Within the compiler only: the brush model that new geometry below a node joins, and that model's origin.
+MODEL_KEY = "level.model"
+ORIGIN_KEY = "level.origin"
 
 CARRIED_BRUSH = np.dtype([("side_count", "<i4"), ("shader", "<i4"), ("structural", "u1")])
 CARRIED_SIDE = np.dtype([("normal", "<f4", 3), ("distance", "<f4"), ("shader", "<i4")])
@@ -26,6 +31,7 @@ class CarriedShader:
     name: str
     surface_flags: int
     contents: int
+    blocks_sight: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +39,7 @@ class CarriedMaterial:
     shader: int
     lightmap: int
     """The number of its atlas, or a face's own negative lightmap number."""
+    images: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +61,7 @@ class CarriedAtlas:
 
 @dataclass(slots=True, eq=False)
 class CarriedNode:
+    kind: Literal["world", "model", "entity"] = "entity"
     shadowed_keys: list[tuple[str, str]] = field(default_factory=list)
     """Entity keys that user data cannot hold: earlier values of repeated keys, and keys that look like ours."""
     mesh_digest: str | None = None
@@ -84,6 +92,10 @@ class LevelData:
     atlases: list[CarriedAtlas]
     light_grid: CarriedGrid
     nodes: dict[str, CarriedNode]
+
+
+def images_of(material: Material) -> tuple[str, ...]:
+    return tuple(image for each in material.passes for unit in each.units for image in unit.images)
 
 
 def shape_digest(mesh: Mesh) -> str:

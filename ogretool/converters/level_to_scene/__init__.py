@@ -21,7 +21,7 @@ from ogretool.model import level_data as keys
 from ogretool.model.level import Level
 from ogretool.model.level_data import CarriedGrid, CarriedNode, CarriedShader, LevelData, shape_digest
 from ogretool.model.level_light import displayed_light
-from ogretool.model.level_records import FaceType
+from ogretool.model.level_records import Contents, FaceType, Surface
 from ogretool.model.mesh import Mesh
 from ogretool.model.patches import level_triangles
 from ogretool.model.scene import Entity, Node, Scene
@@ -58,6 +58,7 @@ class _NodeMaker:
     def __init__(self, bundle: Bundle[Level], materials: MaterialMaker, patch_error: float) -> None:
         self._level = bundle.root
         self._generated = bundle.generated
+        self._materials = materials
         self._patch_error = patch_error
         self._collision = CollisionMaker(bundle)
         self._structural = structural_brushes(self._level)
@@ -90,11 +91,17 @@ class _NodeMaker:
 
     def level_data(self) -> LevelData:
         level = self._level
-        flags = level.shaders[["surface_flags", "contents"]].tolist()
-        shaders = [CarriedShader(name, *pair) for name, pair in zip(level.shader_names, flags, strict=True)]
+        shaders = [
+            CarriedShader(name, surface, contents, self._blocks_sight(name, surface, contents))
+            for name, (_, surface, contents) in zip(level.shader_names, level.shaders.tolist(), strict=True)
+        ]
         low, high = (tuple(np.nan_to_num(level.models[corner][0]).tolist()) for corner in ("min", "max"))
         grid = CarriedGrid(low, high, level.light_grid)
         return LevelData(shaders, self.plan.materials, self.plan.atlases.images, grid, self._carried)
+
+    def _blocks_sight(self, name: str, surface: int, contents: int) -> bool:
+        is_seen_through = surface & Surface.NODRAW or contents & (Contents.TRANSLUCENT | Contents.FOG)
+        return not is_seen_through and self._materials.shader(name, 0).blocks_sight
 
     def _attach_model(self, node: Node, model: int) -> None:
         if model not in self._models:
@@ -111,7 +118,7 @@ class _NodeMaker:
         faces = np.arange(record["face_count"]) + record["first_face"]
         brushes = np.arange(record["brush_count"]) + record["first_brush"]
         label = name if model else "world"
-        carried = self._carried[name] = CarriedNode()
+        carried = self._carried[name] = CarriedNode("model" if model else "world")
         user_data = {keys.DATA_KEY: self.data_file, keys.NODE_KEY: name}
 
         is_drawn = plan.look_of_face[faces] != NOT_DRAWN

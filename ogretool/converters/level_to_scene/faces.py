@@ -8,7 +8,7 @@ from ogretool.converters.level_to_scene.atlas import Atlases, pack_lightmaps
 from ogretool.converters.level_to_scene.materials import Look, MaterialMaker
 from ogretool.model.arrays import Array
 from ogretool.model.level import Level
-from ogretool.model.level_data import CarriedMaterial
+from ogretool.model.level_data import CarriedMaterial, images_of
 from ogretool.model.level_records import VERTEX_LIT, WHITE_LIGHTMAP, FaceType, Surface
 from ogretool.model.quake_shader import LIGHTMAP, Shader
 from ogretool.resources.bundle import Bundle
@@ -68,7 +68,7 @@ def plan_faces(bundle: Bundle[Level], maker: MaterialMaker) -> FacePlan:
                 label, maker.shader(names[number], mode), atlases.images[mode].image if mode >= 0 else None
             )
             plan.looks.append(look)
-            plan.materials[look.material.name] = CarriedMaterial(number, mode)
+            plan.materials[look.material.name] = CarriedMaterial(number, mode, images_of(look.material))
         plan.look_of_face[face] = known[key]
     return plan
 

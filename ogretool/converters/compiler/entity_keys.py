@@ -1,0 +1,58 @@
+"""A node's user data and place as the keys of a level entity."""
+
+import math
+
+from ogretool.formats.numbers import format_float
+from ogretool.model.facing import angles_of_rotation, entity_angles, rotation_of_angles
+from ogretool.model.level import LevelEntity
+from ogretool.model.level_data import KEY_PREFIX
+from ogretool.model.scene import Node, UserValue
+from ogretool.model.transform import Transform, Vector, float32, normalised
+
+Pairs = list[tuple[str, str]]
+
+_SAME_PLACE = 0.01
+_SAME_ROTATION = 1e-5
+
+
+def keys_of(node: Node) -> Pairs:
+    return [(_text(key), _text(value)) for key, value in node.user_data.items() if not key.startswith(KEY_PREFIX)]
+
+
+def entity_of(node: Node, world: Transform) -> LevelEntity:
+    """The node decides where the entity stands and faces. Keys that already say so keep their spelling."""
+    entity = LevelEntity(with_origin(keys_of(node), level_point(world.position)))
+    stated, actual = rotation_of_angles(entity_angles(entity)), normalised(world.rotation)
+    if min(math.dist(stated, actual), math.dist(stated, [-part for part in actual])) > _SAME_ROTATION:
+        pitch, yaw, roll = angles_of_rotation(actual)
+        others = [pair for pair in entity.pairs if pair[0].lower() not in ("angle", "angles")]
+        entity.pairs = [*others, ("angles", _numbers(pitch, yaw, roll)) if pitch or roll else ("angle", _numbers(yaw))]
+    return entity
+
+
+def with_origin(pairs: Pairs, origin: Vector) -> Pairs:
+    if math.dist(LevelEntity(pairs).vector("origin"), origin) <= _SAME_PLACE:
+        return pairs
+    return with_key(pairs, "origin", _numbers(*(round(part, 3) for part in origin)))
+
+
+def with_key(pairs: Pairs, key: str, value: str) -> Pairs:
+    """The pairs with one value for `key`, in the place that the key had."""
+    if not any(name.lower() == key for name, _ in pairs):
+        return [*pairs, (key, value)]
+    return [(name, value if name.lower() == key else old) for name, old in pairs]
+
+
+def level_point(point: Vector) -> Vector:
+    return (point[0], 0 - point[2], point[1])
+
+
+def _numbers(*values: float) -> str:
+    return " ".join(format_float(float32(value) + 0.0) for value in values)
+
+
+def _text(value: UserValue) -> str:
+    if isinstance(value, str):
+        # Entity text has no way to escape these.
+        return value.replace('"', "'").replace("\0", "")
+    return _numbers(value) if isinstance(value, float) else str(int(value))
