@@ -116,7 +116,7 @@ def _unplaced_part(instance: Instance, submesh: SubMesh) -> Part:
     tangent = vertices.element(Semantic.TANGENT)
     return Part(
         instance.node, instance.object, submesh.material, vertices.positions, vertices.normals,
-        tangent and tangent.columns(4, 1.0), vertices.colours, vertices.uvs, primitives,
+        None if tangent is None else tangent.columns(4, 1.0), vertices.colours, vertices.uvs, primitives,
     )  # fmt: skip
 
 

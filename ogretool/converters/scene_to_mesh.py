@@ -29,6 +29,7 @@ from ogretool.model.scene import (
     Unknown,
 )
 from ogretool.model.transform import Transform
+from ogretool.model.vertex_types import VERTEX_TYPES
 from ogretool.resources.bundle import Bundle
 
 _LISTS = {1: Operation.POINT_LIST, 2: Operation.LINE_LIST, 3: Operation.TRIANGLE_LIST}
@@ -119,7 +120,7 @@ def _mesh_losses(placed: list[Instance]) -> Counter[Noun]:
 
 def _is_flattened(element: VertexElement) -> bool:
     if element.semantic == Semantic.UV:
-        return element.data.shape[1] <= 2
+        return VERTEX_TYPES[element.type].components <= 2
     lost_with_the_skeleton = (Semantic.BLEND_WEIGHTS, Semantic.BLEND_INDICES)
     kept = (Semantic.POSITION, Semantic.NORMAL, Semantic.DIFFUSE, Semantic.TANGENT, *lost_with_the_skeleton)
     return element.semantic in kept and element.index == 0

@@ -194,6 +194,16 @@ class Bounds:
         low, high = axes.min(axis=1).tolist(), axes.max(axis=1).tolist()
         return cls(tuple(low), tuple(high), float32(radius))
 
+    @property
+    def rounding(self) -> float:
+        """How far off a tool that prints six digits may leave these bounds."""
+        return 1e-4 * max(map(abs, (*self.minimum, *self.maximum))) + 1e-6
+
+    def holds(self, other: "Bounds") -> bool:
+        """Whether the other box lies in this one, but for rounding."""
+        pairs = zip((*self.minimum, *other.maximum), (*other.minimum, *self.maximum), strict=True)
+        return all(lower <= higher + other.rounding for lower, higher in pairs)
+
 
 @dataclass(slots=True, eq=False)
 class Mesh:
