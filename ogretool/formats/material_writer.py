@@ -53,7 +53,6 @@ def _pass_lines(owner: Pass, *, is_first: bool) -> list[str]:
             "transparent_sorting force": is_first and owner.blend != OPAQUE and owner.depth_write,
             f"alpha_rejection {test} {threshold}": test,
             f"cull_hardware {owner.cull}": owner.cull != _PLAIN_PASS.cull,
-            "cull_software none": owner.cull != _PLAIN_PASS.cull,
             "depth_write off": not owner.depth_write,
             f"depth_func {owner.depth_function}": owner.depth_function != _PLAIN_PASS.depth_function,
             f"depth_bias {_numbers(owner.depth_bias, owner.depth_bias)}": owner.depth_bias,
