@@ -10,6 +10,10 @@ __version__ = "0.1.0"
 
 _MODULES = {
     "converters.jobs": ("Conversion", "convert", "load", "save"),
+    "model.manual_object": ("ManualObject",),
+    "model.scene": tuple(
+        "Animation Billboard BillboardSet Camera Entity Fog Keyframe Light Node ParticleSystem Plane Scene SkyDome".split()
+    ),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
