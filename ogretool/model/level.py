@@ -8,6 +8,7 @@ import numpy as np
 from ogretool.core.limits import check_limit
 from ogretool.core.names import decode_name
 from ogretool.model.arrays import Array, expand_ranges
+from ogretool.model.level_records import FaceType, Surface
 from ogretool.model.transform import ZERO, Vector
 
 PLAYER_STARTS = ("info_player_deathmatch", "info_player_start")
@@ -42,6 +43,10 @@ class LevelEntity:
     @property
     def classname(self) -> str:
         return self.get("classname")
+
+    @property
+    def is_world(self) -> bool:
+        return self.classname.lower() == "worldspawn"
 
     @property
     def model(self) -> int | None:
@@ -83,6 +88,13 @@ class Level:
     @property
     def player_starts(self) -> list[LevelEntity]:
         return [entity for entity in self.entities if entity.classname in PLAYER_STARTS]
+
+    @property
+    def is_drawn(self) -> Array:
+        """For each face, whether it is a surface that the engine draws: no flare, and no patch kept for collision."""
+        is_hidden = self.shaders["surface_flags"][self.faces["shader"]] & Surface.NODRAW
+        drawn: Array = (self.faces["type"] < FaceType.FLARE) & (is_hidden == 0)
+        return drawn
 
     @property
     def has_deluxemaps(self) -> bool:

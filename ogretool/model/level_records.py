@@ -99,3 +99,10 @@ class Surface(IntFlag):
     ALPHASHADOW = 0x10000
     NODLIGHT = 0x20000
     DUST = 0x40000
+
+
+def flag_names(kind: type[IntFlag], bits: int) -> list[str]:
+    """The set bits by their names in lower case, and any that have no name as one hexadecimal number."""
+    unnamed = bits & ~sum(flag.value for flag in kind)
+    names = [name.lower() for name, flag in kind.__members__.items() if bits & flag.value]
+    return [*names, hex(unnamed)] if unnamed else names

@@ -65,6 +65,28 @@ class LevelQueries:
         listed[self.level.leaf_faces[expand_ranges(records["first_face"], records["face_count"])]] = True
         return np.flatnonzero(listed)
 
+    def triangles_seen(self, triangles: Array) -> Array:
+        """For each cluster, the sum of `triangles`, which has a figure for each face, over the faces in its PVS.
+
+        A level with no visibility data gives a single sum.
+        """
+        rows = self.level.visibility
+        leaves = self.level.leaves[self.tree.holds & (self.level.leaves["cluster"] >= 0)]
+        listed = self.level.leaf_faces[expand_ranges(leaves["first_face"], leaves["face_count"])]
+        order = np.argsort(listed, kind="stable")
+        faces, firsts = np.unique(listed[order], return_index=True)
+        if not len(rows) or not len(faces):
+            return np.full(max(len(rows), 1), triangles[faces].sum())
+        clusters, weights = leaves["cluster"].repeat(leaves["face_count"])[order], triangles[faces].astype(np.float64)
+        sums = []
+        for first in range(0, len(rows), 64):
+            # For each cluster, and then for each face, one word with a bit for each of 64 clusters that may see it.
+            seen = np.zeros((len(rows), 64), np.uint8)
+            seen[:, : len(rows) - first] = np.unpackbits(rows[first : first + 64], 1, len(rows), "little").T
+            viewers = np.bitwise_or.reduceat(np.packbits(seen).view(np.uint64)[clusters], firsts)
+            sums.append(weights @ np.unpackbits(viewers.view(np.uint8)).reshape(-1, 64))
+        return np.concatenate(sums)[: len(rows)].astype(np.int64)
+
     def leaves_in_box(self, low: ArrayLike, high: ArrayLike) -> Array:
         """The leaves that one box touches, solid ones included."""
         low, high = _points(low).astype(np.float64), _points(high).astype(np.float64)
@@ -112,7 +134,7 @@ def boxes_in_frustum(lows: Array, highs: Array, eye: ArrayLike, look: ArrayLike,
     up, spread = np.cross(right, forward), forward * math.tan(math.radians(fov) / 2)
     inward = np.array([spread + right, spread - right, spread / aspect + up, spread / aspect - up])
     farthest = (highs - origin) @ inward.clip(min=0).T + (lows - origin) @ inward.clip(max=0).T
-    inside: Array = (farthest >= 0).all(axis=1)
+    inside: Array = (farthest >= 0).all(axis=-1)
     return inside
 
 
