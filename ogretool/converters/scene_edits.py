@@ -138,7 +138,8 @@ def _add_prefix(scene: Scene, prefix: str) -> None:
         return name and prefix + name
 
     for node in scene.nodes():
-        for named in (node, *node.objects, *node.animations):
+        node.name = prefixed(node.name)
+        for named in node.named_parts:
             named.name = prefixed(named.name)
         node.look_target = node.look_target and replace(node.look_target, node=prefixed(node.look_target.node))
         node.track_target = node.track_target and replace(node.track_target, node=prefixed(node.track_target.node))

@@ -7,7 +7,7 @@ own elements and attributes, in their places. Writers put it back.
 import copy
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
@@ -220,6 +220,10 @@ class Node:
     def place(self) -> str:
         """The node as a finding's `where`."""
         return f"node '{self.name}'" if self.name else "unnamed node"
+
+    @property
+    def named_parts(self) -> Sequence[SceneObject | Animation]:
+        return [*self.objects, *self.animations] if self.animations else self.objects
 
     def line_of(self, key: str) -> int | None:
         """Where an XML file had this key of the user data."""

@@ -38,8 +38,7 @@ def name_clashes(scene: Scene) -> list[Clash]:
         if node.name and nodes.setdefault(node.name, node) is not node:
             clashes.append(Clash(node, node, nodes[node.name]))
         on_node: dict[str, Named] = {}
-        thing: SceneObject | Animation
-        for thing in (*node.objects, *node.animations):
+        for thing in node.named_parts:
             kind, name = type(thing), thing.name
             table = tables[_TABLES.get(kind, kind)]
             first = table.get(name) or (None if kind is Animation else on_node.get(name))
@@ -55,7 +54,7 @@ class SceneNames:
 
     def __init__(self, scene: Scene) -> None:
         self._taken = {node.name for node in scene.nodes()}
-        self._taken |= {each.name for node in scene.nodes() for each in (*node.objects, *node.animations)}
+        self._taken |= {each.name for node in scene.nodes() for each in node.named_parts}
         self._last_number: dict[str, int] = {}
 
     def unique(self, wanted: str) -> str:

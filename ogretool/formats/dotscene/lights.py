@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import Any
 
 from ogretool.formats.dotscene.dialects import Unit
 from ogretool.formats.dotscene.reading import Reading
@@ -24,7 +25,7 @@ from ogretool.model.transform import (
 
 _FALLOFF_IN_OGRE_14 = 2.0
 _NEAR_WHEN_MISSING = 0.1
-_LIGHT_TYPES = {"radpoint": "point", "omni": "point", "sun": "directional", "spotlight": "spot"}
+_LIGHT_TYPES: dict[str, Any] = {"radpoint": "point", "omni": "point", "sun": "directional", "spotlight": "spot"}
 _AXIS_NAMES = {(0.0, 0.0, 1.0): "+Z", (0.0, -1.0, 0.0): "-Y"}
 
 

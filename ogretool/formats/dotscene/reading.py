@@ -61,14 +61,18 @@ class Reading:
         self.dialect = dialect
         self.node: Node | None = None
 
+    @property
+    def where(self) -> str | None:
+        return self.node.place if self.node else None
+
     def found(self, severity: Severity, rule: str, message: str, element: Element) -> None:
-        self.report.add(severity, rule, message, line=element.line, where=self.node and self.node.place)
+        self.report.add(severity, rule, message, line=element.line, where=self.where)
 
     def warn(self, rule: str, message: str, element: Element) -> None:
         self.found("warning", rule, message, element)
 
     def error(self, rule: str, message: str, element: Element) -> AssetError:
-        return AssetError(message, rule=rule, line=element.line, where=self.node and self.node.place)
+        return AssetError(message, rule=rule, line=element.line, where=self.where)
 
     def part(self, parent: Element, tags: Sequence[str], read: Callable[[Element], Value], default: Value) -> Value:
         """Read the one child that has the first of `tags`, or else an old spelling among the others."""
@@ -139,7 +143,7 @@ class Reading:
             self.warn("scene/unknown-word", message, element)
         return as_in_ogre if value is None else value
 
-    def word(self, element: Element, name: str, words: Sequence[Word], default: Word, **synonyms: Word) -> Word:
+    def word(self, element: Element, name: str, words: Sequence[Word], default: Word, /, **synonyms: Word) -> Word:
         """One of a few words, in any letter case. The keys of `synonyms` are in lower case."""
         text = element.attributes.pop(name, default)
         word = ({each.lower(): each for each in words} | synonyms).get(text.strip().lower())

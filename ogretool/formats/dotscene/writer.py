@@ -53,7 +53,7 @@ class _Writer:
             self.context.report.loss(f"DotScene holds one sky of a kind: {len(scene.skies) - len(skies)} left out")
         ordered = sorted(skies.items(), key=lambda item: _SKY_TAGS.index(item[1].tag))
         parts = (
-            scene.fog and elements.fog(scene.fog),
+            elements.fog(scene.fog) if scene.fog else None,
             *(element for (active, _), element in ordered if active),
             group(INACTIVE, (element for (active, _), element in ordered if not active)),
             elements.colour("colourAmbient", scene.ambient),
@@ -81,8 +81,8 @@ class _Writer:
             element = make(
                 "node",
                 *elements.transform(node),
-                node.look_target and elements.look_target(node.look_target),
-                node.track_target and elements.track_target(node.track_target),
+                elements.look_target(node.look_target) if node.look_target else None,
+                elements.track_target(node.track_target) if node.track_target else None,
                 elements.user_data(node.user_data),
                 group("animations", map(elements.animation, node.animations)) if node.animations else None,
                 *map(self._object, node.objects),

@@ -10,6 +10,7 @@ from ogretool.core.collector import collector_paused
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.limits import check_limit, current_limits
+from ogretool.formats.xml.repair import repair, restore
 from ogretool.model.element import Element
 
 Handler = Callable[[Element, list[Element]], bool]
@@ -62,8 +63,6 @@ def parse_xml(data: bytes, report: Report, handlers: Mapping[str, Handler] | Non
                 return builder.build(data)
         except etree.XMLSyntaxError:
             pass  # Most files are sound, so the slow repair pass waits until one proves not to be.
-        from ogretool.formats.xml.repair import repair, restore
-
         try:
             return builder.build(repair(data, report), restore)
         except etree.XMLSyntaxError as error:

@@ -16,7 +16,7 @@ _TO_BYTES = {_FIRST_STAND_IN + byte: chr(byte if byte < 0x80 else 0xDC00 + byte)
 _FORBIDDEN = re.compile(f"[\x00-\x08\x0b\x0c\x0e-\x1f\udc80-\udcff\ufffe\uffff{_STAND_INS}]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
-_NAME = r"[A-Za-z_:\x80-\U0010ffff][-.0-9A-Za-z_:\x80-\U0010ffff]*+"
+_NAME = r"(?:[A-Za-z_:]|[^\0-\x7f])(?:[-.0-9A-Za-z_:]++|[^\0-\x7f])*+"
 _SPACE = r"[ \t\r\n]"
 _ATTRIBUTE = re.compile(rf"""({_SPACE}++)({_NAME})({_SPACE}*+={_SPACE}*+)("[^"]*+"|'[^']*+')""")
 _START_TAG = re.compile(rf"<(?P<tag>{_NAME})(?P<attributes>(?:{_ATTRIBUTE.pattern})*+)(?P<end>{_SPACE}*+/?>)?")
@@ -25,7 +25,10 @@ _DOCTYPE = re.compile(r"""<!DOCTYPE(?:[^\[>"']++|"[^"]*+"|'[^']*+')*+(?:\[.*?\]\
 _REFERENCE = re.compile(r"&(?:(lt|gt|amp|quot|apos);|#0*([0-9]{1,7});|#x0*([0-9A-Fa-f]{1,6});)?|<|\]\]>")
 _NOT_PLAIN_IN_NAME = re.compile(r"[^-.0-9A-Za-z_]|^x(?=mlns)")
 
-NAME = re.compile(_NAME)
+
+def is_name(text: str) -> bool:
+    """Whether OGRE's parser takes it as the name of a tag or attribute."""
+    return re.fullmatch(_NAME, text) is not None
 
 
 def restore(text: str) -> str:
