@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ogretool.model.arrays import Array, unit_vectors
+from ogretool.model.arrays import Array, expand_ranges, unit_vectors
 from ogretool.model.level import Level
 from ogretool.model.queries.tree import dots
 
@@ -35,6 +35,19 @@ def facets_of(controls: Array) -> Array:
     is_flat &= dots(first_normals, second_normals) > 0
     halves = [first[~is_flat & first_normals.any(axis=1)], second[~is_flat & second_normals.any(axis=1)]]
     return np.concatenate([cells[is_flat], *halves])
+
+
+def most_facets(level: Level, patches: Array) -> Array:
+    """For each patch, a quick bound on its number of facets, from its size."""
+    records = level.faces[patches]
+    counts = records["vertex_count"]
+    points = level.vertices["position"][expand_ranges(records["first_vertex"], counts)].astype(np.float64)
+    firsts = np.cumsum(counts) - counts
+    diagonals = np.linalg.norm(np.maximum.reduceat(points, firsts) - np.minimum.reduceat(points, firsts), axis=1)
+    # A span bulges by at most half the diagonal, and each halving leaves a quarter of the bulge.
+    steps = 2 ** np.floor(np.log2(np.maximum(diagonals * 2 / _CURVE_ERROR, 1)) / 2)
+    bound: Array = 2 * (records["patch_size"] // 2).prod(axis=1) * steps**2
+    return bound
 
 
 def _flatten_rows(points: Array) -> Array:

@@ -1,0 +1,57 @@
+"""The scripts and images of the shaders that are drawn."""
+
+from collections.abc import Iterator
+
+from ogretool.checks.level import rules
+from ogretool.checks.level.subject import Subject
+from ogretool.core.findings import Finding
+from ogretool.resources.game import GameFiles
+from ogretool.resources.level_files import missing_images
+
+_MOST_IMAGES, _MOST_COMBINATIONS = 2048, 16_384
+
+
+def check_shaders(subject: Subject) -> Iterator[Finding]:
+    game = subject.resources.game
+    has_unknown_shader = False
+    for name, record in subject.shaders.items():
+        shader, missing = game.shader(name), missing_images(game, name)
+        if shader is None:
+            has_unknown_shader |= bool(missing)
+            if missing:
+                yield subject.at_record(rules.MISSING_SHADER, "shaders", record, f"'{name}' has no script and no image")
+            continue
+        defined = f"'{name}' ({shader.path}:{shader.line})"
+        for image in missing:
+            message = f"the image '{image}' is missing; the shader {defined} needs it"
+            yield subject.at_record(rules.MISSING_IMAGE, "shaders", record, message)
+        if shader.fault:
+            yield subject.at_record(rules.BAD_SHADER, "shaders", record, f"{defined} is not used: {shader.fault}")
+        if rival := _rival_definition(game, name):
+            yield subject.at_record(rules.SHADER_DEFINED_TWICE, "shaders", record, f"{defined} wins over {rival}")
+    # A skipped script matters to this level only if it may hold a shader that was not found.
+    for cause in game.discarded_scripts if has_unknown_shader else ():
+        yield rules.BAD_SHADER.found(f"the whole script is skipped: {cause.message}", path=cause.path, line=cause.line)
+
+
+def _rival_definition(game: GameFiles, name: str) -> str | None:
+    used, *others = game.definitions(name)
+    words = used.body.lower().split() if others else []
+    return next((f"{other.path}:{other.line}" for other in others if other.body.lower().split() != words), None)
+
+
+def check_totals(subject: Subject) -> Iterator[Finding]:
+    level, game = subject.level, subject.resources.game
+    if not subject.is_quake_3:
+        return
+    images = {image.lower() for name in subject.shaders for image in game.images_of(name)}
+    for count, most, what in (
+        (len(images) + len(level.lightmaps), _MOST_IMAGES, "images and lightmaps"),
+        (len(set(subject.materials.tolist())), _MOST_COMBINATIONS, "pairs of shader and lightmap"),
+    ):
+        if count > most:
+            message = f"there are {count:,} {what}, and the limit is {most:,}"
+            yield subject.at_lump(rules.TOO_MANY_SHADERS, "shaders", message)
+
+
+CHECKS = (check_shaders, check_totals)
