@@ -1,12 +1,14 @@
-"""Gives a level its tree, its leaf lists and its potentially visible sets."""
+"""Gives a level its tree, its leaf lists and its potentially visible sets.
+
+With `--vis none` the stages are `shapes`, `crowding` and `lumps`. Otherwise `culling` runs the rest between them.
+"""
 
 from typing import Literal
-
-import numpy as np
 
 from ogretool.converters.compiler.visibility.crowding import plain_layout, split_crowded_leaves
 from ogretool.converters.compiler.visibility.lumps import with_layout
 from ogretool.converters.compiler.visibility.shapes import world_shapes
+from ogretool.converters.compiler.visibility.summary import summarise
 from ogretool.core.findings import Report
 from ogretool.model.arrays import Array
 from ogretool.model.level import Level
@@ -18,9 +20,16 @@ def add_tree(
     """The level with a new tree over its world model. Its own tree is ignored, and its planes are kept.
 
     `opaque_faces` marks the faces that block sight from their front, and `structural_brushes` the brushes whose
-    sides do.
+    sides do. Patches never block sight, because each engine cuts them differently.
     """
-    report.progress("Building the tree", 0.3)
-    shapes = world_shapes(level)
-    layout = plain_layout(shapes.world_box(np.empty((0, 3))), shapes.boxes)
-    return with_layout(level, split_crowded_leaves(layout, shapes.boxes), np.ones((1, 1), bool))
+    report.progress("Building the tree", 0.6)
+    shapes = world_shapes(level, opaque_faces, structural_brushes)
+    if mode == "none":
+        layout = plain_layout(shapes)
+    else:
+        from ogretool.converters.compiler.visibility.culling import culling_layout
+
+        layout = culling_layout(level, shapes, mode, report)
+    layout = split_crowded_leaves(layout, shapes.boxes)
+    summarise(level, shapes, layout, report)
+    return with_layout(level, layout)

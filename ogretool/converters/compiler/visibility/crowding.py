@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ogretool.converters.compiler.visibility.shapes import Shapes
 from ogretool.converters.compiler.visibility.tree import LEAF, ROOM, Layout, Listing, Tree, empty_boxes, enclosure
 from ogretool.model.arrays import Array
 
@@ -12,12 +13,13 @@ _LARGEST_SIDE, _BOTH_SIDES = 0.9, 1.6
 _MOST_GROWTH = 8
 
 
-def plain_layout(world_box: Array, item_boxes: Array) -> Layout:
+def plain_layout(shapes: Shapes) -> Layout:
     """One cluster, with all the items in one leaf."""
     boxes = empty_boxes(ROOM + 1)
-    boxes[ROOM] = world_box
-    items = np.flatnonzero(np.isfinite(item_boxes[:, 0, 0]))
-    return Layout(enclosure(world_box), boxes, np.zeros(ROOM + 1, np.int64), Listing(np.full(len(items), ROOM), items))
+    boxes[ROOM] = shapes.world_box
+    items = np.flatnonzero(np.isfinite(shapes.boxes[:, 0, 0]))
+    listing = Listing(np.full(len(items), ROOM), items)
+    return Layout(enclosure(shapes.world_box), boxes, np.zeros(ROOM + 1, np.int64), listing, np.ones((1, 1), bool))
 
 
 def split_crowded_leaves(layout: Layout, item_boxes: Array) -> Layout:
@@ -66,4 +68,4 @@ def _with_splits(layout: Layout, leaves: Array, axes: Array, cuts: Array) -> Lay
     tree.fronts[leaves] = fronts
     boxes = np.concatenate([layout.boxes, layout.boxes[parents]])
     boxes[fronts, 0, axes] = boxes[fronts + 1, 1, axes] = np.clip(cuts, *layout.boxes[leaves, :, axes].T)
-    return Layout(tree, boxes, np.concatenate([layout.clusters, layout.clusters[parents]]), layout.listing)
+    return layout._replace(tree=tree, boxes=boxes, clusters=np.concatenate([layout.clusters, layout.clusters[parents]]))

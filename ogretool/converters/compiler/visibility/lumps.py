@@ -12,8 +12,7 @@ from ogretool.model.level import Level
 _BOX_MARGIN = 1  # faces may stand out of their leaf by the tree's tolerances
 
 
-def with_layout(level: Level, layout: Layout, sees: Array) -> Level:
-    """`sees[a, b]` says whether cluster b is visible from cluster a."""
+def with_layout(level: Level, layout: Layout) -> Level:
     tree = layout.tree
     is_leaf = tree.is_leaf
     numbers = np.where(is_leaf, -np.cumsum(is_leaf), np.cumsum(~is_leaf) - 1)
@@ -36,7 +35,7 @@ def with_layout(level: Level, layout: Layout, sees: Array) -> Level:
     leaf_faces = _fill(leaves, "face", Listing(owners[is_face], items[is_face]))
     leaf_brushes = _fill(leaves, "brush", Listing(owners[~is_face], items[~is_face] - len(level.faces)))
 
-    rows = np.packbits(sees, axis=1, bitorder="little")
+    rows = np.packbits(layout.sees, axis=1, bitorder="little")
     return replace(
         level,
         planes=np.concatenate([known, planes]),
@@ -51,13 +50,12 @@ def with_layout(level: Level, layout: Layout, sees: Array) -> Level:
 
 def _whole_boxes(layout: Layout) -> tuple[Array, Array]:
     """Every node's lowest and highest corner, rounded outwards."""
-    tree = layout.tree
-    lows, highs = tree.gathered(layout.boxes[:, 0], np.minimum), tree.gathered(layout.boxes[:, 1], np.maximum)
-    for nodes, *sides in tree.layers():
+    boxes = layout.tree.gathered_boxes(layout.boxes)
+    for nodes, *sides in layout.tree.layers():
         for children in sides:
-            is_empty = np.isinf(lows[children, 0])
-            lows[children[is_empty]], highs[children[is_empty]] = lows[nodes[is_empty]], highs[nodes[is_empty]]
-    return np.floor(lows) - _BOX_MARGIN, np.ceil(highs) + _BOX_MARGIN
+            is_empty = np.isinf(boxes[children, 0, 0])
+            boxes[children[is_empty]] = boxes[nodes[is_empty]]
+    return np.floor(boxes[:, 0]) - _BOX_MARGIN, np.ceil(boxes[:, 1]) + _BOX_MARGIN
 
 
 def _plane_pairs(planes: Array) -> tuple[Array, Array, Array]:
@@ -73,7 +71,7 @@ def _plane_pairs(planes: Array) -> tuple[Array, Array, Array]:
 
 def _fill(leaves: Array, kind: str, listing: Listing) -> Array:
     """Set the leaves' ranges of faces or brushes, and return the list that they point into."""
-    pairs = np.unique(listing.leaves << 32 | listing.items)
-    counts = np.bincount(pairs >> 32, minlength=len(leaves))
+    owners, items = listing.distinct()
+    counts = np.bincount(owners, minlength=len(leaves))
     leaves[f"first_{kind}"], leaves[f"{kind}_count"] = np.cumsum(counts) - counts, counts
-    return (pairs & 0xFFFFFFFF).astype("<i4")
+    return items.astype("<i4")

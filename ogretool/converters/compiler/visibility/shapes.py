@@ -6,10 +6,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ogretool.converters.compiler.visibility.tree import boxes_round
+from ogretool.converters.compiler.visibility.viewpoints import viewpoints
 from ogretool.model.arrays import Array, expand_ranges
 from ogretool.model.brushes import Polygons, brush_polygons
 from ogretool.model.level import Level
-from ogretool.model.level_records import FaceType
+from ogretool.model.level_records import FaceType, Surface
 
 WORLD_REACH = 2.0**18
 _HEADROOM = 128  # round the world, so that a jumping player is still within the tree's walls
@@ -24,23 +25,25 @@ class Hulls(NamedTuple):
 
 
 class Shapes(NamedTuple):
+    """Items are the level's faces, and after them its brushes."""
+
     triangles: Array
     """Counter-clockwise corners, shaped (n, 3, 3)."""
     faces: Array
     """The face of each triangle."""
+    side_triangles: Array
+    """The brushes' sides, in the same form."""
+    side_items: Array
     hulls: Hulls
-    brush_sides: Polygons
     boxes: Array
     """Each item's box. It is empty for the items of brush models."""
-
-    def world_box(self, points: Array) -> Array:
-        """Whole-numbered corners, well clear of all the shapes and of these points."""
-        corners = np.concatenate([self.boxes[np.isfinite(self.boxes[:, 0, 0])].reshape(-1, 3), points])
-        corners = np.clip(corners if len(corners) else np.zeros((1, 3)), -WORLD_REACH, WORLD_REACH)
-        return np.array([np.floor(corners.min(axis=0)) - _HEADROOM, np.ceil(corners.max(axis=0)) + _HEADROOM])
+    blocks_sight: Array
+    costs: Array
+    """The triangles that each item takes to draw."""
+    world_box: Array
 
 
-def world_shapes(level: Level) -> Shapes:
+def world_shapes(level: Level, opaque_faces: Array, structural_brushes: Array) -> Shapes:
     world = level.models[0]
     faces = world["first_face"] + np.arange(world["face_count"])
     brushes = world["first_brush"] + np.arange(world["brush_count"])
@@ -62,7 +65,26 @@ def world_shapes(level: Level) -> Shapes:
     corners = np.concatenate([triangles.reshape(-1, 3), hulls.points])
     groups = np.concatenate([np.repeat(owners, 3), np.repeat(items, counts)])
     boxes = boxes_round(corners, corners, groups, len(level.faces) + len(level.brushes))
-    return Shapes(triangles, owners.astype(np.int64), hulls, sides, boxes)
+    fans, polygons = sides.triangles()
+    costs = np.bincount(owners, minlength=len(boxes))
+    drawn = patches[level.shaders["surface_flags"][level.faces["shader"][patches]] & int(Surface.NODRAW) == 0]
+    costs[drawn] = 2 * (level.faces["patch_size"][drawn] - 1).prod(axis=1)
+    return Shapes(
+        triangles=triangles,
+        faces=owners.astype(np.int64),
+        side_triangles=sides.points[fans],
+        side_items=sides.solids[polygons] + len(level.faces),
+        hulls=hulls,
+        boxes=boxes,
+        blocks_sight=np.concatenate([opaque_faces, structural_brushes]).astype(bool),
+        costs=costs,
+        world_box=_world_box(np.concatenate([corners, viewpoints(level), [world["min"], world["max"]]])),
+    )
+
+
+def _world_box(points: Array) -> Array:
+    points = np.clip(np.nan_to_num(points), -WORLD_REACH, WORLD_REACH)
+    return np.array([np.floor(points.min(axis=0)) - _HEADROOM, np.ceil(points.max(axis=0)) + _HEADROOM])
 
 
 def _patch_cells(level: Level, patch: int) -> tuple[Array, Array, Array]:

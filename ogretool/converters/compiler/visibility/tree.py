@@ -9,6 +9,9 @@ from ogretool.model.arrays import Array
 LEAF = 0
 """The `fronts` of a node with no children. The root is nobody's child."""
 
+DEEPEST = 256
+"""No leaf of a tree that kernels walk lies deeper, which bounds their stacks."""
+
 SOLID = -1
 """The cluster of a leaf inside a structural brush."""
 
@@ -43,6 +46,10 @@ class Tree(NamedTuple):
             values[nodes] = combine(values[fronts], values[backs])
         return values
 
+    def gathered_boxes(self, boxes: Array) -> Array:
+        outwards = np.array([[-1], [1]])
+        return self.gathered(boxes * outwards, np.maximum) * outwards
+
     def tops(self, is_split: Array) -> Array:
         """For each node, the leaf that would hold it if only these nodes were split. They include their ancestors."""
         tops = np.arange(len(self.fronts))
@@ -60,10 +67,23 @@ class Tree(NamedTuple):
 
 
 class Listing(NamedTuple):
-    """Pairs of a leaf and an item in it. Items are the level's faces, and after them its brushes."""
+    """Pairs of a leaf and an item in it."""
 
     leaves: Array
     items: Array
+
+    @staticmethod
+    def joined(parts: "list[Listing]") -> "Listing":
+        return Listing(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+    def only(self, chosen: Array) -> "Listing":
+        return Listing(self.leaves[chosen], self.items[chosen])
+
+    def distinct(self) -> "Listing":
+        """Each pair once, in order."""
+        pairs = np.sort(self.leaves << 32 | self.items)
+        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+        return Listing(pairs >> 32, pairs & 0xFFFFFFFF)
 
 
 class Layout(NamedTuple):
@@ -74,6 +94,8 @@ class Layout(NamedTuple):
     """Shaped (nodes, 2, 3): the lowest and the highest corner. The lowest is infinite if the leaf has no volume."""
     clusters: Array
     listing: Listing
+    sees: Array
+    """`sees[a, b]` says whether cluster b is visible from cluster a."""
 
 
 def empty_boxes(count: int) -> Array:

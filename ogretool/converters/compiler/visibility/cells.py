@@ -1,0 +1,126 @@
+"""Groups leaves into cells, which sight flows through, and into clusters, which it is found to reach.
+
+A cell is a connected part of the inside within one region of the tree, and need not be convex. Its clusters are
+smaller regions. They all see the same, but each is hidden on its own.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ogretool.converters.compiler.visibility.interior import Interior
+from ogretool.converters.compiler.visibility.portals import COVER_GROWTH, LeafShapes, Portals
+from ogretool.converters.compiler.visibility.tree import Tree, boxes_round
+from ogretool.converters.compiler.visibility.windings import OCTAGON_STEPS, plane_frames
+from ogretool.model.arrays import Array
+
+_SMALLEST_CELL = 32.0**3
+_BOX_MARGIN = 1.0
+
+
+class Gates(NamedTuple):
+    """Each is all the passages from one cell to another on one plane. They are in the order of the first cell."""
+
+    starts: Array
+    """Where each cell's gates start, and at the end their total."""
+    targets: Array
+    """The cell that it leads to. For a leak that is the outside, which is numbered after the last cell."""
+    planes: Array
+    """Facing the way that sight goes."""
+    frames: Array
+    openings: Array
+
+
+class Clusters(NamedTuple):
+    """In the order of their cells, with those of the outside last."""
+
+    starts: Array
+    centres: Array
+    half_sizes: Array
+
+
+class Splits(NamedTuple):
+    """A tree's splits, ranked by how much their smaller side holds."""
+
+    tree: Tree
+    ranked: Array
+
+    @staticmethod
+    def by(tree: Tree, weights: Array, least: float) -> "Splits":
+        totals = tree.gathered(weights, np.add)
+        own = np.zeros(len(totals))
+        nodes = np.flatnonzero(~tree.is_leaf)
+        own[nodes] = np.minimum(totals[tree.fronts[nodes]], totals[tree.fronts[nodes] + 1])
+        return Splits(tree, np.argsort(-own, kind="stable")[: (own > least).sum()])
+
+    def regions(self, count: int) -> Array:
+        """The region of each node when only the best splits are made, and those above them."""
+        is_split = np.zeros(len(self.tree.fronts), bool)
+        is_split[self.ranked[:count]] = True
+        for layer, fronts, backs in reversed(self.tree.layers()):
+            is_split[layer] |= is_split[fronts] | is_split[backs]
+        return self.tree.tops(is_split)
+
+
+def leaf_cells(regions: Array, interior: Interior, volumes: Array, most: int) -> Array:
+    """Each node's cell. All that are not inside get the highest number."""
+    sources, targets = interior.passages[:2]
+    linked = interior.is_inside[targets] & (regions[sources] == regions[targets])
+    inside = np.flatnonzero(interior.is_inside)
+    parts = _components(sources[linked], targets[linked], len(regions))[inside]
+    sizes = np.bincount(parts, volumes[inside], len(regions))
+    # Crumbs join the largest part of their region.
+    by_size = np.unique(parts)
+    by_size = by_size[np.argsort(-sizes[by_size], kind="stable")]
+    found, firsts = np.unique(regions[by_size], return_index=True)
+    joined = by_size[firsts[np.searchsorted(found, regions[inside])]]
+    stands_alone = np.isin(parts, by_size[:most]) & (sizes[parts] >= _SMALLEST_CELL)
+    different, numbers = np.unique(np.where(stands_alone, parts, joined), return_inverse=True)
+    cells = np.full(len(regions), len(different))
+    cells[inside] = numbers
+    return cells
+
+
+def _components(firsts: Array, seconds: Array, count: int) -> Array:
+    """For each of `count` things, the lowest that these links join it to."""
+    labels = np.arange(count)
+    while len(firsts):
+        np.minimum.at(labels, np.maximum(firsts, seconds), np.minimum(firsts, seconds))
+        while not np.array_equal(labels, labels[labels]):
+            labels = labels[labels]
+        apart = labels[firsts] != labels[seconds]
+        firsts, seconds = labels[firsts[apart]], labels[seconds[apart]]
+    return labels
+
+
+def cell_gates(tree: Tree, portals: Portals, interior: Interior, cells: Array) -> Gates:
+    passages = interior.passages
+    passages = passages.only(cells[passages.sources] != cells[passages.targets])
+    outside = cells.max()
+    nodes = portals.nodes[passages.portals]
+    keys = (
+        (cells[passages.sources] * (outside + 1) + cells[passages.targets]) * len(cells) + nodes
+    ) * 2 + passages.sides
+    order = np.argsort(keys, kind="stable")
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    openings = np.maximum.reduceat(portals.openings[passages.portals[order], passages.sides[order]], firsts)
+    leaders = passages.only(order[firsts])
+    planes = tree.planes[nodes[order[firsts]]]
+    return Gates(
+        np.searchsorted(cells[leaders.sources], np.arange(outside + 2)),
+        cells[leaders.targets],
+        planes * (2 * leaders.sides[:, None] - 1),
+        plane_frames(planes),
+        openings + COVER_GROWTH * OCTAGON_STEPS,
+    )
+
+
+def leaf_clusters(regions: Array, cells: Array, is_reached: Array, shapes: LeafShapes) -> tuple[Array, Clusters]:
+    """Each node's cluster. All that sight does not reach get the highest number, which `Clusters` leaves out."""
+    reached = np.flatnonzero(is_reached)
+    keys, numbers = np.unique(cells[reached] * len(cells) + regions[reached], return_inverse=True)
+    clusters = np.full(len(cells), len(keys))
+    clusters[reached] = numbers
+    boxes = boxes_round(shapes.boxes[reached, 0], shapes.boxes[reached, 1], numbers, len(keys))
+    starts = np.searchsorted(keys // len(cells), np.arange(cells.max() + 2))
+    return clusters, Clusters(starts, boxes.mean(axis=1), (boxes[:, 1] - boxes[:, 0]) / 2 + _BOX_MARGIN)

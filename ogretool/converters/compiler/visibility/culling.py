@@ -1,0 +1,76 @@
+"""The stages that lead from a level's shapes to a layout that culls. Importing this imports numba."""
+
+from typing import Literal
+
+import numpy as np
+
+from ogretool.converters.compiler.jit import compile_notice
+from ogretool.converters.compiler.visibility.interior import find_interior
+from ogretool.converters.compiler.visibility.listing import list_items
+from ogretool.converters.compiler.visibility.occluders import gather_occluders
+from ogretool.converters.compiler.visibility.portals import find_portals
+from ogretool.converters.compiler.visibility.shapes import Shapes
+from ogretool.converters.compiler.visibility.sight import Space, visible_sets
+from ogretool.converters.compiler.visibility.splitting import build_tree
+from ogretool.converters.compiler.visibility.summary import report_leaks
+from ogretool.converters.compiler.visibility.tree import LEAF, ROOM, SOLID, Layout, Listing, Tree
+from ogretool.converters.compiler.visibility.viewpoints import viewpoints
+from ogretool.converters.compiler.visibility.windings import OCTAGON, plane_frames
+from ogretool.core.findings import Report
+from ogretool.model.arrays import Array
+from ogretool.model.level import Level
+
+_FLOW_STEPS = {"full": 12_000_000, "fast": 1_000_000}
+
+
+def culling_layout(level: Level, shapes: Shapes, mode: Literal["full", "fast"], report: Report) -> Layout:
+    with compile_notice(report, 0.6):
+        tree, covers = build_tree(gather_occluders(shapes), shapes.world_box)
+        report.progress("Finding portals", 0.63)
+        portals, leaf_shapes = find_portals(tree, covers, shapes.world_box)
+        report.progress("Listing faces and brushes", 0.66)
+        listing, filled = list_items(level, shapes, tree, leaf_shapes.centres)
+        is_solid = np.bincount(filled.leaves, shapes.blocks_sight[filled.items], len(tree.fronts)) > 0
+        seeds = tree.leaves_at(viewpoints(level))
+        interior = find_interior(portals, seeds[(seeds >= ROOM) & ~is_solid[seeds]], len(tree.fronts))
+        space = Space(tree, portals, leaf_shapes, interior)
+        costs = _leaf_costs(shapes, listing, len(tree.fronts))
+        clusters, sees = visible_sets(
+            space, costs, _FLOW_STEPS[mode], lambda done: report.progress("Working out visibility", 0.7 + 0.25 * done)
+        )
+    report_leaks(*_leaks(space), report)
+    clusters[is_solid & ~interior.is_reached] = SOLID
+    return _pruned(Layout(tree, leaf_shapes.boxes, clusters, listing, sees))
+
+
+def _leaf_costs(shapes: Shapes, listing: Listing, nodes: int) -> Array:
+    """Each face's cost, shared among the leaves that list it."""
+    shares = shapes.costs / np.maximum(np.bincount(listing.items, minlength=len(shapes.costs)), 1)
+    return np.bincount(listing.leaves, shares[listing.items], nodes)
+
+
+def _leaks(space: Space) -> tuple[Array, Array]:
+    """The middle and the area of each opening from the inside to the outside."""
+    leaks = space.interior.passages.only(~space.interior.is_inside[space.interior.passages.targets])
+    frames = plane_frames(space.tree.planes[space.portals.nodes[leaks.portals]])
+    middles = space.portals.openings[leaks.portals, leaks.sides, ::2] @ OCTAGON[::2] / 2
+    points = (middles[:, :, None] * frames[:, :2]).sum(axis=1) + frames[:, 2]
+    return points, space.portals.open_areas[leaks.portals, leaks.sides]
+
+
+def _pruned(layout: Layout) -> Layout:
+    """Make one leaf of each subtree that is all of one cluster."""
+    tree = layout.tree
+    clusters = tree.gathered(layout.clusters, np.minimum)
+    is_split = clusters != tree.gathered(layout.clusters, np.maximum)
+    is_split[:ROOM:2] = True
+    tops = tree.tops(is_split)
+    is_kept = tops == np.arange(len(tops))
+    numbers = np.cumsum(is_kept) - 1
+    return Layout(
+        Tree(tree.planes[is_kept], np.where(is_split, numbers[tree.fronts], LEAF)[is_kept]),
+        tree.gathered_boxes(layout.boxes)[is_kept],
+        clusters[is_kept],
+        Listing(numbers[tops[layout.listing.leaves]], layout.listing.items).distinct(),
+        layout.sees,
+    )

@@ -1,0 +1,121 @@
+"""Works out what sees what, in as much detail as the level's size pays for."""
+
+from collections.abc import Callable
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from ogretool.converters.compiler.jit import on_all_cores
+from ogretool.converters.compiler.visibility.cells import Clusters, Gates, Splits, cell_gates, leaf_cells, leaf_clusters
+from ogretool.converters.compiler.visibility.flow import flow_from
+from ogretool.converters.compiler.visibility.interior import Interior
+from ogretool.converters.compiler.visibility.portals import LeafShapes, Portals
+from ogretool.converters.compiler.visibility.tree import ROOM, Tree
+from ogretool.model.arrays import Array
+
+# How many of the tree's splits may separate cells. A closed level can afford many, and an open one gains little.
+_CELL_SPLITS = (0, 12, 25, 50, 100, 150, 220, 330, 500, 750, 1100, 1600)
+_FIRST_TRY = 4
+_CLUSTER_SPLITS = 1500
+_LEAST_VOLUME = 48.0**3
+_LEAST_TRIANGLES = 4.0
+_SAMPLED_CELLS = 16
+_CELLS_PER_TASK = 8
+_MOST_TIMES_ITS_SHARE = 30
+
+
+class Space(NamedTuple):
+    tree: Tree
+    portals: Portals
+    shapes: LeafShapes
+    interior: Interior
+
+
+class _Division(NamedTuple):
+    leaf_clusters: Array
+    gates: Gates
+    clusters: Clusters
+
+    @property
+    def cells(self) -> Array:
+        return np.arange(len(self.gates.starts) - 2)
+
+
+def visible_sets(space: Space, triangles: Array, steps: int, progress: Callable[[float], None]) -> tuple[Array, Array]:
+    """Each node's cluster, and whether each cluster sees each other one.
+
+    `triangles` is what each leaf costs to draw. The flow takes about `steps`: a count, unlike a time, gives the same
+    result on every machine.
+    """
+    division = _finest_division(space, triangles, steps)
+    cells = division.cells
+    most_steps = _MOST_TIMES_ITS_SHARE * steps // max(len(cells), 1)
+    tasks = np.array_split(cells, len(cells) // _CELLS_PER_TASK + 1)
+    rows = []
+    for sees, _ in on_all_cores(lambda task: flow_from(task, division.gates, division.clusters, most_steps), tasks):
+        rows.append(sees)
+        progress(len(rows) / len(tasks))
+    return _merge_alike(*_with_the_rest(division, np.concatenate(rows)))
+
+
+def _finest_division(space: Space, triangles: Array, steps: int) -> _Division:
+    interior = space.interior
+    by_volume = Splits.by(space.tree, space.shapes.volumes * interior.is_inside, _LEAST_VOLUME)
+    by_triangles = Splits.by(space.tree, triangles * interior.is_reached, _LEAST_TRIANGLES)
+    fine_regions = by_triangles.regions(_CLUSTER_SPLITS)
+
+    def attempt(rung: int) -> _Division | None:
+        splits = _CELL_SPLITS[rung]
+        cells = leaf_cells(by_volume.regions(splits), interior, space.shapes.volumes, _CELL_SPLITS[-1])
+        numbers, clusters = leaf_clusters(fine_regions, cells, interior.is_reached, space.shapes)
+        division = _Division(numbers, cell_gates(space.tree, space.portals, interior, cells), clusters)
+        return division if rung == 0 or _is_affordable(division, steps) else None
+
+    rung = _FIRST_TRY
+    while (best := attempt(rung)) is None:
+        rung -= 1
+    can_rise = rung == _FIRST_TRY
+    while can_rise and _CELL_SPLITS[rung] < min(len(by_volume.ranked), _CELL_SPLITS[-1]):
+        rung += 1
+        finer = attempt(rung)
+        best, can_rise = finer or best, finer is not None
+    return best
+
+
+def _is_affordable(division: _Division, steps: int) -> bool:
+    """Judged by the flow from a few cells."""
+    cells = division.cells
+    sample = cells[:: len(cells) // _SAMPLED_CELLS + 1]
+    allowed = steps * len(sample) // max(len(cells), 1)
+    costs = on_all_cores(lambda cell: flow_from(cell, division.gates, division.clusters, allowed)[1], sample[:, None])
+    return all(total <= allowed for total in accumulate(costs))
+
+
+def _with_the_rest(division: _Division, cell_rows: Array) -> tuple[Array, Array, Array]:
+    """Each node's cluster; the row that each cluster uses; and the rows.
+
+    Two clusters are added: the space beyond the world's box, where players may be seen, and all that sight does not
+    reach. Those and the outside see everything.
+    """
+    cells, beyond = cell_rows.shape
+    numbers = np.where(division.leaf_clusters == beyond, beyond + 1, division.leaf_clusters)
+    numbers[:ROOM] = beyond
+    rows = np.ones((cells + 1, beyond + 2), bool)
+    rows[:cells, :beyond], rows[:cells, -1] = cell_rows, False
+    owners = np.searchsorted(division.clusters.starts[: cells + 1], np.arange(beyond + 2), side="right") - 1
+    return numbers, owners, rows
+
+
+def _merge_alike(numbers: Array, owners: Array, rows: Array) -> tuple[Array, Array]:
+    """Make one of the clusters that see the same and are seen by the same."""
+    keys = _kinds(rows)[owners] * len(owners) + _kinds(rows.T)
+    _, firsts, kinds = np.unique(keys, return_index=True, return_inverse=True)
+    kept = np.sort(firsts)
+    return np.searchsorted(kept, firsts)[kinds][numbers], rows[:, kept][owners[kept]]
+
+
+def _kinds(rows: Array) -> Array:
+    """A number for each row, the same for rows that are."""
+    packed = np.ascontiguousarray(np.packbits(rows, axis=1))
+    return np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]

@@ -1,0 +1,41 @@
+"""What the closing summary says of the tree and of visibility."""
+
+import numpy as np
+
+from ogretool.converters.compiler.visibility.shapes import Shapes
+from ogretool.converters.compiler.visibility.tree import SOLID, Layout
+from ogretool.converters.compiler.visibility.viewpoints import eyes
+from ogretool.core.findings import Report, counted, examples
+from ogretool.model.arrays import Array
+from ogretool.model.level import Level
+
+_LEAK_SPACING = 256
+
+
+def summarise(level: Level, shapes: Shapes, layout: Layout, report: Report) -> None:
+    report.figures["leaves"] = int(layout.tree.is_leaf.sum())
+    report.figures["clusters"] = len(layout.sees)
+    if level.player_starts and shapes.costs.any():
+        viewers, counts = np.unique(
+            layout.clusters[layout.tree.leaves_at(eyes(level.player_starts))], return_counts=True
+        )
+        shares = [1 if viewer == SOLID else _share_seen(shapes, layout, viewer) for viewer in viewers]
+        report.figures["percent_seen_from_start"] = round(100 * float(np.average(shares, weights=counts)), 1)
+
+
+def _share_seen(shapes: Shapes, layout: Layout, viewer: int) -> float:
+    owners = layout.clusters[layout.listing.leaves]
+    is_seen = np.zeros(len(shapes.costs), bool)
+    is_seen[layout.listing.items[(owners != SOLID) & layout.sees[viewer, owners]]] = True
+    return float(shapes.costs[is_seen].sum() / shapes.costs.sum())
+
+
+def report_leaks(points: Array, areas: Array, report: Report) -> None:
+    """Name the widest of the openings through which players see the backs of walls. Near ones count as one."""
+    if not len(points):
+        return
+    points = np.rint(points[np.argsort(-areas, kind="stable")]).astype(np.int64)
+    firsts = np.sort(np.unique(points // _LEAK_SPACING, axis=0, return_index=True)[1])
+    places = examples(f"({x} {y} {z})" for x, y, z in points[firsts].tolist())
+    message = f"the level leaks in {counted(len(firsts), 'place')}, near {places} (level axes, Z up)"
+    report.add("note", "convert/leak", f"{message}: nothing will be missing, but closing the gaps would cull more")
