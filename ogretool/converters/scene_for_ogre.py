@@ -7,7 +7,7 @@ from ogretool.converters.submesh_materials import carry_submesh_materials
 from ogretool.core.findings import Report
 from ogretool.core.options import Options
 from ogretool.formats.registry import Format
-from ogretool.model.scene import Camera, Node, Scene
+from ogretool.model.scene import Camera, Entity, Node, Scene
 from ogretool.model.scene_names import SceneNames, name_clashes
 from ogretool.model.scene_targets import late_targets, targets_of
 from ogretool.resources.bundle import Bundle
@@ -19,15 +19,26 @@ def prepare_for_ogre(bundle: Bundle[Scene], target: Format, options: Options) ->
     """A `.bscene` needs less, since its loader applies submesh materials itself and finds targets last."""
     scene, report = bundle.root, bundle.report
     is_xml = target.name == "dotscene"
-    if is_xml or name_clashes(scene) or any(camera.near <= 0 for _, camera in scene.objects(Camera)):
+    if name_clashes(scene) or _needs_changes(scene, is_xml=is_xml):
         scene = scene.copy()
         _make_names_unique(scene, options.prefix, report)
         _mend_cameras(scene, report)
-    if is_xml:
-        _clear_root(scene)
-        _put_targets_first(scene, report)
-        carry_submesh_materials(scene, bundle)
+        if is_xml:
+            _clear_root(scene)
+            _put_targets_first(scene, report)
+            carry_submesh_materials(scene, bundle)
     return bundle.with_root(scene, "scene")
+
+
+def _needs_changes(scene: Scene, *, is_xml: bool) -> bool:
+    """Asked first because copying a large scene takes longer than saving it."""
+    if any(camera.near <= 0 for _, camera in scene.objects(Camera)):
+        return True
+    return is_xml and (
+        _is_crowded(scene.root)
+        or any(late_targets(scene))
+        or any(entity.submesh_materials for _, entity in scene.objects(Entity))
+    )
 
 
 def _make_names_unique(scene: Scene, prefix: str, report: Report) -> None:
@@ -45,10 +56,14 @@ def _mend_cameras(scene: Scene, report: Report) -> None:
             camera.near = _NEAREST_PLANE
 
 
+def _is_crowded(root: Node) -> bool:
+    """`<nodes>` holds only a transform and nodes, so a root with more has to move one level down."""
+    return bool(root.objects or root.animations or root.look_target or root.track_target or root.extension)
+
+
 def _clear_root(scene: Scene) -> None:
-    """`<nodes>` holds a transform and nodes only, so a root with more moves one level down."""
     root = scene.root
-    if root.objects or root.animations or root.look_target or root.track_target or root.extension:
+    if _is_crowded(root):
         scene.root = Node(children=[replace(root, user_data={})], user_data=root.user_data)
 
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
+from ogretool.core.collector import collector_paused
 from ogretool.model.element import Element
 from ogretool.model.transform import (
     BLACK,
@@ -292,12 +293,13 @@ class Scene:
 
     def copy(self) -> "Scene":
         """A scene whose nodes, objects, animations and lists can be edited. Extensions and meshes are shared."""
-        twin = replace(self, root=copy.copy(self.root), skies=list(self.skies))
-        for node in twin.nodes():
-            node.children = [copy.copy(child) for child in node.children]
-            node.objects = [copy.copy(each) for each in node.objects]
-            node.animations = [copy.copy(each) for each in node.animations]
-            node.user_data = dict(node.user_data)
+        twin = replace(self, root=replace(self.root), skies=list(self.skies))
+        with collector_paused():
+            for node in twin.nodes():
+                node.children = [replace(child) for child in node.children]
+                node.objects = [copy.copy(each) for each in node.objects]
+                node.animations = [replace(each) for each in node.animations]
+                node.user_data = dict(node.user_data)
         return twin
 
     def nodes(self) -> Iterator[Node]:

@@ -31,10 +31,15 @@ class Clash:
 
 def name_clashes(scene: Scene) -> list[Clash]:
     """Each repeated name but the first, and each unnamed object or animation. Nodes need no name."""
-    clashes = []
+    clashes: list[Clash] = []
+    everything = list(scene.nodes())
+    if _all_differ([node.name for node in everything if node.name]) and _all_differ(
+        ["", *(part.name for node in everything for part in node.named_parts)]
+    ):
+        return clashes
     nodes: dict[str, Node] = {}
     tables: defaultdict[type, dict[str, Named]] = defaultdict(dict)
-    for node in scene.nodes():
+    for node in everything:
         if node.name and nodes.setdefault(node.name, node) is not node:
             clashes.append(Clash(node, node, nodes[node.name]))
         on_node: dict[str, Named] = {}
@@ -47,6 +52,10 @@ def name_clashes(scene: Scene) -> list[Clash]:
             table.setdefault(name, thing)
             on_node.setdefault(name, thing)
     return clashes
+
+
+def _all_differ(names: list[str]) -> bool:
+    return len(set(names)) == len(names)
 
 
 class SceneNames:

@@ -1,15 +1,13 @@
 """Reads a `<node>` and all that hangs on it."""
 
-import math
-import struct
 from collections.abc import Callable
-from operator import itemgetter
 
 from ogretool.formats.dotscene import objects
 from ogretool.formats.dotscene.animations import read_animations
 from ogretool.formats.dotscene.lights import has_pose, read_camera, read_light, read_pose
+from ogretool.formats.dotscene.plain_nodes import take_plain_entity, take_plain_transform
 from ogretool.formats.dotscene.reading import Reading, leftover, take_all
-from ogretool.formats.dotscene.rotations import UNIT_TOLERANCE, child_rotation
+from ogretool.formats.dotscene.rotations import child_rotation
 from ogretool.formats.dotscene.targets import read_targets
 from ogretool.formats.dotscene.user_data import read_user_data
 from ogretool.model.element import Element
@@ -35,10 +33,6 @@ OBJECT_READERS: dict[str, Callable[[Reading, Element], SceneObject]] = {
     "unknown": objects.read_unknown,
 }
 
-_FLOATS = struct.Struct("<10f")
-_XYZ = itemgetter("x", "y", "z")
-_WXYZ = itemgetter("qw", "qx", "qy", "qz")
-
 
 class NodeReader:
     """Turns elements into nodes, and remembers what has to wait until the whole scene is read."""
@@ -51,14 +45,11 @@ class NodeReader:
         self.ambient: Colour | None = None
 
     def node(self, element: Element, children: list[Node]) -> Node:
-        reading = self.reading
-        node = reading.node = Node(element.attributes.pop("name", ""), ZERO, NO_ROTATION, UNIT_SCALE, [], children)
+        node = self.reading.node = Node(element.attributes.pop("name", ""), ZERO, NO_ROTATION, UNIT_SCALE, [], children)
         node.line = element.line
-        if not _take_plain_transform(element, node):
+        if not take_plain_transform(element, node):
             self.transform(element, node)
-        if len(element.children) == 1 and element.children[0].tag == "entity" and not element.children[0].tail:
-            self.attach(element.children.pop(), node)
-        elif element.children:
+        if element.children and not take_plain_entity(element, node):
             self._contents(element, node)
         if element.attributes or element.children or element.text:
             self.drop_text(element)
@@ -71,10 +62,14 @@ class NodeReader:
         node.scale = self.reading.child_vector(element, "scale", UNIT_SCALE)
 
     def _contents(self, element: Element, node: Node) -> None:
-        read_targets(self.reading, element, node)
-        self.has_look_targets |= node.look_target is not None
-        read_user_data(self.reading, element, node)
-        read_animations(self.reading, element, node)
+        tags = {child.tag for child in element.children}
+        if "lookTarget" in tags or "trackTarget" in tags:
+            read_targets(self.reading, element, node)
+            self.has_look_targets |= node.look_target is not None
+        if "userData" in tags or "user_data" in tags:
+            read_user_data(self.reading, element, node)
+        if "animations" in tags:
+            read_animations(self.reading, element, node)
         for child in take_objects(element):
             self.attach(child, node)
 
@@ -113,38 +108,4 @@ class NodeReader:
 def take_objects(element: Element) -> list[Element]:
     """An `<item>` is Ogre-Next's entity only if it names a mesh. Otherwise it is the game's own element."""
     has_meshes = all("meshFile" in item.attributes for item in element.find_all("item"))
-    return take_all(element, *(tag for tag in OBJECT_READERS if has_meshes or tag != "item"))
-
-
-def _take_plain_transform(element: Element, node: Node) -> bool:
-    """The quick way, for the many nodes whose transform gives no cause for a finding and leaves nothing behind."""
-    given, others = {}, []
-    for child in element.children:
-        tag = child.tag
-        if tag not in ("position", "rotation", "scale", "quaternion"):
-            others.append(child)
-        elif (
-            tag in given
-            or len(child.attributes) != 3 + (tag == "rotation")
-            or child.children
-            or child.text
-            or child.tail
-        ):
-            return False
-        else:
-            given[tag] = child.attributes
-    try:
-        texts = (
-            *(_XYZ(given.pop("position")) if "position" in given else ZERO),
-            *(_WXYZ(given.pop("rotation")) if "rotation" in given else NO_ROTATION),
-            *(_XYZ(given.pop("scale")) if "scale" in given else UNIT_SCALE),
-        )
-        values = _FLOATS.unpack(_FLOATS.pack(*map(float, texts)))
-    except (KeyError, ValueError, OverflowError):
-        return False
-    rotation = values[3:7]
-    if given or not math.isfinite(sum(values)) or abs(math.hypot(*rotation) - 1) > UNIT_TOLERANCE:
-        return False
-    node.position, node.rotation, node.scale = values[:3], rotation, values[7:]
-    element.children = others
-    return True
+    return take_all(element, *(OBJECT_READERS if has_meshes else OBJECT_READERS.keys() - {"item"}))

@@ -18,14 +18,13 @@ def read_entity(reading: Reading, element: Element) -> Entity:
     if element.tag == "item":
         reading.warn("scene/old-spelling", "OGRE ignores Ogre-Next's <item>; it is read as <entity>", element)
         element.tag = "entity"
-    if len(attributes) > ("name" in attributes):
-        reading.respell(element, "material", "materialFile")
-        reading.respell(element, "material", "materialName")
-        entity.material = attributes.pop("material", "") or None
-        entity.variant_of = attributes.pop("variantOf", None)
-        entity.cast_shadows = reading.flag(element, "castShadows", True)
-        entity.visible = reading.flag(element, "visible", True)
-        _static_flag(reading, element)
+    reading.respell(element, "material", "materialFile")
+    reading.respell(element, "material", "materialName")
+    entity.material = attributes.pop("material", "") or None
+    entity.variant_of = attributes.pop("variantOf", "") or None
+    entity.cast_shadows = reading.flag(element, "castShadows", True)
+    entity.visible = reading.flag(element, "visible", True)
+    _static_flag(reading, element)
     if element.children:
         entity.submesh_materials = _submesh_materials(reading, element)
     return entity

@@ -84,7 +84,9 @@ class _SceneReader:
         while ancestors[depth].tag == "node" and depth and id(ancestors[depth]) not in self.children:
             depth -= 1
         top = ancestors[depth]
-        found = self.scene.root.children if (depth, top.tag) == (1, "nodes") else self.children.get(id(top))
+        if (depth, top.tag) == (1, "nodes"):
+            self.children[id(top)] = self.scene.root.children
+        found = self.children.get(id(top))
         for element in ancestors[depth + 1 :]:
             found = self.children[id(element)] = None if found is None else []
         return found

@@ -71,7 +71,8 @@ def parse_xml(data: bytes, report: Report, handlers: Mapping[str, Handler] | Non
 
 def _needs_repair(data: bytes) -> bool:
     """Whether lxml would read it without complaint, yet otherwise than OGRE, which knows no DTD and no namespace."""
-    if b"<!DOCTYPE" in data or b"xmlns" in data or b"\0" in data:
+    # A search for one byte is ten times as quick as a search for a word, so it goes first.
+    if (b"!" in data and b"<!DOCTYPE" in data) or b"xmlns" in data or b"\0" in data:
         return True
     return b":" in data and bool(_PREFIXED_ATTRIBUTE.search(data) or _PREFIXED_TAG.search(data))
 
@@ -85,7 +86,7 @@ def _tag_lines(data: bytes) -> Iterator[int]:
 
 def _has_text(data: bytes) -> bool:
     packed = data.translate(None, b" \t\r\n")
-    return packed.count(b">") > packed.count(b"><") + 1 or b"<![CDATA[" in packed
+    return packed.count(b">") > packed.count(b"><") + 1 or (b"[" in data and b"<![CDATA[" in data)
 
 
 class _Builder:
@@ -102,7 +103,7 @@ class _Builder:
     def build(self, data: bytes, restore: Callable[[str], str] | None = None) -> Element:
         from lxml import etree
 
-        self._lines = islice(_tag_lines(data), self._started, None)
+        self._lines: Iterator[int] = islice(_tag_lines(data), self._started, None)
         target: Any = self
         if restore or _has_text(data):
             target = _TextKeeper(self, restore or str, 2 * self._started - len(self.open))
@@ -111,7 +112,9 @@ class _Builder:
             parser.feed(data[start : start + _CHUNK_BYTES])
             check_limit("objects", self._started - self._taken, "XML elements", line=self._line())
         parser.close()
-        return self.document.children[0]
+        # The parser lingers until the cycle collector runs. It must not keep the handlers' work alive.
+        self._handlers, self._lines = {}, iter(())
+        return self.document.children.pop()
 
     def _line(self) -> int | None:
         return self.open[-1].line if self.open else None
