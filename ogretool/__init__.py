@@ -10,9 +10,27 @@ __version__ = "0.1.0"
 
 _MODULES = {
     "converters.jobs": ("Conversion", "convert", "load", "save"),
+    "checks.runner": ("validate", "Validation"),
+    "formats.bscene": ("register_object_type",),
+    "model.mesh": ("Mesh",),
     "model.manual_object": ("ManualObject",),
     "model.scene": tuple(
-        "Animation Billboard BillboardSet Camera Entity Fog Keyframe Light Node ParticleSystem Plane Scene SkyDome".split()
+        [
+            "Animation",
+            "Billboard",
+            "BillboardSet",
+            "Camera",
+            "Entity",
+            "Fog",
+            "Keyframe",
+            "Light",
+            "Node",
+            "ParticleSystem",
+            "Plane",
+            "Scene",
+            "SceneObject",
+            "SkyDome",
+        ]
     ),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 def convert_bundle(bundle: Bundle[Any], target: Format, options: Options) -> Bundle[Any]:
     """The bundle as the model that `target` is written from. The given model is left as it was."""
+    _refuse_idle_options(bundle, target, options)
     moves = options.scale != 1 or options.up_axis == "z"
     if bundle.kind == target.kind == "level" and not moves:
         from ogretool.converters.level_edits import edit_level
@@ -28,6 +29,15 @@ def convert_bundle(bundle: Bundle[Any], target: Format, options: Options) -> Bun
     if bundle.kind == target.kind == "terrain" and not moves:
         return bundle
     return _from_scene(as_scene(bundle, options), target, options)
+
+
+def _refuse_idle_options(bundle: Bundle[Any], target: Format, options: Options) -> None:
+    """A user who names an object or an entity file expects it to be used."""
+    if options.object is not None and target.kind != "mesh":
+        raise JobError(f"--object exports to a mesh, not to a {target.title}")
+    edits_level = bundle.kind == target.kind == "level" and options.scale == 1 and options.up_axis != "z"
+    if options.entities is not None and not edits_level:
+        raise JobError("--entities applies when a level is converted to a level, unscaled")
 
 
 def as_scene(bundle: Bundle[Any], options: Options) -> "Bundle[Scene]":

@@ -95,11 +95,11 @@ def open_source(
         return entry_source(_choose_map([archive], map_name, path), cache.resources(places))
     data = read_file(path)
     source = Source(path.as_posix(), data, identify(data, str(path)), Resources())
-    own = _places_of_level(path, cache) if source.format.kind == "level" else [cache.folder(path.parent, deep=False)]
+    own = places_of_level(path, cache) if source.format.kind == "level" else [cache.folder(path.parent, deep=False)]
     return replace(source, resources=cache.resources([*own, *given]))
 
 
-def _places_of_level(path: Path, cache: PlaceCache) -> list[Place]:
+def places_of_level(path: Path, cache: PlaceCache) -> list[Place]:
     places = cache.game(path.parent)
     folder = absolute(path.parent)
     if folder.name.lower() == "maps":

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+DEMO := build/demo
+SCENE := examples/courtyard/courtyard.scene
+
+.PHONY: demo test lint benchmarks
+
+demo: $(VENV)/.test
+	$(BIN)/ogretool convert $(SCENE) $(DEMO)/courtyard.bscene --bundle
+	$(BIN)/ogretool inspect $(DEMO)/courtyard.bscene --tree
+	$(BIN)/ogretool diff $(SCENE) $(DEMO)/courtyard.bscene
+	$(BIN)/ogretool convert examples/ramp/ramp.scene $(DEMO)/ramp.mesh --object ramp
+	$(BIN)/ogretool convert $(SCENE) $(DEMO)/courtyard.glb
+	$(BIN)/ogretool convert $(SCENE) $(DEMO)/courtyard.pk3
+	$(BIN)/ogretool inspect $(DEMO)/courtyard.pk3 --map courtyard
+	$(BIN)/ogretool validate examples/courtyard $(DEMO)/courtyard.pk3
+
+test: $(VENV)/.test
+	$(BIN)/python -m pytest $(PYTEST_FLAGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmarks: $(VENV)/.benchmarks
+	$(BIN)/python -m benchmarks
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+# Installs the package with the extra that the target is named after.
+$(VENV)/.test $(VENV)/.dev $(VENV)/.benchmarks: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$(subst .,,$(@F))]'
+	touch $@

@@ -1,0 +1,133 @@
+import json
+import os
+import shutil
+import subprocess
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from ogretool.converters.jobs import Job
+from tests.levels.building import level_bytes, room
+from tests.outside import EXAMPLES
+
+SCENE = '<scene formatVersion="1.1"><nodes><node name="{}"/></nodes></scene>'
+
+
+@pytest.fixture(autouse=True)
+def assets(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("assets/deep er").mkdir(parents=True)
+    for name in ("a", "b", "deep er/c"):
+        Path(f"assets/{name}.scene").write_text(SCENE.format(name))
+    return Path("assets")
+
+
+@pytest.fixture
+def batch(cli):
+    """Converts into build/, and gives the exit status and each output's status."""
+
+    def run(*arguments, to="bscene"):
+        result = cli("convert", *arguments, "--out-dir", "build", "--to", to, "--json")
+        results = json.loads(result.stdout)["results"] if result.stdout else []
+        return result.exit_code, {each["output"].removeprefix("build/"): each["status"] for each in results}
+
+    return run
+
+
+def test_a_folder_keeps_its_relative_paths_and_passes_over_its_meshes(batch, assets):
+    shutil.copy(EXAMPLES / "courtyard" / "courtyard_crate.mesh", assets / "a.mesh")
+    assert batch(assets) == (0, dict.fromkeys(["a.bscene", "b.bscene", "deep er/c.bscene"], "converted"))
+    assert Path("build/deep er/c.bscene").is_file()
+
+
+def test_a_glob_keeps_the_paths_below_its_fixed_part(batch):
+    assert list(batch("assets/**/[ac].scene")[1]) == ["a.bscene", "deep er/c.bscene"]
+    assert batch("assets/*.nothing") == (2, {})
+
+
+def test_a_game_folder_gives_each_map_in_effect_once(batch):
+    Path("game").mkdir()
+    for pak, maps in (
+        ("pak0", {"one": b"replaced", "two": level_bytes(room())}),
+        ("pak1", {"one": level_bytes(room())}),
+    ):
+        with zipfile.ZipFile(f"game/{pak}.pk3", "w") as archive:
+            for name, data in maps.items():
+                archive.writestr(f"maps/{name}.bsp", data)
+    assert batch("game") == (0, {"one.bscene": "converted", "two.bscene": "converted"})
+    assert batch("game/pak0.pk3") == (1, {"one.bscene": "failed", "two.bscene": "converted"})
+    assert list(batch("game", "--map", "two")[1]) == ["two.bscene"]
+
+
+def test_a_bad_file_fails_alone(cli, assets):
+    (assets / "b.scene").write_text("<scene><nodes>")
+    result = cli("convert", assets, "--out-dir", "build", "--to", "bscene")
+    assert result.exit_code == 1
+    assert "assets/b.scene:1" in result.stderr
+    assert "2 converted, 0 up to date, 1 failed" in result.stdout
+    assert sorted(path.name for path in Path("build").iterdir()) == ["a.bscene", "deep er"]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_worker_that_dies_fails_its_file_alone(batch, assets, monkeypatch, jobs):
+    save = Job.save
+    monkeypatch.setattr(Job, "save", lambda *given: os._exit(9) if given[2].stem == "a" else save(*given))
+    status, outputs = batch(assets, "--jobs", jobs)
+    assert (status, list(outputs.values())) == (2, ["failed", "converted", "converted"])
+
+
+def test_two_inputs_for_one_output_are_refused_before_anything_is_written(cli, assets):
+    (assets / "deep er" / "a.scene").write_text(SCENE)
+    result = cli(
+        "convert", "assets/b.scene", "assets/a.scene", "assets/deep er/a.scene", "--out-dir", "build", "--to", "glb"
+    )
+    assert result.exit_code == 2
+    assert "both assets/a.scene and assets/deep er/a.scene" in result.stderr
+    assert not Path("build").exists()
+
+
+def test_outputs_inside_the_input_folder_are_not_converted_again(cli, assets):
+    for _ in range(2):
+        assert "3 converted" in cli("convert", assets, "--out-dir", assets / "build", "--to", "bscene").stdout
+
+
+def test_update_redoes_what_changed_and_nothing_else(batch, assets):
+    batch(assets)
+    (assets / "a.scene").write_text(SCENE.format("changed"))
+    (assets / "new.scene").write_text(SCENE)
+    Path("build/b.bscene").unlink()
+    _, outputs = batch(assets, "--update")
+    assert [name for name, status in outputs.items() if status == "up-to-date"] == ["deep er/c.bscene"]
+    assert set(batch(assets, "--update")[1].values()) == {"up-to-date"}
+    assert set(batch(assets, "--update", "--scale", 2)[1].values()) == {"converted"}
+
+
+@pytest.mark.parametrize("resource", ["courtyard_crate.mesh", "courtyard.material", "courtyard_marble.png"])
+def test_update_notices_a_resource_that_changes_goes_or_appears(batch, resource):
+    shutil.copytree(EXAMPLES / "courtyard", "yard")
+
+    def redone():
+        return batch("yard/courtyard.scene", "--update", to="obj")[1] == {"courtyard.obj": "converted"}
+
+    assert redone()
+    assert not redone()
+    os.utime(f"yard/{resource}", (1, 1))
+    assert redone()
+    Path(f"yard/{resource}").rename("aside")
+    assert redone()
+    assert not redone()
+    Path("aside").rename(f"yard/{resource}")
+    assert redone()
+
+
+def test_make_understands_the_depfile(cli, assets):
+    if not shutil.which("make"):
+        pytest.skip("needs make")
+    source = (assets / "deep er" / "c.scene").rename(assets / "deep er" / "#$c.scene")
+    assert cli("convert", source, "c.bscene", "--depfile", "c.d").exit_code == 0
+    Path("Makefile").write_text("c.bscene:\n\ttrue\ninclude c.d\n")
+    os.utime(source, (1, 1))
+    assert subprocess.run(["make", "-q"], check=False).returncode == 0
+    os.utime("c.bscene", (0, 0))
+    assert subprocess.run(["make", "-q"], check=False).returncode == 1
