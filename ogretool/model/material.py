@@ -89,7 +89,7 @@ class Pass:
 
 
 DefinitionKind = Literal["material", "particle-system", "program", "sampler", "shared-params"]
-FileKind = Literal["mesh", "skeleton", "texture", "cube-map", "script", "source"]
+FileKind = Literal["mesh", "skeleton", "texture", "cube-map", "script", "source", "data"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +100,8 @@ class Reference:
     name: str
     path: str | None = None
     line: int | None = None
-    where: str | None = None
+    user: str | None = None
+    """What names it, such as `entity 'door'`."""
 
 
 @dataclass(slots=True)

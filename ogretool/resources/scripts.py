@@ -1,7 +1,7 @@
 """What the OGRE scripts of some resource places define, by name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -70,7 +70,7 @@ def _mentions(place: Place, kind: DefinitionKind) -> dict[str, list[str]]:
     if kind not in known.mentions:
         pattern = re.compile(_KEYWORDS[kind] + _NAME_AFTER)
         index = known.mentions[kind] = {}
-        for script in place.names:
+        for script in place.names_in_reach():
             if script.lower().endswith(SCRIPT_SUFFIXES):
                 for name in dict.fromkeys(map(unquoted, pattern.findall(_text_of(Entry(place, script))))):
                     index.setdefault(name, []).append(script)
@@ -115,18 +115,22 @@ class ScriptLibrary:
         return found
 
     def find_all(self, kind: DefinitionKind, name: str) -> Iterator[tuple[CompiledScript, Definition]]:
+        return ((script, each) for script in self.mentioning(kind, name) for each in script.by_name.get((kind, name), ()))
+
+    def mentioning(self, kind: DefinitionKind, name: str) -> Iterator[CompiledScript]:
+        """The scripts whose text seems to define a name."""
         seen = set()
         for place in self._resources.places:
             for script in _mentions(place, kind).get(name, ()):
                 identity = absolute(place.path / script)  # one folder may lie within another
                 if identity not in seen:
                     seen.add(identity)
-                    compiled = self.compiled(Entry(place, script))
-                    yield from ((compiled, each) for each in compiled.by_name.get((kind, name), ()))
+                    yield self.compiled(Entry(place, script))
 
-    def likely_names(self, kind: DefinitionKind) -> set[str]:
-        """Every name of this kind, and a few that only a comment or an abstract block holds."""
-        return {name for place in self._resources.places for name in _mentions(place, kind)}
+    @staticmethod
+    def likely_names(place: Place, kind: DefinitionKind) -> Iterable[str]:
+        """Every name of this kind in a place, and a few that only a comment or an abstract block holds."""
+        return _mentions(place, kind).keys()
 
     def compiled(self, entry: Entry) -> CompiledScript:
         if entry not in self._compiled:

@@ -76,12 +76,13 @@ class _Reader:
             linked.spend(len(other.source.variables), 1)
             self._globals.update(other.source.variables)
         self._globals.update(linked.source.variables)
-        self._owner = ""
+        self._owner = self._user = ""
         self._references: list[Reference] = []
         self._aliases: dict[str, Property] = {}
 
     def definition(self, block: Block) -> Definition | None:
         self._owner, self._references, self._aliases = block.name, [], {}
+        self._user = f"{block.kind} '{block.name}'"
         kind = DEFINED_BY.get(block.kind)
         if not self._is_known(block, "") or kind is None:
             return None
@@ -202,7 +203,7 @@ class _Reader:
         return tuple(values)
 
     def _refer(self, kind: DefinitionKind | FileKind, name: str, origin: Property | Block) -> None:
-        self._references.append(Reference(kind, name, origin.path, origin.line, self._owner))
+        self._references.append(Reference(kind, name, origin.path, origin.line, self._user))
 
     def _unknown(self, origin: Property | Block, word: str, role: str, known: frozenset[str]) -> None:
         hint = did_you_mean(word[:64], known) if len(self.findings) < _MOST_HINTS else ""

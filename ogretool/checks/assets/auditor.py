@@ -1,0 +1,229 @@
+"""Follows an asset's references to their ends. Each shared mesh, script and image is read once."""
+
+import os
+from collections import Counter, deque
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from ogretool.checks.assets import rules
+from ogretool.checks.assets.images import ImageFacts, examine_image
+from ogretool.checks.assets.meshes import MeshFacts, lacking_uv_set, uv_findings
+from ogretool.checks.assets.references import reference_findings
+from ogretool.checks.catalogue import checks_for
+from ogretool.checks.config import Budgets, Config
+from ogretool.checks.config_file import shown_path
+from ogretool.core.errors import AssetError
+from ogretool.core.findings import Finding
+from ogretool.model.material import Definition, Reference
+from ogretool.resources.bundle import Bundle
+from ogretool.resources.dependencies import included_sources, load_referenced
+from ogretool.resources.lookup import Located, is_listed, locate, with_cube_faces
+from ogretool.resources.places import Entry
+from ogretool.resources.references import generated_references, mesh_references, references_of
+from ogretool.resources.search import Resources
+
+if TYPE_CHECKING:
+    from ogretool.model.mesh import Mesh
+    from ogretool.model.scene import Scene
+
+_NEEDING_CODEC = ("TIFF", "WEBP", "PCX")
+
+
+@dataclass(frozen=True, slots=True)
+class _Visited:
+    """What is kept of a mesh or skeleton that some asset names."""
+
+    facts: MeshFacts = field(default_factory=MeshFacts)
+    references: list[Reference] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+def _identity(path: str) -> str:
+    return os.path.abspath(path)  # noqa: PTH100
+
+
+class Auditor:
+    """Files in `checked` answer for themselves. Of any other that is reached, only what breaks its user is said."""
+
+    def __init__(self, checked: frozenset[str]) -> None:
+        self._checked = checked
+        self._used: set[str] = set()
+        self._visited: dict[tuple[str, Config], _Visited] = {}
+        self._images: dict[tuple[str, bool], ImageFacts | Finding] = {}
+        self._located: dict[tuple[Resources, str, str], Located] = {}
+        self._followed: set[tuple[Resources, Config, str, str]] = set()
+
+    def take_used(self) -> set[str]:
+        """The files that have been named since the last call."""
+        used, self._used = self._used, set()
+        return used
+
+    def bundle_findings(self, bundle: Bundle[Any], config: Config) -> Iterator[Finding]:
+        references, made = references_of(bundle), bundle.generated
+        for mesh in made.meshes.values():
+            references += mesh_references(mesh, bundle.path)
+        for material in made.materials.values():
+            references += generated_references(material, bundle.path)
+        in_memory: dict[str, Container[str]] = {"mesh": made.meshes, "material": made.materials}
+        outside = (each for each in references if each.name not in in_memory.get(each.kind, made.files))
+        yield from self._follow(outside, bundle.resources, config)
+        if bundle.kind == "mesh":
+            facts = MeshFacts.of(bundle.root)
+            self._visited[_identity(bundle.path), config] = _Visited(facts, references)
+            yield from uv_findings(facts, bundle, bundle.path)
+        elif bundle.kind == "scene":
+            yield from self._scene_findings(bundle, config)
+        elif bundle.kind == "level":
+            yield from self._level_findings(bundle, config)
+        if config.budgets != Budgets():
+            from ogretool.checks.assets.budgets import budget_findings
+
+            yield from budget_findings(bundle, config, self)
+
+    def script_findings(self, entry: Entry, resources: Resources, config: Config) -> Iterator[Finding]:
+        script = resources.scripts.compiled(entry)
+        yield from script.findings
+        yield from self._follow(script.content.imports, resources, config)
+        for same_name in script.by_name.values():
+            yield from _duplicates(same_name[0], resources, config)
+        for definition in script.content.definitions:
+            yield from self._follow(definition.references, resources, config)
+
+    def image_findings(self, entry: Entry, config: Config, *, decode: bool = True) -> Iterator[Finding]:
+        facts = self._image(entry, decode)
+        if isinstance(facts, Finding):
+            yield facts
+            return
+        budget = config.budgets.texture_size
+        if budget is not None and max(facts.width, facts.height) > budget:
+            message = f"{facts.width} x {facts.height} pixels is over the budget of {budget} a side"
+            yield rules.TEXTURE_SIZE.found(message, path=entry.path)
+        if facts.format in _NEEDING_CODEC and decode:
+            yield rules.IMAGE_CODEC.found(f"this is a {facts.format} image, which needs FreeImage", path=entry.path)
+
+    def image_memory(self, entry: Entry) -> int:
+        facts = self._image(entry, decode=False)
+        return 0 if isinstance(facts, Finding) else facts.memory
+
+    def mesh_facts(self, mesh: "str | Mesh", bundle: Bundle[Any], config: Config) -> MeshFacts:
+        """Empty for a mesh that is missing or damaged."""
+        mesh = bundle.generated.meshes.get(mesh, mesh) if isinstance(mesh, str) else mesh
+        if not isinstance(mesh, str):
+            return MeshFacts.of(mesh)
+        entry = self.locate(Reference("mesh", mesh), bundle.resources).entry
+        return self._visit(entry, "mesh", bundle.resources, config).facts if entry else MeshFacts()
+
+    def locate(self, reference: Reference, resources: Resources) -> Located:
+        key = (resources, reference.kind, reference.name)
+        if key not in self._located:
+            self._located[key] = locate(reference, resources)
+        return self._located[key]
+
+    def _follow(self, references: Iterable[Reference], resources: Resources, config: Config) -> Iterator[Finding]:
+        pending = deque([references])
+        while pending:
+            group = [part for each in pending.popleft() for part in with_cube_faces(each, resources)]
+            uses = Counter((each.kind, each.name) for each in group)
+            for reference in group:
+                if count := uses.pop((reference.kind, reference.name), 0):
+                    located = self.locate(reference, resources)
+                    yield from reference_findings(reference, count, located, resources)
+                    key = (resources, config, reference.kind, reference.name)
+                    if located.entry and key not in self._followed:
+                        self._followed.add(key)
+                        findings, further = self._look_into(reference, located, resources, config)
+                        yield from findings
+                        pending.append(further)
+
+    def _look_into(
+        self, reference: Reference, located: Located, resources: Resources, config: Config
+    ) -> tuple[Iterable[Finding], list[Reference]]:
+        """The faults of something that was found, and what it names in turn."""
+        entry, kind = located.entry, reference.kind
+        assert entry is not None
+        self._used.add(_identity(entry.path))
+        if _identity(entry.path) in self._checked or entry.name.lower().endswith(".skeleton.xml"):
+            return (), []
+        if kind in ("texture", "cube-map"):
+            return self.image_findings(entry, config), []
+        if kind in ("mesh", "skeleton"):
+            visited = self._visit(entry, kind, resources, config)
+            fit = uv_findings(visited.facts, Bundle(None, "mesh", resources), entry.path)
+            return [*visited.findings, *fit], visited.references
+        if kind in ("source", "data"):
+            return (), included_sources(entry, resources) if kind == "source" else []
+        script, definition = resources.scripts.compiled(entry), located.definition
+        findings = [each for each in script.findings if each.severity == "error" or each.where == reference.name]
+        if definition is None:
+            return findings, script.content.imports
+        return [*findings, *_duplicates(definition, resources, config)], script.content.imports + definition.references
+
+    def _visit(self, entry: Entry, kind: str, resources: Resources, config: Config) -> _Visited:
+        key = (_identity(entry.path), config)
+        if key not in self._visited:
+            try:
+                bundle = load_referenced(entry, kind, resources)
+                errors = [] if key[0] in self._checked else _errors_of(bundle, config)
+                facts = MeshFacts.of(bundle.root) if kind == "mesh" else MeshFacts()
+                self._visited[key] = _Visited(facts, references_of(bundle), errors)
+            except AssetError as error:
+                self._visited[key] = _Visited(findings=[replace(error.finding, path=error.path or entry.path)])
+        return self._visited[key]
+
+    def _image(self, entry: Entry, decode: bool) -> ImageFacts | Finding:
+        key = (_identity(entry.path), decode)
+        if key not in self._images:
+            try:
+                self._images[key] = examine_image(entry.read(), entry.path, decode=decode)
+            except AssetError as error:
+                rule = rules.UNREADABLE_IMAGE.name if error.rule == AssetError.default_rule else error.rule
+                self._images[key] = replace(error.finding, rule=rule)
+        return self._images[key]
+
+    def _scene_findings(self, bundle: "Bundle[Scene]", config: Config) -> Iterator[Finding]:
+        from ogretool.model.scene import Entity, SkyBox
+
+        seen = set()
+        for node, entity in bundle.root.objects(Entity):
+            key = (entity.mesh, entity.material, *entity.submesh_materials.items())
+            if (entity.material or entity.submesh_materials) and key not in seen:
+                seen.add(key)
+                for number, part in enumerate(self.mesh_facts(entity.mesh, bundle, config).parts):
+                    name = entity.material_of(number, part.material)
+                    if name != part.material and (lack := lacking_uv_set(bundle.material(name), part)):
+                        yield rules.MISSING_UV_SET.found(lack, line=entity.line, where=entity.name or node.name)
+        for sky in bundle.root.skies:
+            material = bundle.material(sky.material) if isinstance(sky, SkyBox) and sky.active else None
+            if material and not any(unit.cubic for first in material.passes[:1] for unit in first.units[:1]):
+                message = f"the sky box's material '{material.name}' does not start with a cube map"
+                yield rules.SKY_NOT_CUBIC.found(message, line=getattr(sky, "line", None), where=material.name)
+
+    def _level_findings(self, bundle: Bundle[Any], config: Config) -> Iterator[Finding]:
+        game = bundle.resources.game
+        for name in dict.fromkeys(bundle.root.shader_names):
+            for entry in filter(None, game.images_of(name).values()):
+                self._used.add(_identity(entry.path))
+                # Unpacking a whole game's art would take longer than all other checks together.
+                is_wanted = entry.file.name == entry.name.rpartition("/")[2] or config.budgets.texture_size is not None
+                if is_wanted and _identity(entry.path) not in self._checked:
+                    yield from self.image_findings(entry, config, decode=False)
+
+
+def _errors_of(bundle: Bundle[Any], config: Config) -> list[Finding]:
+    findings = [*bundle.report.findings]
+    for check in checks_for(bundle.kind):
+        findings += check(bundle, config.settings)
+    errors = (each for each in findings if config.severity_of(each.rule) == "error")
+    return [replace(each, path=each.path or bundle.path) for each in errors]
+
+
+def _duplicates(definition: Definition, resources: Resources, config: Config) -> Iterator[Finding]:
+    found = resources.scripts.find_all(definition.kind, definition.name)
+    loaded = (each for script, each in found if is_listed(script.entry, resources) and not config.excludes(each.path))
+    # By path, not by the order of search, so that every file that meets the clash words it alike.
+    ordered = sorted(loaded, key=lambda each: (_identity(each.path), each.line))
+    for later in ordered[1:]:
+        first = f"{shown_path(ordered[0].path).as_posix()}:{ordered[0].line}"
+        message = f"{later.kind.replace('-', ' ')} '{later.name}' is already defined at {first}"
+        yield rules.DUPLICATE.found(message, path=later.path, line=later.line, where=later.name)

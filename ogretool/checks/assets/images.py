@@ -1,0 +1,52 @@
+"""Whether an image can be read, and what it costs."""
+
+import struct
+from dataclasses import dataclass
+
+from ogretool.core.errors import AssetError
+from ogretool.formats.registry import refuse_lfs_pointer
+
+# OGRE reads these and Pillow does not, so nothing can be said of them.
+_GPU_SUFFIXES = (".ktx", ".ktx2", ".pkm", ".astc", ".pvr", ".hdr", ".exr", ".pic")
+_DDS_HEADER = struct.Struct("<12xII8xI52x4sI20xI12x")
+_DDS_CUBE_MAP = 0x200
+_DDS_BLOCK_BITS = {b"DXT1": 4, b"ATI1": 4, b"BC4U": 4, b"BC4S": 4}
+
+
+@dataclass(frozen=True, slots=True)
+class ImageFacts:
+    format: str = ""
+    width: int = 0
+    height: int = 0
+    memory: int = 0
+    """Bytes on the GPU, mipmaps included."""
+
+
+def examine_image(data: bytes, path: str, *, decode: bool) -> ImageFacts:
+    """Raises `AssetError` for a damaged header; with `decode`, for damaged pixels too."""
+    refuse_lfs_pointer(data, path)
+    if data.startswith(b"DDS "):
+        return _examine_dds(data, path)
+    if path.lower().endswith(_GPU_SUFFIXES):
+        return ImageFacts(memory=len(data))
+    from ogretool.formats.images import image_info, read_image
+
+    info = image_info(data, path)
+    if decode:
+        read_image(data, path)
+    return ImageFacts(info.format, info.width, info.height, info.width * info.height * 16 // 3)
+
+
+def _examine_dds(data: bytes, path: str) -> ImageFacts:
+    """The pixels go to the GPU as they are, in more formats than Pillow knows: only their amount is checked."""
+    if len(data) < _DDS_HEADER.size:
+        raise AssetError("the DDS header is cut off", path=path, offset=len(data))
+    height, width, levels, code, bits, caps = _DDS_HEADER.unpack_from(data)
+    # 4 bits a pixel is the least that any format takes.
+    bits = bits if code == bytes(4) else _DDS_BLOCK_BITS.get(code, 8 if code.startswith(b"DXT") else 4)
+    pixels = sum(max(width >> level, 1) * max(height >> level, 1) for level in range(min(max(levels, 1), 32)))
+    needed, stored = pixels * bits // 8 * (6 if caps & _DDS_CUBE_MAP else 1), len(data) - _DDS_HEADER.size
+    if not width or not height or stored < needed:
+        message = f"a DDS image of {width} x {height} needs {needed:,} bytes of pixels, and this has {stored:,}"
+        raise AssetError(message, path=path, offset=len(data))
+    return ImageFacts("DDS", width, height, stored)

@@ -1,0 +1,88 @@
+"""What to say about a reference that OGRE could not follow."""
+
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+from ogretool.checks.assets import rules
+from ogretool.checks.assets.hints import NameIndex, hint
+from ogretool.checks.rule import Rule
+from ogretool.core.findings import Finding
+from ogretool.model.material import Reference
+from ogretool.resources.lookup import Located, is_definition
+from ogretool.resources.places import Place
+from ogretool.resources.search import Resources
+
+_MISSING: dict[str, Rule] = {
+    "mesh": rules.MISSING_MESH,
+    "skeleton": rules.MISSING_SKELETON,
+    "material": rules.MISSING_MATERIAL,
+    "texture": rules.MISSING_TEXTURE,
+    "cube-map": rules.MISSING_TEXTURE,
+    "particle-system": rules.MISSING_PARTICLE_SYSTEM,
+    "script": rules.MISSING_IMPORT,
+    "data": rules.MISSING_LEVEL_DATA,
+}
+_SUFFIXES = {"mesh": (".mesh",), "skeleton": (".skeleton",), "script": (".material", ".program", ".particle", ".os")}
+_NO_IMAGES = (".mesh", ".skeleton", ".material", ".scene", ".bscene", ".xml")
+
+_indexes: WeakKeyDictionary[Place, dict[str, NameIndex]] = WeakKeyDictionary()
+
+
+def reference_findings(reference: Reference, uses: int, located: Located, resources: Resources) -> Iterator[Finding]:
+    """`reference` is the first of `uses` to one name in one file."""
+    verdict = _verdict(reference, located, resources)
+    if verdict:
+        rule, fault, advice = verdict
+        users = f" of {reference.user}" if reference.user else ""
+        users += f" and {uses - 1:,} more" if uses > 1 else ""
+        message = f"{reference.kind.replace('-', ' ')} '{reference.name}'{users} {fault}{advice}"
+        yield rule.found(message, path=reference.path, line=reference.line, where=reference.name)
+    if located.status == "missing" and is_definition(reference.kind):
+        # A script that was meant to define it may have lost it to a syntax error.
+        for script in resources.scripts.mentioning(reference.kind, reference.name):
+            yield from (each for each in script.findings if each.severity == "error")
+
+
+def _verdict(reference: Reference, located: Located, resources: Resources) -> tuple[Rule, str, str] | None:
+    status, entry = located.status, located.entry
+    if status == "missing":
+        return _missing(reference, resources)
+    if entry is None:
+        return None
+    if status == "other-case":
+        return rules.WRONG_CASE, f"exists only in another letter case, as {entry.name}", ""
+    if status == "other-folder":
+        verb = "is defined only in another folder, by" if located.definition else "exists only in another folder, as"
+        return rules.WRONG_FOLDER, f"{verb} {entry.name}", ""
+    # An XML mesh is compiled together with its XML skeleton.
+    if status == "uncompiled" and not (reference.path or "").lower().endswith(".mesh.xml"):
+        return rules.UNCOMPILED, f"exists only as {entry.name}, which OGRE does not load", ""
+    if "\\" in reference.name and not located.definition:
+        return rules.BACKSLASH, "has a backslash in its name, which works only on Windows", ""
+    return None
+
+
+def _missing(reference: Reference, resources: Resources) -> tuple[Rule, str, str]:
+    kind = reference.kind
+    rule = _MISSING.get(kind, rules.MISSING_PROGRAM)
+    name = reference.name if is_definition(kind) else reference.name.replace("\\", "/").rpartition("/")[2]
+    advice = hint(name, (_index(place, reference, resources) for place in resources.places))
+    if rule is rules.MISSING_MATERIAL and (reference.user or "").startswith("submesh "):
+        rule = rules.MISSING_MESH_MATERIAL
+    if rule is rules.MISSING_TEXTURE and "." not in name and f"'{name.lower()}." not in advice.lower():
+        return rules.RUN_TIME_TEXTURE, "is no file, so the application has to make it", ""
+    return rule, "is not defined in any script" if is_definition(kind) else "is missing", advice
+
+
+def _index(place: Place, reference: Reference, resources: Resources) -> NameIndex:
+    indexes, kind = _indexes.setdefault(place, {}), reference.kind
+    if kind not in indexes:
+        if is_definition(kind):
+            indexes[kind] = NameIndex(resources.scripts.likely_names(place, kind))
+        else:
+            names = (name.rpartition("/")[2] for name in place.names_in_reach())
+            wanted = _SUFFIXES.get(kind)
+            indexes[kind] = NameIndex(
+                name for name in names if name.lower().endswith(wanted or _NO_IMAGES) == (wanted is not None)
+            )
+    return indexes[kind]

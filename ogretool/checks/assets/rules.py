@@ -1,0 +1,213 @@
+"""The rules about files, references, scripts, images and budgets."""
+
+from ogretool.checks.rule import Rule
+from ogretool.core.findings import Severity
+
+_ADD_PLACE = "Correct the name, add the file, or name its folder with -r or in `resources`."
+_rules: list[Rule] = []
+
+
+def _rule(name: str, severity: Severity, summary: str, engine: str, fix: str, *, on_request: bool = False) -> Rule:
+    _rules.append(Rule(name, severity, summary, engine, fix, on_request=on_request))
+    return _rules[-1]
+
+
+_rule(
+    "file/unreadable", "error", "The file is damaged, or is not what its name says.",
+    "OGRE and ioquake3 throw, crash or load garbage, depending on where the damage is.",
+    "Export it again, or restore it from version control.",
+)  # fmt: skip
+_rule(
+    "file/over-limit", "error", "The file is past one of the safety limits, so it was not checked.",
+    "The engine would need a great deal of memory or time for it.",
+    "If the file is meant to be that large, raise the limit with --max.",
+)  # fmt: skip
+_rule(
+    "file/lfs-pointer", "error", "A Git LFS pointer stands in place of the asset.",
+    "The engine reads the pointer's three lines of text as the asset, and fails.",
+    "Run `git lfs pull`. On GitHub Actions, check out with `lfs: true`.",
+)  # fmt: skip
+UNRELATED = _rule(
+    "file/unrelated", "note", "The file has the suffix of an asset, but belongs to another program.",
+    "OGRE would not load it.",
+    "Nothing, unless it was meant for OGRE. `exclude` hides it.",
+)  # fmt: skip
+
+MISSING_MESH = _rule(
+    "reference/missing-mesh", "error", "A mesh file is in no resource place.",
+    "OGRE logs an error and leaves the entity out of the scene.", _ADD_PLACE,
+)  # fmt: skip
+MISSING_SKELETON = _rule(
+    "reference/missing-skeleton", "error", "A mesh's skeleton file is in no resource place.",
+    "OGRE logs an error, and the mesh cannot be animated.", _ADD_PLACE,
+)  # fmt: skip
+MISSING_MATERIAL = _rule(
+    "reference/missing-material", "error", "No script defines a material that a scene or script names.",
+    "OGRE logs an error and draws the object plain white. For a sky, it throws.",
+    "Correct the name, define the material, or name its script's folder with -r or in `resources`.",
+)  # fmt: skip
+MISSING_MESH_MATERIAL = _rule(
+    "reference/missing-mesh-material", "warning", "No script defines a material that a mesh names.",
+    "OGRE logs a warning and draws the submesh plain white, unless its entity is given another material.",
+    "Define the material, name its script's folder with -r or in `resources`, or export the mesh again.",
+)  # fmt: skip
+MISSING_TEXTURE = _rule(
+    "reference/missing-texture", "error", "An image that a material names is in no resource place.",
+    "OGRE logs an error and draws the layer blank, or striped yellow and black.", _ADD_PLACE,
+)  # fmt: skip
+RUN_TIME_TEXTURE = _rule(
+    "reference/run-time-texture", "note", "A texture's name has no extension, and no file is like it.",
+    "OGRE uses the texture of that name if the application has made one, such as a render target.",
+    "Nothing, if the application makes it.",
+)  # fmt: skip
+MISSING_PARTICLE_SYSTEM = _rule(
+    "reference/missing-particle-system", "error", "No script defines a particle system's template.",
+    "OGRE logs an error and leaves the particle system out of the scene.",
+    "Correct the name, or add the .particle script that defines it.",
+)  # fmt: skip
+MISSING_PROGRAM = _rule(
+    "reference/missing-program", "error", "A GPU program, its source, a sampler or shared parameters are missing.",
+    "OGRE logs an error, and draws the pass without it or not at all.",
+    "Correct the name, or add the script or source file. Ignore the rule for programs that are made in code.",
+)  # fmt: skip
+MISSING_IMPORT = _rule(
+    "reference/missing-import", "error", "A script imports a file that is in no resource place.",
+    "OGRE logs an error, and defines the script's materials without what they inherit.", _ADD_PLACE,
+)  # fmt: skip
+MISSING_LEVEL_DATA = _rule(
+    "reference/missing-level-data", "warning", "The side file of a converted level is in no resource place.",
+    "OGRE does not need it, but the scene cannot be compiled back into the level that it came from.",
+    "Keep the file beside the scene, or convert the level again.",
+)  # fmt: skip
+WRONG_CASE = _rule(
+    "reference/wrong-case", "error", "A file exists only in another letter case.",
+    "OGRE finds it on Windows, and takes it for missing on Linux and Android.",
+    "Spell the name as the file does, or rename the file.",
+)  # fmt: skip
+WRONG_FOLDER = _rule(
+    "reference/wrong-folder", "error", "A file exists only in another folder.",
+    "OGRE does not search subfolders, nor drop the folders from a name: it takes the file for missing.",
+    "Name the file without its folder, and make that folder a resource place with -r or in `resources`.",
+)  # fmt: skip
+BACKSLASH = _rule(
+    "reference/backslash", "warning", "A file's name has a backslash between its folders.",
+    "OGRE finds it on Windows. Elsewhere a backslash is part of the file's name.",
+    "Use forward slashes, or no folder at all.",
+)  # fmt: skip
+UNCOMPILED = _rule(
+    "reference/uncompiled", "error", "A mesh or skeleton exists only in its XML form.",
+    "OGRE loads only the binary form, and takes the file for missing.",
+    "Run `ogretool convert thing.mesh.xml thing.mesh`; for a skeleton, OgreXMLConverter.",
+)  # fmt: skip
+MISSING_UV_SET = _rule(
+    "reference/missing-uv-set", "warning", "A material needs a set of texture coordinates that the mesh lacks.",
+    "The whole submesh takes the colour of one texel, or the texture is laid out by another set.",
+    "Export the mesh with that set, or correct `tex_coord_set`.",
+)  # fmt: skip
+SKY_NOT_CUBIC = _rule(
+    "reference/sky-not-cubic", "warning", "A sky box's material does not start with a cube map.",
+    "OGRE logs a warning and draws the sky with a default material.",
+    "Give the material's first texture unit `texture sky.jpg cubic`.",
+)  # fmt: skip
+MISSING_LOCATION = _rule(
+    "reference/missing-location", "warning", "A folder or zip that resources.cfg names does not exist.",
+    "OGRE's application framework logs a warning and skips it. Older frameworks throw.",
+    "Correct the path, which starts from the cfg's folder or the working directory, or remove the line.",
+)  # fmt: skip
+UNUSED = _rule(
+    "reference/unused-file", "warning", "No checked file uses this mesh, skeleton, script or image.",
+    "Nothing, unless the application loads it by name. It only makes the game larger.",
+    "Delete it, or list it in `per-path-ignores` if code loads it.", on_request=True,
+)  # fmt: skip
+
+_rule(
+    "script/syntax", "error", "A script's braces, quotes or statements are malformed.",
+    "OGRE logs an error or throws, and loses the block or the rest of the file.",
+    "Balance the braces and quotes, and keep a space after each brace and colon.",
+)  # fmt: skip
+DUPLICATE = _rule(
+    "script/duplicate-name", "error", "A material, particle system or program is defined twice.",
+    "OGRE throws at the second definition, and the rest of that script is lost.",
+    "Remove or rename one of them. Scripts that are never loaded together belong in separate runs.",
+)  # fmt: skip
+_rule(
+    "script/missing-base", "error", "A block inherits from one that is neither in its script nor imported.",
+    "OGRE logs an error and defines the block without the base's content, even if it has read the base elsewhere.",
+    'Add `import * from "file.material"`, or correct the name.',
+)  # fmt: skip
+_rule(
+    "script/late-base", "warning", "A base is defined after its heir, and has bases of its own.",
+    "OGRE passes on only the base's own body, not what it inherits.",
+    "Move the base above its heirs.",
+)  # fmt: skip
+_rule(
+    "script/import-cycle", "error", "Scripts import one another in a circle.",
+    "OGRE imports them without end, and crashes.",
+    "Move what they share into a script of its own.",
+)  # fmt: skip
+_rule(
+    "script/variable", "error", "A variable is not set, or refers to itself.",
+    "OGRE logs an error and drops the value. On one that refers to itself, it crashes.",
+    'Add `set $name "value"` to the material, or make the base `abstract`.',
+)  # fmt: skip
+_rule(
+    "script/unknown-word", "warning", "A property or block is not one that OGRE knows in that place.",
+    "OGRE logs it and skips it; the material still loads.",
+    "Correct the spelling, or move it into the right block.",
+)  # fmt: skip
+_rule(
+    "script/bad-value", "warning", "A property's values are missing or of the wrong kind.",
+    "OGRE logs it and keeps the default; the material still loads.",
+    "Correct the values, or remove the line.",
+)  # fmt: skip
+_rule(
+    "script/unquoted-name", "warning", "A name with spaces has no quotes.",
+    "OGRE silently takes the first word for the whole name.",
+    "Put the name in double quotes.",
+)  # fmt: skip
+_rule(
+    "script/encoding", "warning", "A script is UTF-16, or has a byte-order mark before its first statement.",
+    "OGRE reads the mark as part of the first word, and skips that block. Of UTF-16 it reads nothing.",
+    "Save it as UTF-8 without a byte-order mark.",
+)  # fmt: skip
+
+UNREADABLE_IMAGE = _rule(
+    "image/unreadable", "error", "An image is damaged, or is no image at all.",
+    "OGRE logs an error and draws the layer blank. ioquake3 may stop loading the map.",
+    "Export the image again.",
+)  # fmt: skip
+IMAGE_CODEC = _rule(
+    "image/needs-codec", "warning", "A texture is a TIFF, WebP or PCX image.",
+    "OGRE reads these only with its FreeImage codec, which most builds leave out.",
+    "Save it as PNG, JPEG, TGA or DDS.",
+)  # fmt: skip
+
+_OWN_LIMIT = "Nothing breaks: the limit is the project's own, `{}` under `[budgets]` in its config."
+TRIANGLES = _rule(
+    "budget/triangles", "error", "A scene, mesh or level has more triangles than its budget.",
+    _OWN_LIMIT.format("triangles"), "Simplify the meshes or place fewer. Every entity counts, shared mesh or not.",
+)  # fmt: skip
+BATCHES = _rule(
+    "budget/batches", "error", "A scene, mesh or level takes more draw calls than its budget.",
+    _OWN_LIMIT.format("batches"),
+    "Join meshes and share materials. Each submesh of each entity is a batch; in a level, each shader and lightmap.",
+)  # fmt: skip
+LIGHTS = _rule(
+    "budget/lights", "error", "A scene has more lights than its budget.",
+    _OWN_LIMIT.format("lights"), "Remove lights, or bake them.",
+)  # fmt: skip
+TEXTURE_SIZE = _rule(
+    "budget/texture-size", "error", "An image is wider or taller than its budget.",
+    _OWN_LIMIT.format("texture-size"), "Scale the image down.",
+)  # fmt: skip
+TEXTURE_MEMORY = _rule(
+    "budget/texture-memory", "error", "The textures of a scene, mesh or level take more memory than its budget.",
+    _OWN_LIMIT.format("texture-memory"),
+    "Scale images down, or compress them as DDS. Any other image takes 4 bytes a pixel, and a third more for mipmaps.",
+)  # fmt: skip
+VISIBLE_TRIANGLES = _rule(
+    "budget/visible-triangles", "error", "More triangles are visible from one cluster of a level than its budget.",
+    _OWN_LIMIT.format("visible-triangles"), "Break long sight lines with walls, or compile with --vis full.",
+)  # fmt: skip
+
+RULES = tuple(_rules)

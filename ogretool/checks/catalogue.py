@@ -1,0 +1,42 @@
+"""All rules and checks. Each subject is a package with `RULES` and `CHECKS`, imported when first needed."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+
+from ogretool.checks.rule import Check, Rule
+from ogretool.formats.registry import Kind
+
+_SUBJECTS = ("assets", "scene", "mesh", "level", "terrain")
+_CHECKED_BY: dict[Kind, tuple[str, ...]] = {
+    "scene": ("scene", "terrain"),
+    "mesh": ("mesh",),
+    "skeleton": ("mesh",),
+    "level": ("level",),
+    "terrain": ("terrain",),
+    "terrain-page": ("terrain",),
+}
+
+
+def _packages(subjects: tuple[str, ...]) -> Iterator[ModuleType]:
+    return (import_module(f"ogretool.checks.{each}") for each in subjects if find_spec(f"ogretool.checks.{each}"))
+
+
+def _rules() -> Iterator[Rule]:
+    return (rule for package in _packages(_SUBJECTS) for rule in package.RULES)
+
+
+def all_rules() -> list[Rule]:
+    return sorted(_rules(), key=lambda rule: rule.name)
+
+
+@cache
+def rule_named(name: str) -> Rule | None:
+    return next((rule for rule in _rules() if rule.name == name), None)
+
+
+@cache
+def checks_for(kind: Kind) -> tuple[Check, ...]:
+    return tuple(check for package in _packages(_CHECKED_BY.get(kind, ())) for check in package.CHECKS.get(kind, ()))

@@ -1,0 +1,152 @@
+"""Checks one file after another in one process, and remembers the resources that they share."""
+
+import traceback
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ogretool.checks.assets.auditor import Auditor
+from ogretool.checks.assets.rules import MISSING_LOCATION, UNRELATED
+from ogretool.checks.catalogue import checks_for
+from ogretool.checks.config import Config
+from ogretool.checks.targets import Target, is_unrelated, sound_places
+from ogretool.core.errors import AssetError, JobError
+from ogretool.core.findings import Finding, Report
+from ogretool.formats.registry import identify
+from ogretool.resources.bundle import Bundle
+from ogretool.resources.inputs import Source, open_source, places_of_level
+from ogretool.resources.places import Entry, Place
+from ogretool.resources.search import PlaceCache, Resources
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What became of one target."""
+
+    findings: list[Finding] = field(default_factory=list)
+    used: set[str] = field(default_factory=set)
+    """The absolute paths of the files that it names."""
+    is_asset: bool = True
+    failure: Finding | None = None
+    """Why it could not be checked, if that is not the asset's fault."""
+    traceback: str = ""
+
+
+class Checker:
+    def __init__(self, checked: frozenset[str], cache: PlaceCache | None = None) -> None:
+        """`checked` has the absolute path of each target: those files need no visit when another names them."""
+        self._checked = checked
+        self._cache = cache or PlaceCache()
+        self._auditor = Auditor(checked)
+        self._resources: dict[object, Resources] = {}
+
+    def __reduce__(self) -> tuple[type["Checker"], tuple[frozenset[str]]]:
+        return Checker, (self._checked,)  # a spawned worker opens the places for itself
+
+    def __call__(self, targets: Sequence[Target]) -> list[Outcome]:
+        return [self._check(target) for target in targets]
+
+    def _check(self, target: Target) -> Outcome:
+        outcome, path = Outcome(), target.full_path.as_posix()
+        report = Report(path)
+        try:
+            outcome.is_asset = self._examine(target, report)
+        except AssetError as error:
+            report.findings.append(error.finding)
+        except JobError as error:
+            outcome.failure = replace(error.finding, path=error.path or path)
+        except Exception as error:  # a bug in one check must not cost the whole run
+            cause = "out of memory" if isinstance(error, MemoryError) else f"a bug in ogretool: {error!r}"
+            outcome.failure = Finding(JobError.default_rule, "error", cause, path)
+            outcome.traceback = traceback.format_exc()
+        outcome.findings = list(judged(report.findings, target.config, path))
+        outcome.used = self._auditor.take_used()
+        return outcome
+
+    def _examine(self, target: Target, report: Report) -> bool:
+        """False if it turns out to be no asset."""
+        config = target.config
+        if target.role == "locations":
+            report.findings += missing_locations(target.path)
+            return True
+        if target.role == "pages":
+            from ogretool.resources.terrain_pages import load_page_folder
+
+            pages = load_page_folder(target.path, config.options, report)
+            if pages:
+                self._check_model(pages, config)
+            return pages is not None
+        if target.role == "image":
+            report.findings += self._auditor.image_findings(self._entry(target), config)
+            return True
+        source = self.source(target)
+        if source is None:
+            if not target.full_path.name.lower().endswith((".xml", ".dat", ".obj")):
+                report.findings.append(UNRELATED.found("this is another program's file, and was not checked"))
+            return False
+        if source.format.kind == "material":
+            report.findings += self._auditor.script_findings(self._entry(target), source.resources, config)
+        else:
+            self._check_model(source.load(config.options, report), config)
+        return True
+
+    def _check_model(self, bundle: Bundle[Any], config: Config) -> None:
+        findings, settings = bundle.report.findings, config.settings
+        for check in checks_for(bundle.kind):
+            try:
+                findings += check(bundle, settings)
+            except AssetError as error:
+                findings.append(error.finding)
+        findings += self._auditor.bundle_findings(bundle, config)
+
+    def source(self, target: Target) -> Source | None:
+        """None for a file that is no asset of ours."""
+        if target.path.suffix.lower() == ".cfg":
+            return open_source(target.path, None, target.config.resources, self._cache)
+        entry = self._entry(target)
+        data = entry.read()
+        if is_unrelated(entry.name, data) and not target.is_named:
+            return None
+        found = identify(data, entry.path)
+        key = (target.path if target.member else target.path.parent, found.kind == "level", target.roots, target.config)
+        if key not in self._resources:
+            self._resources[key] = self._cache.resources(sound_places(self._places(target, found.kind == "level")))
+        return Source(entry.path, data, found, self._resources[key])
+
+    def _entry(self, target: Target) -> Entry:
+        if target.member:
+            return Entry(self._cache.archive(target.path), target.member)
+        return Entry(self._cache.folder(target.path.parent, deep=False), target.path.name)
+
+    def _places(self, target: Target, is_level: bool) -> list[Place]:
+        cache, own = self._cache, self._entry(target).place
+        places = [own]
+        if is_level and target.member:
+            # A map in a game folder is played with the game's newest files, even over those of its own pk3.
+            game = cache.game(target.path.parent)
+            places = [*game, own] if target.roots else [own, *game]
+        elif is_level:
+            places = places_of_level(target.path, cache)
+        return places + [place for path in (*target.roots, *target.config.resources) for place in cache.given(path)]
+
+
+def missing_locations(cfg: Path) -> list[Finding]:
+    from ogretool.resources.resources_cfg import locations_in_cfg
+
+    return [
+        MISSING_LOCATION.found(f"'{each.written}' does not exist", path=cfg.as_posix(), line=each.line, where=each.written)
+        for each in locations_in_cfg(cfg)
+        if each.path is None
+    ]
+
+
+def judged(findings: Sequence[Finding], config: Config, path: str | None = None) -> Iterator[Finding]:
+    """The findings that the config asks for, each with a path and with its severity for the target engine."""
+    for finding in findings:
+        severity = config.severity_of(finding.rule)
+        if severity:
+            if finding.severity != severity or finding.path is None:
+                finding = replace(finding, severity=severity, path=finding.path or path)
+            if not config.ignores(finding):
+                yield finding

@@ -1,0 +1,45 @@
+"""`--fix`: the files whose terrain links can be repaired, with their new bytes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ogretool.checks.runner import Run
+from ogretool.checks.terrain.fix import fixed_bytes
+from ogretool.core.errors import AssetError
+from ogretool.formats.text import decode_text
+from ogretool.resources.outputs import write_file
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    path: Path
+    old: bytes
+    new: bytes
+
+    def apply(self) -> None:
+        write_file(self.path.resolve(), self.new)  # through a link, not over it
+
+    def diff(self) -> list[str]:
+        """The lines of a unified diff."""
+        from difflib import unified_diff
+
+        name, old, new = self.path.as_posix(), decode_text(self.old), decode_text(self.new)
+        if "\0" in old:
+            return [f"Binary file {name} would change"]
+        lines = (text.removesuffix("\n").split("\n") for text in (old, new))
+        return list(unified_diff(*lines, name, name, lineterm=""))
+
+
+def fixes(run: Run) -> Iterator[Fix]:
+    """Members of archives are left alone, and so are files that cannot be read: checking them says why."""
+    for target in run.targets:
+        if target.role == "asset" and target.member is None:
+            try:
+                source = run.checker.source(target)
+                if source and source.format.kind in ("terrain", "scene"):
+                    new = fixed_bytes(source, target.config.settings)
+                    if new is not None:
+                        yield Fix(target.path, source.data, new)
+            except AssetError:
+                continue

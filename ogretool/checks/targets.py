@@ -1,0 +1,212 @@
+"""From the paths that a user gave to the files to check, each with the places that it may draw on."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from ogretool.checks.config import Config
+from ogretool.checks.config_file import ConfigFinder
+from ogretool.core.errors import AssetError, JobError
+from ogretool.core.findings import Finding
+from ogretool.core.names import did_you_mean
+from ogretool.formats.registry import format_by_content, format_by_suffix
+from ogretool.formats.text import decode_text
+from ogretool.resources.inputs import is_archive, maps_in
+from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Entry, Place
+from ogretool.resources.reads import absolute
+from ogretool.resources.search import PlaceCache
+
+Role = Literal["asset", "script", "image", "pages", "locations"]
+
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".gif", ".ppm")
+_SCRIPT_SUFFIXES = (".material", ".program", ".particle")
+_SHARED_SUFFIXES = (".dat", ".xml", ".obj", ".off", ".stl")
+"""Many programs use these, so such a file is ours only if its content says so."""
+_OTHER_ENGINES = re.compile(r'\s*(%YAML|\[gd_|(\[\s*)?\{\s*"|name: "|version \d|MeshVersionFormatted|MFEM)')
+_XML_ROOT = re.compile(r"\s*(<\?[^>]*>\s*|<!--.{0,999}?-->\s*|<!DOCTYPE[^>]*>\s*){0,9}<([A-Za-z][\w:.-]*)[\s>]", re.DOTALL)
+_HEAD_BYTES = 1 << 14
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    path: Path
+    """A file, the archive that holds `member`, or a folder of terrain pages."""
+    role: Role
+    config: Config
+    roots: tuple[Path, ...] = ()
+    """The folder or resources.cfg that it was found through, and the zips in there. None if it was named."""
+    member: str | None = None
+
+    @property
+    def full_path(self) -> Path:
+        return self.path / self.member if self.member else self.path
+
+    @property
+    def is_named(self) -> bool:
+        return not self.roots and self.member is None
+
+
+def role_of(name: str) -> Role | None:
+    """By a file's name alone."""
+    lower = name.lower()
+    if lower.endswith(_SCRIPT_SUFFIXES):
+        return "script"
+    if lower.endswith(IMAGE_SUFFIXES):
+        return "image"
+    return "asset" if format_by_suffix(lower) or lower.endswith(".xml") else None
+
+
+def is_unrelated(name: str, data: bytes) -> bool:
+    """Whether a file only shares its suffix with our assets. One that is merely damaged is not unrelated."""
+    lower, head = name.lower(), data[:_HEAD_BYTES]
+    known = format_by_content(head)
+    if lower.endswith(_SHARED_SUFFIXES) and not lower.endswith(".mesh.xml"):
+        if head.startswith(b"version https://git-lfs"):
+            return lower.endswith((".xml", ".dat"))
+        if lower.endswith(".xml"):
+            return known is None or not re.search(rb"formatVersion|<submeshes|<sharedgeometry", head)
+        return known is None and not lower.endswith(".stl") and (b"\0" in head or not re.search(rb"(?m)^v\s", data))
+    if known or lower.endswith(".gltf"):
+        return False
+    text = decode_text(head)
+    return bool(_OTHER_ENGINES.match(text) or _XML_ROOT.match(text))
+
+
+@dataclass(slots=True)
+class Discovery:
+    configs: ConfigFinder
+    cache: PlaceCache
+    targets: dict[tuple[Path, Role], Target] = field(default_factory=dict)
+    faults: list[tuple[Config, Finding]] = field(default_factory=list)
+    """Archives that cannot be opened."""
+    excluded: int = 0
+
+    def add_paths(self, paths: Iterable[Path]) -> None:
+        named = []
+        for path in paths:
+            if not os.path.exists(path):  # noqa: PTH110
+                raise JobError(f"no such file or folder{_near_file(path)}", path=path.as_posix())
+            if path.is_dir():
+                self._add_folder(path)
+            else:
+                named.append(path)
+        for path in self._add_pages(named, (), at_least=2):
+            self._add_named(path)
+
+    def _add(self, path: Path, role: Role, roots: tuple[Path, ...], member: str | None = None) -> None:
+        target = Target(path, role, self.configs.config_for(path if role == "pages" else path.parent), roots, member)
+        if target.config.excludes(target.full_path):
+            self.excluded += 1
+        else:
+            self.targets.setdefault((absolute(target.full_path), role), target)
+
+    def _add_named(self, path: Path) -> None:
+        if is_archive(path):
+            self._add_archive(path, (), None)
+        elif path.suffix.lower() == ".cfg" and path.name.lower() != "quake3settings.cfg":
+            self._add(path, "locations", ())
+            for place in self.cache.given(path):
+                if isinstance(place, Archive):
+                    self._add_archive(place.path, (path,), None)
+                else:
+                    self._add_files([place.path / name for name in place.names], (path,))
+        else:
+            self._add(path, role_of(path.name) or "asset", ())
+
+    def _add_folder(self, root: Path) -> None:
+        try:
+            files = [root / name for name in self.cache.folder(root, deep=True).names]
+        except AssetError as error:
+            raise JobError(error.message, path=root.as_posix()) from error
+        archives = [each for each in self._archives_under(root) if self._opens(each)]
+        roots = (root, *(each for each in archives if each.suffix.lower() == ".zip"))
+        self._add_files([each for each in files if not each.name.lower().endswith(ARCHIVE_SUFFIXES)], roots)
+        in_effect: dict[Path, dict[str, Entry]] = {}
+        for archive in archives:
+            if archive.suffix.lower() == ".pk3" and archive.parent not in in_effect:
+                in_effect[archive.parent] = maps_in(sound_places(self.cache.game(archive.parent)))
+            self._add_archive(archive, roots, in_effect[archive.parent] if archive.suffix.lower() == ".pk3" else None)
+
+    def _archives_under(self, root: Path) -> Iterator[Path]:
+        """Linked ones too, which a place does not list."""
+        for folder, subfolders, names in os.walk(root):
+            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+            for name in sorted(names):
+                if name.lower().endswith(ARCHIVE_SUFFIXES) and (path := Path(folder, name)).is_file():
+                    yield path
+
+    def _add_files(self, files: list[Path], roots: tuple[Path, ...]) -> None:
+        for path in self._add_pages(files, roots, at_least=1):
+            if not path.name.startswith(".") and (role := role_of(path.name)):
+                self._add(path, role, roots)
+
+    def _add_pages(self, files: list[Path], roots: tuple[Path, ...], at_least: int) -> list[Path]:
+        """The terrain pages of a folder are checked together. Returns the other files."""
+        if not any(path.suffix.lower() in (".dat", ".ogt") for path in files):
+            return files
+        from ogretool.resources.terrain_pages import is_page_name
+
+        pages: dict[Path, set[Path]] = {}
+        for path in files:
+            if is_page_name(path.name):
+                pages.setdefault(path.parent, set()).add(path)
+        pages = {folder: found for folder, found in pages.items() if len(found) >= at_least}
+        for folder in pages:
+            self._add(folder, "pages", roots)
+        return [path for path in files if path not in pages.get(path.parent, ())]
+
+    def _opens(self, archive: Path) -> bool:
+        config = self.configs.config_for(archive.parent)
+        if config.excludes(archive):
+            self.excluded += 1
+            return False
+        try:
+            return self.cache.archive(archive).names is not None
+        except AssetError as error:
+            self.faults.append((config, replace(error.finding, path=archive.as_posix())))
+            return False
+
+    def _add_archive(self, path: Path, roots: tuple[Path, ...], in_effect: dict[str, Entry] | None) -> None:
+        if not self._opens(path):
+            return
+        archive = self.cache.archive(path)
+        is_game = path.suffix.lower() == ".pk3"
+        for name in archive.names:
+            role, file = role_of(name), Path(name.lower())
+            if role is None or file.name.startswith(".") or name.startswith("__MACOSX/"):
+                continue
+            if file.suffix == ".bsp":
+                wanted = in_effect is None or in_effect.get(file.stem) == Entry(archive, name)
+            else:  # a game's own art and tools' files are not ours to judge
+                wanted = not is_game or role == "script" or file.suffix in (".scene", ".bscene", ".mesh", ".skeleton")
+            if wanted:
+                self._add(path, role, roots, name)
+
+    def keep_only_map(self, name: str) -> None:
+        levels = {key: each for key, each in self.targets.items() if each.full_path.suffix.lower() == ".bsp"}
+        wanted = Path(name.lower()).name.removesuffix(".bsp")
+        self.targets = {key: each for key, each in levels.items() if each.full_path.stem.lower() == wanted}
+        if not self.targets:
+            hint = did_you_mean(wanted, [each.full_path.stem for each in levels.values()])
+            raise JobError(f"there is no map '{name}'{hint}")
+
+
+def sound_places(places: Iterable[Place]) -> list[Place]:
+    """Without the archives that cannot be opened: one of those must not fail every file beside it."""
+    sound = []
+    for place in places:
+        with suppress(AssetError):
+            if not isinstance(place, Archive) or place.names is not None:
+                sound.append(place)
+    return sound
+
+
+def _near_file(path: Path) -> str:
+    try:
+        return did_you_mean(path.name, [each.name for each in path.parent.iterdir()])
+    except OSError:
+        return ""

@@ -1,0 +1,73 @@
+"""For people: `path:line`, the finding, and the offending line."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import click
+
+from ogretool.checks.runner import Validation
+from ogretool.cli.reports import Style, listed, place_of, tally, words_of
+from ogretool.cli.reports.folding import fold
+from ogretool.cli.terminal import SEVERITY_COLOURS
+from ogretool.core.errors import OgretoolError
+from ogretool.core.findings import Finding, counted, examples
+from ogretool.core.names import printable
+from ogretool.formats.text import decode_text
+from ogretool.resources.places import Archive, read_file
+
+_LONGEST_EXCERPT = 110
+
+
+def render(validation: Validation, style: Style) -> str:
+    findings = listed(validation, style)
+    shown, folds = (findings, []) if style.repeats else fold(findings)
+    lines_of = lru_cache(maxsize=1)(_lines_of)
+    lines = []
+    for finding in shown:
+        lines.append(f"{click.style(place_of(finding), bold=True)}: {_label(finding)} {words_of(finding)}")
+        if finding.line and finding.path:
+            lines += _excerpt(lines_of(finding.path), finding)
+    if folds:
+        lines += ["", *(f"{_label(each.findings[0])} {printable(str(each))}" for each in folds)]
+    if lines:
+        lines.append("")
+    lines.append(click.style(tally(validation), bold=True, fg="green" if validation.passed else "red"))
+    hints = (
+        ["--verbose lists every repeat"] * bool(folds)
+        + ["--notes lists the notes"] * (len(findings) < len(validation.findings))
+        + ["--explain RULE says what to do"] * bool(shown)
+    )
+    if hints:
+        lines.append(click.style("; ".join(hints) + ".", dim=True))
+    if validation.stale:
+        entries = examples(f"{each.rule} in {each.path}" for each in validation.stale)
+        amount = counted(len(validation.stale), "stale entry", "stale entries")
+        lines.append(printable(f"The baseline has {amount}: {entries}. --prune-baseline removes them."))
+    report = "\n".join(lines) + "\n"
+    return report if style.colour else click.unstyle(report)
+
+
+def _label(finding: Finding) -> str:
+    return click.style(finding.severity, fg=SEVERITY_COLOURS[finding.severity], bold=True) + f" [{finding.rule}]"
+
+
+def _excerpt(lines: list[str], finding: Finding) -> list[str]:
+    line = "".join(lines[(finding.line or 1) - 1 : finding.line]).strip()
+    if len(line) > _LONGEST_EXCERPT:
+        # A whole scene may stand on one line: show the part that names the culprit.
+        start = max(line.find(finding.where or "") - _LONGEST_EXCERPT // 2, 0)
+        end = start + _LONGEST_EXCERPT
+        line = "..." * (start > 0) + line[start:end] + "..." * (end < len(line))
+    return [click.style(f"{finding.line:>6} | ", dim=True) + printable(line.replace("\t", " "))] if line else []
+
+
+def _lines_of(path: str) -> list[str]:
+    """None for a binary file, or one that can no longer be read."""
+    file = Path(path)
+    try:
+        holder = next((each for each in file.parents if each.is_file()), None)
+        data = Archive(holder).read(file.relative_to(holder).as_posix()) if holder else read_file(file)
+    except (OgretoolError, KeyError, OSError):
+        return []
+    text = decode_text(data)
+    return [] if "\0" in text else text.split("\n")

@@ -1,0 +1,89 @@
+"""`--bundle`: the files that OGRE needs to load a scene or mesh from one folder."""
+
+from pathlib import PurePosixPath
+from typing import Any
+
+from ogretool.core.errors import AssetError
+from ogretool.formats.context import WriteContext
+from ogretool.formats.registry import format_named, refuse_lfs_pointer
+from ogretool.resources.bundle import Bundle
+from ogretool.resources.dependencies import Dependency, DependencyWalk, load_referenced
+from ogretool.resources.places import Entry, clean_name
+from ogretool.resources.reads import absolute
+from ogretool.resources.references import references_of
+
+
+def gather_files(bundle: Bundle[Any]) -> dict[str, bytes]:
+    """Each file under the name that OGRE will ask for. What the bundle has generated is left out."""
+    walk = DependencyWalk(bundle)
+    dependencies = walk.follow(references_of(bundle))
+    for dependency in dependencies:
+        _report_trouble(dependency, bundle)
+    scripts = _add_rest_of_scripts(dependencies, walk, bundle)
+    files: dict[str, bytes] = {}
+    imported = set()
+    for dependency in dependencies:
+        entry = dependency.located.entry
+        if entry and not dependency.located.definition and not _is_xml_skeleton(dependency):
+            files[bundle.generated.names.reserve(_output_name(dependency.reference.name))] = _content(dependency, bundle)
+            imported.add(absolute(entry.place.path / entry.name))
+    for entry in scripts:
+        if absolute(entry.place.path / entry.name) not in imported:
+            files[_free_name(entry, files, bundle)] = entry.read()
+    return files
+
+
+def _add_rest_of_scripts(dependencies: list[Dependency], walk: DependencyWalk, bundle: Bundle[Any]) -> list[Entry]:
+    """Scripts are copied whole, so that outputs can share a folder. All that they name must then come too."""
+    scripts: dict[Entry, None] = {}
+    for dependency in dependencies:  # the list grows meanwhile
+        entry = dependency.located.entry
+        if entry and entry not in scripts and (dependency.located.script or dependency.reference.kind == "script"):
+            scripts[entry] = None
+            for definition in bundle.resources.scripts.compiled(entry).content.definitions:
+                dependencies += walk.follow(definition.references)
+    return list(scripts)
+
+
+def _report_trouble(dependency: Dependency, bundle: Bundle[Any]) -> None:
+    reference, fault = dependency.reference, dependency.fault
+    if fault:
+        raise AssetError(fault.message, path=fault.path, line=fault.line, offset=fault.offset, rule=fault.rule)
+    report = bundle.report.about(reference.path or bundle.path)
+    subject = f"{reference.kind.replace('-', ' ')} '{reference.name}'"
+    if dependency.located.status == "missing":
+        message = f"{subject} is missing, and so not in the bundle; -r adds a place to look in"
+        report.add("warning", "convert/missing-file", message, line=reference.line)
+    elif _is_xml_skeleton(dependency):
+        message = f"{subject} exists only as XML, and so is not in the bundle; OgreXMLConverter compiles it"
+        report.add("warning", "convert/missing-file", message, line=reference.line)
+    elif dependency.located.entry and not dependency.located.definition and clean_name(reference.name) is None:
+        message = f"{subject} lies outside any folder: it is copied as '{_output_name(reference.name)}'"
+        report.add("warning", "convert/outside-name", f"{message}, where OGRE will not look", line=reference.line)
+
+
+def _is_xml_skeleton(dependency: Dependency) -> bool:
+    return dependency.reference.kind == "skeleton" and dependency.located.status == "uncompiled"
+
+
+def _output_name(name: str) -> str:
+    return clean_name(name) or name.replace("\\", "/").rpartition("/")[2]
+
+
+def _content(dependency: Dependency, bundle: Bundle[Any]) -> bytes:
+    entry = dependency.located.entry
+    assert entry is not None
+    if dependency.located.status == "uncompiled" and not dependency.fault:
+        mesh = load_referenced(entry, "mesh", bundle.resources).root
+        return format_named("mesh").write(mesh, WriteContext(report=bundle.report.about(entry.path)))
+    data = entry.read()
+    refuse_lfs_pointer(data, entry.path)
+    return data
+
+
+def _free_name(script: Entry, files: dict[str, bytes], bundle: Bundle[Any]) -> str:
+    """A script keeps its name, unless one from another folder has taken it."""
+    name = PurePosixPath(script.name)
+    if name.name.lower() in map(str.lower, files):
+        return bundle.generated.names.file(name.stem, name.suffix)
+    return bundle.generated.names.reserve(name.name)

@@ -1,0 +1,98 @@
+"""Where a reference leads, and whether OGRE would get there too."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal, TypeGuard, get_args
+
+from ogretool.model.material import BUILT_IN_MATERIALS, Definition, DefinitionKind, Reference
+from ogretool.resources.places import Entry, Folder, Place, clean_name
+from ogretool.resources.reads import absolute
+from ogretool.resources.search import Resources
+
+if TYPE_CHECKING:
+    from ogretool.resources.scripts import CompiledScript
+
+Status = Literal["found", "built-in", "generated", "other-case", "other-folder", "uncompiled", "missing"]
+
+_DEFINITION_KINDS = frozenset(get_args(DefinitionKind))
+_CUBE_FACES = (("_rt", "_lf", "_up", "_dn", "_fr", "_bk"), ("_px", "_nx", "_py", "_ny", "_pz", "_nz"))
+# What OGRE makes itself, or ships in the Media/Main folder that every application must have.
+_BUILT_IN = {
+    "mesh": re.compile("Prefab_(Cube|Sphere|Plane)"),
+    "texture": re.compile(r"Warning|spot_shadow_fade\.(png|dds)"),
+    "material": re.compile("|".join([*BUILT_IN_MATERIALS, "Ogre/(Debug/|StencilShadow|TextureShadow).*"])),
+    "program": re.compile("Ogre/Shadow(Blend|Extrude).*"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Located:
+    status: Status
+    entry: Entry | None = None
+    """The file, or the script that holds the definition."""
+    script: "CompiledScript | None" = None
+    definition: Definition | None = None
+
+
+def is_definition(kind: str) -> TypeGuard[DefinitionKind]:
+    return kind in _DEFINITION_KINDS
+
+
+def locate(reference: Reference, resources: Resources) -> Located:
+    kind, name = reference.kind, reference.name
+    if is_definition(kind):
+        found = resources.scripts.find(kind, name)
+        if found:
+            entry = found[0].entry
+            return Located("found" if is_listed(entry, resources) else "other-folder", entry, *found)
+    elif located := _locate_file(name, resources):
+        return located
+    elif kind in ("mesh", "skeleton") and (located := _locate_file(name + ".xml", resources)):
+        return replace(located, status="uncompiled")
+    return Located("built-in" if kind in _BUILT_IN and _BUILT_IN[kind].fullmatch(name) else "missing")
+
+
+def with_cube_faces(reference: Reference, resources: Resources) -> list[Reference]:
+    """The reference itself, unless it is to a cube map that is kept as six files."""
+    if reference.kind == "cube-map" and resources.match(reference.name) is None:
+        from ogretool.formats.material_script.properties import with_ending
+
+        for endings in _CUBE_FACES:
+            names = [with_ending(reference.name, ending) for ending in endings]
+            if any(map(resources.match, names)):
+                return [replace(reference, kind="texture", name=name) for name in names]
+    return [reference]
+
+
+def is_listed(script: Entry, resources: Resources) -> bool:
+    """Whether OGRE would parse a script. We also find those in subfolders, which it does not."""
+    return any(_lists(place, script) for place in (script.place, *resources.places))
+
+
+def _has_subfolders(place: Place) -> bool:
+    """Whether each of its subfolders counts as a resource location."""
+    return not isinstance(place, Folder) or place.deep
+
+
+def _lists(place: Place, entry: Entry) -> bool:
+    if place is entry.place:
+        return "/" not in entry.name or _has_subfolders(place)
+    if not isinstance(place, Folder) or not isinstance(entry.place, Folder):
+        return False
+    folder, own = absolute(entry.file).parent, absolute(place.path)
+    return folder == own or (place.deep and folder.is_relative_to(own))
+
+
+def _locate_file(name: str, resources: Resources) -> Located | None:
+    match = resources.match(name)
+    if match is None or match.how == "exact":
+        return match and Located("found", match.entry)
+    nearest = Located("other-case" if match.how == "case" else "other-folder", match.entry)
+    ending = f"/{clean_name(name)}"
+    for place in filter(_has_subfolders, resources.places):
+        for candidate in place.named(ending.rpartition("/")[2]):
+            if f"/{candidate}".endswith(ending):
+                return Located("found", Entry(place, candidate))
+            if nearest.status == "other-folder" and f"/{candidate}".lower().endswith(ending.lower()):
+                nearest = Located("other-case", Entry(place, candidate))
+    return nearest
