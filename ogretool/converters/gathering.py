@@ -25,7 +25,7 @@ def gather_files(bundle: Bundle[Any]) -> dict[str, bytes]:
     for dependency in dependencies:
         entry = dependency.located.entry
         if entry and not dependency.located.definition and not _is_xml_skeleton(dependency):
-            files[bundle.generated.names.reserve(_output_name(dependency.reference.name))] = _content(dependency, bundle)
+            files[_output_name(dependency.reference.name)] = _content(dependency, bundle)
             imported.add(absolute(entry.place.path / entry.name))
     for entry in scripts:
         if absolute(entry.place.path / entry.name) not in imported:
@@ -86,4 +86,4 @@ def _free_name(script: Entry, files: dict[str, bytes], bundle: Bundle[Any]) -> s
     name = PurePosixPath(script.name)
     if name.name.lower() in map(str.lower, files):
         return bundle.generated.names.file(name.stem, name.suffix)
-    return bundle.generated.names.reserve(name.name)
+    return name.name

@@ -102,6 +102,8 @@ class Reference:
     line: int | None = None
     user: str | None = None
     """What names it, such as `entity 'door'`."""
+    of_submesh: bool = False
+    """Whether it is to a submesh's material, which OGRE does without."""
 
 
 @dataclass(slots=True)

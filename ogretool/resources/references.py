@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ogretool.model.material import DefinitionKind, FileKind, Material, Reference
+from ogretool.model.material import FileKind, Material, Reference
+from ogretool.model.scene import BillboardSet, Entity, ManualGeometry, Node, ParticleSystem, Plane, Scene, SceneObject
 from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:
+    from ogretool.model.level import Level
     from ogretool.model.mesh import Mesh
-    from ogretool.model.scene import Node, Scene, SceneObject
-
-Named = tuple[DefinitionKind | FileKind, str | None]
 
 
 def references_of(bundle: Bundle[Any]) -> list[Reference]:
@@ -29,7 +28,7 @@ def references_of(bundle: Bundle[Any]) -> list[Reference]:
 
 def mesh_references(mesh: "Mesh", path: str) -> list[Reference]:
     found = [
-        Reference("material", submesh.material, path, submesh.line, f"submesh {number}")
+        Reference("material", submesh.material, path, submesh.line, f"submesh {number}", of_submesh=True)
         for number, submesh in enumerate(mesh.submeshes)
         if submesh.material
     ]
@@ -48,39 +47,43 @@ def generated_references(material: Material, path: str) -> list[Reference]:
     ]
 
 
-def _scene_references(scene: "Scene", path: str) -> Iterator[Reference]:
-    from ogretool.model.scene import Entity, ManualGeometry
+def drawn_shaders(level: "Level") -> list[str]:
+    """The names whose images the engine loads."""
+    names = level.shader_names
+    return sorted({names[index] for index in set(level.faces["shader"][level.is_drawn].tolist())})
 
+
+def _scene_references(scene: Scene, path: str) -> Iterator[Reference]:
     for node in scene.nodes():
         for item in node.objects:
-            for kind, name in _named_by(item):
-                if name:
-                    yield Reference(kind, name, path, item.line or node.line, f"'{item.name or node.name}'")
-            if isinstance(item, Entity | ManualGeometry) and not isinstance(item.mesh, str):
-                yield from mesh_references(item.mesh, path)
+            yield from _object_references(item, node, path)
         if any(key.startswith("level.") for key in node.user_data):
             yield from _level_files(node, path)
     for sky in scene.skies:
         if sky.material and sky.active:
-            yield Reference("material", sky.material, path, getattr(sky, "line", None), "the sky")
+            yield Reference("material", sky.material, path, sky.line, "the sky")
 
 
-def _named_by(item: "SceneObject") -> list[Named]:
-    from ogretool.model.scene import BillboardSet, Entity, ParticleSystem, Plane
-
+def _object_references(item: SceneObject, node: Node, path: str) -> Iterator[Reference]:
+    line, user = item.line or node.line, f"'{item.name}'" if item.name else node.place
+    if isinstance(item, Entity | ManualGeometry):
+        if not isinstance(item.mesh, str):
+            yield from mesh_references(item.mesh, path)
+        elif item.mesh:
+            yield Reference("mesh", item.mesh, path, line, user)
+    if isinstance(item, Entity | Plane | BillboardSet) and item.material:
+        yield Reference("material", item.material, path, line, user)
     if isinstance(item, Entity):
-        materials = (item.material, *item.submesh_materials.values())
-        mesh: Named = ("mesh", item.mesh if isinstance(item.mesh, str) else None)
-        return [mesh, *(("material", name) for name in materials)]
-    if isinstance(item, Plane | BillboardSet):
-        return [("material", item.material)]
-    return [("particle-system", item.template)] if isinstance(item, ParticleSystem) else []
+        for name in filter(None, item.submesh_materials.values()):
+            yield Reference("material", name, path, line, user, of_submesh=True)
+    if isinstance(item, ParticleSystem) and item.template:
+        yield Reference("particle-system", item.template, path, line, user)
 
 
-def _level_files(node: "Node", path: str) -> Iterator[Reference]:
+def _level_files(node: Node, path: str) -> Iterator[Reference]:
     from ogretool.model.level_data import COLLISION_MESH_KEY, CURVES_MESH_KEY, DATA_KEY
 
     for key in (DATA_KEY, COLLISION_MESH_KEY, CURVES_MESH_KEY):
         if key in node.user_data:
             kind: FileKind = "data" if key == DATA_KEY else "mesh"
-            yield Reference(kind, str(node.user_data[key]), path, node.line, f"'{node.name}'")
+            yield Reference(kind, str(node.user_data[key]), path, node.line_of(key), node.place)

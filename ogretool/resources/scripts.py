@@ -16,7 +16,8 @@ from ogretool.formats.material_script.syntax import QUOTED, Script, parse_script
 from ogretool.formats.registry import refuse_lfs_pointer
 from ogretool.formats.text import decode_text
 from ogretool.model.material import Definition, DefinitionKind, Material, MaterialScript
-from ogretool.resources.places import Archive, Entry, Place, absolute, note_read
+from ogretool.resources.places import Entry, Place
+from ogretool.resources.reads import absolute, note_read
 
 if TYPE_CHECKING:
     from ogretool.resources.search import Resources
@@ -157,7 +158,7 @@ class ScriptLibrary:
         entries = [script.entry]
         seen = set(entries)
         for entry in entries:
-            note_read(entry.place.path if isinstance(entry.place, Archive) else entry.place.path / entry.name)
+            note_read(entry.file)
             for request in _parsed(entry).imports:
                 found = self._resources.match(request.source)
                 if found and found.entry not in seen:

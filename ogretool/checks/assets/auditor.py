@@ -16,16 +16,16 @@ from ogretool.checks.config_file import shown_path
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
 from ogretool.model.material import Definition, Reference
+from ogretool.model.scene import Entity, Scene, SkyBox
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.dependencies import included_sources, load_referenced
 from ogretool.resources.lookup import Located, is_listed, locate, with_cube_faces
 from ogretool.resources.places import Entry
-from ogretool.resources.references import generated_references, mesh_references, references_of
+from ogretool.resources.references import drawn_shaders, generated_references, mesh_references, references_of
 from ogretool.resources.search import Resources
 
 if TYPE_CHECKING:
     from ogretool.model.mesh import Mesh
-    from ogretool.model.scene import Scene
 
 _NEEDING_CODEC = ("TIFF", "WEBP", "PCX")
 
@@ -124,9 +124,9 @@ class Auditor:
         pending = deque([references])
         while pending:
             group = [part for each in pending.popleft() for part in with_cube_faces(each, resources)]
-            uses = Counter((each.kind, each.name) for each in group)
+            uses = Counter((each.kind, each.name, each.of_submesh) for each in group)
             for reference in group:
-                if count := uses.pop((reference.kind, reference.name), 0):
+                if count := uses.pop((reference.kind, reference.name, reference.of_submesh), 0):
                     located = self.locate(reference, resources)
                     yield from reference_findings(reference, count, located, resources)
                     key = (resources, config, reference.kind, reference.name)
@@ -181,9 +181,7 @@ class Auditor:
                 self._images[key] = replace(error.finding, rule=rule)
         return self._images[key]
 
-    def _scene_findings(self, bundle: "Bundle[Scene]", config: Config) -> Iterator[Finding]:
-        from ogretool.model.scene import Entity, SkyBox
-
+    def _scene_findings(self, bundle: Bundle[Scene], config: Config) -> Iterator[Finding]:
         seen = set()
         for node, entity in bundle.root.objects(Entity):
             key = (entity.mesh, entity.material, *entity.submesh_materials.items())
@@ -197,11 +195,11 @@ class Auditor:
             material = bundle.material(sky.material) if isinstance(sky, SkyBox) and sky.active else None
             if material and not any(unit.cubic for first in material.passes[:1] for unit in first.units[:1]):
                 message = f"the sky box's material '{material.name}' does not start with a cube map"
-                yield rules.SKY_NOT_CUBIC.found(message, line=getattr(sky, "line", None), where=material.name)
+                yield rules.SKY_NOT_CUBIC.found(message, line=sky.line, where=material.name)
 
     def _level_findings(self, bundle: Bundle[Any], config: Config) -> Iterator[Finding]:
         game = bundle.resources.game
-        for name in dict.fromkeys(bundle.root.shader_names):
+        for name in drawn_shaders(bundle.root):
             for entry in filter(None, game.images_of(name).values()):
                 self._used.add(_identity(entry.path))
                 # Unpacking a whole game's art would take longer than all other checks together.

@@ -9,15 +9,15 @@ from ogretool.checks.assets.meshes import MeshFacts
 from ogretool.checks.config import Config
 from ogretool.checks.rule import Rule
 from ogretool.core.findings import Finding, examples
+from ogretool.model.scene import BillboardSet, Entity, Light, ManualGeometry, ParticleSystem, Plane, Scene, SceneObject
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.dependencies import DependencyWalk
 from ogretool.resources.places import Entry
-from ogretool.resources.references import references_of
+from ogretool.resources.references import drawn_shaders, references_of
 
 if TYPE_CHECKING:
     from ogretool.checks.assets.auditor import Auditor
     from ogretool.model.level import Level
-    from ogretool.model.scene import Scene
 
 
 def budget_findings(bundle: Bundle[Any], config: Config, auditor: "Auditor") -> Iterator[Finding]:
@@ -42,9 +42,7 @@ def _over(rule: Rule, found: int, budget: int | None, noun: str, largest: str = 
         yield rule.found(f"{found:,} {noun} is over the budget of {budget:,}{causes}")
 
 
-def _scene_findings(bundle: "Bundle[Scene]", config: Config, auditor: "Auditor") -> Iterator[Finding]:
-    from ogretool.model.scene import BillboardSet, Entity, Light, ManualGeometry, ParticleSystem, Plane, SceneObject
-
+def _scene_findings(bundle: Bundle[Scene], config: Config, auditor: "Auditor") -> Iterator[Finding]:
     budgets, batches, lights = config.budgets, 0, 0
     triangles: Counter[str] = Counter()
     for _, item in bundle.root.objects(SceneObject):
@@ -84,9 +82,7 @@ def _level_findings(level: "Level", config: Config) -> Iterator[Finding]:
 
 def _textures(bundle: Bundle[Any]) -> list[Entry]:
     if bundle.kind == "level":
-        from ogretool.model.level_figures import drawn_shader_names
-
         game = bundle.resources.game
-        return [each for name in drawn_shader_names(bundle.root) for each in game.images_of(name).values() if each]
+        return [each for name in drawn_shaders(bundle.root) for each in game.images_of(name).values() if each]
     found = DependencyWalk(bundle).follow(references_of(bundle))
     return [each.located.entry for each in found if each.reference.kind in ("texture", "cube-map") and each.located.entry]
