@@ -56,7 +56,9 @@ class Baseline:
     def path_of(self, key: Key) -> Path:
         return Path(os.path.normpath(self.file.parent / key.path))
 
-    def compare(self, findings: Iterable[Finding], was_sought: Callable[[Key], bool]) -> tuple[list[Finding], Counter[Key]]:
+    def compare(
+        self, findings: Iterable[Finding], was_sought: Callable[[Key], bool]
+    ) -> tuple[list[Finding], Counter[Key]]:
         """The findings that are new, and the entries that this run looked for and did not find."""
         left = self.counts.copy()
         new = []

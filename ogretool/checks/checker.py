@@ -15,7 +15,7 @@ from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Finding, Report
 from ogretool.formats.registry import identify
 from ogretool.resources.bundle import Bundle
-from ogretool.resources.inputs import Source, open_source, places_of_level
+from ogretool.resources.inputs import Source, _places_of_level, open_source
 from ogretool.resources.places import Entry, Place
 from ogretool.resources.search import PlaceCache, Resources
 
@@ -34,18 +34,17 @@ class Outcome:
 
 
 class Checker:
-    def __init__(self, checked: frozenset[str], cache: PlaceCache | None = None) -> None:
-        """`checked` has the absolute path of each target: those files need no visit when another names them."""
-        self._checked = checked
+    def __init__(self, targets: Sequence[Target], cache: PlaceCache | None = None) -> None:
+        self.targets = targets
         self._cache = cache or PlaceCache()
-        self._auditor = Auditor(checked)
+        self._auditor = Auditor(frozenset(each.identity for each in targets))
         self._resources: dict[object, Resources] = {}
 
-    def __reduce__(self) -> tuple[type["Checker"], tuple[frozenset[str]]]:
-        return Checker, (self._checked,)  # a spawned worker opens the places for itself
+    def __reduce__(self) -> tuple[type["Checker"], tuple[Sequence[Target]]]:
+        return Checker, (self.targets,)  # a spawned worker opens the places for itself
 
-    def __call__(self, targets: Sequence[Target]) -> list[Outcome]:
-        return [self._check(target) for target in targets]
+    def __call__(self, numbers: range) -> list[Outcome]:
+        return [self._check(self.targets[number]) for number in numbers]
 
     def _check(self, target: Target) -> Outcome:
         outcome, path = Outcome(), target.full_path.as_posix()
@@ -127,7 +126,7 @@ class Checker:
             game = cache.game(target.path.parent)
             places = [*game, own] if target.roots else [own, *game]
         elif is_level:
-            places = places_of_level(target.path, cache)
+            places = _places_of_level(target.path, cache)
         return places + [place for path in (*target.roots, *target.config.resources) for place in cache.given(path)]
 
 
@@ -135,7 +134,9 @@ def missing_locations(cfg: Path) -> list[Finding]:
     from ogretool.resources.resources_cfg import locations_in_cfg
 
     return [
-        MISSING_LOCATION.found(f"'{each.written}' does not exist", path=cfg.as_posix(), line=each.line, where=each.written)
+        MISSING_LOCATION.found(
+            f"'{each.written}' does not exist", path=cfg.as_posix(), line=each.line, where=each.written
+        )
         for each in locations_in_cfg(cfg)
         if each.path is None
     ]

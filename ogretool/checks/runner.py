@@ -1,8 +1,7 @@
 """A whole run of `validate`: find the files, check them on all cores, and make one report of it."""
 
-import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from os import PathLike
@@ -13,7 +12,7 @@ from ogretool.checks.assets.rules import UNUSED
 from ogretool.checks.checker import Checker, Outcome, judged, missing_locations
 from ogretool.checks.config import Config
 from ogretool.checks.config_file import ConfigFinder, shown_path
-from ogretool.checks.targets import Discovery, Target
+from ogretool.checks.targets import Discovery
 from ogretool.core.errors import JobError
 from ogretool.core.findings import SEVERITIES, Finding, Severity
 from ogretool.resources.reads import absolute
@@ -61,7 +60,11 @@ class Run:
     """The files that some paths stand for, ready to be checked. `flags` are config keys that override any file's."""
 
     def __init__(
-        self, paths: Iterable[Path], flags: Mapping[str, object], config: Path | None = None, map_name: str | None = None
+        self,
+        paths: Iterable[Path],
+        flags: Mapping[str, object],
+        config: Path | None = None,
+        map_name: str | None = None,
     ) -> None:
         self._paths = [shown_path(path) for path in paths]
         if not self._paths:
@@ -78,7 +81,7 @@ class Run:
         self._config = self._configs.config_for(first if first.is_dir() else first.parent)
         for path in self._resource_paths():
             places.given(path)  # a wrong one fails the job once, not every file
-        self.checker = Checker(frozenset(os.fspath(path) for path, _ in self._found.targets), places)
+        self.checker = Checker(self.targets, places)
 
     def _resource_paths(self) -> dict[Path, Config]:
         configs = dict.fromkeys([self._config, *(target.config for target in self.targets)])
@@ -89,7 +92,7 @@ class Run:
     ) -> Validation:
         if change and self._config.baseline is None:
             raise JobError(f"--{change}-baseline needs --baseline FILE, or `baseline` in the config")
-        outcomes = _check_all(self.checker, self.targets, jobs, on_progress)
+        outcomes = _check_all(self.checker, jobs, on_progress)
         files = [target.full_path for target, outcome in zip(self.targets, outcomes, strict=True) if outcome.is_asset]
         files += [Path(fault.path or "") for _, fault in self._found.faults]
         if not files and not self._found.excluded:
@@ -115,7 +118,7 @@ class Run:
             if target.config.is_on(UNUSED.name) and outcome.is_asset and not target.is_named:
                 path = target.full_path
                 is_resource = target.role in ("script", "image") or path.name.lower().endswith(_USED_BY_NAME)
-                if is_resource and os.fspath(absolute(path)) not in used:
+                if is_resource and target.identity not in used:
                     unused = UNUSED.found("nothing that was checked uses this file")
                     yield from judged([unused], target.config, path.as_posix())
 
@@ -146,11 +149,10 @@ class Run:
         return replace(result, findings=tuple(new), baselined=len(result.findings) - len(new), stale=_in_order(gone))
 
 
-def _check_all(
-    checker: Checker, targets: Sequence[Target], jobs: int | None, on_progress: OnProgress | None
-) -> list[Outcome]:
+def _check_all(checker: Checker, jobs: int | None, on_progress: OnProgress | None) -> list[Outcome]:
+    targets = checker.targets
     if len(targets) <= 1:
-        return checker(targets)
+        return checker(range(len(targets)))
     from ogretool.core.parallel import WorkerFailure, run_each
 
     size = min(max(len(targets) // _CHUNKS, 1), _LARGEST_CHUNK)
@@ -158,7 +160,7 @@ def _check_all(
     outcomes: dict[int, Outcome] = {}
     while chunks:
         retries = []
-        for index, result in run_each(checker, [[targets[number] for number in chunk] for chunk in chunks], jobs):
+        for index, result in run_each(checker, chunks, jobs):
             chunk = chunks[index]
             if not isinstance(result, WorkerFailure):
                 outcomes.update(zip(chunk, result, strict=True))

@@ -17,7 +17,6 @@ from ogretool.formats.registry import format_by_content, format_by_suffix
 from ogretool.formats.text import decode_text
 from ogretool.resources.inputs import is_archive, maps_in
 from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Entry, Place
-from ogretool.resources.reads import absolute
 from ogretool.resources.search import PlaceCache
 
 Role = Literal["asset", "script", "image", "pages", "locations"]
@@ -26,8 +25,18 @@ IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".gif", ".ppm
 _SCRIPT_SUFFIXES = (".material", ".program", ".particle")
 _SHARED_SUFFIXES = (".dat", ".xml", ".obj", ".off", ".stl")
 """Many programs use these, so such a file is ours only if its content says so."""
-_OTHER_ENGINES = re.compile(r'\s*(%YAML|\[gd_|(\[\s*)?\{\s*"|name: "|version \d|MeshVersionFormatted|MFEM)')
-_XML_ROOT = re.compile(r"\s*(<\?[^>]*>\s*|<!--.{0,999}?-->\s*|<!DOCTYPE[^>]*>\s*){0,9}<([A-Za-z][\w:.-]*)[\s>]", re.DOTALL)
+_ENGINE_SUFFIXES = (".scene", ".mesh", ".mesh.xml", ".skeleton", *_SCRIPT_SUFFIXES)
+"""Other engines use these too: such a file is ours unless it starts as one of theirs does."""
+_OTHER_ENGINES = re.compile(
+    r"""( %YAML | (\[\s*)? \{\s*"  # Unity; the many that use JSON
+    | \[gd_ | RS[RC]C | name:\ "       # Godot; Defold
+    | scene\b[^<{\n]*\s*\{ | [^<\n/]*\n\*\ \w  # gameplay3d; MoveIt
+    | version\ \d | MeshVersionFormatted | MFEM )  # Roblox; finite elements""",
+    re.VERBOSE,
+)
+_XML_ROOT = re.compile(
+    r"\s*(<\?[^>]*>\s*|<!--.{0,999}?-->\s*|<!DOCTYPE[^>]*>\s*){0,9}<([A-Za-z][\w:.-]*)[\s>]", re.DOTALL
+)
 _HEAD_BYTES = 1 << 14
 
 
@@ -44,6 +53,10 @@ class Target:
     @property
     def full_path(self) -> Path:
         return self.path / self.member if self.member else self.path
+
+    @property
+    def identity(self) -> str:
+        return os.path.abspath(self.full_path)  # noqa: PTH100
 
     @property
     def is_named(self) -> bool:
@@ -70,17 +83,19 @@ def is_unrelated(name: str, data: bytes) -> bool:
         if lower.endswith(".xml"):
             return known is None or not re.search(rb"formatVersion|<submeshes|<sharedgeometry", head)
         return known is None and not lower.endswith(".stl") and (b"\0" in head or not re.search(rb"(?m)^v\s", data))
-    if known or lower.endswith(".gltf"):
+    if known or not lower.endswith(_ENGINE_SUFFIXES):
         return False
-    text = decode_text(head)
-    return bool(_OTHER_ENGINES.match(text) or _XML_ROOT.match(text))
+    text = decode_text(head).lstrip()[:2048]
+    root = _XML_ROOT.match(text)
+    # A web page is what a failed download leaves.
+    return root[2].lower() != "html" if root else _OTHER_ENGINES.match(text) is not None
 
 
 @dataclass(slots=True)
 class Discovery:
     configs: ConfigFinder
     cache: PlaceCache
-    targets: dict[tuple[Path, Role], Target] = field(default_factory=dict)
+    targets: dict[str, Target] = field(default_factory=dict)
     faults: list[tuple[Config, Finding]] = field(default_factory=list)
     """Archives that cannot be opened."""
     excluded: int = 0
@@ -102,7 +117,7 @@ class Discovery:
         if target.config.excludes(target.full_path):
             self.excluded += 1
         else:
-            self.targets.setdefault((absolute(target.full_path), role), target)
+            self.targets.setdefault(target.identity, target)
 
     def _add_named(self, path: Path) -> None:
         if is_archive(path):

@@ -40,6 +40,13 @@ def _level_rows(bundle: Bundle[Any]) -> list[dict[str, Any]]:
         for image, entry in game.images_of(name).items():
             found.setdefault(("texture", image), (entry.path if entry else None, None, user))
     return [
-        {"kind": kind, "name": name, "status": "found" if path else "missing", "path": path, "line": line, "needed_by": user}
+        {
+            "kind": kind,
+            "name": name,
+            "status": "found" if path else "missing",
+            "path": path,
+            "line": line,
+            "needed_by": user,
+        }
         for (kind, name), (path, line, user) in found.items()
     ]

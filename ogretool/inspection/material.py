@@ -21,7 +21,9 @@ def describe_script(bundle: Bundle[MaterialScript]) -> dict[str, Any]:
         "imports": [each.name for each in script.imports],
         "materials": materials,
         "definitions": [
-            {"kind": each.kind, "name": each.name, "line": each.line} for each in script.definitions if not each.material
+            {"kind": each.kind, "name": each.name, "line": each.line}
+            for each in script.definitions
+            if not each.material
         ],
         "findings": [each.to_json() for each in bundle.report.findings],
     }

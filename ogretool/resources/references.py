@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ogretool.model.material import FileKind, Material, Reference
-from ogretool.model.scene import BillboardSet, Entity, ManualGeometry, Node, ParticleSystem, Plane, Scene, SceneObject
+from ogretool.model.scene import (
+    BillboardSet,
+    Entity,
+    ManualGeometry,
+    Node,
+    ParticleSystem,
+    Plane,
+    Scene,
+    SceneObject,
+    kind_of,
+)
 from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:
@@ -33,7 +43,7 @@ def mesh_references(mesh: "Mesh", path: str) -> list[Reference]:
         if submesh.material
     ]
     if mesh.skeleton:
-        found.append(Reference("skeleton", mesh.skeleton, path, user="the skeleton link"))
+        found.append(Reference("skeleton", mesh.skeleton, path))
     return found + [Reference("mesh", level.mesh, path, user="a level of detail") for level in mesh.lods if level.mesh]
 
 
@@ -65,7 +75,7 @@ def _scene_references(scene: Scene, path: str) -> Iterator[Reference]:
 
 
 def _object_references(item: SceneObject, node: Node, path: str) -> Iterator[Reference]:
-    line, user = item.line or node.line, f"'{item.name}'" if item.name else node.place
+    line, user = item.line or node.line, f"{kind_of(item)} '{item.name}'" if item.name else node.place
     if isinstance(item, Entity | ManualGeometry):
         if not isinstance(item.mesh, str):
             yield from mesh_references(item.mesh, path)

@@ -116,7 +116,9 @@ class ScriptLibrary:
         return found
 
     def find_all(self, kind: DefinitionKind, name: str) -> Iterator[tuple[CompiledScript, Definition]]:
-        return ((script, each) for script in self.mentioning(kind, name) for each in script.by_name.get((kind, name), ()))
+        return (
+            (script, each) for script in self.mentioning(kind, name) for each in script.by_name.get((kind, name), ())
+        )
 
     def mentioning(self, kind: DefinitionKind, name: str) -> Iterator[CompiledScript]:
         """The scripts whose text seems to define a name."""

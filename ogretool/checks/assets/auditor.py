@@ -154,7 +154,8 @@ class Auditor:
         if kind in ("source", "data"):
             return (), included_sources(entry, resources) if kind == "source" else []
         script, definition = resources.scripts.compiled(entry), located.definition
-        findings = [each for each in script.findings if each.severity == "error" or each.where == reference.name]
+        own = f" '{reference.name}'"
+        findings = [each for each in script.findings if each.severity == "error" or (each.where or "").endswith(own)]
         if definition is None:
             return findings, script.content.imports
         return [*findings, *_duplicates(definition, resources, config)], script.content.imports + definition.references

@@ -85,4 +85,6 @@ def _textures(bundle: Bundle[Any]) -> list[Entry]:
         game = bundle.resources.game
         return [each for name in drawn_shaders(bundle.root) for each in game.images_of(name).values() if each]
     found = DependencyWalk(bundle).follow(references_of(bundle))
-    return [each.located.entry for each in found if each.reference.kind in ("texture", "cube-map") and each.located.entry]
+    return [
+        each.located.entry for each in found if each.reference.kind in ("texture", "cube-map") and each.located.entry
+    ]

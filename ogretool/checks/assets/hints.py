@@ -10,7 +10,7 @@ _LONGEST_NAME = 200
 
 
 class NameIndex:
-    """A slip leaves either the start or the end of a name whole, so the right one sorts near it one way or the other."""
+    """A slip leaves the start or the end of a name whole, so the right name sorts near it one way or the other."""
 
     def __init__(self, names: Iterable[str]) -> None:
         short = {name for name in names if len(name) <= _LONGEST_NAME}
@@ -30,6 +30,9 @@ def hint(name: str, indexes: Iterable[NameIndex]) -> str:
     candidates = {each for index in indexes for each in index.near(name)} - {name}
     # A shared extension would make any two short names look alike.
     stem = name.rpartition(".")[0] or name
-    by_stem = {each.rpartition(".")[0] or each: each for each in sorted(candidates, key=lambda each: (each[-3:] == name[-3:], each))}
+    by_stem = {
+        each.rpartition(".")[0] or each: each
+        for each in sorted(candidates, key=lambda each: (each[-3:] == name[-3:], each))
+    }
     near = nearest_name(stem[:_LONGEST_NAME], by_stem)
     return f"; did you mean '{by_stem[near]}'?" if near else ""

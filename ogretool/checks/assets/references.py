@@ -33,9 +33,9 @@ def reference_findings(reference: Reference, uses: int, located: Located, resour
     verdict = _verdict(reference, located, resources)
     if verdict:
         rule, fault, advice = verdict
-        users = f" of {reference.user}" if reference.user else ""
-        users += f" and {uses - 1:,} more" if uses > 1 else ""
-        message = f"{reference.kind.replace('-', ' ')} '{reference.name}'{users} {fault}{advice}"
+        others = f" and {uses - 1:,} more" if uses > 1 else ""
+        users = f" (used by {reference.user}{others})" if reference.user else ""
+        message = f"{reference.kind.replace('-', ' ')} '{reference.name}' {fault}{users}{advice}"
         yield rule.found(message, path=reference.path, line=reference.line, where=reference.name)
     if located.status == "missing" and is_definition(reference.kind):
         # A script that was meant to define it may have lost it to a syntax error.

@@ -26,7 +26,9 @@ def _level(rule: Rule) -> str:
 def rule_list() -> str:
     rules = all_rules()
     width = max(len(rule.name) for rule in rules)
-    lines = (f"{rule.name:<{width}}  {rule.severity:<7}  {rule.summary}{' (on request)' * rule.on_request}" for rule in rules)
+    lines = (
+        f"{rule.name:<{width}}  {rule.severity:<7}  {rule.summary}{' (on request)' * rule.on_request}" for rule in rules
+    )
     return "\n".join(lines) + "\n"
 
 
@@ -46,7 +48,9 @@ def rules_page() -> str:
         parts.append(f"## {subject}\n")
         for rule in rules:
             summary, engine, fix = map(_markdown, (rule.summary, rule.engine, rule.fix))
-            parts.append(f"### {rule.name}\n\n*{_level(rule)}.* {summary}\n\n- **In the engine:** {engine}\n- **Fix:** {fix}\n")
+            parts.append(
+                f"### {rule.name}\n\n*{_level(rule)}.* {summary}\n\n- **In the engine:** {engine}\n- **Fix:** {fix}\n"
+            )
     return "\n".join(parts)
 
 

@@ -9,7 +9,7 @@ from ogretool.core.limits import check_limit
 from ogretool.core.names import did_you_mean
 from ogretool.formats.material_script.inheritance import Linked, Scope
 from ogretool.formats.material_script.properties import KNOWN_PROPERTIES, PASS_SETTERS, UNIT_SETTERS, Setter, words
-from ogretool.formats.material_script.syntax import Block, Property, split_value, unquoted
+from ogretool.formats.material_script.syntax import Block, Origin, Property, Variable, split_value, unquoted
 from ogretool.model.material import (
     Definition,
     DefinitionKind,
@@ -52,6 +52,7 @@ _NAMING_PROPERTIES: dict[str, DefinitionKind | FileKind] = {
 _IMAGE_PROPERTIES = ("texture", "anim_texture", "cubic_texture")
 _MOST_SUBSTITUTIONS = 100
 _MOST_HINTS = 100
+_SHORT_TEXT = 64
 
 
 def read_definitions(linked: Linked, report: Report) -> MaterialScript:
@@ -61,8 +62,7 @@ def read_definitions(linked: Linked, report: Report) -> MaterialScript:
     check_limit("objects", size, "statements after inheritance", path=source.path, line=1)
     reader = _Reader(linked)
     definitions = [each for block in concrete if (each := reader.definition(block))]
-    # A fault in a base is met again in each of its heirs.
-    report.findings += dict.fromkeys([*linked.findings, *reader.findings.values()])
+    report.findings += [*linked.findings, *reader.findings.values()]
     imports = [Reference("script", each.source, source.path, each.line) for each in source.imports]
     return MaterialScript(definitions, imports)
 
@@ -70,46 +70,49 @@ def read_definitions(linked: Linked, report: Report) -> MaterialScript:
 class _Reader:
     def __init__(self, linked: Linked) -> None:
         self._linked = linked
-        self.findings: dict[tuple[str, str, int, str], Finding] = {}
-        self._globals: dict[str, str] = {}
+        self.findings: dict[tuple[Origin, str], Finding] = {}
+        self._globals: dict[str, Variable] = {}
         for _, other in linked.all_imports():
             linked.spend(len(other.source.variables), 1)
             self._globals.update(other.source.variables)
         self._globals.update(linked.source.variables)
-        self._owner = self._user = ""
-        self._references: list[Reference] = []
+        self._start(Origin(linked.source.path, 1, ""))
+
+    def _start(self, origin: Origin) -> None:
+        self._origin = origin
+        self._references: dict[tuple[str, str], Reference] = {}
         self._aliases: dict[str, Property] = {}
 
     def definition(self, block: Block) -> Definition | None:
-        self._owner, self._references, self._aliases = block.name, [], {}
-        self._user = f"{block.kind} '{block.name}'"
+        self._start(block.origin)
         kind = DEFINED_BY.get(block.kind)
         if not self._is_known(block, "") or kind is None:
             return None
         if not block.name:
-            self._say("error", "script/syntax", f"this {block.kind} has no name", block, block.kind)
+            self._say("error", "script/syntax", f"this {block.kind} has no name", block.origin, block.kind)
             return None
-        scope = ChainMap(block.variables, self._globals)
-        material = None
-        if kind == "material":
-            material = Material(block.name, self._material(block, scope), self._references, block.path, block.line)
-        else:
+        scope, (path, line, _) = ChainMap(block.variables, self._globals), block.origin
+        if kind != "material":
             self._other(block, scope)
-        return Definition(kind, block.name, self._references, block.path, block.line, material)
+            return Definition(kind, block.name, list(self._references.values()), path, line)
+        passes = self._passes(block, scope)
+        material = Material(block.name, passes, list(self._references.values()), path, line)
+        return Definition(kind, block.name, material.references, path, line, material)
 
-    def _material(self, block: Block, scope: Scope) -> list[Pass]:
-        for each in self._properties(block, scope):
+    def _passes(self, material: Block, scope: Scope) -> list[Pass]:
+        """Those of the first technique. The others are read for their faults and references."""
+        for each in self._properties(material, scope):
             if each.name == "set_texture_alias" and len(each.values) == 2:
                 self._aliases.setdefault(each.values[0], each)
         techniques = []
-        for technique, inner in self._children(block, scope):
-            self._apply(technique, inner, None, {})
+        for technique, inner in self._children(material, scope):
+            self._properties(technique, inner)
             techniques.append([self._pass(*child) for child in self._children(technique, inner)])
         return techniques[0] if techniques else []
 
     def _pass(self, block: Block, scope: Scope) -> Pass:
         result = Pass()
-        self._apply(block, scope, result, PASS_SETTERS)
+        self._apply(self._properties(block, scope), result, PASS_SETTERS)
         for child, inner in self._children(block, scope):
             if child.kind == "texture_unit":
                 result.units.append(self._unit(child, inner))
@@ -118,56 +121,56 @@ class _Reader:
         return result
 
     def _unit(self, block: Block, scope: Scope) -> TextureUnit:
-        unit = TextureUnit()
-        properties = self._apply(block, scope, unit, UNIT_SETTERS)
-        alias = next((each.values[0] for each in reversed(properties) if each.name == "texture_alias"), block.name)
-        origin = next((each for each in reversed(properties) if each.name in _IMAGE_PROPERTIES), None)
+        unit, alias, source = TextureUnit(), block.name, None
+        properties = self._properties(block, scope)
+        self._apply(properties, unit, UNIT_SETTERS)
+        for each in properties:
+            alias = each.values[0] if each.name == "texture_alias" else alias
+            source = each if each.name in _IMAGE_PROPERTIES else source
         if alias in self._aliases:
-            origin = self._aliases[alias]
-            unit.images = [origin.values[1]]
-        if origin:
-            self._linked.spend(len(unit.images), origin.line)
+            source = self._aliases[alias]
+            unit.images = [source.values[1]]
+        if source:
+            self._linked.spend(len(unit.images), source.origin.line)
             for image in unit.images:
-                self._refer("cube-map" if unit.cubic and len(unit.images) == 1 else "texture", image, origin)
+                self._refer("cube-map" if unit.cubic and len(unit.images) == 1 else "texture", image, source.origin)
         for child in self._children(block, scope):
             self._other(*child)
         return unit
 
     def _other(self, block: Block, scope: Scope) -> None:
         """A block that is read only for the names in it and in its own blocks."""
-        if block.kind in _PROGRAM_REFS:
-            name = Property(block.kind, (block.name,), block.path, block.line)
-            for value in self._expand(name, scope)[:1] if block.name else ():
-                self._refer("program", value, block)
+        if block.kind in _PROGRAM_REFS and block.name:
+            name = self._expanded(Property(block.kind, (block.name,), block.origin), scope)
+            for value in name.values[:1]:
+                self._refer("program", value, name.origin)
         for part, inner in ((block, scope), *self._children(block, scope)):
             for each in self._properties(part, inner):
                 if part.kind == "rtshader_system":
                     for kind, image in _shader_system_images(each):
-                        self._refer(kind, image, each)
+                        self._refer(kind, image, each.origin)
 
-    def _apply(self, block: Block, scope: Scope, owner: object, setters: Mapping[str, Setter[Any]]) -> list[Property]:
-        properties = self._properties(block, scope)
+    def _apply(self, properties: list[Property], owner: object, setters: Mapping[str, Setter[Any]]) -> None:
         for each in properties:
             try:
                 if each.name in setters:
                     setters[each.name](owner, each.values)
             except ValueError as error:
-                self._say("warning", "script/bad-value", f"{each.name}: {error}", each, each.name)
-        return properties
+                self._say("warning", "script/bad-value", f"{each.name}: {error}", each.origin, each.name)
 
     def _properties(self, block: Block, scope: Scope) -> list[Property]:
         """Those that OGRE knows and that have values, as plain words. The names that they hold are noted."""
         known = KNOWN_PROPERTIES.get(block.kind)
         usable = []
-        for each in block.properties:
-            if known is not None and each.name not in known:
-                self._unknown(each, each.name, f"a property of a {block.kind}", known)
-            elif not each.values:
-                self._say("warning", "script/bad-value", f"{each.name}: it has no value", each, each.name)
-            elif values := self._expand(each, scope):
-                usable.append(each if values is each.values else each._replace(values=values))
+        for written in block.properties:
+            if known is not None and written.name not in known:
+                self._unknown(written.origin, written.name, f"a property of a {block.kind}", known)
+            elif not written.values:
+                self._say("warning", "script/bad-value", f"{written.name} has no value", written.origin, written.name)
+            elif (each := self._expanded(written, scope)).values:
+                usable.append(each)
                 if each.name in _NAMING_PROPERTIES:
-                    self._refer(_NAMING_PROPERTIES[each.name], values[0], each)
+                    self._refer(_NAMING_PROPERTIES[each.name], each.values[0], each.origin)
         return usable
 
     def _children(self, block: Block, scope: Scope) -> Iterator[tuple[Block, Scope]]:
@@ -178,44 +181,48 @@ class _Reader:
     def _is_known(self, block: Block, parent: str) -> bool:
         known = _KNOWN_BLOCKS.get(parent)
         if known is not None and block.kind not in known:
-            self._unknown(block, block.kind, f"a block of a {parent or 'script'}", known)
+            self._unknown(block.origin, block.kind, f"a block of a {parent or 'script'}", known)
         return known is None or block.kind in known
 
-    def _expand(self, source: Property, scope: Scope) -> tuple[str, ...]:
-        if len(source.values) > 8:
-            self._linked.spend(len(source.values), source.line)
-        joined = "".join(source.values)
+    def _expanded(self, written: Property, scope: Scope) -> Property:
+        """Without quotes and variables. If a variable gives the first value, its place is where that was set."""
+        joined = "".join(written.values)
+        if len(joined) > _SHORT_TEXT:
+            self._linked.spend(len(written.values) + len(joined) // _SHORT_TEXT, written.origin.line)
         if "$" not in joined and '"' not in joined:
-            return source.values
-        values, pending, substitutions = [], list(reversed(source.values)), 0
+            return written
+        values: list[str] = []
+        pending, origin, substitutions = list(reversed(written.values)), written.origin, 0
         while pending:
             token = pending.pop()
             if not token.startswith("$") or len(token) == 1:
                 values.append(unquoted(token))
             elif token not in scope:
-                self._say("error", "script/variable", f"the variable {token} is not set", source, token, heir=True)
+                # It is for the heir to set what its base leaves open.
+                place = written.origin if written.origin.owner == self._origin.owner else self._origin
+                self._say("error", "script/variable", f"the variable {token} is not set", place, token)
             elif (substitutions := substitutions + 1) > _MOST_SUBSTITUTIONS:
-                self._say("error", "script/variable", f"the variable {token} expands without end", source, token)
-                return ()
+                self._say("error", "script/variable", f"the variable {token} expands without end", origin, token)
+                return written._replace(values=())
             else:
-                self._linked.spend(1 + len(scope[token]) // 4, source.line)
-                pending += reversed(split_value(scope[token]))
-        return tuple(values)
+                variable = scope[token]
+                self._linked.spend(1 + len(variable.text) // 4, origin.line)
+                pending += reversed(split_value(variable.text))
+                origin = origin if values else variable.origin
+        return Property(written.name, tuple(values), origin)
 
-    def _refer(self, kind: DefinitionKind | FileKind, name: str, origin: Property | Block) -> None:
-        self._references.append(Reference(kind, name, origin.path, origin.line, self._user))
+    def _refer(self, kind: DefinitionKind | FileKind, name: str, origin: Origin) -> None:
+        self._references.setdefault((kind, name), Reference(kind, name, origin.path, origin.line, origin.owner))
 
-    def _unknown(self, origin: Property | Block, word: str, role: str, known: frozenset[str]) -> None:
-        hint = did_you_mean(word[:64], known) if len(self.findings) < _MOST_HINTS else ""
-        self._say("warning", "script/unknown-word", f"'{word}' is not {role}{hint}", origin, word)
+    def _unknown(self, origin: Origin, word: str, role: str, known: frozenset[str]) -> None:
+        if (origin, word) not in self.findings:
+            hint = did_you_mean(word[:_SHORT_TEXT], known) if len(self.findings) < _MOST_HINTS else ""
+            self._say("warning", "script/unknown-word", f"'{word}' is not {role}{hint}", origin, word)
 
-    def _say(
-        self, severity: Severity, rule: str, message: str, origin: Property | Block, subject: str, *, heir: bool = False
-    ) -> None:
-        """Once for each place in the text, however many materials inherit it, unless the `heir` is at fault."""
-        key = (subject, origin.path, origin.line, self._owner if heir else "")
-        if key not in self.findings:
-            self.findings[key] = Finding(rule, severity, message, origin.path, origin.line, where=self._owner or None)
+    def _say(self, severity: Severity, rule: str, message: str, origin: Origin, subject: str) -> None:
+        """Once for each place in the text, however many materials inherit it."""
+        finding = Finding(rule, severity, message, origin.path, origin.line, where=origin.owner or None)
+        self.findings.setdefault((origin, subject), finding)
 
 
 def _shader_system_images(setting: Property) -> list[tuple[FileKind, str]]:

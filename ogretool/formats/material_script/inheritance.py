@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from ogretool.core.findings import Finding
 from ogretool.core.limits import check_limit
-from ogretool.formats.material_script.syntax import DEEPEST_BLOCK, Block, Import, Property, Script, unquoted
+from ogretool.formats.material_script.syntax import DEEPEST_BLOCK, Block, Import, Property, Script, Variable, unquoted
 
-Scope = ChainMap[str, str]
+Scope = ChainMap[str, Variable]
 
 # Each of these adds to what its base says; any other property replaces it.
 _CUMULATIVE = frozenset({"set_texture_alias", "wave_xform", "lighting_stage", "shared_params_ref", "delegate"})
@@ -111,9 +111,8 @@ class _Inheritor:
         properties = _merged(block.inherited, block.properties)
         size = 1 + len(properties) + sum(child.size for child in children)
         return Block(
-            block.kind, block.name, block.path, block.line, block.abstract,
-            (), properties, children, block.variables, (), size,
-        )  # fmt: skip
+            block.kind, block.name, block.origin, block.abstract, (), properties, children, block.variables, (), size
+        )
 
     def _base(self, name: str, heir: Block) -> Block | None:
         own = self._own.get(name)
@@ -122,19 +121,23 @@ class _Inheritor:
         if own is not None:
             if own.bases:
                 message = f"the base '{name}' is not defined above, so it passes on nothing that it inherits"
-                finding = Finding("script/late-base", "warning", message, heir.path, heir.line, where=name)
+                finding = Finding(
+                    "script/late-base", "warning", message, heir.origin.path, heir.origin.line, where=name
+                )
                 self._linked.findings.append(finding)
             if own not in self._bare:
                 self._bare[own] = self._finish(own, ChainMap(), 1, inherit=False)
             return self._bare[own]
         if name not in self._found_in_imports:
-            self._found_in_imports[name] = self._search_imports(name, heir.line)
+            self._found_in_imports[name] = self._search_imports(name, heir.origin.line)
         base = self._found_in_imports[name]
         if base is None and self._report_missing:
             cause = "is neither defined in this script nor imported"
             if name.startswith('"'):
                 cause = "is in quotes, which OGRE takes for part of the name"
-            self._linked.fault("script/missing-base", f"the base '{unquoted(name)}' {cause}", heir.line, unquoted(name))
+            self._linked.fault(
+                "script/missing-base", f"the base '{unquoted(name)}' {cause}", heir.origin.line, unquoted(name)
+            )
         return base
 
     def _search_imports(self, name: str, line: int) -> Block | None:
@@ -147,14 +150,23 @@ class _Inheritor:
     def _overlay(self, base: Block, heir: Block, outer: Scope, depth: int) -> Block:
         """The heir with the base beneath it. It recurses no deeper than `DEEPEST_BLOCK`."""
         parts = (base.properties, base.children, base.variables, heir.inherited, heir.children, heir.variables)
-        self._linked.spend(4 + sum(map(len, parts)), heir.line)
+        self._linked.spend(4 + sum(map(len, parts)), heir.origin.line)
         variables = {name: value for name, value in base.variables.items() if name not in outer} | heir.variables
         children = heir.children
         if base.children and depth < DEEPEST_BLOCK:
             children = self._overlay_children(base, heir, outer.new_child(variables), depth + 1)
-        if heir.size:  # it came whole from an earlier base, and this one goes beneath it
-            heir = replace(heir, size=0)
-        return replace(heir, children=children, variables=variables, inherited=(*heir.inherited, *base.properties))
+        inherited = (*heir.inherited, *base.properties)
+        return Block(
+            heir.kind,
+            heir.name,
+            heir.origin,
+            heir.abstract,
+            heir.bases,
+            heir.properties,
+            children,
+            variables,
+            inherited,
+        )
 
     def _overlay_children(self, base: Block, heir: Block, scope: Scope, depth: int) -> list[Block]:
         own = self._expand_wildcards(base, heir)
@@ -177,7 +189,7 @@ class _Inheritor:
             if "*" not in child.name:
                 own.append(child)
                 continue
-            self._linked.spend(len(base.children) * (1 + child.name.count("*")), child.line)
+            self._linked.spend(len(base.children) * (1 + child.name.count("*")), child.origin.line)
             matches = (each for each in base.children if each.kind == child.kind and _matches(each.name, child.name))
             own += [replace(child, name=each.name) for each in matches]
         return own

@@ -20,12 +20,23 @@ _CLOSED_QUOTE = re.compile(QUOTED)
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
+class Origin(NamedTuple):
+    path: str
+    line: int
+    owner: str
+    """The outermost block around it, such as `material 'Stone'`."""
+
+
 class Property(NamedTuple):
     name: str
     values: tuple[str, ...]
     """Tokens as written: a quoted one has its quotes, and a variable its `$`."""
-    path: str
-    line: int
+    origin: Origin
+
+
+class Variable(NamedTuple):
+    text: str
+    origin: Origin
 
 
 class Import(NamedTuple):
@@ -40,13 +51,12 @@ class Block:
 
     kind: str
     name: str
-    path: str
-    line: int
+    origin: Origin
     abstract: bool = False
     bases: tuple[str, ...] = ()
     properties: list[Property] = field(default_factory=list)
     children: list["Block"] = field(default_factory=list)
-    variables: dict[str, str] = field(default_factory=dict)
+    variables: dict[str, Variable] = field(default_factory=dict)
     inherited: tuple[Property, ...] = ()
     """Properties of the bases applied so far."""
     size: int = 0
@@ -58,7 +68,7 @@ class Script:
     path: str
     blocks: list[Block]
     imports: list[Import]
-    variables: dict[str, str]
+    variables: dict[str, Variable]
     findings: list[Finding]
 
 
@@ -98,7 +108,7 @@ class _Parser:
         self.path = path
         self.report = Report(path)
         self.imports: list[Import] = []
-        self.open_blocks = [Block("", "", path, 0)]
+        self.open_blocks = [Block("", "", Origin(path, 0, ""))]
         self._words: list[str] = []
         self._line = 1
         """Where the statement in `_words` began."""
@@ -127,7 +137,9 @@ class _Parser:
         self._end_statement()
         if len(self.open_blocks) > 1 and not self._has_stray_brace:
             block = self.open_blocks[1]
-            self._fault(f"a '}}' is missing, so {block.kind} '{block.name}' and all after it are lost", block.line)
+            self._fault(
+                f"a '}}' is missing, so {block.kind} '{block.name}' and all after it are lost", block.origin.line
+            )
 
     def _take(self, token: str, line: int) -> bool:
         """False when OGRE reads no further."""
@@ -149,7 +161,7 @@ class _Parser:
     def _try_directive(self) -> None:
         words = self._words
         if words[0] == "set" and len(words) == 3 and words[1].startswith("$"):
-            self.open_blocks[-1].variables[words[1]] = unquoted(words[2])
+            self.open_blocks[-1].variables[words[1]] = Variable(unquoted(words[2]), self._origin())
             self._words = []
         elif words[0] == "import" and len(words) == 4 and len(self.open_blocks) == 1:
             self.imports.append(Import(unquoted(words[1]), unquoted(words[3]), self._line))
@@ -164,7 +176,7 @@ class _Parser:
         elif words[0] == "import":
             self._fault('expected, outside any block: import * from "file"', self._line)
         elif len(self.open_blocks) > 1:
-            self.open_blocks[-1].properties.append(Property(words[0], tuple(words[1:]), self.path, self._line))
+            self.open_blocks[-1].properties.append(Property(words[0], tuple(words[1:]), self._origin()))
         elif words[0] in ("material", "abstract", "particle_system"):
             self._fault(f"'{' '.join(words[:3])}' has no block, and defines nothing", self._line)
 
@@ -182,7 +194,13 @@ class _Parser:
             message = f"this defines '{unquoted(name)}': a name with spaces needs quotes"
             self.report.add("warning", "script/unquoted-name", message, line=self._line, where=unquoted(name))
         bases = tuple(word for word in words[colon:] if word != ":")
-        self.open_blocks.append(Block(kind, unquoted(name), self.path, self._line if words else line, abstract, bases))
+        origin = self._origin()
+        if len(self.open_blocks) == 1:
+            origin = origin._replace(owner=f"{kind} '{unquoted(name)}'")
+        self.open_blocks.append(Block(kind, unquoted(name), origin, abstract, bases))
+
+    def _origin(self) -> Origin:
+        return Origin(self.path, self._line, self.open_blocks[-1].origin.owner)
 
     def _close(self, line: int) -> bool:
         self._end_statement()
