@@ -15,7 +15,7 @@ from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Finding, Report
 from ogretool.formats.registry import identify
 from ogretool.resources.bundle import Bundle
-from ogretool.resources.inputs import Source, _places_of_level, open_source
+from ogretool.resources.inputs import Source, places_of_level, open_source
 from ogretool.resources.places import Entry, Place
 from ogretool.resources.search import PlaceCache, Resources
 
@@ -126,7 +126,7 @@ class Checker:
             game = cache.game(target.path.parent)
             places = [*game, own] if target.roots else [own, *game]
         elif is_level:
-            places = _places_of_level(target.path, cache)
+            places = places_of_level(target.path, cache)
         return places + [place for path in (*target.roots, *target.config.resources) for place in cache.given(path)]
 
 
