@@ -1,1 +1,5 @@
-"""The level compiler: a scene becomes faces, brushes, light, entities and a tree."""
+"""The level compiler. `stages` runs it; each stage adds to a `Draft`, which `assembly` turns into a level."""
+
+from ogretool.converters.compiler.stages import compile_level
+
+__all__ = ["compile_level"]

@@ -3,29 +3,21 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from ogretool.converters.compiler.faces import FaceSet
 from ogretool.model.arrays import Array
 from ogretool.model.level import LevelEntity
+from ogretool.model.level_data import CarriedGrid
 from ogretool.model.level_records import BRUSH, FACE, PLANE, VERTEX
 
 WORLD = 0
 
 
-@dataclass(frozen=True, slots=True)
-class CarriedGrid:
-    """The light grid of an earlier level, with the box of that level's world. Its cell is worldspawn's `gridsize`."""
-
-    points: Array
-    minimum: Array
-    maximum: Array
-
-
 class _Table:
     """An array that grows in batches."""
 
-    def __init__(self, dtype: "np.typing.DTypeLike") -> None:
+    def __init__(self, dtype: DTypeLike) -> None:
         self._batches: list[Array] = [np.zeros(0, dtype)]
         self._count = 0
 

@@ -1,8 +1,10 @@
 """Finds the closed, convex pieces among loose triangles."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from ogretool.converters.compiler.groups import connected, dot, first_rows, label_rows, maxima, minima
+from ogretool.converters.compiler.groups import connected, dot, first_rows, label_rows, maxima, minima, starts_of
 from ogretool.converters.compiler.hulls import Hulls
 from ogretool.converters.compiler.triangles import find_joints, weld
 from ogretool.model.arrays import Array, area_normals
@@ -19,7 +21,7 @@ def convex_solids(triangles: Array, keep_hollow: Array) -> Array:
     twists = _twists(points)
     solids = np.full(len(triangles), -1)
     # Boxes that touch within one mesh hang together, but are told apart by their order in the file.
-    for shells in (pieces, _closed_runs(pieces, twists)):
+    for shells in (pieces, *_closed_runs(pieces, twists)):
         twist = np.zeros(shells.max() + 1, np.uint64)
         np.add.at(twist, shells, twists)
         closed = (twist == 0) & (np.bincount(shells) <= _MOST_TRIANGLES)
@@ -39,14 +41,19 @@ def _twists(points: Array) -> Array:
     return result
 
 
-def _closed_runs(pieces: Array, twists: Array) -> Array:
-    """Cut each piece, in file order, wherever the running sum of twists has a value that it has elsewhere too."""
+def _closed_runs(pieces: Array, twists: Array) -> Iterator[Array]:
+    """Two ways to cut each piece, in file order, where the running sum of twists says that a shell may end.
+
+    The first cuts where it is back at its start. The second, wherever it repeats, copes with open sheets in between.
+    """
     order = np.argsort(pieces, kind="stable")
     running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(twists[order])])
+    at_start = running[starts_of(np.bincount(pieces))][pieces[order]]
     _, values, counts = np.unique(running, return_inverse=True, return_counts=True)
-    runs = np.empty(len(order), np.int64)
-    runs[order] = np.cumsum(counts[values[:-1]] > 1)
-    return label_rows(pieces, runs)
+    for cuts in (running[:-1] == at_start, counts[values[:-1]] > 1):
+        runs = np.empty(len(order), np.int64)
+        runs[order] = np.cumsum(cuts)
+        yield label_rows(pieces, runs)
 
 
 def _are_solid(triangles: Array, shells: Array, keep_hollow: Array) -> Array:

@@ -135,4 +135,5 @@ def split_long_edges(triangles: Array, longest: float) -> Array:
         for name in _PER_CORNER:
             values = triangles[name]
             values[rows, end] = values[rows + 1, start] = (values[rows, start] + values[rows, end]) / 2
+        triangles["normals"] = unit_vectors(triangles["normals"])
     return np.concatenate([triangles, *done])

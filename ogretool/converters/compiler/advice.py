@@ -1,0 +1,88 @@
+"""What the compiler has to tell: a scene's scale, what a level cannot hold, the engine's limits, the closing figures."""
+
+from collections import Counter
+
+import numpy as np
+
+from ogretool.converters.compiler.draft import Draft
+from ogretool.converters.compiler.triangles import edge_lengths
+from ogretool.core.errors import AssetError
+from ogretool.core.findings import Report, counted
+from ogretool.model.arrays import Array
+from ogretool.model.level import Level
+from ogretool.model.scene import BillboardSet, Camera, ParticleSystem, Scene, Unknown
+
+_PLAYER_HEIGHT = 56
+_UNITS_A_METRE = 32
+_MOST_MODELS = 254
+_MOST_ENTITIES = 950
+_MOST_SHADERS = 1024
+_NEVER_ALIVE = ("worldspawn", "light", "info_null", "misc_model", "func_group")
+_ENGINE_MEGABYTES = 128
+_MEGABYTES_FOR_THE_GAME = 32
+_LEFT_OUT = {
+    Camera: "camera",
+    BillboardSet: "billboard set",
+    ParticleSystem: "particle system",
+    Unknown: "other object",
+}
+
+
+def check_scale(triangles: Array, scale: float, player_fits: bool, report: Report) -> None:
+    """Warn of a scene that is in metres, or for any other reason too small for a player."""
+    corners = triangles["corners"]
+    width, depth, height = np.ptp(corners, axis=(0, 1))
+    longest = max(width, depth, height)
+    is_fine_grained = np.median(edge_lengths(corners).max(axis=1)) < _PLAYER_HEIGHT / 4
+    is_doll_house = longest < 1024 and (not player_fits or (is_fine_grained and 0 < height < _PLAYER_HEIGHT))
+    if longest < _PLAYER_HEIGHT or (scale == 1 and (longest < 128 or is_doll_house)):
+        remedy = f"if it is in metres, use --scale {_UNITS_A_METRE}"
+        if scale != 1 or longest * _UNITS_A_METRE < _PLAYER_HEIGHT / 2:
+            remedy = f"--scale {float(f'{scale * 512 / longest:.1g}'):g} would make it about ten players across"
+        size = f"the scene is only {width:.3g} x {depth:.3g} units and {height:.3g} high"
+        report.add("warning", "convert/small-scene", f"{size}, and a player is {_PLAYER_HEIGHT} tall; {remedy}")
+
+
+def report_losses(scene: Scene, report: Report) -> None:
+    counts = Counter(_LEFT_OUT.get(type(subject)) for node in scene.nodes() for subject in node.objects)
+    counts["animation"] = sum(len(node.animations) for node in scene.nodes())
+    counts["fog setting"] = int(scene.fog is not None and scene.fog.mode != "none")
+    for noun, count in counts.items():
+        if noun and count:
+            report.loss(f"a level cannot hold the scene's {counted(count, noun)}")
+
+
+def check_draft(draft: Draft, shader_count: int, new_entities: int) -> None:
+    """Refuse what the engine would, before the long stages. An earlier level's entities are known to load."""
+    alive = sum(entity.classname.lower() not in _NEVER_ALIVE for entity in draft.entities) if new_entities else 0
+    for found, allowed, what, remedy in (
+        (draft.model_count - 1, _MOST_MODELS - 1, "brush models", "join some doors or triggers, or make them world"),
+        (alive, _MOST_ENTITIES, "entities", "remove the classname from some nodes"),
+        (shader_count, _MOST_SHADERS, "materials", "let more objects share one"),
+    ):
+        if found > allowed:
+            raise AssetError(f"the level would have {found:,} {what}, and the engine holds {allowed:,}; {remedy}")
+
+
+def check_memory(level: Level, report: Report) -> None:
+    """ioquake3 keeps the file, its collision data and its drawing data in one block of fixed size."""
+    lumps = (level.planes, level.brushes, level.brush_sides, level.vertices, level.indices, level.faces)
+    in_file = sum(lump.nbytes for lump in (*lumps, *level.lightmaps, level.leaf_brushes, level.light_grid))
+    loaded = 60 * len(level.planes) + 16 * len(level.brush_sides) + 48 * len(level.brushes) + 48 * len(level.vertices)
+    needed = (in_file + loaded >> 20) + _MEGABYTES_FOR_THE_GAME
+    if needed > _ENGINE_MEGABYTES:
+        message = (
+            f"ioquake3 needs about {needed:,} MB for this level and takes {_ENGINE_MEGABYTES} by default; start it with "
+            f"+set com_hunkMegs {1 << needed.bit_length()}, or give detailed meshes the user data solid = false"
+        )
+        report.add("warning", "convert/engine-memory", message)
+
+
+def closing_figures(level: Level) -> dict[str, int | float | str]:
+    return {
+        "triangles": int(level.faces["index_count"].sum()) // 3,
+        "faces": len(level.faces),
+        "brushes": len(level.brushes),
+        "entities": len(level.entities),
+        "lightmaps": len(level.lightmaps),
+    }

@@ -1,0 +1,129 @@
+"""A scene's geometry as one array of `TRIANGLE` records."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ogretool.converters.compiler.draft import WORLD, Draft
+from ogretool.converters.compiler.finishes import Finish, Finishes
+from ogretool.converters.compiler.groups import dot
+from ogretool.converters.compiler.roles import Role, roles_of
+from ogretool.converters.compiler.triangles import TRIANGLE
+from ogretool.converters.flatten import Part, instances, parts_of
+from ogretool.core.errors import AssetError
+from ogretool.core.findings import Report, counted
+from ogretool.model.arrays import Array, area_normals, scene_to_level_axes, unit_vectors
+from ogretool.model.level_data import MODEL_KEY
+from ogretool.model.scene import Entity, Scene
+from ogretool.resources.bundle import Bundle
+
+WORLD_EDGE = 131072
+_THINNEST = 1e-6
+_LARGEST_UV = 1e6
+
+
+@dataclass(frozen=True, slots=True)
+class Geometry:
+    triangles: Array
+    models: dict[int, int]
+    """The brush model of each entity that has one, by its node's `id`."""
+    dropped: int
+    """How many triangles had no area."""
+
+
+def gather(bundle: Bundle[Scene], finishes: Finishes, draft: Draft) -> Geometry:
+    roles = roles_of(bundle.root)
+    batches, objects, holders = [np.zeros(0, TRIANGLE)], dict[tuple[int, int], int](), dict[int, int]()
+    lines = markers = 0
+    for part in parts_of(instances(bundle, hidden=_has_unseen_parts(bundle.root, roles))):
+        role = roles[id(part.node)].with_flags(part.object.user_data)
+        if part.triangles.shape[1] != 3:
+            lines += 1
+        elif role.is_marker:
+            markers += 1
+        elif not (role.drawn and isinstance(part.object, Entity) and not part.object.visible):
+            batch = _records(part, role, finishes)
+            batch["object"] = objects.setdefault((id(part.node), id(part.object)), len(objects))
+            batch["model"] = holders.setdefault(id(role.holder), len(holders) + 1) if role.holder else WORLD
+            batches.append(batch)
+    if lines:
+        bundle.report.loss(f"a level holds only triangles: left out {counted(lines, 'submesh', 'submeshes')} of others")
+    if markers:
+        message = f"{counted(markers, 'submesh', 'submeshes')} only marked the place of a start, item or target"
+        bundle.report.add("note", "convert/marker-mesh", message)
+    everything = np.concatenate(batches, dtype=TRIANGLE)
+    triangles = _in_level_axes(everything, bundle.report)
+
+    numbers = np.zeros(len(holders) + 1, np.int32)
+    nodes = {
+        holders[id(role.holder)]: role.holder for role in roles.values() if role.holder and id(role.holder) in holders
+    }
+    carried_models = range(1, draft.model_count)
+    for holder in np.setdiff1d(triangles["model"], WORLD).tolist():
+        carried = nodes[holder].user_data.get(MODEL_KEY)
+        numbers[holder] = carried if carried in carried_models else draft.add_model()
+    triangles["model"] = numbers[triangles["model"]]
+    models = {node: int(numbers[holder]) for node, holder in holders.items() if numbers[holder]}
+    return Geometry(triangles, models, len(everything) - len(triangles))
+
+
+def _has_unseen_parts(scene: Scene, roles: dict[int, Role]) -> bool:
+    """Triggers and clips count even when hidden, as they often are in an editor."""
+    hidden = ((node, entity) for node, entity in scene.objects(Entity) if not entity.visible)
+    return any(not roles[id(node)].with_flags(entity.user_data).drawn for node, entity in hidden)
+
+
+def _records(part: Part, role: Role, finishes: Finishes) -> Array:
+    batch = np.zeros(len(part.triangles), TRIANGLE)
+    batch["corners"], batch["contents"], batch["colours"] = part.positions[part.triangles], role.contents, 1
+    if part.normals is not None:
+        batch["normals"] = part.normals[part.triangles]
+    if role.drawn:
+        batch["drawn"], batch["finish"] = True, finishes.number_of(part.material)
+        finish = finishes.made[batch["finish"][0]]
+        casts = not isinstance(part.object, Entity) or part.object.cast_shadows
+        # A door's shadow would stay behind when it opens.
+        batch["casts_shadow"] = casts and finish.casts_shadow and role.holder is None
+        _paint(batch, part, finish)
+    return batch
+
+
+def _paint(batch: Array, part: Part, finish: Finish) -> None:
+    if 0 <= finish.uv_set < len(part.uvs):
+        with np.errstate(all="ignore"):
+            uvs = part.uvs[finish.uv_set] @ np.array(finish.uv_transform.axes) + finish.uv_transform.offset
+            batch["uvs"] = uvs[part.triangles]
+    if len(part.uvs) > 1:
+        batch["second_uvs"] = part.uvs[1][part.triangles]
+    if finish.takes_colours and part.colours is not None:
+        batch["colours"] = part.colours[part.triangles]
+
+
+def _in_level_axes(triangles: Array, report: Report) -> Array:
+    """Those that have an area, with every number finite and every normal usable."""
+    finite = np.isfinite(triangles["corners"]).all(axis=(1, 2))
+    if not finite.all():
+        report.loss(f"left out {counted(int((~finite).sum()), 'triangle')} whose corners are not finite numbers")
+        triangles = triangles[finite]
+    check_within_world(float(np.abs(triangles["corners"]).max(initial=0)), "the scene")
+    triangles["corners"] = corners = scene_to_level_axes(triangles["corners"])
+    fronts = area_normals(corners)
+    sizes = np.ptp(corners, axis=1).max(axis=1, initial=0)
+    triangles["front"] = unit_vectors(fronts)
+    triangles = triangles[np.linalg.norm(fronts, axis=1) > _THINNEST * np.maximum(sizes, 0.01)]
+
+    for name in ("uvs", "second_uvs", "normals"):
+        triangles[name] = np.where(np.abs(triangles[name]) < _LARGEST_UV, triangles[name], 0)
+    triangles["colours"] = np.nan_to_num(triangles["colours"]).clip(0, 1)
+    normals, fronts = unit_vectors(scene_to_level_axes(triangles["normals"])), triangles["front"][:, None]
+    triangles["normals"] = np.where(dot(normals, fronts)[..., None] > 0.05, normals, fronts)
+    return triangles
+
+
+def check_within_world(reach: float, what: str) -> None:
+    if not reach < WORLD_EDGE:
+        factor = 10.0 ** math.floor(math.log10(WORLD_EDGE / 2 / reach)) if math.isfinite(reach) else 0
+        remedy = f", or multiply --scale by {factor:g}" if factor else ""
+        cause = f"{what} reaches {reach:,.6g} units from the origin, and a level ends at {WORLD_EDGE:,}"
+        raise AssetError(f"{cause}; move it closer{remedy}")
