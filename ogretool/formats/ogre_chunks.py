@@ -12,6 +12,7 @@ from enum import IntEnum
 import numpy as np
 
 from ogretool.core.errors import AssetError
+from ogretool.core.findings import counted
 from ogretool.core.limits import check_limit
 from ogretool.core.names import encode_name
 from ogretool.formats.binary import BinaryReader
@@ -113,6 +114,13 @@ class ChunkReader(BinaryReader):
 
     def pass_over(self, kind: IntEnum, size: int) -> None:
         self._record(Chunk(kind, self.skip(size, f"the {title(kind)} chunk"), self._depth, size, size))
+
+    def require_inside_file(self, chunk: Chunk) -> None:
+        """For the kinds of chunk that no writer states too long: one that runs past the end was cut off."""
+        missing = chunk.offset + chunk.stated_size - len(self.data)
+        if missing > 0:
+            message = f"the file ends inside the {chunk.name} chunk at byte {chunk.offset}"
+            raise self.error(f"{message}, {counted(missing, 'byte')} early", len(self.data))
 
     def _record(self, chunk: Chunk) -> Chunk:
         self.chunks.append(chunk)

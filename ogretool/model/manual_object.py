@@ -11,7 +11,18 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted
 from ogretool.core.names import did_you_mean
 from ogretool.model.arrays import Array
-from ogretool.model.mesh import MAX_UV_SETS, Bounds, Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
+from ogretool.model.mesh import (
+    MAX_UV_SETS,
+    Bounds,
+    Mesh,
+    Operation,
+    Semantic,
+    SubMesh,
+    VertexData,
+    VertexElement,
+    flip_v,
+    stray_indices,
+)
 from ogretool.model.vertex_types import COLOUR_ABGR
 
 Numbers = float | Sequence[float] | Sequence[Sequence[float]] | Array
@@ -113,7 +124,7 @@ class ManualObject:
         elif visual.kind == "vertex":
             self.colour(visual.vertex_colors)
         elif getattr(visual, "uv", None) is not None:
-            self.texture_coord(visual.uv[:, :2] * (1, -1) + (0, 1))  # trimesh's V runs up, OGRE's down
+            self.texture_coord(flip_v(visual.uv))
         self.triangle(np.arange(faces.size).reshape(-1, 3) if visual.kind == "face" else faces)
         self.end()
 
@@ -293,9 +304,8 @@ class _Section:
     def _require_whole_primitives(self, indices: Array) -> None:
         name = self.operation.name.lower()
         shape = name.partition("_")[0]
-        corners = {"point": 1, "line": 2, "triangle": 3}[shape]
         drawn = len(indices) or self.count
-        if drawn < corners or (name.endswith("list") and drawn % corners):
+        if stray_indices(self.operation, drawn):
             what = counted(drawn, "index", "indices") if len(indices) else counted(drawn, "vertex", "vertices")
             last = int(indices[-1]) if len(indices) else drawn - 1
             raise self.error(f"the {name} ends in a partial {shape}: it has {what}", last)

@@ -41,6 +41,7 @@ class Operation(IntEnum):
     TRIANGLE_FAN = 6
 
 
+_CORNERS: dict[int, int] = {operation: 3 if "TRIANGLE" in operation.name else 2 for operation in list(Operation)[1:]}
 OPERATION_NAMES: dict[int, str] = {
     **{operation: operation.name.lower() for operation in Operation},
     **{number + ADJACENCY: f"{Operation(number).name.lower()}_adj" for number in range(2, 6)},
@@ -90,9 +91,13 @@ class VertexElement:
 
 @dataclass(slots=True, eq=False)
 class VertexData:
+    """`line` or `offset` is where a file had it."""
+
     count: int
     elements: list[VertexElement]
     weights: Array = field(default_factory=lambda: np.empty(0, BONE_WEIGHT))
+    line: int | None = field(default=None, kw_only=True, repr=False)
+    offset: int | None = field(default=None, kw_only=True, repr=False)
 
     @classmethod
     def from_arrays(
@@ -294,6 +299,13 @@ class Mesh:
         return VertexData(len(used), elements), renumbered.reshape(primitives.shape)
 
 
+def stray_indices(operation: int, indices: int) -> int:
+    """How many of so many indices make no whole line or triangle."""
+    corners = _CORNERS.get(operation, 1)
+    is_list = operation in (Operation.LINE_LIST, Operation.TRIANGLE_LIST)
+    return indices % corners if is_list or indices < corners else 0
+
+
 def triangle_count(operation: int, indices: int) -> int:
     """How many triangles an operation makes of so many indices."""
     corners = indices // 2 if operation & ADJACENCY else indices
@@ -301,6 +313,12 @@ def triangle_count(operation: int, indices: int) -> int:
     if plain == Operation.TRIANGLE_LIST:
         return corners // 3
     return max(corners - 2, 0) if plain in (Operation.TRIANGLE_STRIP, Operation.TRIANGLE_FAN) else 0
+
+
+def flip_v(uv: Array) -> Array:
+    """Between OGRE's V, which runs down an image, and one that runs up."""
+    with np.errstate(all="ignore"):
+        return np.stack([uv[:, 0], 1 - uv[:, 1]], axis=1)
 
 
 def owner_name(submesh: int | None) -> str:

@@ -9,8 +9,11 @@ from ogretool.core.findings import counted
 from ogretool.formats.mesh.layout import EarlyId, Id, at_least
 from ogretool.formats.ogre_chunks import ChunkReader, ChunkWriter
 from ogretool.model.arrays import Array
-from ogretool.model.mesh import Semantic, VertexData, VertexElement
+from ogretool.model.mesh import Semantic, VertexData, VertexElement, flip_v
 from ogretool.model.vertex_types import COLOUR, COLOUR_ABGR, COLOUR_ARGB, FLOAT3, VERTEX_TYPES
+
+WHOLE_NUMBER_COLOURS = (COLOUR, COLOUR_ARGB, COLOUR_ABGR)
+"""The types that a big-endian file has swapped as one 32-bit number."""
 
 _SEMANTICS = {int(semantic): semantic for semantic in Semantic}
 
@@ -26,7 +29,7 @@ def read_geometry(reader: ChunkReader) -> VertexData:
         elements = _buffers(reader, count) if at_least(reader.version, "1.30") else _early_arrays(reader, count)
     if count and not elements:
         raise reader.error(f"{counted(count, 'vertex', 'vertices')} are announced, but no data follows", chunk.offset)
-    return VertexData(count, elements)
+    return VertexData(count, elements, offset=chunk.offset)
 
 
 def _buffers(reader: ChunkReader, count: int) -> list[VertexElement]:
@@ -77,8 +80,8 @@ def _check_stride(reader: ChunkReader, declared: list[_Declared], source: int, s
 
 def _native(reader: ChunkReader, number: int, raw: Array) -> Array:
     """An element's bytes as rows of its components."""
-    if reader.order == ">" and number in (COLOUR, COLOUR_ARGB, COLOUR_ABGR):
-        return raw[:, ::-1]  # the releases that wrote these types swapped them as one 32-bit number
+    if reader.order == ">" and number in WHOLE_NUMBER_COLOURS:
+        return raw[:, ::-1]
     component = np.dtype(VERTEX_TYPES[number].component)
     return raw.view(component.newbyteorder(reader.order)).astype(component, copy=False)
 
@@ -107,13 +110,8 @@ def _early_arrays(reader: ChunkReader, count: int) -> list[VertexElement]:
                 add(Semantic.UV, dimensions - 1, uv_sets)
                 uv_sets += 1
                 if reader.version == "1.10" and dimensions == 2:
-                    elements[-1].data = flipped_v(elements[-1].data)
+                    elements[-1].data = flip_v(elements[-1].data)
     return elements
-
-
-def flipped_v(uv: Array) -> Array:
-    with np.errstate(all="ignore"):
-        return np.stack([uv[:, 0], 1 - uv[:, 1]], axis=1)
 
 
 def write_geometry(writer: ChunkWriter, vertices: VertexData) -> None:

@@ -10,7 +10,7 @@ from ogretool.core.findings import Report, counted
 from ogretool.formats.context import ReadContext
 from ogretool.formats.mesh.animations import read_animations, read_poses
 from ogretool.formats.mesh.edges import read_edge_lists
-from ogretool.formats.mesh.geometry import read_geometry
+from ogretool.formats.mesh.geometry import WHOLE_NUMBER_COLOURS, read_geometry
 from ogretool.formats.mesh.indices import out_of_range, read_indices, require_below
 from ogretool.formats.mesh.layout import FIRST_RELEASE, SERIALIZER, Id
 from ogretool.formats.mesh.lods import read_lods
@@ -22,7 +22,11 @@ from ogretool.model.mesh_extras import BONE_WEIGHT
 UNSUPPORTED_VERSION = "mesh/unsupported-version"
 UNKNOWN_CHUNK = "mesh/unknown-chunk"
 UNUSED_DATA = "mesh/unused-data"
+CUT_SHORT = "mesh/cut-short"
+COLOUR_ORDER = "mesh/colour-order"
 
+_MOST_OVERSTATED = 64
+"""By how much an old mesh chunk is known to exceed the sum of its parts, with room to spare."""
 _END_MARK_OF_1_20 = 0x2201
 _POINT_SIZE = 12
 
@@ -88,6 +92,8 @@ class _MeshReader:
         else:
             self._require_whole(whole)
         self._check_indices()
+        if reader.order == ">":
+            self._report_reversed_colours()
         for vertices, runs in self._weights.items():
             vertices.weights = np.concatenate(runs)
         return mesh
@@ -95,16 +101,22 @@ class _MeshReader:
     def _require_whole(self, whole: Chunk) -> None:
         """Tell a file that ends between two chunks from one whose lengths are merely wrong."""
         reader = self.reader
-        for chunk in reversed(reader.chunks):
-            missing = chunk.offset + chunk.stated_size - len(reader.data)
-            if missing > 0 and self._states_no_more_than_it_has(chunk):
-                raise reader.error(f"the file ends inside the {chunk.name} chunk, {counted(missing, 'byte')} early")
-
-    def _states_no_more_than_it_has(self, chunk: Chunk) -> bool:
-        if chunk.kind in (Id.EDGE_LISTS, Id.POSES, Id.ANIMATIONS):
-            return True
+        parts = [chunk for chunk in reader.chunks if chunk.depth == 1]
+        if parts and parts[-1].kind in (Id.EDGE_LISTS, Id.POSES, Id.ANIMATIONS):
+            reader.require_inside_file(parts[-1])
         # Old releases overstate the mesh chunk, but always write bounds.
-        return chunk.kind == Id.MESH and (self.reader.version == "1.100" or self.mesh.bounds is None)
+        if reader.version == "1.100" or self.mesh.bounds is None:
+            reader.require_inside_file(whole)
+        unexplained = whole.stated_size - sum(max(chunk.stated_size, chunk.size) for chunk in parts)
+        if unexplained > _MOST_OVERSTATED:
+            message = f"the file ends about {unexplained:,} bytes before its mesh chunk says, between two chunks"
+            self.report.add("warning", CUT_SHORT, message, offset=len(reader.data))
+
+    def _report_reversed_colours(self) -> None:
+        for owner, vertices in self.mesh.vertex_sets().items():
+            if any(element.type in WHOLE_NUMBER_COLOURS for element in vertices.elements):
+                message = "its big-endian colours are read as OGRE 1.12 wrote them; OGRE 14 reverses their channels"
+                self.report.add("note", COLOUR_ORDER, message, offset=0, where=owner_name(owner))
 
     def _tail(self, whole: Chunk) -> None:
         """OGRE stops at an unknown id. That is harmless only once it has seen the whole mesh."""

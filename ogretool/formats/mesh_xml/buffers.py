@@ -30,12 +30,15 @@ NAMES = {
 """Each semantic that XML can hold, in the order of a vertex, with its buffer's attribute and its own tag."""
 COLOURS = (Semantic.DIFFUSE, Semantic.SPECULAR)
 MOST_UV_SETS = 32
+BOUNDS_ATTRIBUTES = ("x0", "y0", "z0", "x1", "y1", "z1", "radius")
 
 _TYPE_NUMBERS = {kind.name: number for number, kind in VERTEX_TYPES.items()}
 _UV_TYPES = {
     **{str(dimensions): dimensions - 1 for dimensions in (1, 2, 3, 4)},
     **{name: number for name, number in _TYPE_NUMBERS.items() if name[:-1] in ("float", "half", "short", "ubyte")},
-    **{"colour": COLOUR_ABGR, "colour_abgr": COLOUR_ABGR, "colour_argb": COLOUR_ARGB},
+    "colour": COLOUR_ABGR,
+    "colour_abgr": COLOUR_ABGR,
+    "colour_argb": COLOUR_ARGB,
 }
 
 

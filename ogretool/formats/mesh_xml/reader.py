@@ -12,7 +12,7 @@ from ogretool.formats.context import ReadContext
 from ogretool.formats.mesh.indices import BAD_INDEX
 from ogretool.formats.mesh.lods import NEW_STRATEGY_NAMES, distance_from_squared
 from ogretool.formats.mesh.reader import UNUSED_DATA
-from ogretool.formats.mesh_xml.buffers import slots_of
+from ogretool.formats.mesh_xml.buffers import BOUNDS_ATTRIBUTES, slots_of
 from ogretool.formats.mesh_xml.tables import Document, Table
 from ogretool.formats.mesh_xml.values import flag, required, whole_number
 from ogretool.model.arrays import Array
@@ -151,7 +151,7 @@ class _MeshReader:
             self.report.add("warning", WRONG_COUNT, message, line=element.line)
 
     def geometry(self, element: Element) -> VertexData:
-        vertices = VertexData(0, [])
+        vertices = VertexData(0, [], line=element.line)
         uv_sets = sources = 0
         for buffer in self.take(element, "vertexbuffer"):
             slots, rows = slots_of(buffer), self.document.table(buffer, "vertex").rows
@@ -310,6 +310,6 @@ class _MeshReader:
 
     def bounds(self, element: Element) -> Bounds | None:
         """The bounds that a binary mesh had, unless the vertices have been moved out of them since."""
-        x, y, z, *high, radius = (self.number(element, name) for name in "x0 y0 z0 x1 y1 z1 radius".split())
+        x, y, z, *high, radius = (self.number(element, name) for name in BOUNDS_ATTRIBUTES)
         stored = Bounds((x, y, z), (high[0], high[1], high[2]), radius)
         return stored if stored.holds(self.mesh.measure_bounds()) else None

@@ -16,7 +16,7 @@ from ogretool.core.names import encode_name
 from ogretool.formats.context import WriteContext
 from ogretool.formats.mesh.lods import check_expanded_lods
 from ogretool.formats.mesh.writer import require_writable
-from ogretool.formats.mesh_xml.buffers import NAMES, Slot, slot_for
+from ogretool.formats.mesh_xml.buffers import BOUNDS_ATTRIBUTES, NAMES, Slot, slot_for
 from ogretool.formats.numbers import format_float
 from ogretool.formats.rows import format_rows
 from ogretool.formats.xml import escape
@@ -101,7 +101,7 @@ class _MeshWriter(_Output):
             self._extremes()
             if mesh.bounds and mesh.bounds != mesh.measure_bounds():
                 numbers = (*mesh.bounds.minimum, *mesh.bounds.maximum, mesh.bounds.radius)
-                self.leaf("stored_bounds", **dict(zip("x0 y0 z0 x1 y1 z1 radius".split(), numbers, strict=True)))
+                self.leaf("stored_bounds", **dict(zip(BOUNDS_ATTRIBUTES, numbers, strict=True)))
 
     def _submesh(self, submesh: SubMesh) -> None:
         with self.element(
@@ -125,7 +125,7 @@ class _MeshWriter(_Output):
         """The indices of whole faces, and those that each stand alone after them."""
         if operation in (Operation.TRIANGLE_STRIP, Operation.TRIANGLE_FAN):
             return np.resize(indices, (1, 3)), indices[3:, None]
-        corners = {Operation.TRIANGLE_LIST: 3, Operation.LINE_LIST: 2}.get(operation, 1)  # type: ignore[call-overload]
+        corners = 3 if operation == Operation.TRIANGLE_LIST else 2 if operation == Operation.LINE_LIST else 1
         whole, rest = divmod(len(indices), corners)
         self._lost["index that makes no whole face", "indices that make no whole face"] += rest
         return indices[: whole * corners].reshape(whole, corners), indices[:0, None]

@@ -1,0 +1,126 @@
+"""Checks of a mesh's vertices, indices and bounds."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ogretool.checks.mesh import rules
+from ogretool.checks.mesh.places import found_in
+from ogretool.checks.rule import CheckSettings
+from ogretool.core.findings import Finding, counted, examples
+from ogretool.formats.mesh.layout import FIRST_RELEASE, at_least
+from ogretool.model.arrays import Array, area_normals
+from ogretool.model.mesh import OPERATION_NAMES, Bounds, Mesh, Operation, Semantic, stray_indices
+from ogretool.model.vertex_types import COLOUR, VERTEX_TYPES, release_order
+from ogretool.resources.bundle import Bundle
+
+_TRIANGLES_AT_ONCE = 1 << 16
+
+
+def check_version(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator[Finding]:
+    if bundle.version in FIRST_RELEASE and not at_least(bundle.version, "1.8"):
+        yield rules.OLD_VERSION.found(f"version {bundle.version} is not read by default after OGRE 14.5", offset=2)
+
+
+def check_elements(bundle: Bundle[Mesh], settings: CheckSettings) -> Iterator[Finding]:
+    mesh, release = bundle.root, settings.options.ogre
+    for owner, vertices in mesh.vertex_sets().items():
+        for element in vertices.elements:
+            kind = VERTEX_TYPES[element.type]
+            if release == "1.12" and release_order(kind.since) > release_order(release):
+                message = f"its {element.label} is of type {kind.name}, which came with OGRE {kind.since}"
+                yield found_in(mesh, owner, rules.UNSUPPORTED_TYPE, message)
+            if element.type == COLOUR and (element.data[:, 0] != element.data[:, 2]).any():
+                message = f"its {element.label} does not say which byte is red: OGRE 1.12 and 14 choose differently"
+                yield found_in(mesh, owner, rules.COLOUR_ORDER, message)
+            if len(bad := _non_finite_rows(element.data)):
+                rule = rules.NON_FINITE if element.semantic == Semantic.POSITION else rules.NON_FINITE_ATTRIBUTE
+                yield found_in(mesh, owner, rule, f"the {element.label} is not finite on {some_vertices(bad)}")
+
+
+def _non_finite_rows(rows: Array) -> Array:
+    finite = np.isfinite(rows)
+    return np.empty(0, np.intp) if finite.all() else np.flatnonzero(~finite.all(axis=1))
+
+
+def some_vertices(numbers: Array) -> str:
+    return f"{counted(len(numbers), 'vertex', 'vertices')} ({examples(numbers.tolist())})"
+
+
+def check_submeshes(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator[Finding]:
+    mesh = bundle.root
+    if not mesh.submeshes:
+        yield rules.EMPTY.found("the mesh has no submesh")
+    placed = {each for each in mesh.vertex_sets().values() if each.count and each.element(Semantic.POSITION)}
+    for number, submesh in enumerate(mesh.submeshes):
+        count = mesh.index_count(submesh)
+        if mesh.vertices_of(submesh) not in placed:
+            yield found_in(
+                mesh, number, rules.EMPTY, "its vertices have no positions" if count else "it has no vertices"
+            )
+        elif stray := stray_indices(submesh.operation, count):
+            what = "indices" if len(submesh.indices) else "vertices, without indices,"
+            message = f"its {count:,} {what} leave {stray} over in a {OPERATION_NAMES[submesh.operation]}"
+            yield found_in(mesh, number, rules.PARTIAL_PRIMITIVE, message)
+        if submesh.texture_aliases:
+            aliases = examples(alias for alias, _ in submesh.texture_aliases)
+            yield found_in(mesh, number, rules.TEXTURE_ALIAS, f"it has texture aliases: {aliases}")
+
+
+def check_triangles(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator[Finding]:
+    """Only lists: a strip joins its pieces with degenerate triangles on purpose."""
+    mesh = bundle.root
+    positions = {each: each.positions for each in mesh.vertex_sets().values() if each.element(Semantic.POSITION)}
+    for number, submesh in enumerate(mesh.submeshes):
+        vertices = mesh.vertices_of(submesh)
+        # Submeshes that each draw all the shared vertices would cost their product.
+        is_own_work = len(submesh.indices) or submesh.vertices
+        if submesh.operation == Operation.TRIANGLE_LIST and vertices in positions and is_own_work:
+            triangles = mesh.triangles_of(submesh)
+            if flat := _without_area(positions[vertices], triangles):
+                message = f"{len(flat):,} of {counted(len(triangles), 'triangle')} without area ({examples(flat)})"
+                yield found_in(mesh, number, rules.DEGENERATE_TRIANGLES, message)
+
+
+def _without_area(positions: Array, triangles: Array) -> list[int]:
+    found: list[int] = []
+    for start in range(0, len(triangles), _TRIANGLES_AT_ONCE):
+        with np.errstate(all="ignore"):
+            corners = positions[triangles[start : start + _TRIANGLES_AT_ONCE]].astype(np.float64)
+            found += (start + np.flatnonzero(~area_normals(corners).any(axis=1))).tolist()
+    return found
+
+
+def check_bounds(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator[Finding]:
+    mesh = bundle.root
+    stored = mesh.bounds
+    if stored is None:
+        if bundle.format == "mesh" and mesh.submeshes:
+            yield rules.SMALL_BOUNDS.found("the file has no bounds", where="bounds")
+        return
+    ordered = all(low <= high for low, high in zip(stored.minimum, stored.maximum, strict=True))
+    if not (ordered and all(map(math.isfinite, (*stored.minimum, *stored.maximum, stored.radius)))):
+        yield rules.BAD_BOUNDS.found(f"the stored box is {_box(stored)}, radius {stored.radius:g}", where="bounds")
+        return
+    actual = mesh.measure_bounds()
+    if mesh.submeshes and not stored.holds(actual):
+        message = f"the stored box is {_box(stored)}, but the vertices reach {_box(actual)}"
+        yield rules.SMALL_BOUNDS.found(message, where="bounds")
+    elif stored.radius < actual.radius - 2 * actual.rounding:
+        message = f"the stored radius is {stored.radius:g}, but a vertex is {actual.radius:g} from the origin"
+        yield rules.SMALL_RADIUS.found(message, where="bounds")
+
+
+def _box(bounds: Bounds) -> str:
+    return "({:g}, {:g}, {:g}) to ({:g}, {:g}, {:g})".format(*bounds.minimum, *bounds.maximum)
+
+
+def check_levels_of_detail(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator[Finding]:
+    mesh = bundle.root
+    values = [level.value for level in mesh.lods]
+    falling = mesh.lod_strategy.endswith("pixel_count")
+    if values != sorted(values, reverse=falling):
+        listed = examples(f"{value:g}" for value in values)
+        message = f"by {mesh.lod_strategy} the values must {'fall' if falling else 'rise'}, but they are {listed}"
+        yield rules.LOD_ORDER.found(message, where="levels of detail")
