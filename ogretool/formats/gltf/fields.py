@@ -6,25 +6,33 @@ Only what a reader would otherwise get wrong is written, so an edit to the stand
 import math
 from collections.abc import Iterable
 from functools import cache
+from types import UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from ogretool.core.errors import AssetError
+from ogretool.core.findings import Report
 from ogretool.formats.gltf.item import Item
 from ogretool.formats.gltf.vocabulary import Json
 from ogretool.formats.numbers import short_float
+from ogretool.model.element import Element
+from ogretool.model.scene import Animation, Camera, Entity, Fog, Light, Node, Plane, Scene, Target
 
-ENTITY_FIELDS = ("cast_shadows", "visible")
-LIGHT_FIELDS = (
-    "type", "diffuse", "specular", "power", "range", "constant", "linear", "quadratic",
-    "inner_angle", "outer_angle", "falloff", "cast_shadows", "visible",
-)  # fmt: skip
-CAMERA_FIELDS = ("fov_y", "aspect", "near", "far", "ortho_height")
-PLANE_FIELDS = (
-    "name", "material", "normal", "up", "distance", "width", "height",
-    "x_segments", "y_segments", "uv_sets", "u_tile", "v_tile", "has_normals",
-)  # fmt: skip
-ANIMATION_FIELDS = ("length", "interpolation", "rotation_interpolation", "enabled", "loop")
-FOG_FIELDS = ("mode", "colour", "density", "start", "end")
+_KEPT_FIELDS: dict[type, list[str]] = {
+    kind: names.split()
+    for kind, names in {
+        Scene: "ambient background fog extension",
+        Fog: "mode colour density start end",
+        Node: "look_target track_target extension",
+        Target: "node position local_direction relative_to",
+        Entity: "name cast_shadows visible extension",
+        Light: """type diffuse specular power range constant linear quadratic inner_angle outer_angle falloff
+            source_size cast_shadows visible extension""",
+        Camera: "fov_y aspect near far ortho_height extension",
+        Plane: """name material normal up distance width height x_segments y_segments uv_sets u_tile v_tile
+            has_normals extension""",
+        Animation: "length interpolation rotation_interpolation enabled loop extension",
+    }.items()
+}
 
 
 def json_number(value: float) -> float:
@@ -39,39 +47,63 @@ def json_numbers(values: Iterable[float]) -> list[float]:
     return [json_number(value) for value in values]
 
 
-def differing_fields(actual: object, assumed: object, names: Iterable[str]) -> Json:
+def differing_fields(actual: object, assumed: object) -> Json:
     """The fields in which `actual` is not what a reader would assume."""
-    values = ((name, getattr(actual, name)) for name in names)
-    return {name: _as_json(value) for name, value in values if value != getattr(assumed, name)}
+    values = ((name, getattr(actual, name)) for name in _KEPT_FIELDS[type(assumed)])
+    return {name: _as_json(value) for name, value in values if value is not None and value != getattr(assumed, name)}
 
 
 def _as_json(value: object) -> object:
+    if isinstance(value, Element):
+        from ogretool.formats.xml import element_text
+
+        return element_text(value)
+    if type(value) in _KEPT_FIELDS:
+        return differing_fields(value, type(value)())
     if isinstance(value, tuple | list):
         return json_numbers(value)
     return json_number(value) if isinstance(value, float) else value
 
 
-def restore_fields(target: object, item: Item, names: Iterable[str]) -> None:
+def restore_fields(target: object, item: Item) -> None:
     """Set the fields that `differing_fields` wrote."""
     kind: type = type(target)
-    for name in names:
+    for name in _KEPT_FIELDS[kind] if item else ():
         if name in item:
             setattr(target, name, _from_json(item, name, _field_types(kind)[name]))
 
 
 def _from_json(item: Item, name: str, hint: Any) -> object:
+    if hint is Element:
+        return _element(item, name)
     if get_origin(hint) is Literal:
         return item.choice(name, get_args(hint))
     if get_origin(hint) is tuple:
         return item.numbers(name, (0.0,) * len(get_args(hint)))
-    if hint is bool:
-        return item.flag(name)
-    if hint is int:
-        return item.integer(name)
-    return item.text(name) if hint is str else item.number(name, 0.0)
+    if hint in _KEPT_FIELDS:
+        part = hint()
+        restore_fields(part, item.child(name))
+        return part
+    if hint is float:
+        return item.number(name, 0.0)
+    return item.flag(name) if hint is bool else item.integer(name) if hint is int else item.text(name)
+
+
+def _element(item: Item, name: str) -> Element:
+    from ogretool.formats.xml import encode_document, parse_xml
+
+    document = encode_document(item.text(name))
+    try:
+        root = parse_xml(document, Report())
+    except AssetError as error:
+        raise item.error(error.message, name) from None
+    for element in root.walk():
+        element.line = None  # it would be a line of no file
+    return root
 
 
 @cache
 def _field_types(kind: type) -> dict[str, Any]:
-    # The scene's annotations name the mesh class without importing it.
-    return get_type_hints(kind, localns={"Mesh": object})
+    """Less any `| None`. The scene's annotations name the mesh class without importing it."""
+    hints = get_type_hints(kind, localns={"Mesh": object})
+    return {name: get_args(hint)[0] if isinstance(hint, UnionType) else hint for name, hint in hints.items()}

@@ -8,7 +8,7 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit
-from ogretool.formats.gltf.fields import ANIMATION_FIELDS, restore_fields
+from ogretool.formats.gltf.fields import restore_fields
 from ogretool.formats.gltf.item import Item
 from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.shear import Frame
@@ -72,7 +72,7 @@ def read_animations(document: Document, placed: Mapping[int, Placed]) -> None:
         for index in (index for index in by_node if index in placed):
             animation = Animation(name, rotation_interpolation="spherical")
             ours = next(iter(by_node[index].values())).extension(OURS)
-            restore_fields(animation, ours, ANIMATION_FIELDS)
+            restore_fields(animation, ours)
             tracks = {
                 path: _read_track(document, samplers[channel.index("sampler", samplers)], path)
                 for path, channel in by_node[index].items()

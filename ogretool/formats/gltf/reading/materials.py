@@ -118,7 +118,7 @@ class Materials:
         data = self._document.open_uri(item) if uri else self._document.view(item)
         if data is None:
             message = f"the image '{uri[:200]}' was not found"
-            self._document.context.report.add("warning", "convert/missing-texture", message, where=item.pointer)
+            self._document.context.report.add("warning", "convert/missing-image", message, where=item.pointer)
             return path.name
         self._image_bytes += len(data)
         check_limit("file_bytes", self._image_bytes, "bytes of images", where=item.pointer)

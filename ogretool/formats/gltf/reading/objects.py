@@ -4,7 +4,7 @@ import math
 
 from ogretool.formats.gltf.cameras import read_camera
 from ogretool.formats.gltf.extras import read_extras
-from ogretool.formats.gltf.fields import CAMERA_FIELDS, ENTITY_FIELDS, LIGHT_FIELDS, PLANE_FIELDS, restore_fields
+from ogretool.formats.gltf.fields import restore_fields
 from ogretool.formats.gltf.item import Item
 from ogretool.formats.gltf.lights import read_light
 from ogretool.formats.gltf.reading.document import Document
@@ -50,12 +50,12 @@ class Objects:
             return self._plane(kept.child("plane"), mesh)
         if mesh is None and not kept.text("mesh_file"):
             return None
-        entity = Entity(kept.text("name", carrier.text("name")), kept.text("mesh_file"))
+        entity = Entity(carrier.text("name"), kept.text("mesh_file"))
         if mesh is not None:
             entity.mesh, entity.user_data = self._meshes.name_of(mesh, shear), read_extras(mesh)
         if "skin" in carrier:
             self._document.losses.add("the skin of {} is left out", "node", entity.name)
-        restore_fields(entity, kept, ENTITY_FIELDS)
+        restore_fields(entity, kept)
         entity.material = self._material(kept) if "material" in kept else None
         for each in kept.children("submesh_materials"):
             entity.submesh_materials[each.integer("index")] = self._material(each)
@@ -63,7 +63,7 @@ class Objects:
 
     def _plane(self, kept: Item, mesh: Item) -> Plane:
         plane = Plane()
-        restore_fields(plane, kept, PLANE_FIELDS)
+        restore_fields(plane, kept)
         for primitive in mesh.children("primitives") if plane.material else ():
             plane.material = self._materials.name_of(self._materials.item_of(primitive), coloured=False)
         return plane
@@ -78,7 +78,7 @@ class Objects:
         item = self._document.follow(holder, "light", "lights")
         light = read_light(item, self._white)
         light.name, light.user_data = item.text("name", carrier.text("name")), read_extras(item)
-        restore_fields(light, kept, LIGHT_FIELDS)
+        restore_fields(light, kept)
         return light
 
     def _camera(self, carrier: Item, kept: Item) -> Camera | None:
@@ -87,5 +87,5 @@ class Objects:
         item = self._document.follow(carrier, "camera", "cameras")
         camera = read_camera(item)
         camera.name, camera.user_data = item.text("name", carrier.text("name")), read_extras(item)
-        restore_fields(camera, kept, CAMERA_FIELDS)
+        restore_fields(camera, kept)
         return camera

@@ -7,22 +7,22 @@ import numpy as np
 from ogretool.core.limits import check_limit
 from ogretool.formats.context import ReadContext
 from ogretool.formats.gltf.extras import read_extras
-from ogretool.formats.gltf.fields import FOG_FIELDS, restore_fields
+from ogretool.formats.gltf.fields import restore_fields
 from ogretool.formats.gltf.item import Item
 from ogretool.formats.gltf.reading.animations import Placed, read_animations
 from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.reading.objects import Objects
 from ogretool.formats.gltf.shear import Frame
 from ogretool.formats.gltf.vocabulary import OURS
-from ogretool.model.scene import Fog, Node, Scene
-from ogretool.model.transform import BLACK, NO_ROTATION, UNIT_SCALE, ZERO, Transform
+from ogretool.model.scene import Node, Scene
+from ogretool.model.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform
 
 
 def read_scene(data: bytes, context: ReadContext) -> Scene:
     document = Document(data, context)
     top, roots = _chosen_scene(document)
     scene = Scene(Node(user_data=read_extras(top)))
-    _restore_environment(scene, top.extension(OURS))
+    restore_fields(scene, top.extension(OURS))
     # Extreme scales overflow on the way; every transform that results is checked.
     with np.errstate(all="ignore"):
         read_animations(document, _Tree(document).read(scene.root, roots))
@@ -42,13 +42,6 @@ def _chosen_scene(document: Document) -> tuple[Item, list[int]]:
         if other is not top:
             document.losses.add("only the default scene is read, which leaves out {}", "scene", other.text("name"))
     return top, top.indices("nodes", nodes)
-
-
-def _restore_environment(scene: Scene, kept: Item) -> None:
-    scene.ambient, scene.background = (kept.numbers(k, BLACK) if k in kept else None for k in ("ambient", "background"))
-    if "fog" in kept:
-        scene.fog = Fog()
-        restore_fields(scene.fog, kept.child("fog"), FOG_FIELDS)
 
 
 class _Tree:
@@ -75,6 +68,7 @@ class _Tree:
             if node is not root:
                 parent.children.append(node)
             node.name, (node.position, node.rotation, node.scale) = item.text("name"), pose
+            restore_fields(node, item.extension(OURS))
             placed[index] = Placed(node, local, frame)
             helpers = {child: self._visit(child) for child in children if _role(self._items[child]) == "object"}
             self._objects.attach(node, item, list(helpers.values()), inner.shear)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogretool.formats.gltf.fields import ANIMATION_FIELDS, differing_fields
+from ogretool.formats.gltf.fields import differing_fields
 from ogretool.formats.gltf.vocabulary import Json
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.model.arrays import Array
@@ -44,7 +44,7 @@ class Animations:
             clip["channels"].append({"sampler": len(clip["samplers"]), "target": {"node": node, "path": path}})
             clip["samplers"].append({**sampler, "interpolation": "CUBICSPLINE" if path in curved else "LINEAR"})
         assumed = Animation(length=float(times[-1]), rotation_interpolation="spherical")
-        self._builder.keep(clip["channels"][-len(outputs)], differing_fields(animation, assumed, ANIMATION_FIELDS))
+        self._builder.keep(clip["channels"][-len(outputs)], differing_fields(animation, assumed))
 
     def _clip(self, name: str, node: int) -> Json:
         clip = self._clips.get(name)

@@ -4,29 +4,28 @@ import math
 
 from ogretool.formats.gltf.cameras import read_camera, write_camera
 from ogretool.formats.gltf.extras import write_extras
-from ogretool.formats.gltf.fields import CAMERA_FIELDS, ENTITY_FIELDS, LIGHT_FIELDS, PLANE_FIELDS, differing_fields
+from ogretool.formats.gltf.fields import differing_fields
 from ogretool.formats.gltf.item import Item
 from ogretool.formats.gltf.lights import read_light, write_light
 from ogretool.formats.gltf.vocabulary import LIGHTS, Json
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.gltf.writing.meshes import Meshes
+from ogretool.model.level_data import KEY_PREFIX
 from ogretool.model.scene import (
-    BillboardSet,
     Camera,
     Entity,
     Light,
     Node,
-    ParticleSystem,
     Plane,
     Scene,
     SceneObject,
+    Unknown,
+    kind_of,
 )
 from ogretool.model.shapes import plane_mesh
 from ogretool.model.transform import ZERO, Vector
 
 _SLOTS: dict[type, str] = {Entity: "entity", Plane: "entity", Light: "light", Camera: "camera"}
-_LOST: dict[type, str] = {BillboardSet: "billboard set", ParticleSystem: "particle system"}
-_PLAIN_ENTITY = Entity()
 _FARTHEST = 1e15
 
 
@@ -40,12 +39,11 @@ class Objects:
     def attach(self, node: Node, item: Json, position: Vector) -> None:
         """Put a node's objects, and all user data, on its glTF node."""
         taken: set[str] = set()
-        if node.user_data:
-            item["extras"] = write_extras(node.user_data)
+        self._write_user_data(node, item)
         for order, thing in enumerate(node.objects):
             slot = _SLOTS.get(type(thing))
             if slot is None:
-                self._builder.losses.add("glTF cannot hold {}", _LOST.get(type(thing), "unknown object"), thing.name)
+                self._builder.losses.add("glTF cannot hold {}", _kind_in_words(thing), thing.name)
                 continue
             carrier = item
             if slot in taken:
@@ -62,6 +60,13 @@ class Objects:
             if kept:
                 self._builder.keep(carrier, {slot: kept})
 
+    def _write_user_data(self, node: Node, item: Json) -> None:
+        own = {key: value for key, value in node.user_data.items() if not key.startswith(KEY_PREFIX)}
+        if own:
+            item["extras"] = write_extras(own)
+        if len(own) < len(node.user_data):  # those keys name files that do not go with a glTF
+            self._builder.losses.add("the glTF leaves out the brushes and level data of {}", "node", node.name)
+
     def _lend_extras(self, carrier: Json, kept: Json) -> None:
         """An object's user data is also among its node's extras, where other programs look for it."""
         extras = carrier.setdefault("extras", {})
@@ -77,15 +82,13 @@ class Objects:
         if isinstance(thing, Camera):
             camera = write_camera(thing)
             carrier["camera"] = self._builder.add("cameras", camera)
-            return differing_fields(thing, read_camera(Item(camera)), CAMERA_FIELDS)
+            return differing_fields(thing, read_camera(Item(camera)))
         assert isinstance(thing, Plane)
         self._write_entity(Entity(thing.name, plane_mesh(thing)), carrier)
-        return {"plane": differing_fields(thing, Plane(), PLANE_FIELDS)}
+        return {"plane": differing_fields(thing, Plane())}
 
     def _write_entity(self, entity: Entity, carrier: Json) -> Json:
-        kept = differing_fields(entity, _PLAIN_ENTITY, ENTITY_FIELDS)
-        if entity.name != carrier.get("name", ""):
-            kept["name"] = entity.name
+        kept = differing_fields(entity, Entity(carrier.get("name", "")))
         if entity.material is not None:
             kept["material"] = entity.material
         if entity.submesh_materials:
@@ -101,7 +104,7 @@ class Objects:
         if light.type == "rect":
             self._builder.losses.add("glTF has no area lights: a point light stands in for {}", "light", light.name)
         written = write_light(light, self._distance_to_entities(position))
-        kept = differing_fields(light, read_light(Item(written)), LIGHT_FIELDS)
+        kept = differing_fields(light, read_light(Item(written)))
         index = self._builder.add("lights", written)
         self._builder.extensions.add(LIGHTS)
         if light.visible:
@@ -119,6 +122,10 @@ class Objects:
         centre, spread = self._spread
         distance = math.hypot(math.dist(position, centre), spread)
         return distance if 0 < distance < _FARTHEST else 1.0
+
+
+def _kind_in_words(thing: SceneObject) -> str:
+    return "unknown object" if isinstance(thing, Unknown) else kind_of(thing)
 
 
 def _is_drawn(node: Node) -> bool:

@@ -9,7 +9,7 @@ from ogretool.core.names import NameMaker, encode_name
 from ogretool.formats.context import WriteContext
 from ogretool.formats.gltf.container import pack_binary, pack_text
 from ogretool.formats.gltf.extras import write_extras
-from ogretool.formats.gltf.fields import FOG_FIELDS, differing_fields, json_numbers
+from ogretool.formats.gltf.fields import differing_fields, json_numbers
 from ogretool.formats.gltf.shear import is_even, shears
 from ogretool.formats.gltf.vocabulary import GENERATOR, LIGHTS, Json
 from ogretool.formats.gltf.writing.animations import Animations
@@ -18,9 +18,10 @@ from ogretool.formats.gltf.writing.materials import Materials
 from ogretool.formats.gltf.writing.meshes import Meshes
 from ogretool.formats.gltf.writing.objects import Objects
 from ogretool.formats.gltf.writing.textures import Textures
-from ogretool.model.scene import Fog, Node, Scene
+from ogretool.model.scene import Node, Scene
 from ogretool.model.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform, Vector, normalised
 
+_PLAIN_NODE = Node()
 _FLAT = 1e-9
 _SMALLEST_SCALE, _LARGEST_SCALE = 1e-30, 1e30
 
@@ -36,7 +37,9 @@ def write_scene(scene: Scene, context: WriteContext) -> bytes:
     builder = Builder(context)
     textures = Textures(builder)
     top = _Tree(builder, Objects(builder, Meshes(builder, Materials(builder, textures)), scene)).write(scene.root)
-    _keep_environment(builder, top, scene)
+    builder.keep(top, differing_fields(scene, Scene()))
+    for sky in scene.skies:
+        builder.losses.add("glTF cannot hold {}", "sky", sky.material)
     builder.losses.report_to(context.report)
     # The scene's own generated files are not saved beside a glTF, so their names are free.
     names = None if context.format == "glb" else NameMaker(context.names.stem)
@@ -63,15 +66,6 @@ def _document(builder: Builder, top: Json) -> Json:
     return document
 
 
-def _keep_environment(builder: Builder, top: Json, scene: Scene) -> None:
-    colours = {"ambient": scene.ambient, "background": scene.background}
-    builder.keep(top, {name: json_numbers(colour) for name, colour in colours.items() if colour})
-    if scene.fog:
-        builder.keep(top, {"fog": differing_fields(scene.fog, Fog(), FOG_FIELDS)})
-    for sky in scene.skies:
-        builder.losses.add("glTF cannot hold {}", "sky", sky.material)
-
-
 class _Tree:
     def __init__(self, builder: Builder, objects: Objects) -> None:
         self._builder = builder
@@ -82,7 +76,7 @@ class _Tree:
         """Add every node, and return the glTF scene. The root is a node only if it has more than children."""
         top: Json = {}
         parent = _Parent([])
-        is_bare = replace(root, children=[], user_data={}) == Node()
+        is_bare = replace(root, children=[], user_data={}) == _PLAIN_NODE
         if is_bare and root.user_data:
             top["extras"] = write_extras(root.user_data)
         pending = [(node, parent) for node in reversed(root.children if is_bare else [root])]
@@ -108,6 +102,7 @@ class _Tree:
         self._objects.attach(node, item, world.position)
         for animation in node.animations:
             self._animations.add(animation, index, local, parent.stretch)
+        self._builder.keep(item, differing_fields(node, _PLAIN_NODE))
         self._note_losses(node)
         children = item.setdefault("children", []) if node.children else []
         if not any(_would_shear(world.scale, child) for child in node.children):
@@ -122,8 +117,8 @@ class _Tree:
         return _Parent(helper["children"], world, world.scale)
 
     def _note_losses(self, node: Node) -> None:
-        if node.look_target or node.track_target:
-            self._builder.losses.add("glTF cannot hold the look or track target of {}", "node", node.name)
+        if node.track_target:
+            self._builder.losses.add("a glTF viewer does not turn {} to follow a target", "node", node.name)
         keys = (key for animation in node.animations for key in animation.keyframes)
         if node.children and not all(is_even(key.scale) for key in keys):
             self._builder.losses.add("glTF may shear the children of {} that an animation stretches", "node", node.name)

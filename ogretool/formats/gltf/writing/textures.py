@@ -78,7 +78,9 @@ class Textures:
         context = self._builder.context
         data = context.assets.file(name) if context.assets else None
         if data is None:
-            context.report.add("warning", "convert/missing-texture", f"the image '{name}' was not found")
+            context.report.add(
+                "warning", "convert/missing-image", f"the image '{name}' was not found; -r adds a place to look"
+            )
             return None
         content: bytes | Future[bytes] = data
         try:
