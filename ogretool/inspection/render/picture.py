@@ -1,0 +1,85 @@
+"""From a mesh, scene or level to the pixels of its picture."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ogretool.converters.flatten import Part, instances, parts_of
+from ogretool.converters.pipeline import as_scene
+from ogretool.core.errors import JobError
+from ogretool.core.findings import LOSS
+from ogretool.core.options import Options
+from ogretool.inspection.render.diagram import DiagramPainter, Ink, all_edges, creases
+from ogretool.inspection.render.geometry import Triangles, billboard_parts
+from ogretool.inspection.render.shaded import ShadedPainter
+from ogretool.inspection.render.shot import Shot
+from ogretool.inspection.render.tracing import draw
+from ogretool.inspection.render.view import View, choose_view
+from ogretool.model.arrays import Array, level_to_scene_axes
+from ogretool.model.scene import Scene
+from ogretool.model.transform import BLACK, Colour
+from ogretool.resources.bundle import Bundle
+
+_BACKDROP: Colour = (0.16, 0.17, 0.2, 1.0)
+_WIRE = Ink((0.3, 0.33, 0.39, 1.0), (0.85, 0.92, 1.0, 0.9), two_sided=True)
+
+
+def draw_picture(bundle: Bundle[Any], shot: Shot, options: Options) -> Array:
+    """RGB bytes shaped (height, width, 3). What is missing from the picture is said in the bundle's report."""
+    if bundle.kind not in ("scene", "mesh", "level"):
+        raise JobError(f"a {bundle.kind} file has nothing to draw", path=bundle.path)
+    # Any number may be infinite or NaN. Such triangles are left out, and such colours are black.
+    with np.errstate(all="ignore"):
+        if shot.plan or shot.at is not None:
+            pixels = _draw_plan(bundle, shot)
+        elif bundle.kind == "level":
+            pixels = _draw_scene(as_scene(bundle, options), _in_scene_axes(shot), BLACK)
+        else:
+            pixels = _draw_scene(as_scene(bundle, options), shot, _BACKDROP)
+    # What a scene file could not hold is of no concern to a picture.
+    bundle.report.findings[:] = [finding for finding in bundle.report.findings if finding.rule != LOSS]
+    return pixels
+
+
+def _draw_plan(bundle: Bundle[Any], shot: Shot) -> Array:
+    from ogretool.inspection.render.plan import draw_plan
+
+    if bundle.kind != "level":
+        raise JobError(f"--plan and --at are for a compiled level, and this is a {bundle.kind}", path=bundle.path)
+    return draw_plan(bundle, shot)
+
+
+def _in_scene_axes(shot: Shot) -> Shot:
+    eye, look = (point and tuple(level_to_scene_axes(point).tolist()) for point in (shot.eye, shot.look))
+    return replace(shot, eye=eye, look=look)
+
+
+def _draw_scene(bundle: Bundle[Scene], shot: Shot, backdrop: Colour) -> Array:
+    scene = bundle.root
+    if shot.mode == "collision":
+        from ogretool.inspection.render.collision import collision_parts
+
+        parts, inks = collision_parts(bundle)
+    else:
+        parts = list(parts_of(instances(bundle)))
+        inks = [_WIRE] * len(parts)
+    view = choose_view(scene, parts, shot)
+    if shot.mode == "shaded":
+        parts += billboard_parts(scene, view)
+    triangles = _triangles_in_view(bundle, parts, view)
+    if shot.mode != "shaded":
+        lined = all_edges(triangles) if shot.mode == "wireframe" else creases(triangles)
+        return draw(triangles, view, DiagramPainter(inks, lined, _BACKDROP))
+    painter = ShadedPainter(bundle, parts, view, scene.background or backdrop)
+    pixels = draw(triangles, view, painter)
+    painter.report_faults()
+    return pixels
+
+
+def _triangles_in_view(bundle: Bundle[Scene], parts: list[Part], view: View) -> Triangles:
+    triangles = Triangles.of(parts, view)
+    if not len(triangles.corners):
+        cause = "no triangle lies in the view; --eye and --look choose another" if parts else "there is nothing to draw"
+        bundle.report.add("warning", "convert/empty-picture", cause)
+    return triangles

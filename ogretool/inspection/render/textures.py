@@ -1,0 +1,130 @@
+"""Images as a graphics card reads them: four texels blended, from the mipmap that suits the distance."""
+
+import threading
+
+import numpy as np
+from PIL import Image
+
+from ogretool.core.errors import AssetError, LimitError
+from ogretool.core.limits import check_limit
+from ogretool.formats.images import read_image
+from ogretool.formats.material_script.properties import with_ending
+from ogretool.model.arrays import Array
+from ogretool.model.material import TextureUnit
+from ogretool.model.scene import Scene
+from ogretool.resources.bundle import Bundle
+
+_WHITE = np.full((1, 1, 4), 255, np.uint8)
+_LARGEST_IMAGES = 4
+"""All of a picture's images together may have the pixels of this many images at the limit."""
+
+# The sides +X, -X, +Y, -Y, +Z and -Z of a cube map: the ending of each one's file, its place among the six names
+# of a `cubic_texture`, and the directions of its u and v.
+_CUBE_SIDES = (
+    ("_rt", 3, (0, 0, -1), (0, -1, 0)),
+    ("_lf", 2, (0, 0, 1), (0, -1, 0)),
+    ("_up", 4, (1, 0, 0), (0, 0, 1)),
+    ("_dn", 5, (1, 0, 0), (0, 0, -1)),
+    ("_fr", 0, (1, 0, 0), (0, -1, 0)),
+    ("_bk", 1, (-1, 0, 0), (0, -1, 0)),
+)
+
+
+class Texture:
+    """All mipmaps lie in one array, each with a border of one texel, so that no neighbour needs wrapping."""
+
+    def __init__(self, pixels: Array, address_mode: str, *, mipmaps: bool) -> None:
+        self._address_mode = address_mode
+        # As RGBA, Pillow would weigh the colours by their alpha.
+        levels = [Image.frombuffer("RGBX", pixels.shape[1::-1], np.ascontiguousarray(pixels), "raw", "RGBX", 0, 1)]
+        while mipmaps and max(levels[-1].size) > 1:
+            levels.append(levels[-1].reduce(2))
+        texels = [np.asarray(level).view(np.uint32)[..., 0] for level in levels]
+        padded = [np.pad(each, 1, "wrap" if address_mode == "wrap" else "edge").ravel() for each in texels]
+        self._texels = np.concatenate(padded)
+        self._starts = np.cumsum([0, *map(len, padded[:-1])])
+        self._sizes = np.array([level.size for level in levels], np.float32).T
+        self._side = np.float32(np.sqrt(pixels.shape[0] * pixels.shape[1]))
+
+    def sample(self, uvs: Array, steps: Array | float) -> Array:
+        """RGBA from 0 to 1, shaped (4, n). `steps` is how far the coordinates move from pixel to pixel."""
+        if len(self._starts) > 1:
+            # The exponent of a float is its logarithm, here rounded to the nearest.
+            exponents = np.frexp(np.atleast_1d(steps * self._side * np.float32(0.5**0.5)))[1]
+            level = exponents.clip(0, len(self._starts) - 1)
+        else:
+            level = np.zeros(1, np.intp)
+        sizes = self._sizes.take(level, axis=1)
+        places = self._within_image(uvs) * sizes + np.float32(0.5)
+        whole = np.floor(places)
+        across, down = places - whole
+        row = sizes[0].astype(np.intp) + 2
+        first = self._starts.take(level) + whole[1].astype(np.intp) * row + whole[0].astype(np.intp)
+        # With 16 bits for each channel, one multiplication weighs all four. The weights add up to 256.
+        right, lower, both = ((share * 256).astype(np.uint64) for share in (across, down, across * down))
+        left_over = 256 + both - right - lower
+        total = self._wide(first) * left_over + self._wide(first + 1) * (right - both)
+        total += self._wide(first + row) * (lower - both) + self._wide(first + row + 1) * both
+        channels: Array = total.view(np.uint16).reshape(-1, 4).T.astype(np.float32, order="C")
+        return channels * np.float32(1 / (255 * 256))
+
+    def _within_image(self, uvs: Array) -> Array:
+        if self._address_mode == "wrap":
+            uvs = uvs - np.floor(uvs)
+        elif self._address_mode == "mirror":
+            uvs = np.abs(uvs - 2 * np.rint(uvs / 2))
+        result: Array = np.fmin(np.fmax(uvs, 0), 1)  # unlike `clip`, these turn NaN into a number
+        return result
+
+    def _wide(self, places: Array) -> Array:
+        return self._texels.take(places).view(np.uint8).astype(np.uint16).view(np.uint64)
+
+
+class Textures:
+    """Decodes each image when a ray first meets it."""
+
+    def __init__(self, bundle: Bundle[Scene]) -> None:
+        self._bundle = bundle
+        self._loaded: dict[tuple[str, str, bool], Texture] = {}
+        self._lock = threading.Lock()
+        self._pixels = 0
+        self.faults: set[str] = set()
+
+    def flat(self, unit: TextureUnit) -> Texture:
+        return self._texture(unit.images[0], unit.address_mode, mipmaps=unit.mipmaps)
+
+    def sample_cube(self, unit: TextureUnit, directions: Array) -> Array:
+        lengths = np.abs(directions)
+        axes = lengths.argmax(axis=0)
+        sides = 2 * axes + (np.take_along_axis(directions, axes[None], axis=0)[0] < 0)
+        colours = np.ones((4, len(sides)), np.float32)
+        for side, (ending, place, *plane) in enumerate(_CUBE_SIDES):
+            own = np.flatnonzero(sides == side)
+            if len(own):
+                name = unit.images[place] if len(unit.images) == 6 else with_ending(unit.images[0], ending)
+                uvs = np.array(plane, np.float32) @ directions[:, own] / lengths[side // 2, own] / 2 + 0.5
+                colours[:, own] = self._texture(name, "clamp", mipmaps=False).sample(uvs, 0.0)
+        return colours
+
+    def _texture(self, name: str, address_mode: str, *, mipmaps: bool) -> Texture:
+        key = (name, address_mode, mipmaps)
+        if key not in self._loaded:
+            with self._lock:
+                if key not in self._loaded:
+                    self._loaded[key] = Texture(self._read(name), address_mode, mipmaps=mipmaps)
+        return self._loaded[key]
+
+    def _read(self, name: str) -> Array:
+        try:
+            data = self._bundle.file(name)
+            pixels = _WHITE if data is None else read_image(data, name)
+        except LimitError:
+            raise
+        except AssetError as error:
+            self.faults.add(f"the image '{name}' is drawn white: {error.message}")
+            return _WHITE
+        if data is None:
+            self.faults.add(f"the image '{name}' was not found, and is drawn white; -r adds a place to look")
+        self._pixels += pixels.size // 4
+        check_limit("image_pixels", self._pixels // _LARGEST_IMAGES, f"pixels (in {_LARGEST_IMAGES}s) of all images")
+        return pixels
