@@ -3,6 +3,7 @@
 With modules named, only their sections are replaced. The exit status is 1 if a target is missed.
 """
 
+import compileall
 import os
 import platform
 import re
@@ -53,6 +54,7 @@ def machine():
 
 
 def main(*modules):
+    compileall.compile_dir(PAGE.parent.parent / "ogretool", quiet=1)  # as installing it would
     introduction, *tables = re.split(r"(?m)^(?=## )", PAGE.read_text(encoding="utf-8"))
     by_title = {table.partition("\n")[0].removeprefix("## "): table.rstrip() + "\n\n" for table in tables}
     introduction = re.sub(r"(?m)^Measured on .*$", machine(), introduction)

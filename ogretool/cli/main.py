@@ -1,5 +1,6 @@
 """The `ogretool` entry point. Commands load when they are called, so `--help` is instant."""
 
+import gc
 import os
 import signal
 import sys
@@ -59,4 +60,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    ogretool(prog_name="ogretool")
+    # Nearly all that a run makes lives until its end, so looking for garbage often, or at exit, is wasted time.
+    gc.set_threshold(200_000)
+    try:
+        ogretool(prog_name="ogretool")
+    finally:
+        gc.freeze()

@@ -1,6 +1,7 @@
 """Folders and archives that resources are looked up in. No name reaches a file outside its place."""
 
 import os
+import re
 import stat
 import zipfile
 from abc import ABC, abstractmethod
@@ -20,6 +21,7 @@ ARCHIVE_SUFFIXES = (".pk3", ".zip")
 
 # An input may lie in a home folder, which must not be walked to its end for a file that is not there.
 _NEARBY_ENTRIES = 5_000
+_PLAIN_NAME = re.compile(r"(?:[\w-]+/)*[\w-][\w.-]*")
 
 
 def read_file(path: Path) -> bytes:
@@ -38,6 +40,8 @@ def read_file(path: Path) -> bytes:
 
 def clean_name(name: str) -> str | None:
     """A resource name with `/` between its parts, or None if it is absolute or climbs out of its place."""
+    if _PLAIN_NAME.fullmatch(name):
+        return name
     name = name.replace("\\", "/")
     if name.startswith("/") or name[1:2] == ":" or "\0" in name:
         return None

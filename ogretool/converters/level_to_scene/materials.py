@@ -133,6 +133,7 @@ class MaterialMaker:
             case Setting("lightmap"):
                 unit.uv_set = LIGHTMAP_UV_SET
             case Setting("environment"):
+                self.approximate("tcGen environment becomes OGRE's sphere map", shader.name)
                 unit.environment_map = "spherical"
             case Setting("vector", numbers):
                 if numbers not in projections:
