@@ -69,8 +69,8 @@ def check_side_order(subject: Subject) -> Iterator[Finding]:
     counts = level.brushes["side_count"]
     faults = (counts > 0) & (counts < 6)
     sides = level.brushes["first_side"][counts >= 6, None] + np.arange(6)
-    which_axial = np.abs(level.planes["normal"][:, None] - _AXIAL_NORMALS).max(axis=2) < 1e-3
-    faults[counts >= 6] = ~which_axial[level.brush_sides["plane"][sides], np.arange(6)].all(axis=1)
+    normals = level.planes["normal"].take(level.brush_sides["plane"].take(sides), axis=0)
+    faults[counts >= 6] = (np.abs(normals - _AXIAL_NORMALS) > 1e-3).reshape(-1, 18).any(axis=1)
     message = "the brush's first six sides are not the axial ones, in order"
     yield from subject.at_first(rules.BRUSH_SIDE_ORDER, "brushes", faults, message)
 

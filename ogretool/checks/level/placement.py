@@ -18,7 +18,7 @@ _ITEMS = ("item_", "weapon_", "ammo_", "holdable_", "team_CTF_redflag", "team_CT
 _STOCK_ITEM = re.compile(
     r"item_(armor_(shard|combat|body)|health(_small|_large|_mega)?|quad|enviro|haste|invis|regen|flight)"
     r"|weapon_(gauntlet|shotgun|machinegun|(grenade|rocket|prox_)launcher|lightning|railgun|plasmagun"
-    r"|bfg|nailgun|chaingun)"
+    r"|bfg|grapplinghook|nailgun|chaingun)"
     r"|ammo_(shells|bullets|grenades|cells|lightning|rockets|slugs|bfg|nails|mines|belt)"
     r"|holdable_(teleporter|medkit|kamikaze|portal|invulnerability)"
 )
