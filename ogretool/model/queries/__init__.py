@@ -125,14 +125,14 @@ class LevelQueries:
 
 
 def boxes_in_frustum(lows: Array, highs: Array, eye: ArrayLike, look: ArrayLike, fov: float, aspect: float) -> Array:
-    """Whether each box is not wholly beyond one of the four sides of an upright camera's view."""
+    """Whether each box is neither behind an upright camera nor wholly beyond one side of its view."""
     origin = _points(eye).astype(np.float64)
     forward = unit_vectors(_points(look) - origin)
     if not forward.any() or not 0 < fov < 180 or aspect <= 0:
         raise ValueError("a camera needs a point to look at other than its eye, and a fov between 0 and 180")
     right = unit_vectors(np.cross(forward, (0, 0, 1) if forward[:2].any() else (1, 0, 0)))
     up, spread = np.cross(right, forward), forward * math.tan(math.radians(fov) / 2)
-    inward = np.array([spread + right, spread - right, spread / aspect + up, spread / aspect - up])
+    inward = np.array([forward, spread + right, spread - right, spread / aspect + up, spread / aspect - up])
     farthest = (highs - origin) @ inward.clip(min=0).T + (lows - origin) @ inward.clip(max=0).T
     inside: Array = (farthest >= 0).all(axis=-1)
     return inside
