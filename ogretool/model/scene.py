@@ -291,6 +291,21 @@ class Scene:
     producer: str | None = field(default=None, compare=False)
     """The dialect that a DotScene file was read in."""
 
+    @property
+    def external_files(self) -> list[str]:
+        """The scripts that `<externals>` names."""
+        return self._names_in_extension("externals", "file")
+
+    @property
+    def resource_locations(self) -> list[str]:
+        """The folders and archives that Ogitor's `<resourceLocations>` names."""
+        return self._names_in_extension("resourceLocations", "resourceLocation")
+
+    def _names_in_extension(self, section: str, tag: str) -> list[str]:
+        sections = self.extension.find_all(section) if self.extension else []
+        names = (each.attributes.get("name") for top in sections for each in top.walk() if each.tag == tag)
+        return list(filter(None, names))
+
     def copy(self) -> "Scene":
         """A scene whose nodes, objects, animations and lists can be edited. Extensions and meshes are shared."""
         twin = replace(self, root=replace(self.root), skies=list(self.skies))

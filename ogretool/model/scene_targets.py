@@ -37,18 +37,26 @@ def late_targets(scene: Scene) -> Iterator[tuple[Node, str, Target]]:
             yield from ((node, verb, target) for verb, target in targets_of(node) if target.node not in made)
 
 
-def apply_look_targets(scene: Scene) -> None:
-    """Turn each node towards its look target. As in OGRE's loader, the root's own transform plays no part."""
+def apply_look_targets(scene: Scene) -> list[Node]:
+    """Turn each node towards its look target, and return those that OGRE would have turned past a named node.
+
+    As in OGRE's loader, the root's own transform plays no part.
+    """
+    misled = []
     unmoved = Scene(Node(children=scene.root.children))
     places = {node.name: world.position for node, world in reversed(list(unmoved.placed_nodes()))}
     pending = [(node, Transform()) for node in reversed(scene.root.children)]
     while pending:
         node, parent = pending.pop()
-        if node.look_target and node.look_target.node in places:
-            _look(node, node.look_target, parent, places)
+        if (target := node.look_target) and target.node in places:
+            space = parent.child(node.position, node.rotation, node.scale) if target.relative_to == "local" else parent
+            if target.node and target.relative_to != "world" and space != Transform():
+                misled.append(node)
+            _look(node, target, parent, places)
         world = parent.child(node.position, node.rotation, node.scale)
         places[node.name] = world.position
         pending.extend((child, world) for child in reversed(node.children))
+    return misled
 
 
 def _look(node: Node, target: Target, parent: Transform, places: dict[str, Vector]) -> None:

@@ -1,6 +1,7 @@
 """Reads lights and cameras, and gives each the pose that its exporter meant."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -126,6 +127,7 @@ def read_pose(reading: Reading, element: Element, thing: Light | Camera, node: N
     rotation = child_rotation(reading, element) or NO_ROTATION
     direction = _direction(reading, element, node)
     read_targets(reading, element, holder)
+    is_posed = direction or has_pose(replace(holder, rotation=rotation))
     if node and _repeats(reading, holder.position, node.position):
         holder.position = ZERO
         rotation = NO_ROTATION if _repeats(reading, rotation, node.rotation) else rotation
@@ -137,6 +139,9 @@ def read_pose(reading: Reading, element: Element, thing: Light | Camera, node: N
     if has_pose(holder):
         message = f"OGRE ignores the pose inside the {kind_of(thing)} '{thing.name}'; it is read into a node"
         reading.warn("scene/object-pose", message, element)
+    elif is_posed:
+        message = f"the pose inside the {kind_of(thing)} '{thing.name}' adds nothing to its node's, and is dropped"
+        reading.found("note", "scene/no-effect", message, element)
     if is_directed and not (direction or holder.look_target or holder.track_target):
         _face_as_exported(reading, element, holder, thing)
     return holder

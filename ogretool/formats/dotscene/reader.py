@@ -13,7 +13,7 @@ from ogretool.formats.dotscene.reading import Reading, leftover, put_back, take_
 from ogretool.formats.dotscene.user_data import read_user_data
 from ogretool.formats.xml import parse_xml, to_utf8
 from ogretool.model.element import Element
-from ogretool.model.scene import BillboardSet, Camera, ManualGeometry, Node, Scene, Unknown
+from ogretool.model.scene import Animation, BillboardSet, Camera, ManualGeometry, Node, Scene, Unknown
 from ogretool.model.scene_names import Clash, SceneNames, name_clashes
 from ogretool.model.scene_targets import apply_look_targets
 from ogretool.model.transform import FORWARD
@@ -61,8 +61,9 @@ class _SceneReader:
         scene.extension = leftover(root)
         scene.ambient = self.nodes.ambient or scene.ambient
         self._settle_names()
-        if self.nodes.has_look_targets:
-            apply_look_targets(scene)
+        for node in apply_look_targets(scene) if self.nodes.has_look_targets else ():
+            message = 'OGRE looks past the named target without relativeTo="world", which converting adds'
+            self.context.report.add("warning", "scene/look-space", message, line=node.line, where=node.place)
         return scene
 
     def _take_node(self, element: Element, ancestors: list[Element]) -> bool:
@@ -164,6 +165,7 @@ class _SceneReader:
     def _report_clash(self, clash: Clash, names: SceneNames) -> None:
         line, where, add = clash.thing.line, clash.node.place, self.context.report.add
         if self._is_loaded(clash.thing) and self._is_loaded(clash.first):
-            add("warning", "scene/duplicate-name", names.settle(clash), line=line, where=where)
+            rule = "scene/duplicate-animation" if isinstance(clash.thing, Animation) else "scene/duplicate-name"
+            add("warning", rule, names.settle(clash), line=line, where=where)
         else:
             add("note", "scene/renamed", names.settle(clash), line=line, where=where)

@@ -1,0 +1,29 @@
+"""Scenes, held to what OGRE's loaders do with them. The DotScene reader reports most of these rules itself."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ogretool.checks.rule import Check, CheckSettings, Rule
+from ogretool.checks.scene import rules, xml_rules
+from ogretool.core.findings import Finding
+from ogretool.formats.registry import Kind
+from ogretool.resources.bundle import Bundle
+
+
+def check_scene(bundle: Bundle[Any], settings: CheckSettings) -> Iterator[Finding]:
+    from ogretool.checks.scene.dotscene_loader import check_for_loader
+    from ogretool.checks.scene.values import check_names, check_values
+
+    release = settings.options.ogre
+    if bundle.format in ("dotscene", "bscene"):
+        yield from check_values(bundle.root, release)
+    if bundle.format == "dotscene":
+        yield from check_for_loader(bundle, release)
+    elif bundle.format == "bscene":
+        yield from check_names(bundle.root)
+
+
+RULES: tuple[Rule, ...] = tuple(
+    rule for module in (rules, xml_rules) for rule in vars(module).values() if isinstance(rule, Rule)
+)
+CHECKS: dict[Kind, tuple[Check, ...]] = {"scene": (check_scene,)}
