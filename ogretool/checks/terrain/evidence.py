@@ -1,0 +1,116 @@
+"""What the sound part of a graph, and the positions, say about a link that is in doubt."""
+
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from ogretool.checks.terrain.grid import Grid
+from ogretool.model.arrays import Array
+from ogretool.model.compass import DIAGONAL, STEPS, beside, opposite
+from ogretool.model.terrain.layout import Layout, lay_out
+from ogretool.model.terrain.links import corner_routes, has_diagonals
+
+FITS, UNDECIDED, CONTRADICTED = 1, 0, -1
+
+
+def detours(direction: int) -> list[tuple[int, ...]]:
+    """The two routes of straight steps that go round a link, one on each side."""
+    if direction in DIAGONAL:
+        return [beside(direction), beside(direction)[::-1]]
+    return [(side, direction, opposite(side)) for side in ((direction + 2) % 8, (direction + 6) % 8)]
+
+
+def shortcuts(direction: int) -> list[tuple[int, ...]]:
+    """The routes of two steps, one of them diagonal, that end where a straight link does."""
+    return [
+        (first, second)
+        for first, second in product(range(8), repeat=2)
+        if direction not in DIAGONAL and tuple(np.add(STEPS[first], STEPS[second])) == STEPS[direction]
+    ]
+
+
+_ROUTES = [detours(direction) + shortcuts(direction) for direction in range(8)]
+
+
+class Evidence:
+    def __init__(self, written: Array, trusted: Array, grid: Grid | None) -> None:
+        self._written = written
+        self._trusted = trusted
+        self._grid = grid
+        self._verdicts: dict[tuple[int, int, int], int] = {}
+
+    def reached(self, block: int, direction: int) -> list[int]:
+        """The blocks that routes over two-way links find in that direction."""
+        step = self._trusted.item
+        ends = []
+        for route in _ROUTES[direction]:
+            end = block
+            for way in route:
+                if (end := step(end, way)) < 0:
+                    break
+            else:
+                ends.append(end)
+        return ends
+
+    def is_spelt_out(self, direction: int) -> bool:
+        return direction not in DIAGONAL or not self._diagonals_are_implied
+
+    def verdict(self, block: int, direction: int, other: int) -> int:
+        """Whether `other` can lie in that direction. It is the same from either end."""
+        link = (block, direction, other) if direction < 4 else (other, opposite(direction), block)
+        if link not in self._verdicts:
+            self._verdicts[link] = self._judge(*link)
+        return self._verdicts[link]
+
+    def _judge(self, block: int, direction: int, other: int) -> int:
+        if not self.is_spelt_out(direction):
+            return CONTRADICTED
+        ahead, behind = self.reached(block, direction), self.reached(other, opposite(direction))
+        if other in ahead:
+            return FITS
+        if direction in DIAGONAL and (ahead or behind):
+            return CONTRADICTED
+        if self._may_close_a_ring(block, direction, other):
+            return UNDECIDED
+        grid = self._grid
+        if grid and grid.placed[block] and grid.placed[other]:
+            return FITS if grid.fits(np.array([block]), np.array([direction]), np.array([other]))[0] else CONTRADICTED
+        # Two ends that are wrong together pass for a two-way link, and bend the layout to suit themselves.
+        if any(self._layout.periods) and (
+            any(self._written.item(rival, opposite(direction)) == block for rival in ahead)
+            or any(self._written.item(rival, direction) == other for rival in behind)
+        ):
+            return CONTRADICTED
+        return self._judge_by_layout(block, direction, other)
+
+    def _judge_by_layout(self, block: int, direction: int, other: int) -> int:
+        layout = self._layout
+        if layout.parts[block] != layout.parts[other]:
+            return FITS  # nothing else joins the two
+        errors = (layout.squares[other] - layout.squares[block] - STEPS[direction]).tolist()
+        if any(error % period if period else error for error, period in zip(errors, layout.periods, strict=True)):
+            return CONTRADICTED
+        return UNDECIDED if {1, 2} & set(layout.periods) else FITS
+
+    def _may_close_a_ring(self, block: int, direction: int, other: int) -> bool:
+        """From the end of a corridor to its start: a wrap that lacks its link back looks like a stray link."""
+        if (self._trusted[block] >= 0).sum() != 1 or self._trusted[block, opposite(direction)] < 0:
+            return False
+        layout = self._layout
+        east, north = (layout.squares[block] - layout.squares[other]).tolist()
+        length = max(abs(east), abs(north))
+        in_line = (east, north) == (length * STEPS[direction][0], length * STEPS[direction][1])
+        return in_line and length >= 2 and layout.parts[block] == layout.parts[other]
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return lay_out(self._trusted)
+
+    @cached_property
+    def _diagonals_are_implied(self) -> bool:
+        """No diagonal is linked both ways, although more than one pair could be."""
+        if has_diagonals(self._trusted):
+            return False
+        corners = sum(int((np.maximum(*corner_routes(self._trusted, way)) >= 0).sum()) for way in DIAGONAL)
+        return corners > max(2, 2 * int((self._written[:, DIAGONAL] >= 0).sum()))

@@ -1,0 +1,71 @@
+"""What `inspect` shows of a terrain graph, and the map that `render` draws of it."""
+
+import shutil
+from typing import TYPE_CHECKING, Any
+
+from ogretool.checks.rule import CheckSettings
+from ogretool.checks.terrain.survey import Survey, survey_all
+from ogretool.cli.terminal import SEVERITY_COLOURS, print_facts, text
+from ogretool.cli.views.view import Data, View
+from ogretool.core.findings import counted
+from ogretool.core.options import Options
+from ogretool.inspection.terrain import Chart, Mark, chart_of, summarise_terrain
+from ogretool.inspection.terrain_text import LEGEND, grid_lines
+from ogretool.resources.bundle import Bundle
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_STYLES = {"block": "", "link": "dim"} | {severity: f"bold {colour}" for severity, colour in SEVERITY_COLOURS.items()}
+_FAULTS_LISTED = 20
+
+
+def _chart(survey: Survey) -> Chart:
+    names, grid = survey.terrain.names, survey.grid
+    marks = [
+        Mark((each.block, *each.also), each.directions, each.rule.severity, f"{names[each.block]}: {each.rule.name}")
+        for each in survey.faults
+    ]
+    return chart_of(survey.terrain, survey.meant, grid.squares if grid and grid.placed.all() else None, marks)
+
+
+def describe_terrain(bundle: Bundle[Any], options: Options) -> Data:
+    survey = survey_all(bundle, CheckSettings(options))[0]
+    faults = [
+        survey.finding(fault).to_json() | {"blocks": [fault.block, *fault.also], "sides": list(fault.directions)}
+        for fault in survey.faults
+    ]
+    return summarise_terrain(_chart(survey)) | {"faults": faults}
+
+
+def show_terrain(data: Data, out: "Console") -> None:
+    from rich.text import Text
+
+    counts, faults = data["counts"], data["faults"]
+    facts = {name.replace("lod_", "low-detail "): count for name, count in counts.items() if count}
+    print_facts(out, facts | {"diagonals": data["diagonals"], "faults": len(faults)})
+    out.print()
+    width = out.width if out.is_terminal else shutil.get_terminal_size((120, 0)).columns
+    for pieces in grid_lines(data["blocks"], faults, width):
+        line = Text.assemble("  ", *((characters, _STYLES[kind]) for characters, kind in pieces))
+        line.rstrip()
+        out.print(line, soft_wrap=True)
+    out.print()
+    out.print(text(f"  {LEGEND}", "dim"), soft_wrap=True)
+    for number, fault in enumerate(faults[:_FAULTS_LISTED]):
+        place = f"line {fault['line']}: " if fault["line"] else ""
+        message = text(f"{place}{fault['where']}: {fault['message']} [{fault['rule']}]")
+        severity = text(f"  {fault['severity']}: ", _STYLES[fault["severity"]])
+        out.print(Text("" if number else "\n") + severity + message, soft_wrap=True)
+    if len(faults) > _FAULTS_LISTED:
+        out.print(text(f"  and {counted(len(faults) - _FAULTS_LISTED, 'more fault')}; validate lists them", "dim"))
+
+
+def draw_map(bundle: Bundle[Any], options: Options, svg: bool, size: tuple[int, int] | None) -> bytes:
+    from ogretool.inspection.terrain_map import draw_chart, to_png, to_svg
+
+    drawing = draw_chart(_chart(survey_all(bundle, CheckSettings(options))[0]), size)
+    return to_svg(drawing) if svg else to_png(drawing)
+
+
+VIEWS = {"summary": View(lambda request: describe_terrain(request.bundle, request.options), show_terrain)}

@@ -1,0 +1,75 @@
+"""Terrain graphs out of scenes and into them. A scene that holds none is told apart without numpy."""
+
+from typing import TYPE_CHECKING, Any
+
+from ogretool.core.errors import AssetError
+from ogretool.core.options import Options
+from ogretool.model.compass import LINK_KEYS, LOD_MESH_KEY
+from ogretool.model.element import Element
+from ogretool.model.scene import Node, Scene
+from ogretool.resources.bundle import Bundle
+
+if TYPE_CHECKING:
+    from ogretool.model.terrain import Terrain
+
+BLOCK_KEYS = frozenset((*LINK_KEYS, LOD_MESH_KEY))
+
+
+def is_block(node: Node) -> bool:
+    return not BLOCK_KEYS.isdisjoint(node.user_data)
+
+
+def holds_blocks(scene: Scene) -> bool:
+    return any(map(is_block, scene.nodes()))
+
+
+def page_groups(scene: Scene) -> list[Element]:
+    """OGRE's `<terrainGroup>` and Ogitor's `<terrain>` elements that list any pages."""
+    children = scene.extension.children if scene.extension else []
+    return [child for child in children if child.tag in ("terrainGroup", "terrain") and pages_of(child)]
+
+
+def pages_of(group: Element) -> list[Element]:
+    tag = "terrain" if group.tag == "terrainGroup" else "terrainPage"
+    return [element for element in group.walk() if element.tag == tag and element is not group]
+
+
+def holds_terrain(scene: Scene) -> bool:
+    return bool(page_groups(scene)) or holds_blocks(scene)
+
+
+def terrains_in(bundle: Bundle[Any]) -> list["Terrain"]:
+    """The graphs in a bundle, of which there must be one. A scene may have two: its linked nodes, and its pages."""
+    if bundle.kind == "terrain":
+        return [bundle.root]
+    if bundle.kind == "terrain-page":
+        from ogretool.model.terrain import Terrain
+        from ogretool.resources.terrain_pages import slot_of
+
+        return [Terrain.from_slots([slot_of(bundle.path, bundle.root)])]
+    if bundle.kind != "scene" or not holds_terrain(bundle.root):
+        message = f"it holds no terrain: no node has user data such as {LINK_KEYS[0]}, and no pages are listed"
+        raise AssetError(message, path=bundle.path)
+    from ogretool.converters.terrain.from_scene import terrain_of_nodes, terrain_of_pages
+
+    found = terrain_of_nodes(bundle.root), terrain_of_pages(bundle.root, bundle.path)
+    return [terrain for terrain in found if len(terrain)]
+
+
+def terrain_in(bundle: Bundle[Any]) -> "Terrain":
+    """The graph of a table, a scene or a folder of pages."""
+    return terrains_in(bundle)[0]
+
+
+def scene_to_terrain(bundle: Bundle[Scene], options: Options) -> "Bundle[Terrain]":
+    from ogretool.converters.terrain.from_scene import report_left_out
+
+    terrain = terrain_in(bundle)
+    report_left_out(bundle.root, terrain, bundle.report)
+    return bundle.with_root(terrain, "terrain")
+
+
+def terrain_to_scene(bundle: "Bundle[Terrain]", options: Options) -> Bundle[Scene]:
+    from ogretool.converters.terrain.to_scene import scene_of
+
+    return bundle.with_root(scene_of(bundle, options), "scene")

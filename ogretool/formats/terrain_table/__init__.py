@@ -1,0 +1,103 @@
+"""`NAME.terrain.csv`: a row for each block, with the names of its neighbours."""
+
+import csv
+import io
+import re
+
+import numpy as np
+
+from ogretool.core.collector import collector_paused
+from ogretool.core.errors import AssetError
+from ogretool.core.findings import counted, examples
+from ogretool.core.names import encode_name
+from ogretool.formats.context import ReadContext, WriteContext
+from ogretool.formats.numbers import parse_float, short_floats
+from ogretool.formats.terrain_table.sheet import COLUMNS, find_header, read_columns
+from ogretool.formats.text import decode_text
+from ogretool.model.arrays import Array
+from ogretool.model.compass import DIRECTIONS
+from ogretool.model.terrain import WALL_NAME, Terrain
+
+_GROUPED = re.compile(r"[-+]?\d{1,3}(?:([ .,'\u00a0\u202f])\d{3})(?:\1\d{3})*+(?:(?!\1)[.,]\d+)?")
+_ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+def read(data: bytes, context: ReadContext) -> Terrain:
+    text = decode_text(data)
+    header = find_header(text)
+    with collector_paused():
+        lines, columns = read_columns(text, header)
+    names = columns["name"]
+    if not names:
+        raise AssetError("the table has no blocks below its header", line=header.line)
+    for bad, cause in (("", "has no name"), (WALL_NAME, "is named '-', which marks a wall")):
+        if bad in names:
+            raise AssetError(f"the block in this row {cause}", line=lines[names.index(bad)])
+    terrain = Terrain.from_names(
+        names,
+        [columns.get(direction, ()) for direction in DIRECTIONS],
+        meshes=columns.get("mesh", ()),
+        lod_meshes=columns.get("lod_mesh", ()),
+        positions=_positions(columns, lines, header.separator),
+    )
+    terrain.lines = np.broadcast_to(np.array(lines)[:, None], (len(lines), 9))
+    terrain.unread_columns = header.others
+    return terrain
+
+
+def _positions(columns: dict[str, list[str]], lines: list[int], separator: str) -> Array:
+    """A row with some of x, y and z has zero for the others."""
+    positions = np.full((len(lines), 3), np.nan)
+    for axis, column in enumerate("xyz"):
+        cells = columns.get(column, ())
+        values = {"": np.nan}
+        for cell in dict.fromkeys(filter(None, cells)):
+            try:
+                values[cell] = _number(cell, separator)
+            except ValueError as error:
+                raise AssetError(f"{column} is '{cell}', which {error}", line=lines[cells.index(cell)]) from None
+        if cells:
+            positions[:, axis] = [values[cell] for cell in cells]
+    given = ~np.isnan(positions).all(axis=1)
+    positions[given] = np.nan_to_num(positions[given])
+    return positions
+
+
+def _number(cell: str, separator: str) -> float:
+    cell = cell.replace("\u2212", "-")
+    if separator == "," and _ONE_GROUP.fullmatch(cell):
+        raise ValueError("may have a decimal comma or a thousands separator; write it with a point or with neither")
+    grouped = _GROUPED.fullmatch(cell)
+    # A single point or comma is the decimal mark.
+    if grouped and (grouped[1] not in ".," or cell.count(".") + cell.count(",") > 1):
+        cell = cell.replace(grouped[1], "")
+    return parse_float(cell)
+
+
+def write(terrain: Terrain, context: WriteContext) -> bytes:
+    _report_losses(terrain, context)
+    columns = dict(zip(COLUMNS, [terrain.names, *zip(*terrain.link_names(), strict=True)], strict=False))
+    if any(terrain.meshes):
+        columns["mesh"] = terrain.meshes
+    if any(terrain.lod_meshes):
+        columns["lod_mesh"] = terrain.lod_meshes
+    if terrain.is_placed.any():
+        for axis, values in zip("xyz", short_floats(terrain.positions + 0).T.tolist(), strict=True):
+            columns[axis] = [f"{value:.9g}" if np.isfinite(value) else "" for value in values]
+    output = io.StringIO()
+    writer = csv.writer(output, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(zip(*columns.values(), strict=True))
+    return encode_name(output.getvalue())
+
+
+def _report_losses(terrain: Terrain, context: WriteContext) -> None:
+    report = context.report
+    if terrain.slots:
+        report.loss(f"a table holds no heights: those of {counted(len(terrain), 'page')} are left out")
+    if terrain.turned:
+        report.loss(f"a table holds no rotation or scale: that of {counted(len(terrain.turned), 'block')} is left out")
+    if columns := terrain.unread_columns:
+        report.loss(f"{counted(len(columns), 'column')} left out: {examples(columns)}")
+    if padded := [repr(name) for name in terrain.names if name != name.strip()]:
+        report.loss(f"a table keeps no spaces around a name: {examples(padded)}")

@@ -1,0 +1,121 @@
+"""A table as spreadsheets save it: its separator, its header and its rows."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from ogretool.core.errors import AssetError
+from ogretool.core.limits import check_limit
+from ogretool.core.names import nearest_name
+from ogretool.model.compass import DIRECTIONS
+
+COLUMNS = ("name", *DIRECTIONS, "mesh", "lod_mesh", "x", "y", "z")
+
+_SEPARATORS = ",;\t|"
+_TITLE_LINES = 50
+_SPELLINGS = {
+    **{column.replace("_", ""): column for column in COLUMNS},
+    **dict(zip(("n", "ne", "e", "se", "s", "sw", "w", "nw"), DIRECTIONS, strict=True)),
+    "block": "name",
+    "blockname": "name",
+    "lod": "lod_mesh",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    separator: str
+    line: int
+    titles: list[str]
+    places: dict[str, int]
+    """Where in a row each of our columns is."""
+
+    @property
+    def others(self) -> list[str]:
+        """The titles of the columns that mean nothing to us."""
+        return [title for title in self.titles if title and _column(title) is None]
+
+
+def _column(title: str) -> str | None:
+    return _SPELLINGS.get(re.sub(r"[\W_]+", "", title.lower()))
+
+
+def find_header(text: str) -> Header:
+    """The first line with a name column and a direction. What stands above it is a title."""
+    for number, line in enumerate(islice(io.StringIO(text), _TITLE_LINES), start=1):
+        for separator in _SEPARATORS:
+            for _, titles in _rows(line, separator, number - 1, strict=False):
+                columns = set(map(_column, titles))
+                if "name" in columns and not columns.isdisjoint(DIRECTIONS):
+                    return _header(separator, number, [title.strip() for title in titles])
+    raise AssetError(f"no header was found; a terrain table begins with {','.join(COLUMNS[:9])}", line=1)
+
+
+def _header(separator: str, line: int, titles: list[str]) -> Header:
+    places: dict[str, int] = {}
+    for place, column in enumerate(map(_column, titles)):
+        if column and places.setdefault(column, place) != place:
+            raise AssetError(f"the header has the column '{column}' twice", line=line)
+    header = Header(separator, line, titles, places)
+    absent = [direction for direction in DIRECTIONS if direction not in places]
+    for title in header.others:
+        near = nearest_name(title, absent)
+        if near and abs(len(near) - len(title)) < 3:
+            raise AssetError(f"the column '{title}' is not known; did you mean '{near}'?", line=line)
+    return header
+
+
+def read_columns(text: str, header: Header) -> tuple[list[int], dict[str, list[str]]]:
+    """The line of each row that is a block, and the cells of our columns."""
+    body = "".join(text.split("\n", header.line)[header.line :])
+    check_limit("objects", body.count("\n"), "rows")
+    width = max(header.places.values()) + 1
+    check_limit("objects", body.count("\n") * width // len(COLUMNS), "rows' worth of cells")
+    lines, rows = [], []
+    for line, row in _rows(body, header.separator, header.line, strict=True):
+        if len(row) != width:
+            if any(map(str.strip, row[len(header.titles) :])) and not _is_comment(row):
+                message = f"this row has {len(row)} cells and the header has {len(header.titles)}"
+                raise AssetError(f"{message}; quote a value that holds a '{header.separator}'", line=line)
+            row = row[:width] + [""] * (width - len(row))
+        lines.append(line)
+        rows.append(row)
+    columns = {column: [row[place].strip() for row in rows] for column, place in header.places.items()}
+    title = header.titles[header.places["name"]]
+    doubtful = [number for number, name in enumerate(columns["name"]) if name[:1] in ("", "#") or name == title]
+    skipped = {number for number in doubtful if _is_no_block(rows[number], header)}
+    if skipped:
+        kept = [number for number in range(len(rows)) if number not in skipped]
+        lines = [lines[number] for number in kept]
+        columns = {column: [cells[number] for number in kept] for column, cells in columns.items()}
+    return lines, columns
+
+
+def _is_comment(row: list[str]) -> bool:
+    return row[0].lstrip().startswith("# ")
+
+
+def _is_no_block(row: list[str], header: Header) -> bool:
+    """A blank row, a comment, or the header once more."""
+    cells = [row[place].strip() for place in header.places.values()]
+    return not any(cells) or _is_comment(row) or list(map(_column, cells)) == list(header.places)
+
+
+def _rows(text: str, separator: str, lines_before: int, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the line that it starts on."""
+    # After the last line comes one more, which only a quote that is never closed takes in.
+    reader = csv.reader(io.StringIO(text + "\n\0"), delimiter=separator, skipinitialspace=True)
+    line = lines_before + 1
+    try:
+        for row in reader:
+            if row and row[-1].endswith("\n\0") and strict:
+                raise AssetError("a quote is opened and never closed", line=line)
+            if row and row != ["\0"]:
+                yield line, row
+            line = lines_before + reader.line_num + 1
+    except csv.Error as error:
+        if strict:
+            raise AssetError(f"the row cannot be read, as if a quote were never closed: {error}", line=line) from None

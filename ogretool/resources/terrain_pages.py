@@ -1,0 +1,69 @@
+"""A folder of OGRE's terrain pages as one graph. File names give the slots, and each prefix is a group."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ogretool.core.errors import AssetError
+from ogretool.core.findings import Report
+from ogretool.core.options import Options
+from ogretool.formats.context import ReadContext
+from ogretool.formats.registry import format_named, refuse_lfs_pointer
+from ogretool.resources.bundle import Bundle
+from ogretool.resources.places import Entry, Folder
+from ogretool.resources.search import Resources
+
+if TYPE_CHECKING:
+    from ogretool.model.terrain import Terrain
+    from ogretool.model.terrain.page import Page, Slot
+
+_PAGE_NAME = re.compile(r"((.*)_([0-9a-f]{4})([0-9a-f]{4}))\.(?:dat|ogt)", re.IGNORECASE | re.DOTALL)
+
+
+def is_page_name(file_name: str) -> bool:
+    return _PAGE_NAME.fullmatch(file_name) is not None
+
+
+def read_page(entry: Entry) -> "Page":
+    data = entry.read()
+    refuse_lfs_pointer(data, entry.path)
+    page: Page = format_named("terrain-page").read(data, ReadContext(entry.path))
+    return page
+
+
+def slot_of(path: str, page: "Page | None") -> "Slot":
+    """The slot that a page's file name stands for. Any other name is a group of its own."""
+    from ogretool.model.terrain.page import Slot
+
+    file_name = path.rpartition("/")[2]
+    match = _PAGE_NAME.fullmatch(file_name)
+    name, group, *digits = match.groups() if match else (file_name, file_name, "0", "0")
+    x, y = (int.from_bytes(bytes.fromhex(each.zfill(4)), signed=True) for each in digits)
+    if page is None:
+        return Slot(name, group, x, y, 1.0, path)
+    return Slot(name, group, x, y, page.world_size, path, page.alignment, page.rim())
+
+
+def load_page_folder(path: Path, options: Options, report: Report) -> "Bundle[Terrain] | None":
+    """None if the folder has no pages. A damaged page keeps its slot, and is an error in the report."""
+    folder = Folder(path, deep=False)
+    entries = [Entry(folder, name) for name in folder.names if is_page_name(name)]
+    if not entries:
+        return None
+    from ogretool.model.terrain import Terrain
+
+    slots = []
+    for entry in entries:
+        try:
+            slots.append(slot_of(entry.path, read_page(entry)))
+        except AssetError as error:
+            report.findings.append(error.finding)
+            slots.append(slot_of(entry.path, None))
+    sound = {slot.group: slot for slot in reversed(slots) if slot.rim}
+    for number, slot in enumerate(slots):
+        like = sound.get(slot.group, slot)
+        slots[number] = replace(slot, world_size=like.world_size, alignment=like.alignment)
+    name = path.as_posix()
+    terrain = Terrain.from_slots(slots)
+    return Bundle(terrain, "terrain", Resources([folder]), report=report.about(name), path=name, format="terrain-page")
