@@ -35,15 +35,16 @@ def scene_summary(bundle: Bundle[Scene], limit: int | None = None) -> Data:
         "lights": [_object(light) | {"node": node.name} for node, light in scene.objects(model.Light)],
         "cameras": [_object(camera) | {"node": node.name} for node, camera in scene.objects(model.Camera)],
         "animations": [_animation(each) | {"node": node.name} for node in scene.nodes() for each in node.animations],
-        "materials": _tally(_materials(scene), "uses"),
-        "user_data_keys": _tally(_user_data_keys(scene), "uses"),
-        "extension_elements": _tally(_extension_tags(scene), "uses"),
+        "materials": _tally(_materials(scene)),
+        "user_data_keys": _tally(_user_data_keys(scene)),
+        "extension_elements": _tally(_extension_tags(scene)),
     }
     return {
         "producer": scene.producer,
         "counts": scene_counts(scene),
         "other_counts": {name: kinds[kind] for name, kind in _ALSO_COUNTED.items()},
         "triangles": sum(mesh["instances"] * (mesh["triangles"] or 0) for mesh in meshes),
+        "meshes_not_at_hand": sum(mesh["triangles"] is None for mesh in meshes),
         "node_bounds": _node_bounds(scene),
         "environment": _environment(scene),
         "externals": scene.external_files,
@@ -182,11 +183,14 @@ def _user_data_keys(scene: Scene) -> Counter[str]:
 
 def _extension_tags(scene: Scene) -> Counter[str]:
     extensions = filter(None, (scene.extension, *(owner.extension for owner in _owners(scene))))
-    return Counter(child.tag for extension in extensions for child in extension.children)
+    tags: Counter[str] = Counter()
+    for child in (child for extension in extensions for child in extension.children):
+        tags.update(each.tag for each in (child.children if child.tag in ("environment", "nodes") else [child]))
+    return tags
 
 
-def _tally(counts: Counter[str], label: str) -> list[Data]:
-    return [{"name": name, label: count} for name, count in counts.most_common()]
+def _tally(counts: Counter[str]) -> list[Data]:
+    return [{"name": name, "uses": count} for name, count in counts.most_common()]
 
 
 def _node_bounds(scene: Scene) -> Data | None:

@@ -86,7 +86,7 @@ OLD_SPELLING = Rule(
 )
 IGNORED_ELEMENT = Rule(
     "scene/ignored-element", "warning", "OGRE's DotScene loader does not read this element here.",
-    "It skips billboard sets, bone attachments, Ogitor's terrain, and all but the first of each section or loose light.",
+    "It skips billboard sets, bone attachments, Ogitor's terrain, and each second section, loose light or camera.",
     "Convert the scene, which gives loose objects nodes and joins sections. A `.bscene` carries billboard sets.",
 )
 IGNORED_VALUE = Rule(

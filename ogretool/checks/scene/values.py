@@ -70,9 +70,9 @@ def _transform(node: Node) -> Iterator[Finding]:
         yield rules.ZERO_SCALE.found("the scale is {:g} {:g} {:g}".format(*node.scale))
     if not any(node.rotation):
         yield rules.ZERO_QUATERNION.found("the quaternion is all zero")
-    if node.children and not math.isclose(min(node.scale), max(node.scale), rel_tol=1e-3):
-        if turned := [child.name or "an unnamed node" for child in node.children if _would_shear(node.scale, child)]:
-            yield rules.NO_SHEAR.found(f"its uneven scale stretches {examples(turned)} along other axes than its own")
+    stretched = [] if math.isclose(min(node.scale), max(node.scale), rel_tol=1e-3) else node.children
+    if turned := [child.name or "an unnamed node" for child in stretched if _would_shear(node.scale, child)]:
+        yield rules.NO_SHEAR.found(f"its uneven scale stretches {examples(turned)} along other axes than its own")
 
 
 def _would_shear(scale: Vector, child: Node) -> bool:
@@ -101,6 +101,8 @@ def _light(light: Light) -> Iterator[Finding]:
         yield rules.EMPTY_RANGE.found(
             f"the cone of '{light.name}' is {inner:.4g} degrees inside and {outer:.4g} outside"
         )
+    if light.type == "spot" and light.outer_angle > math.tau:
+        yield rules.ANGLE_UNIT.found(f"the cone of '{light.name}' is {light.outer_angle:g} radians; are they degrees?")
     if light.type != "directional" and light.range <= 0:
         yield rules.EMPTY_RANGE.found(f"the light '{light.name}' has a range of {light.range:g}")
 

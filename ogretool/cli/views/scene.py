@@ -42,9 +42,10 @@ def _show_summary(data: Data, out: "Console") -> None:
 
 
 def _facts(data: Data) -> Iterator[tuple[str, object]]:
-    yield "producer", data["producer"] and f"{DIALECTS[data['producer']].title} (dialect {data['producer']})"
+    if dialect := DIALECTS.get(data["producer"]):
+        yield "producer", dialect.title + ("" if dialect.title == dialect.name else f" (dialect {dialect.name})")
     yield "holds", _contents(data["counts"] | data["other_counts"])
-    absent = sum(mesh["triangles"] is None for mesh in data["meshes"])
+    absent = data["meshes_not_at_hand"]
     unread = f" in entities, less {counted(absent, 'mesh', 'meshes')} not at hand" if absent else " in entities"
     yield "triangles", data["triangles"] and shown(data["triangles"]) + unread
     bounds = data["node_bounds"]

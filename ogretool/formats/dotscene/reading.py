@@ -169,10 +169,11 @@ class Reading:
         return self.part(parent, [tag, tag.replace("colour", "color"), *old_tags], self.colour, None) or default
 
     def compare_units(self, element: Element, meant: Unit, in_ogre: Unit) -> None:
-        """Report an angle that the target engine reads in the other unit. Rewriting it loses nothing."""
+        """Report an angle that the target engine reads in the other unit."""
         if meant != in_ogre:
-            message = f"<{element.tag}> is in {meant} ({self.dialect.title}); OGRE {self.options.ogre} reads {in_ogre}"
-            self.found("note", "scene/angle-unit", message, element)
+            message = f"<{element.tag}> is read in {meant}, but OGRE {self.options.ogre} takes {in_ogre}"
+            is_retargeted = self.dialect.name == "ogretool" or self.options.ogre == "1.12"
+            self.found("note" if is_retargeted else "warning", "scene/angle-unit", message, element)
 
     @property
     def engine_unit(self) -> Unit:

@@ -64,11 +64,14 @@ def _axis_and_angle(reading: Reading, element: Element) -> Quaternion:
     reading.expect(element, ["angle"], "OGRE takes 0")
     x, y, z = (reading.number(element, name) for name in _AXIS)
     angle = reading.angle(element, "angle", reading.dialect.axis_angle_unit)
-    if angle:
+    if abs(angle) > math.tau + UNIT_TOLERANCE and reading.dialect.axis_angle_unit == "radians":
+        message = f"the angle is read as {angle:g} radians, as in OGRE 14; for degrees, give --dialect ogre-1.12"
+        reading.warn("scene/angle-unit", message, element)
+    elif angle:
         reading.compare_units(element, reading.dialect.axis_angle_unit, reading.engine_unit)
-        if abs((length := math.hypot(x, y, z)) - 1) > UNIT_TOLERANCE:
-            message = f"the axis has length {length:.4g}, for which OGRE turns by a wrong angle; it is normalised"
-            reading.warn("scene/axis-length", message, element)
+    if angle and abs((length := math.hypot(x, y, z)) - 1) > UNIT_TOLERANCE:
+        message = f"the axis has length {length:.4g}, for which OGRE turns by a wrong angle; it is normalised"
+        reading.warn("scene/axis-length", message, element)
     return about_axis((x, y, z), angle)
 
 
