@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ogretool.model.material import TextureUnit, WaveTransform
+from ogretool.model.material import TextureUnit
 
 _CENTRE = 0.5
 _SMALLEST_SCALE = 1e-12
@@ -21,7 +21,7 @@ class UvTransform:
     def of(cls, unit: TextureUnit) -> "UvTransform":
         values = {"scroll_x": unit.scroll[0], "scroll_y": unit.scroll[1], "rotate": unit.rotate / 360}
         values |= {"scale_x": unit.scale[0], "scale_y": unit.scale[1]}
-        values |= {wave.target: _starting_value(wave) for wave in unit.waves}
+        values |= {wave.target: wave.base + wave.amplitude * wave_height(wave.shape, wave.phase) for wave in unit.waves}
         if not all(map(math.isfinite, values.values())):
             return cls()
         across, down = _inverse(values["scale_x"]), _inverse(values["scale_y"])
@@ -50,12 +50,13 @@ def _inverse(scale: float) -> float:
     return 1 / math.copysign(max(abs(scale), _SMALLEST_SCALE), scale)
 
 
-def _starting_value(wave: WaveTransform) -> float:
-    phase = wave.phase % 1
+def wave_height(shape: str, phase: float) -> float:
+    """From 0 to 1, at a share of the period of one of OGRE's wave shapes."""
+    phase %= 1
     heights = {
         "sine": (math.sin(phase * math.tau) + 1) / 2,
         "triangle": abs((phase + 0.75) % 1 * 2 - 1),
         "sawtooth": phase,
         "inverse_sawtooth": 1 - phase,
     }
-    return wave.base + wave.amplitude * heights.get(wave.shape, float(phase <= 0.5))
+    return heights.get(shape, float(phase <= 0.5))

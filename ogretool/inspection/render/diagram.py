@@ -41,7 +41,7 @@ class DiagramPainter:
         fill, line = (
             np.array(colour, np.float32)[:, None] for colour in (self._inks[coat].fill, self._inks[coat].line)
         )
-        brightness = 0.45 + 0.55 * np.abs(dot(fragments.facings, _TOWARDS_LIGHT))
+        brightness = 0.65 + 0.35 * dot(fragments.facings, _TOWARDS_LIGHT) * -np.sign(dot(fragments.facings, fragments.rays))
         colours = behind + (fill[:3] * brightness - behind) * fill[3]
         distances = np.where(self._lined[fragments.hit].T, _pixels_to_edges(fragments), np.inf).min(axis=0)
         result: Array = colours + (line[:3] - colours) * (_LINE_WIDTH / 2 + 0.5 - distances).clip(0, 1) * line[3]

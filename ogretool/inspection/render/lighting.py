@@ -13,7 +13,7 @@ from ogretool.model.scene import Light, Scene
 from ogretool.model.transform import FORWARD, Colour, rotate
 
 _MOST_LIGHTS = 32
-_FILL = (0.25, 0.25, 0.25, 1.0)
+_FILL = (0.3, 0.3, 0.3, 1.0)
 
 
 class _Lamp(NamedTuple):
@@ -35,7 +35,7 @@ def _studio_lamp(brightness: float, direction: tuple[float, ...]) -> _Lamp:
     )
 
 
-_STUDIO = [_studio_lamp(0.65, (0.45, -0.6, -0.65)), _studio_lamp(0.15, (-0.8, 0.1, -0.5))]
+_STUDIO = [_studio_lamp(0.7, (0.45, -0.6, -0.65)), _studio_lamp(0.25, (-0.8, 0.1, -0.5))]
 
 
 class Lighting:

@@ -22,7 +22,7 @@ from ogretool.model.transform import BLACK, Colour
 from ogretool.resources.bundle import Bundle
 
 _BACKDROP: Colour = (0.16, 0.17, 0.2, 1.0)
-_WIRE = Ink((0.3, 0.33, 0.39, 1.0), (0.85, 0.92, 1.0, 0.9), two_sided=True)
+_WIRE = Ink((0.36, 0.4, 0.48, 1.0), (0.85, 0.92, 1.0, 0.9), two_sided=True)
 
 
 def draw_picture(bundle: Bundle[Any], shot: Shot, options: Options) -> Array:
@@ -71,7 +71,9 @@ def _draw_scene(bundle: Bundle[Scene], shot: Shot, backdrop: Colour) -> Array:
     if shot.mode != "shaded":
         lined = all_edges(triangles) if shot.mode == "wireframe" else creases(triangles)
         return draw(triangles, view, DiagramPainter(inks, lined, _BACKDROP))
-    painter = ShadedPainter(bundle, parts, view, scene.background or backdrop)
+    # Exporters write black where the artist chose no background, and dark things would be lost on it.
+    chosen = scene.background if scene.background and any(scene.background[:3]) else backdrop
+    painter = ShadedPainter(bundle, parts, view, chosen)
     pixels = draw(triangles, view, painter)
     painter.report_faults()
     return pixels
