@@ -12,6 +12,7 @@ _MODULES = {
     "converters.jobs": ("Conversion", "convert", "load", "save"),
     "checks.runner": ("validate", "Validation"),
     "formats.bscene": ("register_object_type",),
+    "core.errors": ("AssetError",),
     "model.mesh": ("Mesh",),
     "model.manual_object": ("ManualObject",),
     "model.scene": tuple(

@@ -15,6 +15,7 @@ from ogretool.model.arrays import Array, expand_ranges
 from ogretool.model.level_data import (
     CARRIED_BRUSH,
     CARRIED_SIDE,
+    CARRIED_VERTEX,
     CarriedAtlas,
     CarriedFog,
     CarriedGrid,
@@ -30,7 +31,7 @@ _FORMAT = "ogretool level data"
 _VERSION = 1
 _RGB = np.dtype(("u1", 3))
 _NODE_ARRAYS = {
-    "clipped_colours": _RGB,
+    "mesh_vertices": CARRIED_VERTEX,
     "brushes": CARRIED_BRUSH,
     "sides": CARRIED_SIDE,
     "faces": FACE,
@@ -196,7 +197,8 @@ def _read_node(field: _Field, shader_count: int) -> CarriedNode:
     for fog in field.get("fogs", []).items():
         brush = fog.get("brush").within(-1, len(node.brushes))
         sides = int(node.brushes["side_count"][brush]) if brush >= 0 else 0
-        node.fogs.append(CarriedFog(fog.get("shader").of(str), brush, fog.get("visible_side").within(-1, sides)))
+        number, shader = fog.get("number").of(int), fog.get("shader").of(str)
+        node.fogs.append(CarriedFog(number, shader, brush, fog.get("visible_side").within(-1, sides)))
     if fault := _fault_in_brushes(node, shader_count) or _fault_in_faces(node, shader_count):
         raise field.fault(fault)
     return node

@@ -22,6 +22,7 @@ CURVES_MESH_KEY = "level.curves_mesh"
 MODEL_KEY = "level.model"
 ORIGIN_KEY = "level.origin"
 
+CARRIED_VERTEX = np.dtype([("clipped", "u1", 3), ("fog", "<i4")])
 CARRIED_BRUSH = np.dtype([("side_count", "<i4"), ("shader", "<i4"), ("structural", "u1")])
 CARRIED_SIDE = np.dtype([("normal", "<f4", 3), ("distance", "<f4"), ("shader", "<i4")])
 
@@ -44,6 +45,8 @@ class CarriedMaterial:
 
 @dataclass(frozen=True, slots=True)
 class CarriedFog:
+    number: int
+    """What faces know it by."""
     shader: str
     brush: int
     """Among the brushes of the node that has the fog; -1 fills the level."""
@@ -66,8 +69,8 @@ class CarriedNode:
     """Entity keys that user data cannot hold: earlier values of repeated keys, and keys that look like ours."""
     mesh_digest: str | None = None
     collision_digest: str | None = None
-    clipped_colours: Array = field(default_factory=lambda: np.empty((0, 3), np.uint8))
-    """The `clipped_light` of the mesh's vertex colours, submesh after submesh."""
+    mesh_vertices: Array = field(default_factory=lambda: np.empty(0, CARRIED_VERTEX))
+    """For the mesh's vertices, submesh after submesh: the `clipped_light` of the colour, and the face's fog."""
     brushes: Array = field(default_factory=lambda: np.empty(0, CARRIED_BRUSH))
     sides: Array = field(default_factory=lambda: np.empty(0, CARRIED_SIDE))
     fogs: list[CarriedFog] = field(default_factory=list)

@@ -108,7 +108,7 @@ def test_update_notices_a_resource_that_changes_goes_or_appears(batch, resource)
     shutil.copytree(EXAMPLES / "courtyard", "yard")
 
     def redone():
-        return batch("yard/courtyard.scene", "--update", to="obj")[1] == {"courtyard.obj": "converted"}
+        return batch("yard/courtyard.scene", "--update", to="glb")[1] == {"courtyard.glb": "converted"}
 
     assert redone()
     assert not redone()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ogretool.converters.level_to_scene.carrying import carry_brushes, carry_faces, carry_fogs
+from ogretool.converters.level_to_scene.carrying import carry_brushes, carry_faces, carry_fogs, carry_mesh_vertices
 from ogretool.converters.level_to_scene.collision import CollisionMaker
 from ogretool.converters.level_to_scene.entities import entity_node, node_name
 from ogretool.converters.level_to_scene.faces import NOT_DRAWN, plan_faces
@@ -127,9 +127,10 @@ class _NodeMaker:
         check_limit("triangles", self.triangles, "triangles")
         mesh_name = None
         if len(triangles.indices):
-            mesh, carried.clipped_colours = build_mesh(
+            mesh, vertices, owners = build_mesh(
                 triangles, plan.look_of_face, plan.page_of_face, plan.looks, plan.atlases
             )
+            carry_mesh_vertices(carried, vertices, level.faces["fog"][owners])
             mesh_name, carried.mesh_digest = self._add_mesh(label, mesh), shape_digest(mesh)
         if hulls := self._collision.hulls(brushes):
             user_data[keys.COLLISION_MESH_KEY] = self._add_mesh(f"{label}_collision", hulls)

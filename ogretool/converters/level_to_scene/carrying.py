@@ -5,7 +5,8 @@ import numpy as np
 from ogretool.core.limits import check_limit
 from ogretool.model.arrays import Array, expand_ranges
 from ogretool.model.level import Level, record_name
-from ogretool.model.level_data import CARRIED_BRUSH, CARRIED_SIDE, CarriedFog, CarriedNode
+from ogretool.model.level_data import CARRIED_BRUSH, CARRIED_SIDE, CARRIED_VERTEX, CarriedFog, CarriedNode
+from ogretool.model.level_light import clipped_light
 from ogretool.model.level_records import FaceType
 
 
@@ -22,14 +23,19 @@ def carry_brushes(node: CarriedNode, level: Level, brushes: Array, structural: A
 
 
 def carry_fogs(node: CarriedNode, level: Level, brushes: Array) -> None:
-    """The fogs of the world, whose `brushes` these are."""
-    for name, brush, side in level.fogs.tolist():
-        place = np.flatnonzero(brushes == brush)
-        if brush < 0 or len(place):
-            has_side = brush >= 0 and 0 <= side < level.brushes["side_count"][brush]
-            node.fogs.append(
-                CarriedFog(record_name(name), -1 if brush < 0 else int(place[0]), side if has_side else -1)
-            )
+    """The fogs, on the world, whose `brushes` these are."""
+    places = {brush: place for place, brush in enumerate(brushes.tolist())} if len(level.fogs) else {}
+    for number, (name, brush, side) in enumerate(level.fogs.tolist()):
+        if brush < 0:
+            node.fogs.append(CarriedFog(number, record_name(name), -1, -1))
+        elif brush in places:
+            has_side = 0 <= side < level.brushes["side_count"][brush]
+            node.fogs.append(CarriedFog(number, record_name(name), places[brush], side if has_side else -1))
+
+
+def carry_mesh_vertices(node: CarriedNode, vertices: Array, fogs: Array) -> None:
+    node.mesh_vertices = np.empty(len(vertices), CARRIED_VERTEX)
+    node.mesh_vertices["clipped"], node.mesh_vertices["fog"] = clipped_light(vertices["colour"][:, :3]), fogs
 
 
 def carry_faces(node: CarriedNode, level: Level, faces: Array) -> None:

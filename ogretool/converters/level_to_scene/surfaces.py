@@ -7,7 +7,7 @@ import numpy as np
 from ogretool.converters.level_to_scene.atlas import Atlases
 from ogretool.converters.level_to_scene.materials import Look
 from ogretool.model.arrays import Array, area_normals, level_to_scene_axes, unit_vectors
-from ogretool.model.level_light import clipped_light, displayed_light
+from ogretool.model.level_light import displayed_light
 from ogretool.model.mesh import Mesh, SubMesh, VertexData
 from ogretool.model.patches import Triangles
 
@@ -17,8 +17,8 @@ _LARGEST_UV = 1e6
 
 def build_mesh(
     triangles: Triangles, look_of_face: Array, page_of_face: Array, looks: Sequence[Look], atlases: Atlases
-) -> tuple[Mesh, Array]:
-    """The mesh, and the `clipped_light` of its vertex colours."""
+) -> tuple[Mesh, Array, Array]:
+    """The mesh; and for each of its vertices, the level's record and the face that it belongs to."""
     order = np.argsort(look_of_face[triangles.faces], kind="stable")
     faces = triangles.faces[order]
     corners = triangles.indices[order][:, [0, 2, 1]]
@@ -51,7 +51,7 @@ def build_mesh(
         )
         local = (indices[drawn] - own.start).astype(np.uint16 if data.count <= 1 << 16 else np.uint32)
         mesh.submeshes.append(SubMesh(looks[number].material.name, data, local.ravel()))
-    return mesh, clipped_light(vertices["colour"][:, :3])
+    return mesh, vertices, face_of_vertex
 
 
 def _finite(values: Array) -> Array:

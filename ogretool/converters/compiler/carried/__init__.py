@@ -1,6 +1,7 @@
 """The way back: a scene that was made from a level gives the draft all that the level had, as the scene now stands."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from ogretool.model.level import LevelEntity
 from ogretool.model.level_data import CarriedMaterial, CarriedNode, images_of, shape_digest
 from ogretool.model.mesh import Mesh
 from ogretool.model.scene import Entity, Light, Node, Plane, Scene, SceneObject
-from ogretool.model.transform import ZERO, Transform
+from ogretool.model.transform import ZERO, Transform, Vector
 from ogretool.resources.bundle import Bundle
 
 
@@ -47,6 +48,17 @@ def _nodes_above_geometry(scene: Scene) -> set[int]:
     return found
 
 
+class _Faces(NamedTuple):
+    """Faces that wait for the fogs, which may come with a later node."""
+
+    faces: FaceSet
+    opaque: Array
+    model: int
+    origin: Vector
+    source: Source
+    keep_their_fog: bool
+
+
 class _Restorer:
     def __init__(self, bundle: Bundle[Scene], draft: Draft) -> None:
         self._bundle = bundle
@@ -55,7 +67,7 @@ class _Restorer:
         self._fogs = Fogs(draft)
         self._sources: dict[str, Source | None] = {}
         self._taken: set[tuple[str, str]] = set()
-        self._faces: list[tuple[FaceSet, Array, int, Array]] = []
+        self._faces: list[_Faces] = []
         self._added_lights: list[str] = []
         self._has_world = False
 
@@ -79,8 +91,11 @@ class _Restorer:
         return rest
 
     def finish(self) -> None:
-        for faces, opaque, model, origin in self._faces:
-            self._fogs.mark(faces, origin)
+        for faces, opaque, model, origin, owner, keep_their_fog in self._faces:
+            if keep_their_fog:
+                faces.faces["fog"] = [owner.fog_numbers.get(fog, -1) for fog in faces.faces["fog"].tolist()]
+            else:
+                self._fogs.mark(faces, np.array(origin))
             self._draft.add_faces(faces, opaque=opaque, model=model)
         for file, source in self._sources.items():
             for name, carried in source.data.nodes.items() if source else ():
@@ -114,6 +129,7 @@ class _Restorer:
         origin = level_point(world.position) if has_origin else ZERO
         placement = Placement(world._replace(position=ZERO) if has_origin else world)
         pairs = with_origin(stated.pairs, origin) if has_origin else stated.pairs
+        has_moved = model != WORLD and (pairs is not stated.pairs or not placement.is_identity)
         if model == WORLD:
             self._take_world(node, source, [*carried.shadowed_keys, *pairs], placement)
         else:
@@ -122,16 +138,16 @@ class _Restorer:
                 self._draft.entities.append(
                     LevelEntity(with_key([*carried.shadowed_keys, *pairs], "model", f"*{model}"))
                 )
-            if carried.mesh_digest and (pairs is not stated.pairs or not placement.is_identity):
+            if carried.mesh_digest and has_moved:
                 self._stale.note("it has moved, but keeps the light that was baked at its old place", node.name)
 
         self._take_brushes(node, source, carried, placement, model)
         hidden, opaque = unshown_faces(source, carried, placement)
-        self._faces.append((hidden, opaque, model, np.array(origin)))
+        self._faces.append(_Faces(hidden, opaque, model, origin, source, not has_moved))
         shown, rest.objects = self._split_objects(node, source, carried)
         for each in shown:
-            opaque = source.blocks_sight(np.array(each.material.shader))
-            self._faces.append((shown_faces(source, each, placement), opaque, model, np.array(origin)))
+            faces, opaque = shown_faces(source, each, placement), source.blocks_sight(np.array(each.material.shader))
+            self._faces.append(_Faces(faces, opaque, model, origin, source, each.carried is not None and not has_moved))
 
     def _take_world(self, node: Node, source: Source, pairs: list[tuple[str, str]], placement: Placement) -> None:
         is_first, self._has_world = not self._has_world, True
@@ -156,7 +172,7 @@ class _Restorer:
                 structural=[solid.structural and hides for solid in solids],
                 model=model,
             )
-        self._fogs.add(carried, solids, numbers, placement)
+        source.fog_numbers |= self._fogs.add(carried, solids, numbers, placement)
 
     def _edited_hulls(self, node: Node, carried: CarriedNode) -> Mesh | None:
         name = node.user_data.get(keys.COLLISION_MESH_KEY)
@@ -181,8 +197,8 @@ class _Restorer:
             for number, submesh in enumerate(mesh.submeshes):
                 name, count = each.material_of(number, submesh.material), mesh.vertices_of(submesh).count
                 if material := self._material(source, name):
-                    clipped = carried.clipped_colours[first : first + count] if is_unchanged else None
-                    shown.append(Shown(mesh, submesh, material, clipped))
+                    own = carried.mesh_vertices[first : first + count]
+                    shown.append(Shown(mesh, submesh, material, own if is_unchanged and len(own) == count else None))
                 else:
                     new.append(replace(submesh, material=name))
                 first += count

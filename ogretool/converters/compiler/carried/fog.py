@@ -22,8 +22,10 @@ class Fogs:
     boxes: list[Array] = field(default_factory=list)
     """The least and greatest corner of each of the draft's fogs. The engine, too, knows a fog by its box."""
 
-    def add(self, node: CarriedNode, solids: list[Solid], brush_numbers: Array, placement: Placement) -> None:
+    def add(self, node: CarriedNode, solids: list[Solid], brush_numbers: Array, placement: Placement) -> dict[int, int]:
+        """Add the fogs whose brushes are left, and return the draft's number for each."""
         places = {solid.number: place for place, solid in enumerate(solids)}
+        numbers = {}
         for fog in node.fogs:
             if fog.brush < 0:
                 self.draft.fogs.append((fog.shader, -1, -1))
@@ -35,10 +37,15 @@ class Fogs:
                     side = int((planes["normal"] @ placement.normals(old)).argmax())
                 self.draft.fogs.append((fog.shader, int(brush_numbers[places[fog.brush]]), side))
                 self.boxes.append(np.stack([-planes["distance"][0:6:2], planes["distance"][1:6:2]]))
+            else:
+                continue
+            numbers[fog.number] = len(self.boxes) - 1
+        return numbers
 
     def mark(self, added: FaceSet, origin: Array) -> None:
-        """Put each face in the fog that holds it, or failing that in one that it reaches into."""
+        """For faces that have moved or changed: the fog that holds each, or failing that one that it reaches into."""
         faces = added.faces
+        faces["fog"] = -1
         if not (self.boxes and len(faces)):
             return
         owners = np.repeat(np.arange(len(faces)), faces["vertex_count"])

@@ -37,6 +37,7 @@ class Source:
         self.data = data
         self.draft = draft
         self.stale = stale
+        self.fog_numbers: dict[int, int] = {}
         self._open_file = open_file
         self._atlases: dict[int, Array | None] = {}
         self._pages: dict[tuple[int, int], int] = {}

@@ -21,15 +21,18 @@ class Shown:
     mesh: Mesh
     submesh: SubMesh
     material: CarriedMaterial
-    clipped_colours: Array | None
+    carried: Array | None
+    """Its `CARRIED_VERTEX` records, unless the mesh has changed."""
 
 
 def shown_faces(source: Source, shown: Shown, placement: Placement) -> FaceSet:
-    vertices = _records(shown.mesh.vertices_of(shown.submesh), shown.clipped_colours, placement)
+    data, carried = shown.mesh.vertices_of(shown.submesh), shown.carried
+    vertices = _records(data, None if carried is None else carried["clipped"], placement)
     triangles = shown.mesh.triangles_of(shown.submesh).astype(np.int64)
     triangles = triangles[np.isfinite(vertices["position"]).all(axis=1)[triangles].all(axis=1)]
     if not placement.transform.mirrors:
         triangles = triangles[:, [0, 2, 1]]
+    fogs = -1 if carried is None else carried["fog"][triangles[:, 0]]
     atlas = shown.material.lightmap
     pixels = source.atlas(atlas) if atlas >= 0 else None
     pages = np.full(len(triangles), atlas if atlas < 0 else VERTEX_LIT)
@@ -37,7 +40,7 @@ def shown_faces(source: Source, shown: Shown, placement: Placement) -> FaceSet:
         vertices, triangles, cells = _to_pages(vertices, triangles, np.array(pixels.shape[1::-1]) // LIGHTMAP_SIZE)
         used, cell_of_triangle = np.unique(cells, return_inverse=True)
         pages = np.array([source.page(atlas, pixels, cell) for cell in used.tolist()])[cell_of_triangle]
-    return triangle_faces(vertices, triangles, source.shaders(np.array([shown.material.shader]))[0], pages)
+    return triangle_faces(vertices, triangles, source.shaders(np.array([shown.material.shader]))[0], pages, fogs)
 
 
 def _records(data: VertexData, clipped_colours: Array | None, placement: Placement) -> Array:
@@ -80,7 +83,7 @@ def unshown_faces(source: Source, node: CarriedNode, placement: Placement) -> tu
     opaque = source.blocks_sight(faces["shader"]) & ~is_patch & (faces["type"] != FaceType.FLARE)
     faces["shader"][only_collides] = source.shaders(node.faces["shader"][only_collides], Surface.NODRAW)
     faces["shader"][~only_collides] = source.shaders(node.faces["shader"][~only_collides])
-    faces["lightmap"], faces["fog"] = VERTEX_LIT, -1
+    faces["lightmap"] = VERTEX_LIT
 
     vertices["lightmap_uv"] = 0
     vertices["position"], vertices["normal"] = (
