@@ -147,5 +147,10 @@ DECIMAL_COMMA = Rule(
     "OgreXMLConverter stops reading a number at the comma: 1,5 becomes 1.",
     "Export with an English number format, or convert the file with ogretool.",
 )  # fmt: skip
+MISSING_MTL = Rule(
+    "mesh/missing-mtl", "warning", "an OBJ that names a material library or material which is not there",
+    "Never sees the OBJ. Converted, those faces are plain white.",
+    "Put the .mtl file beside the OBJ, or name its folder with -r.",
+)  # fmt: skip
 
 RULES = tuple(rule for rule in list(globals().values()) if isinstance(rule, Rule))

@@ -1,0 +1,117 @@
+"""From what the exchange formats hold to a mesh that OGRE can light, and its materials."""
+
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from ogretool.core.errors import AssetError
+from ogretool.core.findings import Report, counted
+from ogretool.core.limits import check_limit
+from ogretool.formats.context import ReadContext
+from ogretool.model.arrays import Array
+from ogretool.model.material import Material, Pass, TextureUnit
+from ogretool.model.mesh import Mesh, Operation, SubMesh, VertexData, flip_v
+from ogretool.model.normals import vertex_normals
+from ogretool.model.polygons import triangulate
+
+DEFAULT_MATERIAL = "default"
+
+
+@dataclass(slots=True)
+class Points:
+    """Vertices as these formats have them: V runs up, and colours are RGBA from 0 to 1."""
+
+    positions: Array
+    normals: Array | None = None
+    colours: Array | None = None
+    uv: Array | None = None
+
+    def __getitem__(self, chosen: Array) -> "Points":
+        normals, colours, uv = (
+            None if rows is None else rows[chosen] for rows in (self.normals, self.colours, self.uv)
+        )
+        return Points(self.positions[chosen], normals, colours, uv)
+
+    def vertices(self) -> VertexData:
+        uvs = [] if self.uv is None else [flip_v(self.uv)]
+        return VertexData.from_arrays(self.positions, normals=self.normals, colours=self.colours, uvs=uvs)
+
+    def welded(self) -> tuple["Points", Array]:
+        """Each distinct point once, in the order met, and the new number of each old point."""
+        columns = [rows for rows in (self.positions, self.normals, self.colours, self.uv) if rows is not None]
+        table = np.ascontiguousarray(np.hstack(columns, dtype=np.float32) + np.float32(0))  # -0 is 0
+        keys = table.view(f"V{table.shape[1] * table.itemsize}").ravel()
+        _, firsts, kinds = np.unique(keys, return_index=True, return_inverse=True)
+        order = np.argsort(firsts)
+        return self[firsts[order]], np.argsort(order)[kinds]
+
+
+@dataclass(slots=True)
+class Faces:
+    corners: Array
+    """The vertex numbers of all polygons, one after another."""
+    sizes: Array
+    colours: Array | None = None
+    """One for each polygon."""
+    uv: Array | None = None
+    """One for each corner."""
+
+
+def colours_from(values: Array) -> Array:
+    """RGB or RGBA rows, from 0 to 1 or from 0 to 255, as RGBA from 0 to 1."""
+    colours = np.ones((len(values), 4))
+    colours[:, : values.shape[1]] = values / (255 if np.nan_to_num(values).max(initial=0) >= 2 else 1)
+    return colours
+
+
+def triangles_of(positions: Array, faces: Faces, report: Report) -> Array:
+    """As rows of numbers into the corners."""
+    check_limit("triangles", int(np.maximum(faces.sizes - 2, 0).sum()), "triangles")
+    triangles, unclipped = triangulate(positions[faces.corners], faces.sizes)
+    if unclipped:
+        report.loss(
+            f"the outline of {counted(unclipped, 'concave polygon')} is lost: too tangled to cut into triangles"
+        )
+    if short := int((faces.sizes < 3).sum()):
+        report.loss(f"left out: {counted(short, 'face')} of fewer than three corners")
+    return triangles
+
+
+def single_surface(points: Points, faces: Faces, context: ReadContext, image: str | None = None) -> Mesh:
+    """A mesh of one material. Without faces it is a cloud of points."""
+    if not len(points.positions):
+        raise AssetError("the file holds no vertex", offset=0)
+    triangles = triangles_of(points.positions, faces, context.report)
+    indices = faces.corners[triangles]
+    if points.normals is None and len(indices):
+        points = replace(points, normals=vertex_normals(points.positions, indices))
+    if len(indices) and (faces.colours is not None or faces.uv is not None):
+        corners = points[faces.corners]
+        corners.uv = corners.uv if faces.uv is None else faces.uv
+        corners.colours = corners.colours if faces.colours is None else faces.colours.repeat(faces.sizes, axis=0)
+        points, numbers = corners.welded()
+        indices = numbers[triangles]
+    units = [] if image is None else [TextureUnit([adopt_image([image], context)])]
+    look = Pass(units, lighting=points.normals is not None, vertex_colour=points.colours is not None)
+    operation = Operation.TRIANGLE_LIST if len(indices) else Operation.POINT_LIST
+    return Mesh([SubMesh(add_material(DEFAULT_MATERIAL, look, context), points.vertices(), indices.ravel(), operation)])
+
+
+def add_material(label: str, look: Pass, context: ReadContext) -> str:
+    name = context.generated.names.material(label)
+    context.generated.materials[name] = Material(name, [look])
+    return name
+
+
+def adopt_image(candidates: list[str], context: ReadContext) -> str:
+    """Take the first image that is found along, under a flat name. A missing one keeps its own."""
+    path = PurePosixPath(candidates[0].replace("\\", "/"))
+    data = next((data for data in map(context.open, candidates) if data is not None), None)
+    if data is None:
+        message = f"the image '{candidates[-1]}' was not found; the material names it all the same"
+        context.report.add("warning", "convert/missing-texture", message)
+        return path.name
+    name = context.generated.names.file(path.stem, path.suffix.lower())
+    context.generated.files[name] = data
+    return name

@@ -1,0 +1,106 @@
+"""Writes Wavefront OBJ with exact floats, and its MTL and images beside it."""
+
+import io
+import re
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from ogretool.core.names import encode_name
+from ogretool.formats.context import WriteContext
+from ogretool.formats.exchange.losses import check_size, count_losses, report_losses
+from ogretool.formats.exchange.mtl import mtl_entry
+from ogretool.formats.rows import format_rows
+from ogretool.model.appearance import Appearance, appearance_of
+from ogretool.model.arrays import Array
+from ogretool.model.material import BUILT_IN_MATERIALS
+from ogretool.model.mesh import Mesh, Semantic, VertexData, flip_v
+
+_KEYWORDS = {1: "p", 2: "l", 3: "f"}
+
+
+def write(mesh: Mesh, context: WriteContext) -> bytes:
+    check_size(mesh)
+    writer = _ObjWriter(mesh, context)
+    library = context.names.file("", ".mtl")
+    writer.output.write(encode_name(f"mtllib {library}\n"))
+    for number, submesh in enumerate(mesh.submeshes):
+        name, look = writer.material(submesh.material)
+        writer.output.write(encode_name(f"o {_word(submesh.name or f'submesh{number}')}\nusemtl {name}\n"))
+        writer.geometry(*mesh.compacted(submesh), look.texture.uv_set if look.texture else 0)
+    context.side_files[library] = encode_name("\n".join(writer.entries.values()))
+    report_losses(writer.lost, context)
+    return writer.output.getvalue()
+
+
+def _word(name: str) -> str:
+    """A name that every reader takes as one word, and none as a comment."""
+    return re.sub(r"[\s#\\\x00-\x1f]", "_", name) or "_"
+
+
+class _ObjWriter:
+    def __init__(self, mesh: Mesh, context: WriteContext) -> None:
+        self.context = context
+        self.output = io.BytesIO()
+        self.lost = count_losses(mesh, (Semantic.NORMAL, Semantic.DIFFUSE, Semantic.UV))
+        self.entries: dict[str, str] = {}
+        self._materials: dict[str, tuple[str, Appearance]] = {}
+        self._images: dict[str, str] = {}
+        self._written = {"v": 0, "vt": 0, "vn": 0}
+
+    def geometry(self, vertices: VertexData, primitives: Array, uv_set: int) -> None:
+        corners = primitives.shape[1]
+        colours, uvs = vertices.colours, vertices.uvs
+        lists = {"v": vertices.positions if colours is None else np.hstack([vertices.positions, colours[:, :3]])}
+        if uv_set < len(uvs) and corners > 1:
+            lists["vt"] = flip_v(uvs[uv_set])
+        if vertices.normals is not None and corners == 3:
+            lists["vn"] = vertices.normals
+        if colours is not None:
+            self.lost["set of vertex alphas", "sets of vertex alphas"] += bool((colours[:, 3] != 1).any())
+        indices = primitives[:, :, None] + [self._written[keyword] + 1 for keyword in lists]
+        for keyword, rows in lists.items():
+            self.output.writelines(format_rows(keyword + " {}" * rows.shape[1] + "\n", [rows]))
+            self._written[keyword] += len(rows)
+        corner = " " + "/".join("{}" if keyword in lists else "" for keyword in self._written).rstrip("/")
+        rows = indices.reshape(len(primitives), corners * len(lists))
+        self.output.writelines(format_rows(_KEYWORDS[corners] + corner * corners + "\n", [rows]))
+
+    def material(self, name: str) -> tuple[str, Appearance]:
+        """Its name in the MTL, which gains an entry for it the first time."""
+        if name not in self._materials:
+            material = self.context.assets.material(name) if self.context.assets else None
+            if material is None and name not in BUILT_IN_MATERIALS:
+                message = f"the material '{name}' was not found, so it is plain white; -r adds a place to look"
+                self.context.report.add("warning", "convert/missing-material", message)
+            look, word = appearance_of(material), _word(name)
+            if word in self.entries:
+                word = f"{word}_{len(self.entries)}"
+            self.entries[word] = mtl_entry(word, material, look.texture and self._image(look.texture.images[0]))
+            self._materials[name] = (word, look)
+            self._count_lost_effects(look)
+        return self._materials[name]
+
+    def _count_lost_effects(self, look: Appearance) -> None:
+        unit = look.texture
+        self.lost[("lightmap",)] += look.lightmap is not None
+        self.lost[("further texture layer",)] += look.dropped_layers
+        self.lost[("blend mode",)] += look.blending in ("add", "modulate")
+        self.lost[("two-sided setting",)] += look.two_sided
+        if unit:
+            is_placed = any(unit.scroll) or unit.scale != (1, 1) or unit.rotate or unit.environment_map
+            moves = any(unit.scroll_speed) or unit.turns_per_second or unit.waves or len(unit.images) > 1
+            self.lost[("texture effect",)] += bool(is_placed or moves)
+
+    def _image(self, name: str) -> str:
+        """The name of its copy beside the output. A missing image keeps its own."""
+        if name not in self._images:
+            context, path = self.context, PurePosixPath(name.replace("\\", "/"))
+            data = context.assets.file(name) if context.assets else None
+            if data is None:
+                context.report.add("warning", "convert/missing-texture", f"the image '{name}' was not found")
+                self._images[name] = " ".join(name.split())
+            else:
+                self._images[name] = name if name in context.files else context.names.file(path.stem, path.suffix)
+                context.side_files[self._images[name]] = data
+        return self._images[name]

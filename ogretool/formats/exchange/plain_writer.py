@@ -1,0 +1,79 @@
+"""Writes PLY, STL and OFF through trimesh: one surface, without materials."""
+
+from dataclasses import replace
+
+import numpy as np
+import trimesh
+
+from ogretool.core.errors import AssetError
+from ogretool.formats.context import WriteContext
+from ogretool.formats.exchange.losses import check_size, count_losses, report_losses
+from ogretool.model.arrays import Array
+from ogretool.model.material import BUILT_IN_MATERIALS, Pass
+from ogretool.model.mesh import Mesh, Semantic, VertexData, flip_v
+from ogretool.model.normals import vertex_normals
+from ogretool.model.vertex_types import COLOUR_ABGR, from_floats
+
+_Piece = tuple[VertexData, Array]
+
+
+def write(mesh: Mesh, context: WriteContext) -> bytes:
+    check_size(mesh)
+    is_ply = context.format == "ply"
+    drawn = [piece for piece in map(mesh.compacted, mesh.submeshes) if len(piece[1])]
+    pieces = [piece for piece in drawn if piece[1].shape[1] == 3]
+    if is_ply and not pieces:
+        pieces = [(vertices, np.empty((0, 3), np.intp)) for vertices, points in drawn if points.shape[1] == 1]
+    if not pieces:
+        raise AssetError(f"there is no triangle to write as {context.format.upper()}")
+    kept: tuple[Semantic, ...] = (Semantic.NORMAL, Semantic.DIFFUSE, Semantic.UV)
+    if not is_ply:
+        kept = (Semantic.NORMAL,) if all(map(_has_plain_normals, pieces)) else ()
+    lost = count_losses(mesh, kept)
+    lost["submesh of lines or points", "submeshes of lines or points"] = len(drawn) - len(pieces)
+    lost[("material",)] = sum(not _is_plain(name, context) for name in {each.material for each in mesh.submeshes})
+    report_losses(lost, context)
+    data = _as_trimesh(pieces, with_attributes=is_ply).export(file_type=context.format)
+    return data.encode() if isinstance(data, str) else bytes(data)
+
+
+def _has_plain_normals(piece: _Piece) -> bool:
+    """Whether a reader would work out the same normals from the triangles."""
+    normals = piece[0].normals
+    return normals is None or np.allclose(normals, _derived_normals(piece), atol=1e-3)
+
+
+def _derived_normals(piece: _Piece) -> Array:
+    return vertex_normals(piece[0].positions, piece[1])
+
+
+def _is_plain(name: str, context: WriteContext) -> bool:
+    """Whether a material says no more than a reader of these formats would make up."""
+    material = context.assets.material(name) if context.assets else None
+    if material is None:
+        return name in BUILT_IN_MATERIALS
+    return [replace(each, vertex_colour=False, lighting=True) for each in material.passes] == [Pass()]
+
+
+def _as_trimesh(pieces: list[_Piece], *, with_attributes: bool) -> "trimesh.Trimesh":
+    sets = [vertices for vertices, _ in pieces]
+    firsts = np.cumsum([0, *(vertices.count for vertices in sets[:-1])])
+    surface = trimesh.Trimesh(
+        np.concatenate([vertices.positions for vertices in sets]),
+        np.concatenate([triangles + first for (_, triangles), first in zip(pieces, firsts, strict=True)]),
+        process=False,
+    )
+    if not with_attributes:
+        return surface
+    if any(each.colours is not None for each in sets):
+        colours = [np.ones((each.count, 4)) if each.colours is None else each.colours for each in sets]
+        surface.visual.vertex_colors = from_floats(COLOUR_ABGR, np.concatenate(colours))
+    if any(each.normals is not None for each in sets):
+        normals = [_derived_normals(piece) if piece[0].normals is None else piece[0].normals for piece in pieces]
+        surface.vertex_attributes |= dict(
+            zip(("nx", "ny", "nz"), np.concatenate(normals, dtype=np.float32).T, strict=True)
+        )
+    if any(each.uvs for each in sets):
+        uv = np.concatenate([[*each.uvs, np.zeros((each.count, 2), np.float32)][0] for each in sets])
+        surface.vertex_attributes |= dict(zip("st", flip_v(uv).T, strict=True))
+    return surface

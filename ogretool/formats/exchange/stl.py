@@ -1,0 +1,67 @@
+"""Reads STL. Each is checked for damage first, because trimesh takes a damaged file for an empty one."""
+
+import io
+import re
+
+import numpy as np
+
+from ogretool.core.errors import AssetError
+from ogretool.core.findings import counted
+from ogretool.formats.binary import BinaryReader
+from ogretool.formats.context import ReadContext
+from ogretool.formats.exchange.building import Faces, Points, single_surface
+from ogretool.formats.exchange.words import numbers, worded_lines
+from ogretool.formats.mesh.reader import UNUSED_DATA
+from ogretool.formats.text import decode_text
+from ogretool.model.arrays import Array, area_normals, unit_vectors
+from ogretool.model.mesh import Mesh
+
+_HEADER_SIZE, _TRIANGLE_SIZE = 80, 50
+_STARTS_AS_TEXT = re.compile(r"\s*solid[^\n\0]*\s+(?:facet|endsolid|color)", re.IGNORECASE)
+_NORMAL_DECIMALS = 5
+
+
+def read(data: bytes, context: ReadContext) -> Mesh:
+    is_text = _STARTS_AS_TEXT.match(decode_text(data[:1024])) and len(data) != _binary_size(data)
+    corners = _text_corners(decode_text(data)) if is_text else _binary_corners(data, context)
+    # The stored normals are often zero. Rounding lets the triangles of a flat side share their vertices.
+    normals = unit_vectors(area_normals(corners.astype(np.float64).reshape(-1, 3, 3))).round(_NORMAL_DECIMALS)
+    points, numbers = Points(corners, normals.repeat(3, axis=0)).welded()
+    return single_surface(points, Faces(numbers, np.full(len(normals), 3)), context)
+
+
+def _binary_size(data: bytes) -> int:
+    count = int.from_bytes(data[_HEADER_SIZE : _HEADER_SIZE + 4], "little")
+    return _HEADER_SIZE + 4 + count * _TRIANGLE_SIZE
+
+
+def _binary_corners(data: bytes, context: ReadContext) -> Array:
+    from trimesh.exchange.stl import load_stl_binary
+
+    reader = BinaryReader(data)
+    reader.skip(_HEADER_SIZE, "the header")
+    (count,) = reader.unpack("I", "the count of triangles")
+    reader.skip(count * _TRIANGLE_SIZE, counted(count, "triangle"))
+    if reader.remaining >= _TRIANGLE_SIZE:
+        message = f"left out: {reader.remaining:,} bytes after the {counted(count, 'triangle')} that the header counts"
+        context.report.add("warning", UNUSED_DATA, message, offset=reader.offset)
+    return np.asarray(load_stl_binary(io.BytesIO(data[: reader.offset])).get("vertices", np.empty((0, 3))))
+
+
+def _text_corners(text: str) -> Array:
+    """Checking the lines leaves nothing for trimesh to do."""
+    corners: list[float] = []
+    in_facet = line = 0
+    keyword = ""
+    for line, words in worded_lines(text):
+        keyword = words[0].lower()
+        if keyword == "vertex":
+            corners += numbers(words[1:4], line, 3)
+            in_facet += 1
+        elif keyword in ("endfacet", "endsolid"):
+            if in_facet != (3 if keyword == "endfacet" else 0):
+                raise AssetError(f"the facet that ends here has {counted(in_facet, 'vertex', 'vertices')}", line=line)
+            in_facet = 0
+    if in_facet or not keyword.startswith("end") or keyword in ("endfacet", "endloop"):
+        raise AssetError("the file ends before its endsolid", line=line)
+    return np.reshape(corners, (-1, 3))
