@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ogretool.inspection.render.fragments import Fragments, dot, unit
+from ogretool.converters.shading.columns import column, dot, unit
+from ogretool.inspection.render.fragments import Fragments
 from ogretool.inspection.render.geometry import Triangles
 from ogretool.inspection.render.tracing import Coat
 from ogretool.model.arrays import Array
 from ogretool.model.transform import Colour
 
-_TOWARDS_LIGHT = unit(np.array([[-0.35], [0.6], [0.7]], np.float32))
+_TOWARDS_LIGHT = unit(column((-0.35, 0.6, 0.7)))
 _LINE_WIDTH = 1.0
 _FLAT = 0.9999
 
@@ -30,7 +31,7 @@ class DiagramPainter:
         numbers = {ink: number for number, ink in enumerate(dict.fromkeys(inks))}
         self._inks = list(numbers)
         self._lined = lined
-        self._background = np.array(background[:3], np.float32)[:, None]
+        self._background = column(background[:3])
         self.coats = [Coat(back=ink.two_sided, covers=ink.fill[3] == 1) for ink in self._inks]
         self.coat_of_part = np.array([numbers[ink] for ink in inks], np.intp)
 
@@ -38,10 +39,10 @@ class DiagramPainter:
         return np.broadcast_to(self._background, rays.shape)
 
     def paint(self, coat: int, fragments: Fragments, behind: Array) -> Array:
-        fill, line = (
-            np.array(colour, np.float32)[:, None] for colour in (self._inks[coat].fill, self._inks[coat].line)
+        fill, line = (column(colour) for colour in (self._inks[coat].fill, self._inks[coat].line))
+        brightness = 0.65 + 0.35 * dot(fragments.facings, _TOWARDS_LIGHT) * -np.sign(
+            dot(fragments.facings, fragments.rays)
         )
-        brightness = 0.65 + 0.35 * dot(fragments.facings, _TOWARDS_LIGHT) * -np.sign(dot(fragments.facings, fragments.rays))
         colours = behind + (fill[:3] * brightness - behind) * fill[3]
         distances = np.where(self._lined[fragments.hit].T, _pixels_to_edges(fragments), np.inf).min(axis=0)
         result: Array = colours + (line[:3] - colours) * (_LINE_WIDTH / 2 + 0.5 - distances).clip(0, 1) * line[3]

@@ -4,21 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
+from ogretool.converters.shading.columns import dot, unit
 from ogretool.inspection.render.geometry import Triangles
 from ogretool.inspection.render.view import View
 from ogretool.model.arrays import Array
 
 _GRAZING = 0.02
-
-
-def dot(a: Array, b: Array) -> Array:
-    result: Array = a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-    return result
-
-
-def unit(vectors: Array) -> Array:
-    result: Array = vectors / np.sqrt(np.maximum(dot(vectors, vectors), 1e-30))
-    return result
 
 
 class Fragments:

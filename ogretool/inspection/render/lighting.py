@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.inspection.render.fragments import Fragments, dot, unit
+from ogretool.converters.shading.columns import column, dot, unit
+from ogretool.inspection.render.fragments import Fragments
 from ogretool.inspection.render.view import View
 from ogretool.model.arrays import Array
 from ogretool.model.material import Pass
@@ -24,15 +25,9 @@ class _Lamp(NamedTuple):
     direction: Array
 
 
-def _column(values: Array | tuple[float, ...]) -> Array:
-    return np.array(values, np.float32)[:, None]
-
-
 def _studio_lamp(brightness: float, direction: tuple[float, ...]) -> _Lamp:
     colour: Colour = (brightness, brightness, brightness, 1.0)
-    return _Lamp(
-        Light(type="directional", diffuse=colour, specular=colour), _column((0, 0, 0)), unit(_column(direction))
-    )
+    return _Lamp(Light(type="directional", diffuse=colour, specular=colour), column((0, 0, 0)), unit(column(direction)))
 
 
 _STUDIO = [_studio_lamp(0.7, (0.45, -0.6, -0.65)), _studio_lamp(0.25, (-0.8, 0.1, -0.5))]
@@ -43,35 +38,33 @@ class Lighting:
 
     def __init__(self, scene: Scene | None, view: View) -> None:
         lamps = [
-            _Lamp(
-                light, _column(view.points(world.position)), _column(view.directions(rotate(world.rotation, FORWARD)))
-            )
+            _Lamp(light, column(view.points(world.position)), column(view.directions(rotate(world.rotation, FORWARD))))
             for node, world in (scene.placed_nodes() if scene else ())
             for light in node.objects
             if isinstance(light, Light) and light.visible
         ]
         lamps.sort(key=lambda lamp: 0 if lamp.light.type == "directional" else math.hypot(*lamp.position.ravel()))
         self._lamps = lamps[:_MOST_LIGHTS] or _STUDIO
-        self._ambient = _column((scene.ambient if scene and scene.ambient and lamps else _FILL)[:3])
+        self._ambient = column((scene.ambient if scene and scene.ambient and lamps else _FILL)[:3])
 
     def shine(self, owner: Pass, fragments: Fragments) -> tuple[Array, Array | None]:
         """The RGBA that a lit pass starts from, and its highlights."""
-        diffuse = fragments.colours if owner.vertex_colour else _column(owner.diffuse)
-        ambient = diffuse[:3] if owner.vertex_colour else _column(owner.ambient[:3])
+        diffuse = fragments.colours if owner.vertex_colour else column(owner.diffuse)
+        ambient = diffuse[:3] if owner.vertex_colour else column(owner.ambient[:3])
         received = np.zeros((3, len(fragments)), np.float32)
         highlights = np.zeros_like(received) if any(owner.specular[:3]) else None
         for lamp in self._lamps:
             towards, strength = _arriving(lamp, fragments)
             cosines = np.maximum(dot(fragments.normals, towards), 0)
-            received += _column(lamp.light.diffuse[:3]) * (cosines * strength)
+            received += column(lamp.light.diffuse[:3]) * (cosines * strength)
             if highlights is not None and any(lamp.light.specular[:3]):
                 gleam = np.maximum(dot(fragments.normals, unit(towards - fragments.headings)), 0)
                 gleam **= min(max(owner.shininess, 1), 128)
-                highlights += _column(lamp.light.specular[:3]) * (gleam * strength * (cosines > 0))
+                highlights += column(lamp.light.specular[:3]) * (gleam * strength * (cosines > 0))
         colours = np.empty((4, len(fragments)), np.float32)
-        colours[:3] = _column(owner.emissive[:3]) + ambient * self._ambient + diffuse[:3] * received
+        colours[:3] = column(owner.emissive[:3]) + ambient * self._ambient + diffuse[:3] * received
         colours[3] = diffuse[3]
-        return colours.clip(0, 1), None if highlights is None else highlights * _column(owner.specular[:3])
+        return colours.clip(0, 1), None if highlights is None else highlights * column(owner.specular[:3])
 
 
 def _arriving(lamp: _Lamp, fragments: Fragments) -> tuple[Array, Array | float]:

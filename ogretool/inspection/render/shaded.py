@@ -3,11 +3,12 @@
 import numpy as np
 
 from ogretool.converters.flatten import Part
+from ogretool.converters.shading.columns import column
+from ogretool.converters.shading.passes import Pipeline
+from ogretool.converters.shading.textures import Textures
 from ogretool.inspection.render.fragments import Fragments
 from ogretool.inspection.render.lighting import Lighting
-from ogretool.inspection.render.passes import Pipeline
 from ogretool.inspection.render.sky import SkySurface, to_sky
-from ogretool.inspection.render.textures import Textures
 from ogretool.inspection.render.tracing import Coat
 from ogretool.inspection.render.view import View
 from ogretool.model.arrays import Array
@@ -23,7 +24,7 @@ _CUBE_AXES = np.diag([1.0, 1.0, -1.0])
 class ShadedPainter:
     def __init__(self, bundle: Bundle[Scene], parts: list[Part], view: View, background: Colour) -> None:
         self._bundle, self._view = bundle, view
-        self._background = np.array(background[:3], np.float32)[:, None]
+        self._background = column(background[:3])
         self._textures = Textures(bundle)
         self._pipeline = Pipeline(self._textures, _CUBE_AXES @ view.axes.T)
         self._lighting = Lighting(bundle.root, view)
@@ -50,7 +51,7 @@ class ShadedPainter:
         if fog is None or fog.mode == "none":
             return colours
         # What shows through a clear surface has had its fog already.
-        mist = np.array(fog.colour[:3], np.float32)[:, None] if self.coats[coat].covers else behind
+        mist = column(fog.colour[:3]) if self.coats[coat].covers else behind
         result: Array = mist + (colours - mist) * _clearness(fog, fragments.depths)
         return result
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ogretool.inspection.render.fragments import dot, unit
+from ogretool.converters.shading.columns import column, dot, unit
 from ogretool.inspection.render.view import View
 from ogretool.model.arrays import Array, rotation_matrix, unit_vectors
 from ogretool.model.scene import Sky, SkyDome, SkyPlane
@@ -49,7 +49,7 @@ class SkySurface:
     @cached_property
     def _mapped(self) -> tuple[Array, Array]:
         uvs = self._coordinates(self.headings)
-        above = self._coordinates(unit(self.headings + np.array([[0], [self._view.pixel], [0]], np.float32)))
+        above = self._coordinates(unit(self.headings + column((0, self._view.pixel, 0))))
         return uvs, np.hypot(*(above - uvs))
 
     def _coordinates(self, headings: Array) -> Array:
@@ -67,7 +67,7 @@ class SkySurface:
         normal = unit_vectors(np.array(plane.normal))
         up = unit_vectors(np.cross(normal, (1, 0, 0) if normal[1:].any() else (0, 0, -1)))
         directions = self._own(headings)
-        reach = plane.distance / -dot(directions, normal.astype(np.float32)[:, None])
+        reach = plane.distance / -dot(directions, column(normal))
         points = directions * np.where(reach > 0, reach, np.nan) / np.float32(plane.scale * _PLANE_WIDTH)
         result: Array = np.array([np.cross(up, normal), -up], np.float32) @ points
         return result

@@ -6,13 +6,13 @@ from typing import Protocol
 
 import numpy as np
 
-from ogretool.inspection.render.fragments import dot
-from ogretool.inspection.render.textures import Textures
+from ogretool.converters.shading.columns import dot
+from ogretool.converters.shading.textures import Textures
 from ogretool.model.arrays import Array
 from ogretool.model.material import OPAQUE, Combine, Pass, TextureUnit
 from ogretool.model.uv_transform import UvTransform
 
-MOST_PASSES = _MOST_UNITS = 16
+_MOST_PASSES = _MOST_UNITS = 16
 
 _ONE, _ZERO = np.ones((1, 1), np.float32), np.zeros((1, 1), np.float32)
 _COMPARISONS: dict[str, Callable[[Array, int], Array]] = {
@@ -60,7 +60,7 @@ class Pipeline:
 
     def draw(self, passes: list[Pass], surface: Surface, behind: Array, shine: Shine | None = None) -> Array:
         has_depth: Array | bool = False
-        for each in passes[:MOST_PASSES]:
+        for each in passes[:_MOST_PASSES]:
             colour, alpha = self._shade(each, surface, shine)
             drawn = _passes_alpha_test(each, alpha) & (has_depth if each.depth_function == "equal" else True)
             blended = _blend(each, colour, alpha, behind)

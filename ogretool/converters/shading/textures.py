@@ -1,6 +1,7 @@
 """Images as a graphics card reads them: four texels blended, from the mipmap that suits the distance."""
 
 import threading
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -11,7 +12,6 @@ from ogretool.formats.images import read_image
 from ogretool.formats.material_script.properties import with_ending
 from ogretool.model.arrays import Array
 from ogretool.model.material import TextureUnit
-from ogretool.model.scene import Scene
 from ogretool.resources.bundle import Bundle
 
 _WHITE = np.full((1, 1, 4), 255, np.uint8)
@@ -83,7 +83,7 @@ class Texture:
 class Textures:
     """Decodes each image when a ray first meets it."""
 
-    def __init__(self, bundle: Bundle[Scene]) -> None:
+    def __init__(self, bundle: Bundle[Any]) -> None:
         self._bundle = bundle
         self._loaded: dict[tuple[str, str, bool], Texture] = {}
         self._lock = threading.Lock()
