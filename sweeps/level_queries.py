@@ -17,13 +17,14 @@ from ogretool.checks.rule import CheckSettings
 from ogretool.inspection.level import level_counts
 from ogretool.model.level import EYE_HEIGHT, PLAYER_BOX
 from ogretool.model.level_records import FaceType
-from ogretool.model.queries import LevelQueries
+from ogretool.model.queries import LevelQueries, boxes_in_frustum
 from tests.levels.reference import Reference
 from tests.outside import CORPUS, OPENARENA, read_table, run_probe
 
 POINTS, TRACES = 10_000, 150
 RAY = ((0, 0, 0), (0, 0, 0))
 OGRE_NEAR_PLANE = 100
+ROUNDING = 0.01
 
 
 def compare_file(row, bundle, path):
@@ -55,26 +56,29 @@ def compare_queries(level):
             yield "traces", abs(hit["fraction"] - fraction) < 1e-6 and hit["start_solid"] == start_solid
 
 
-def faces_by_ogres_rules(queries, start):
-    """Our leaves, with OGRE's differences: it has a near plane, takes leaves that are outside the tree, and keeps
-    every face that the plane through its `origin` field does not turn away."""
+def faces_by_ogres_rules(queries, start, slack):
+    """Our PVS and frustum, with OGRE's differences: it has a near plane, takes leaves that are outside the tree, and
+    culls a face by the plane through its `origin` field. `slack` decides what lies exactly on a plane."""
     level, yaw = queries.level, np.radians(start["yaw_degrees"])
     eye, ahead = np.add(start["position"], (0, 0, EYE_HEIGHT)), np.array([np.cos(yaw), np.sin(yaw), 0])
-    leaves = queries.visible_leaves(eye, eye + ahead)
-    records = level.leaves[leaves]
-    reach = (np.where(ahead > 0, records["max"], records["min"]) - eye) @ ahead
-    faces = level.faces[queries.faces_in(leaves[(reach >= OGRE_NEAR_PLANE) & (records["cluster"] >= 0)])]
-    is_flat = np.isin(faces["type"], (FaceType.POLYGON, FaceType.MESH))
-    return int((~is_flat | (np.einsum("ij,ij->i", faces["vectors"][:, 2], eye - faces["origin"]) >= 0)).sum())
+    lows, highs = level.leaves["min"] - slack, level.leaves["max"] + slack
+    in_view = queries.sees(queries.leaf_at(eye), np.arange(len(level.leaves))) & (level.leaves["cluster"] >= 0)
+    in_view &= boxes_in_frustum(lows, highs, eye, eye + ahead, 90, 4 / 3)
+    in_view &= (np.where(ahead > 0, highs, lows) - eye) @ ahead >= OGRE_NEAR_PLANE
+    faces = level.faces[queries.faces_in(np.flatnonzero(in_view))]
+    normals = faces["vectors"][:, 2] * np.isin(faces["type"], (FaceType.POLYGON, FaceType.MESH))[:, None]
+    heights = np.einsum("ij,ij->i", normals, eye - faces["origin"])
+    return int((~normals.any(axis=1) | (heights >= -slack)).sum())
 
 
 def compare_engines(bundle, path):
     queries = LevelQueries(bundle.root)
     for start in run_probe("bsp", path)["player_starts"]:
-        ours = faces_by_ogres_rules(queries, start)
-        if ours != start["visible_faces"]:
-            print(f"  from {start['position']}: {ours} faces, and OGRE has {start['visible_faces']}")
-        yield "views", ours == start["visible_faces"]
+        least, most = (faces_by_ogres_rules(queries, start, slack) for slack in (-ROUNDING, ROUNDING))
+        agrees = least <= start["visible_faces"] <= most
+        if not agrees:
+            print(f"  from {start['position']}: {least} to {most} faces, and OGRE has {start['visible_faces']}")
+        yield "views", agrees
     removed = [each["message"] for each in run_probe("q3", path)["warnings"] if "startsolid" in each["message"]]
     found = [each for each in check_level(bundle, CheckSettings()) if each.rule == "level/item-in-solid"]
     yield "maps' items in solid", len(found) == len(removed)

@@ -1,6 +1,6 @@
 """What the engine would answer at one point of a level, as plain data."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -162,9 +162,9 @@ def describe_objects(queries: LevelQueries, viewpoint: Viewpoint, scene: "Bundle
             corners = scene_to_level_axes(transform_points(instance.world, corners))
             low, high = corners.min(axis=0), corners.max(axis=0)
             leaves = queries.leaves_in_box(low, high)
-            visible = in_view[leaves].any()
+            visible = bool(in_view[leaves].any())
             if visible and viewpoint.look is not None:
-                visible = boxes_in_frustum(low, high, viewpoint.eye, viewpoint.look, viewpoint.fov, viewpoint.aspect)
+                visible = bool(boxes_in_frustum(low, high, *astuple(viewpoint)))
             names = {"name": instance.object.name, "node": instance.node.name}
-            objects.append({**names, "visible": bool(visible), "leaves": leaves.tolist()})
+            objects.append({**names, "visible": visible, "leaves": leaves.tolist()})
     return objects

@@ -33,7 +33,10 @@ class LevelEntity:
 
     def get(self, key: str, default: str = "") -> str:
         """The value that the game's entity takes: keys ignore case, and the last wins."""
-        return next((value for name, value in reversed(self.pairs) if name.lower() == key), default)
+        for name, value in reversed(self.pairs):
+            if name.lower() == key:
+                return value
+        return default
 
     def vector(self, key: str, default: Vector = ZERO) -> Vector:
         words = self.get(key).split()

@@ -3,6 +3,8 @@ import zipfile
 import numpy as np
 import pytest
 
+from ogretool.core.errors import LimitError
+from ogretool.core.limits import Limits, use_limits
 from ogretool.model.level import PLAYER_BOX
 from ogretool.model.level_figures import clusters_seen, drawn_triangles
 from ogretool.model.level_records import Contents
@@ -96,6 +98,14 @@ def test_a_patch_blocks_from_its_front_only(queries, box, height):
 
 def test_a_box_at_rest_in_a_patch_is_stuck(queries):
     assert queries.trace((128, 0, 96), (128, 0, 96), PLAYER_BOX)["all_solid"]
+
+
+def test_limited_queries_stop_at_the_limit(queries):
+    points = np.zeros((100, 3))
+    with use_limits(Limits(triangles=10)):
+        assert len(queries.trace(points, (9, 9, 9))) == 100
+        with pytest.raises(LimitError):
+            LevelQueries(queries.level, limited=True).trace(points, (9, 9, 9))
 
 
 def test_the_quick_bound_on_facets_holds():

@@ -32,7 +32,7 @@ _LIVE_CLASSES = (
 )  # fmt: skip
 # Only the compiler aims these, and it may drop what they aim at.
 _AIMED_BY_COMPILER = ("light", "misc_model", "_decal")
-_MOST_HINTS = 20
+_MOST_HINTS, _LONGEST_NAME = 20, 64
 
 
 def check_world(subject: Subject) -> Iterator[Finding]:
@@ -106,7 +106,8 @@ def check_targets(subject: Subject) -> Iterator[Finding]:
     ]
     for place, (number, target) in enumerate(dangling):
         # Editors number their names, and t1 is no slip for t2.
-        hint = did_you_mean(target, names) if place < _MOST_HINTS and not target[-1].isdigit() else ""
+        may_be_slip = place < _MOST_HINTS and len(target) <= _LONGEST_NAME and not target[-1].isdigit()
+        hint = did_you_mean(target, names) if may_be_slip else ""
         message = f"{subject.classes[number]} targets '{target}', which is no entity's targetname{hint}"
         yield subject.at_entity(rules.DANGLING_TARGET, number, message)
 

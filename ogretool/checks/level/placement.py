@@ -32,7 +32,7 @@ _CATCHERS = ("func_", "trigger_push", "trigger_teleport")
 
 def check_placement(subject: Subject) -> Iterator[Finding]:
     if subject.is_quake_3:
-        queries = LevelQueries(subject.level)
+        queries = LevelQueries(subject.level, limited=True)
         yield from _drop_items(subject, queries)
         yield from _drop_players(subject, queries)
 
@@ -63,10 +63,11 @@ def _drop_players(subject: Subject, queries: LevelQueries) -> Iterator[Finding]:
     spawns = _origins(subject, starts) + np.array([0, 0, _SPAWN_LIFT])
     below_all = np.minimum(spawns, (np.inf, np.inf, float(subject.level.models["min"][0, 2])))
     drops = queries.trace(spawns, below_all, PLAYER_BOX, mask=PLAYER_SOLID)
-    for row in np.flatnonzero(drops["start_solid"]).tolist():
+    if len(rows := np.flatnonzero(drops["start_solid"])):
         # The game lets a player go who is free within a unit of the spot.
-        nudged = spawns[row] + _NUDGES
-        if queries.trace(nudged, nudged, PLAYER_BOX, mask=PLAYER_SOLID)["all_solid"].all():
+        nudged = spawns[rows, None] + _NUDGES
+        is_stuck = queries.trace(nudged, nudged, PLAYER_BOX, mask=PLAYER_SOLID)["all_solid"].all(axis=1)
+        for row in rows[is_stuck].tolist():
             yield _found(subject, rules.START_IN_SOLID, starts[row], "starts in solid")
     yield from _falling(subject, starts, spawns, drops)
 

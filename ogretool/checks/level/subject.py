@@ -39,10 +39,11 @@ class Subject:
 
     def at_lump(self, rule: Rule, lump: str, message: str) -> Finding:
         """Placed at the lump's entry in the directory."""
-        return rule.found(message, offset=self.file and header_size(self.file.lumps[lump].number), where=lump)
+        offset = header_size(self.file.lumps[lump].number) if self.file else None
+        return rule.found(message, offset=offset, where=lump)
 
     def at_record(self, rule: Rule, lump: str, record: int, message: str) -> Finding:
-        offset = self.file and self.file.lumps[lump].offset_of(record)
+        offset = self.file.lumps[lump].offset_of(record) if self.file else None
         return rule.found(message, offset=offset, where=f"{lump}[{record}]")
 
     def at_entity(self, rule: Rule, number: int, message: str) -> Finding:

@@ -20,15 +20,17 @@ class LevelQueries:
     """Answers about one level, which must not change meanwhile.
 
     Where a method takes points, it takes one `(x, y, z)` or any array of them, and answers in the same shape.
+    A level can be made so that every trace is slow; if `limited`, the work of all traces together has a limit.
     """
 
-    def __init__(self, level: Level) -> None:
+    def __init__(self, level: Level, *, limited: bool = False) -> None:
         self.level = level
+        self._limited = limited
         self.tree = Tree(level)
 
     @cached_property
     def _collider(self) -> Collider:
-        return Collider(self.level, self.tree)
+        return Collider(self.level, self.tree, self._limited)
 
     def leaf_at(self, points: ArrayLike) -> Array:
         """Rows of `level.leaves`, which have the cluster and the area."""

@@ -1,7 +1,7 @@
 """Points, rays and swept boxes against brushes and patches, by Quake 3's rules."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -61,6 +61,9 @@ class Sweeps:
             near &= across <= sizes[a] * lengths[b] + sizes[b] * lengths[a]
         return near
 
+    def are_still(self, sweeps: Array) -> Array:
+        return np.asarray(~self.moves[sweeps].any(axis=1))
+
     def heights(self, sweeps: Array, normals: Array, distances: Array) -> tuple[Array, Array]:
         """How far in front of each plane the box's nearest corner starts and ends."""
         before = dots(normals, self.starts[sweeps]) - distances - np.abs(normals) @ self.half_size
@@ -78,9 +81,11 @@ class Sweeps:
 
 
 class Collider:
-    def __init__(self, level: Level, tree: Tree) -> None:
+    def __init__(self, level: Level, tree: Tree, limited: bool) -> None:
         self.level = level
         self.tree = tree
+        self._limited = limited
+        self._tests = 0
         planes = level.planes[level.brush_sides["plane"]]
         self.normals = planes["normal"].astype(np.float64)
         self.distances = planes["distance"].astype(np.float64)
@@ -93,6 +98,11 @@ class Collider:
         self.brush_boxes = np.stack([-extents[:, 0::2], extents[:, 1::2]], axis=1)
         self._facets: dict[int, Array] = {}
         self._facet_count = 0
+
+    def _count_tests(self, count: int) -> None:
+        self._tests += count
+        if self._limited:
+            check_limit("triangles", self._tests // 4, "collision tests (in fours)")
 
     def contents_at(self, points: Array) -> Array:
         contents = np.zeros(len(points), np.uint32)
@@ -116,6 +126,7 @@ class Collider:
         records = self.level.brushes[brushes]
         for part in _batches(records["side_count"]):
             rows = np.arange(len(records[part]))
+            self._count_tests(int(records["side_count"][part].sum()))
             yield owners[part], brushes[part], *_spread(rows, records["first_side"][part], records["side_count"][part])
 
     def trace(self, sweeps: Sweeps, mask: int, model: int) -> None:
@@ -135,6 +146,7 @@ class Collider:
                 met = np.arange(len(part.starts)), np.full(len(part.starts), model)
             else:
                 met = self.tree.leaves_along(part.starts, part.moves, part.half_size)
+            self._count_tests(int((1 + brush_lists.counts[met[1]] + patch_lists.counts[met[1]]).sum()))
             self._meet_brushes(part, *brush_lists.pairs(*met))
             self._meet_patches(part, *patch_lists.pairs(*met))
 
@@ -143,7 +155,7 @@ class Collider:
         for some, own, rows, sides in self._sides(owners[near], brushes[near]):
             before, after = sweeps.heights(some[rows], self.normals[sides], self.distances[sides])
             firsts = np.flatnonzero(np.diff(rows, prepend=-1))
-            is_still = ~sweeps.moves[some].any(axis=1)
+            is_still = sweeps.are_still(some)
             if is_still.any():
                 # A box at rest is held against the brush's box in place of its first six sides.
                 outside = ~sweeps.near(some, self.brush_boxes[own], 0)
@@ -171,7 +183,9 @@ class Collider:
         numbers, slots = np.unique(patches, return_inverse=True)
         controls = [facets.control_points(self.level, face).reshape(-1, 3) for face in numbers.tolist()]
         boxes = np.array([(points.min(axis=0), points.max(axis=0)) for points in controls])
-        near = sweeps.near(owners, boxes[slots], 1)
+        # Facets are costly to make, and those beyond the brush that was hit are not needed.
+        so_far = replace(sweeps, moves=sweeps.moves * sweeps.hits["fraction"][:, None])
+        near = so_far.near(owners, boxes[slots], 1)
         if not near.any():
             return
         owners = owners[near]
@@ -182,7 +196,8 @@ class Collider:
         firsts, faces = np.cumsum(counts) - counts, numbers.repeat(counts)
         for part in _batches(counts[slots] * 4):
             some, own = _spread(owners[part], firsts[slots[part]], counts[slots[part]])
-            near = sweeps.near(some, boxes[own], 1)
+            near = so_far.near(some, boxes[own], 1)
+            self._count_tests(len(near) + int(near.sum()) * facets.PLANES_PER_FACET)
             self._meet_facets(sweeps, some[near], corners[own[near]], faces[own[near]])
 
     def _facets_of(self, face: int) -> Array:
@@ -195,7 +210,7 @@ class Collider:
     def _meet_facets(self, sweeps: Sweeps, owners: Array, corners: Array, faces: Array) -> None:
         normals, distances = facets.facet_planes(corners)
         before, after = sweeps.heights(owners[:, None], normals, distances)
-        stuck = (before <= 0).all(axis=1) & ~sweeps.moves[owners].any(axis=1)
+        stuck = (before.max(axis=1) <= 0) & sweeps.are_still(owners)
         rows = np.arange(len(owners))
         if sweeps.half_size.any():
             firsts = rows * facets.PLANES_PER_FACET

@@ -63,7 +63,7 @@ def _flatten_rows(points: Array) -> Array:
         spans.append(np.einsum("sk,kcd->scd", _curve_weights(steps), points[2 * number : 2 * number + 3]))
     rows = np.concatenate(spans)
     is_new = np.abs(np.diff(rows, axis=0)).max(axis=(1, 2)) > _SAME_POINT
-    return rows[np.concatenate([[True], is_new])]
+    return np.compress(np.concatenate([[True], is_new]), rows, axis=0)
 
 
 @cache
