@@ -15,7 +15,7 @@ from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Finding, Report
 from ogretool.formats.registry import identify
 from ogretool.resources.bundle import Bundle
-from ogretool.resources.inputs import Source, places_of_level, open_source
+from ogretool.resources.inputs import Source, open_source, places_of_level
 from ogretool.resources.places import Entry, Place
 from ogretool.resources.search import PlaceCache, Resources
 

@@ -4,8 +4,11 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ogretool.core.errors import AssetError
+from ogretool.core.names import encode_name
 from ogretool.formats.context import WriteContext
+from ogretool.formats.material_script.syntax import BYTE_ORDER_MARKS
 from ogretool.formats.registry import format_named, refuse_lfs_pointer
+from ogretool.formats.text import decode_text
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.dependencies import Dependency, DependencyWalk, load_referenced
 from ogretool.resources.places import Entry, clean_name
@@ -29,7 +32,7 @@ def gather_files(bundle: Bundle[Any]) -> dict[str, bytes]:
             imported.add(absolute(entry.place.path / entry.name))
     for entry in scripts:
         if absolute(entry.place.path / entry.name) not in imported:
-            files[_free_name(entry, files, bundle)] = entry.read()
+            files[_free_name(entry, files, bundle)] = _script_content(entry)
     return files
 
 
@@ -76,9 +79,17 @@ def _content(dependency: Dependency, bundle: Bundle[Any]) -> bytes:
     if dependency.located.status == "uncompiled" and not dependency.fault:
         mesh = load_referenced(entry, "mesh", bundle.resources).root
         return format_named("mesh").write(mesh, WriteContext(report=bundle.report.about(entry.path)))
+    if dependency.reference.kind == "script":
+        return _script_content(entry)
     data = entry.read()
     refuse_lfs_pointer(data, entry.path)
     return data
+
+
+def _script_content(script: Entry) -> bytes:
+    """OGRE reads no UTF-16, and takes a byte-order mark for part of the first word."""
+    data = script.read()
+    return encode_name(decode_text(data)) if data.startswith(BYTE_ORDER_MARKS) else data
 
 
 def _free_name(script: Entry, files: dict[str, bytes], bundle: Bundle[Any]) -> str:

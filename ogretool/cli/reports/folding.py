@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ogretool.core.findings import Finding, counted, examples
 
 _IN_ONE_FILE = 3
-_IN_ALL_FILES = {"error": 25, "warning": 3, "note": 3}
+_MOST_FILES = {"error": 25, "warning": 3, "note": 3}
 _SHORT_REPORT = 20
 
 
@@ -35,7 +35,8 @@ def fold(findings: list[Finding]) -> tuple[list[Finding], list[Fold]]:
     for (_, severity), group in sorted(by_rule.items()):
         group.sort(key=lambda pair: pair[0])
         early = sum(turn <= _IN_ONE_FILE for turn, _ in group)
-        rest = group[early if is_short else min(early, _IN_ALL_FILES[severity]) :]
+        files = sum(turn == 1 for turn, _ in group)
+        rest = group[early if is_short else max(min(files, _MOST_FILES[severity]), _IN_ONE_FILE) :]
         if len(rest) > 1:
             folds.append(Fold([finding for _, finding in rest]))
     hidden = {finding for each in folds for finding in each.findings}

@@ -17,7 +17,7 @@ QUOTED = r'"(?:\\"|[^"])*+"'
 # A brace or colon ends a word, but one that follows a space starts a word: `{pass` is a single token.
 _TOKEN = re.compile(rf'(\n|//[^\n]*|/\*.*?(?:\*/|\Z)|{QUOTED}|".*)|([^ \t\n][^ \t\n{{}}:]*)([{{}}:]?)', re.DOTALL)
 _CLOSED_QUOTE = re.compile(QUOTED)
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Origin(NamedTuple):
@@ -90,7 +90,7 @@ def parse_script(data: bytes, path: str) -> Script:
     check_limit("objects", sum(map(text.count, '\n{:"')) + text.count(" ") // 16, "script tokens", path=path)
     parser = _Parser(path)
     parser.feed(text)
-    if data.startswith(_MARKS):
+    if data.startswith(BYTE_ORDER_MARKS):
         _report_mark(data, text, parser.report)
     top = parser.open_blocks[0]
     return Script(path, top.children, parser.imports, top.variables, parser.report.findings)
@@ -161,7 +161,9 @@ class _Parser:
     def _try_directive(self) -> None:
         words = self._words
         if words[0] == "set" and len(words) == 3 and words[1].startswith("$"):
-            self.open_blocks[-1].variables[words[1]] = Variable(unquoted(words[2]), self._origin())
+            variables = self.open_blocks[-1].variables
+            if len(self.open_blocks) > 1 or words[1] not in variables:  # outside any block, the first wins
+                variables[words[1]] = Variable(unquoted(words[2]), self._origin())
             self._words = []
         elif words[0] == "import" and len(words) == 4 and len(self.open_blocks) == 1:
             self.imports.append(Import(unquoted(words[1]), unquoted(words[3]), self._line))
