@@ -13,7 +13,7 @@ from ogretool.checks.config import Config
 from ogretool.checks.targets import Target, is_unrelated, sound_places
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Finding, Report
-from ogretool.formats.registry import identify
+from ogretool.formats.registry import format_named, identify
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.inputs import Source, open_source, places_of_level
 from ogretool.resources.places import Entry, Place
@@ -52,7 +52,8 @@ class Checker:
         try:
             outcome.is_asset = self._examine(target, report)
         except AssetError as error:
-            report.findings.append(error.finding)
+            # What the reader remarked on before it gave up is only noise now.
+            report.findings[:] = [*(each for each in report.findings if each.severity == "error"), error.finding]
         except JobError as error:
             outcome.failure = replace(error.finding, path=error.path or path)
         except Exception as error:  # a bug in one check must not cost the whole run
@@ -107,7 +108,7 @@ class Checker:
         data = entry.read()
         if is_unrelated(entry.name, data) and not target.is_named:
             return None
-        found = identify(data, entry.path)
+        found = format_named("material") if target.role == "script" else identify(data, entry.path)
         key = (target.path if target.member else target.path.parent, found.kind == "level", target.roots, target.config)
         if key not in self._resources:
             self._resources[key] = self._cache.resources(sound_places(self._places(target, found.kind == "level")))

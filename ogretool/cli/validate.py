@@ -53,7 +53,7 @@ def _rules_option(name: str, help: str) -> shared.Decorator:
 @click.option("--start", metavar="BLOCK", help="Terrain: the block that all others must be reachable from.")
 @click.option("--north", type=click.Choice(CHOICES["north"]), help="Terrain: which way north lies.  [default: -z]")
 @click.option("--seam-tolerance", type=float, metavar="NUMBER", help="Terrain: how far heights may differ at a seam.")
-@click.option("--fix", is_flag=True, help="Terrain: repair the links that positions settle, in place.")
+@click.option("--fix", is_flag=True, help="Terrain: repair, in place, the links that have one answer.")
 @click.option("--diff", is_flag=True, help="Terrain: show what --fix would change, and write nothing.")
 @click.option("--list-rules", is_flag=True, help="List all rules; as text, json or markdown.")
 @click.option("--explain", metavar="RULE", help="Say what the engine does about a rule, and how to fix it.")

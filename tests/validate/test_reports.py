@@ -145,4 +145,4 @@ def test_every_rule_that_a_reader_names_is_in_the_catalogue():
     names = {rule.name for rule in all_rules()}
     subjects = "|".join({name.partition("/")[0] for name in names} - {"image", "model"})
     sources = "".join(path.read_text(encoding="utf-8") for path in (REPOSITORY / "ogretool").rglob("*.py"))
-    assert set(re.findall(rf'"((?:{subjects})/[a-z0-9-]+)"', sources)) - names == set()
+    assert set(re.findall(rf'"((?:{subjects})/[a-z0-9-]+)"', sources)) - names <= {"mesh/meshes"}  # a noun

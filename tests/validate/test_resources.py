@@ -5,8 +5,9 @@ import json
 import pytest
 
 from ogretool.checks.runner import validate
-from ogretool.converters.jobs import convert, load
+from ogretool.converters.jobs import convert, load, save
 from ogretool.core.errors import AssetError, JobError
+from ogretool.model.material import Material
 from ogretool.resources import scripts
 from ogretool.resources.search import PlaceCache
 from tests.levels.building import level_bytes, room
@@ -43,7 +44,8 @@ SCENE = scene(entity(), entity("door.mesh", "door"), environment='<skyBox materi
 
 
 def test_resources_cfg(here):
-    text = "\ufeff# Zip=no.zip\r\n[A]\r\nZip=../a.zip\r\nFileSystem = ..\\one\r\n[B]\r\nFileSystem:two\r\nFileSystem=../absent\r\n"
+    lines = ["\ufeff# Zip=no.zip", "[A]", "Zip=../a.zip", "FileSystem = ..\\one", "[B]", "FileSystem:two", "Zip=absent"]
+    text = "\r\n".join(lines)
     write(here, {"bin/resources.cfg": text, "a.zip": zipped({}), "one/x": "", "two/x": "", "plugins.cfg": "Plugin=A"})
     assert [place.path.name for place in PlaceCache().given(here / "bin/resources.cfg")] == ["one", "a.zip", "two"]
     with pytest.raises(JobError, match="no FileSystem or Zip"):
@@ -122,22 +124,11 @@ def test_a_mesh_is_bundled_with_its_programs(here):
 
 
 def test_a_copied_script_keeps_its_name_beside_a_generated_one(here):
-    write(
-        here,
-        project(
-            {
-                "thing.obj": "mtllib thing.mtl\nusemtl A\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n",
-                "thing.mtl": "newmtl A\nKd 1 0 0\n",
-            }
-        ),
-    )
-    generating = load("thing.obj")
-    bundle = load("level.scene")
-    bundle.generated.materials.update(generating.generated.materials)
-    from ogretool.converters.jobs import save
-
-    names = {path.name for path in save(bundle, "out/stone.scene", bundle=True).files}
-    assert len({name for name in names if name.endswith(".material")}) == 2
+    bundle = load(write(here, project()) / "level.scene")
+    bundle.generated.materials["Made"] = Material("Made")
+    save(bundle, "out/stone.scene", bundle=True)
+    assert (here / "out/stone.material").read_text() == textured()
+    assert load("out/stone.scene").material("Made")
 
 
 def test_what_cannot_be_bundled_is_said(here):

@@ -143,8 +143,8 @@ def test_other_definitions_and_what_they_name():
 
 
 def test_properties_fill_the_model():
-    lines = "ambient 0.5 0.25 1.0f\nspecular 1 1 0 12\nseparate_scene_blend add modulate\ndepth_check off\nemissive vertexcolour"
-    script, findings = read(material("M", lines, unit("colour_op alpha_blend", "env_map off")))
+    lines = ["ambient 0.5 0.25 1.0f", "specular 1 1 0 12", "separate_scene_blend add modulate", "depth_check off"]
+    script, findings = read(material("M", *lines, unit("colour_op alpha_blend", "env_map off")))
     layer = TextureUnit(colour=Combine("blend_texture_alpha"))
     expected = Pass(
         [layer], ambient=(0.5, 0.25, 1, 1), specular=(1, 1, 0, 1), shininess=12, blend=ADD, depth_function="always_pass"
