@@ -9,7 +9,8 @@ SCENES, ENTITIES, MESHES = 1000, 10, 200
 
 def small_scene(number):
     nodes = "".join(
-        f'<node name="node{each}">\n<position x="{each}" y="0" z="{number}"/>\n<rotation qw="1" qx="0" qy="0" qz="0"/>\n'
+        f'<node name="node{each}">\n<position x="{each}" y="0" z="{number}"/>\n'
+        '<rotation qw="1" qx="0" qy="0" qz="0"/>\n'
         f'<entity name="prop{each}" meshFile="prop{(number * 7 + each) % MESHES}.mesh"/>\n</node>\n'
         for each in range(ENTITIES)
     )

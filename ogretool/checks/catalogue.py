@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from types import ModuleType
 
 from ogretool.checks.rule import Check, Rule
@@ -21,7 +20,7 @@ _CHECKED_BY: dict[Kind, tuple[str, ...]] = {
 
 
 def _packages(subjects: tuple[str, ...]) -> Iterator[ModuleType]:
-    return (import_module(f"ogretool.checks.{each}") for each in subjects if find_spec(f"ogretool.checks.{each}"))
+    return (import_module(f"ogretool.checks.{each}") for each in subjects)
 
 
 def _rules() -> Iterator[Rule]:
