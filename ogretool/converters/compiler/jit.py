@@ -19,6 +19,7 @@ import numba
 from numba.core import event
 from numba.extending import register_jitable
 
+from ogretool.core.cache import cache_folder
 from ogretool.core.findings import Report
 from ogretool.core.parallel import core_count
 
@@ -70,9 +71,7 @@ def _cache_roots(package: Path) -> Iterator[Path]:
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         yield Path(chosen)
     yield package / "__pycache__"
-    # Never the shared temporary folder: whoever can write to a cache can run code through it.
-    with suppress(RuntimeError):  # there may be no home
-        yield Path(os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache")
+    yield cache_folder()  # never the shared temporary folder: whoever can write to a cache can run code through it
 
 
 class _CompileWatcher(event.Listener):  # type: ignore[misc]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.converters.compiler.visibility.interior import Interior
+from ogretool.converters.compiler.visibility.interior import Interior, components
 from ogretool.converters.compiler.visibility.portals import COVER_GROWTH, LeafShapes, Portals
 from ogretool.converters.compiler.visibility.tree import Tree, boxes_round
 from ogretool.converters.compiler.visibility.windings import OCTAGON_STEPS, plane_frames
@@ -67,7 +67,7 @@ def leaf_cells(regions: Array, interior: Interior, volumes: Array, most: int) ->
     sources, targets = interior.passages[:2]
     linked = interior.is_inside[targets] & (regions[sources] == regions[targets])
     inside = np.flatnonzero(interior.is_inside)
-    parts = _components(sources[linked], targets[linked], len(regions))[inside]
+    parts = components(sources[linked], targets[linked], len(regions))[inside]
     sizes = np.bincount(parts, volumes[inside], len(regions))
     # Crumbs join the largest part of their region.
     by_size = np.unique(parts)
@@ -79,18 +79,6 @@ def leaf_cells(regions: Array, interior: Interior, volumes: Array, most: int) ->
     cells = np.full(len(regions), len(different))
     cells[inside] = numbers
     return cells
-
-
-def _components(firsts: Array, seconds: Array, count: int) -> Array:
-    """For each of `count` things, the lowest that these links join it to."""
-    labels = np.arange(count)
-    while len(firsts):
-        np.minimum.at(labels, np.maximum(firsts, seconds), np.minimum(firsts, seconds))
-        while not np.array_equal(labels, labels[labels]):
-            labels = labels[labels]
-        apart = labels[firsts] != labels[seconds]
-        firsts, seconds = labels[firsts[apart]], labels[seconds[apart]]
-    return labels
 
 
 def cell_gates(tree: Tree, portals: Portals, interior: Interior, cells: Array) -> Gates:

@@ -31,8 +31,7 @@ def culling_layout(level: Level, shapes: Shapes, mode: Literal["full", "fast"], 
         report.progress("Listing faces and brushes", 0.66)
         listing, filled = list_items(level, shapes, tree, leaf_shapes.centres)
         is_solid = np.bincount(filled.leaves, shapes.blocks_sight[filled.items], len(tree.fronts)) > 0
-        seeds = tree.leaves_at(viewpoints(level))
-        interior = find_interior(portals, seeds[(seeds >= ROOM) & ~is_solid[seeds]], len(tree.fronts))
+        interior = find_interior(portals, leaf_shapes.volumes, is_solid, tree.leaves_at(viewpoints(level)))
         space = Space(tree, portals, leaf_shapes, interior)
         costs = _leaf_costs(shapes, listing, len(tree.fronts))
         clusters, sees = visible_sets(
@@ -51,7 +50,7 @@ def _leaf_costs(shapes: Shapes, listing: Listing, nodes: int) -> Array:
 
 def _leaks(space: Space) -> tuple[Array, Array]:
     """The middle and the area of each opening from the inside to the outside."""
-    leaks = space.interior.passages.only(~space.interior.is_inside[space.interior.passages.targets])
+    leaks = space.interior.leaks
     frames = plane_frames(space.tree.planes[space.portals.nodes[leaks.portals]])
     middles = space.portals.openings[leaks.portals, leaks.sides, ::2] @ OCTAGON[::2] / 2
     points = (middles[:, :, None] * frames[:, :2]).sum(axis=1) + frames[:, 2]

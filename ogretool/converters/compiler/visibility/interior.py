@@ -10,6 +10,7 @@ from ogretool.model.arrays import Array, expand_ranges
 
 _WALK_STEPS = 48
 _INSIDE_FRONTS = 0.6
+_SMALLEST_ROOM = 64.0**3
 
 
 class Passages(NamedTuple):
@@ -29,23 +30,52 @@ class Interior(NamedTuple):
     """For each node, whether it is a leaf that sight may get to from where players are."""
     is_inside: Array
     passages: Passages
-    """Those that start inside. Any that does not end inside is a leak."""
+    """Those that start inside."""
+    leaks: Passages
+    """Those that lead outside from the parts that have entities."""
 
 
-def find_interior(portals: Portals, seeds: Array, nodes: int) -> Interior:
-    """`seeds` are leaves in which players are known to be."""
+def find_interior(portals: Portals, volumes: Array, is_solid: Array, occupied: Array) -> Interior:
+    """`occupied` are the leaves in which entities show that players can be."""
     numbers, sides = np.nonzero(portals.open_areas)
-    passages = Passages(portals.leaves[numbers, sides], portals.leaves[numbers, 1 - sides], numbers, sides)
-    is_beyond = np.arange(nodes) < ROOM
-    is_reached = is_inside = _flood(passages.sources, passages.targets, seeds, ~is_beyond)
-    exits = passages.sources[is_reached[passages.sources] & is_beyond[passages.targets]]
-    if len(exits):
-        is_core = _flood(passages.sources, passages.targets, seeds, is_reached & _faces_fronts(portals, nodes))
-        # The rest is outside only if it leads out of the world: a pocket behind a pillar does no harm.
-        is_outside = _flood(passages.targets, passages.sources, exits[~is_core[exits]], is_reached & ~is_core)
-        is_inside = _flood(passages.sources, passages.targets, seeds, is_reached & ~is_outside)
+    sources, targets = portals.leaves[numbers, sides], portals.leaves[numbers, 1 - sides]
+    is_within = np.arange(len(volumes)) >= ROOM
+    occupied = occupied[is_within[occupied] & ~is_solid[occupied]]
+    exits = sources[is_within[sources] & ~is_within[targets]]
     # Sight that has left the world never comes back.
-    return Interior(is_reached, is_inside, passages.only(is_inside[passages.sources] & ~is_beyond[passages.targets]))
+    passages = Passages(sources, targets, numbers, sides).only(is_within[sources] & is_within[targets])
+    sources, targets = passages[:2]
+
+    looks_inside = _faces_fronts(portals, len(volumes)) & is_within & ~is_solid
+    seeds = np.concatenate([occupied, _room_leaves(passages, looks_inside, volumes, exits)])
+    is_reached = _flood(sources, targets, seeds, is_within)
+    is_doubtful = is_reached & ~_flood(sources, targets, seeds, looks_inside)
+    # Those are outside only if they lead out of the world: a pocket behind a pillar does no harm.
+    is_outside = _flood(targets, sources, exits[is_doubtful[exits]], is_doubtful)
+    is_inside = _flood(sources, targets, seeds, ~is_outside)
+    is_played = _flood(sources, targets, occupied, is_inside)
+    return Interior(
+        is_reached, is_inside, passages.only(is_inside[sources]), passages.only(is_played[sources] & is_outside[targets])
+    )
+
+
+def _room_leaves(passages: Passages, looks_inside: Array, volumes: Array, exits: Array) -> Array:
+    """The large leaves of enclosed spaces. A player may get to one with no entity, under water or through a curtain."""
+    sources, targets = passages.only(looks_inside[passages.sources] & looks_inside[passages.targets])[:2]
+    spaces = components(sources, targets, len(volumes))
+    return np.flatnonzero(looks_inside & (volumes > _SMALLEST_ROOM) & ~np.isin(spaces, spaces[exits]))
+
+
+def components(firsts: Array, seconds: Array, count: int) -> Array:
+    """For each of `count` things, the lowest that these links join it to."""
+    labels = np.arange(count)
+    while len(firsts):
+        np.minimum.at(labels, np.maximum(firsts, seconds), np.minimum(firsts, seconds))
+        while not np.array_equal(labels, labels[labels]):
+            labels = labels[labels]
+        apart = labels[firsts] != labels[seconds]
+        firsts, seconds = labels[firsts[apart]], labels[seconds[apart]]
+    return labels
 
 
 def _flood(sources: Array, targets: Array, seeds: Array, is_open: Array) -> Array:
