@@ -66,6 +66,7 @@ def leaf_cells(regions: Array, interior: Interior, volumes: Array, most: int) ->
     """Each node's cell. All that are not inside get the highest number."""
     sources, targets = interior.passages[:2]
     linked = interior.is_inside[targets] & (regions[sources] == regions[targets])
+    linked &= interior.is_played[sources] == interior.is_played[targets]
     inside = np.flatnonzero(interior.is_inside)
     parts = components(sources[linked], targets[linked], len(regions))[inside]
     sizes = np.bincount(parts, volumes[inside], len(regions))

@@ -29,6 +29,8 @@ class Interior(NamedTuple):
     is_reached: Array
     """For each node, whether it is a leaf that sight may get to from where players are."""
     is_inside: Array
+    is_played: Array
+    """Whether it is inside, and can be seen from the entities' part of the level."""
     passages: Passages
     """Those that start inside."""
     leaks: Passages
@@ -55,7 +57,7 @@ def find_interior(portals: Portals, volumes: Array, is_solid: Array, occupied: A
     is_inside = _flood(sources, targets, seeds, ~is_outside)
     is_played = _flood(sources, targets, occupied, is_inside)
     return Interior(
-        is_reached, is_inside, passages.only(is_inside[sources]), passages.only(is_played[sources] & is_outside[targets])
+        is_reached, is_inside, is_played, passages.only(is_inside[sources]), passages.only(is_played[sources] & is_outside[targets])
     )
 
 
