@@ -4,40 +4,72 @@ The names in `__all__` are the public API. They load on first use, so importing 
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
-_MODULES = {
-    "converters.jobs": ("Conversion", "convert", "load", "save"),
-    "checks.runner": ("validate", "Validation"),
-    "formats.bscene": ("register_object_type",),
-    "core.errors": ("AssetError",),
-    "model.mesh": ("Mesh",),
-    "model.manual_object": ("ManualObject",),
-    "model.scene": tuple(
-        [
-            "Animation",
-            "Billboard",
-            "BillboardSet",
-            "Camera",
-            "Entity",
-            "Fog",
-            "Keyframe",
-            "Light",
-            "Node",
-            "ParticleSystem",
-            "Plane",
-            "Scene",
-            "SceneObject",
-            "SkyDome",
-        ]
-    ),
+_NAMES_BY_MODULE = {
+    "checks.runner": "validate Validation",
+    "converters.jobs": "load save convert Conversion",
+    "core.errors": "OgretoolError AssetError JobError",
+    "core.findings": "Finding",
+    "core.limits": "Limits use_limits",
+    "formats.bscene": "register_object_type",
+    "model.level": "Level LevelEntity",
+    "model.level_records": "Contents Surface",
+    "model.manual_object": "ManualObject",
+    "model.mesh": "Mesh",
+    "model.queries": "LevelQueries",
+    "model.scene": "Scene Node SceneObject Entity Light Camera BillboardSet Billboard ParticleSystem Plane Unknown "
+    "Animation Keyframe Target Fog SkyBox SkyDome SkyPlane",
+    "model.terrain": "Terrain",
+    "model.terrain.paging": "Pager",
+    "resources.bundle": "Bundle",
 }
-_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+_MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
+if TYPE_CHECKING:
+    from ogretool.checks.runner import Validation as Validation, validate as validate
+    from ogretool.converters.jobs import Conversion as Conversion, convert as convert, load as load, save as save
+    from ogretool.core.errors import AssetError as AssetError, JobError as JobError, OgretoolError as OgretoolError
+    from ogretool.core.findings import Finding as Finding
+    from ogretool.core.limits import Limits as Limits, use_limits as use_limits
+    from ogretool.formats.bscene import register_object_type as register_object_type
+    from ogretool.model.level import Level as Level, LevelEntity as LevelEntity
+    from ogretool.model.level_records import Contents as Contents, Surface as Surface
+    from ogretool.model.manual_object import ManualObject as ManualObject
+    from ogretool.model.mesh import Mesh as Mesh
+    from ogretool.model.queries import LevelQueries as LevelQueries
+    from ogretool.model.scene import (
+        Animation as Animation,
+        Billboard as Billboard,
+        BillboardSet as BillboardSet,
+        Camera as Camera,
+        Entity as Entity,
+        Fog as Fog,
+        Keyframe as Keyframe,
+        Light as Light,
+        Node as Node,
+        ParticleSystem as ParticleSystem,
+        Plane as Plane,
+        Scene as Scene,
+        SceneObject as SceneObject,
+        SkyBox as SkyBox,
+        SkyDome as SkyDome,
+        SkyPlane as SkyPlane,
+        Target as Target,
+        Unknown as Unknown,
+    )
+    from ogretool.model.terrain import Terrain as Terrain
+    from ogretool.model.terrain.paging import Pager as Pager
+    from ogretool.resources.bundle import Bundle as Bundle
+else:
+    __all__ = sorted(_MODULE_OF)
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'ogretool' has no attribute '{name}'")
-    return getattr(import_module(f"ogretool.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'ogretool' has no attribute '{name}'")
+        return getattr(import_module(f"ogretool.{_MODULE_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

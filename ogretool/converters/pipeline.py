@@ -60,7 +60,8 @@ def as_scene(bundle: Bundle[Any], options: Options) -> "Bundle[Scene]":
 
 def _from_scene(bundle: "Bundle[Scene]", target: Format, options: Options) -> Bundle[Any]:
     from ogretool.converters.manual_objects import bake_manual_objects
-    from ogretool.converters.scene_edits import edit_scene, prepare_for_ogre
+    from ogretool.converters.scene_edits import edit_scene
+    from ogretool.converters.scene_for_ogre import prepare_for_ogre
 
     if target.kind == "mesh":
         from ogretool.converters.scene_to_mesh import scene_to_mesh

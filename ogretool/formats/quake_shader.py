@@ -297,7 +297,7 @@ def _stage_lines(stage: Stage) -> list[str]:
 
 
 def _setting_text(setting: Setting) -> str:
-    shape, *numbers = astuple(setting.wave) if setting.wave else ("", *setting.numbers)
+    shape, numbers = (setting.wave.shape, astuple(setting.wave)[1:]) if setting.wave else ("", setting.numbers)
     words = [f"{number:.7g}" for number in numbers]
     if setting.kind in ("const", "vector") and len(words) >= 3:
         words = [f"( {' '.join(words[start : start + 3])} )" for start in range(0, len(words), 3)]

@@ -82,7 +82,10 @@ FORMATS = (
     Format("ply", "PLY", (".ply",), "mesh", "exchange", _starts(rb"ply\s+format"), embeds_assets=True),
     Format("stl", "STL", (".stl",), "mesh", "exchange", _starts(rb"solid[^\n]*\s+facet"), embeds_assets=True),
     Format("off", "OFF", (".off",), "mesh", "exchange", _starts(rb"C?OFF\s+\d"), embeds_assets=True),
-    Format("material", "material script", (".material",), "material", "material_script", writable=False),
+    Format(
+        "material", "material script", (".material", ".program", ".particle"), "material", "material_script",
+        writable=False,
+    ),
     Format("terrain", "terrain table", (".terrain.csv",), "terrain", "terrain_table"),
     Format(
         "terrain-page", "OGRE terrain page", (".dat", ".ogt"), "terrain-page", "terrain_page",

@@ -75,7 +75,7 @@ class CarriedNode:
     sides: Array = field(default_factory=lambda: np.empty(0, CARRIED_SIDE))
     fogs: list[CarriedFog] = field(default_factory=list)
     faces: Array = field(default_factory=lambda: np.empty(0, FACE))
-    """The faces that the mesh does not show as they are: sky, fog surfaces, flares and the control points of patches."""
+    """The faces that the mesh does not show as they are: sky, fog surfaces, flares and patches."""
     vertices: Array = field(default_factory=lambda: np.empty(0, VERTEX))
     indices: Array = field(default_factory=lambda: np.empty(0, "<i4"))
 

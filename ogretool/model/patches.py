@@ -103,7 +103,8 @@ def _basis(depths: tuple[int, ...]) -> Array:
 
 def _grid_triangles(height: int, width: int) -> Array:
     corners = (np.arange(height - 1)[:, None] * width + np.arange(width - 1)).reshape(-1, 1)
-    return (corners + np.array([0, width, 1, 1, width, width + 1])).reshape(-1, 3)
+    quads: Array = corners + np.array([0, width, 1, 1, width, width + 1])
+    return quads.reshape(-1, 3)
 
 
 def _span_depths(nets: list[Array], max_error: float) -> list[tuple[Array, Array]]:

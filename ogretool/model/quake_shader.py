@@ -9,6 +9,8 @@ from ogretool.model.transform import Vector
 LIGHTMAP = "$lightmap"
 WHITE_IMAGE = "$whiteimage"
 SKY_BOX_SIDES = ("rt", "bk", "lf", "ft", "up", "dn")
+GROUND_RADIUS = 4096
+"""Clouds lie on a sphere round a point this far below the viewer."""
 
 
 @dataclass(frozen=True, slots=True)

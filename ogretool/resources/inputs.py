@@ -41,7 +41,12 @@ class Source:
         )
         root = self.format.read(self.data, context)
         kind, name = self.format.kind, self.format.name
-        return Bundle(root, kind, self.resources, generated, report, self.path, name, context.version)
+        resources = self.resources
+        if kind == "scene":
+            from ogretool.resources.scene_places import with_scene_places
+
+            resources = with_scene_places(resources, root)
+        return Bundle(root, kind, resources, generated, report, self.path, name, context.version)
 
 
 def is_archive(path: Path) -> bool:

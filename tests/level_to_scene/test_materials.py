@@ -1,6 +1,6 @@
 import pytest
 
-from ogretool.formats.images import image_info
+from ogretool.formats.images import image_info, read_image
 from ogretool.model.level_records import Surface
 from ogretool.model.material import ADD, ALPHA_BLEND, OPAQUE
 from ogretool.model.scene import SkyBox, SkyDome
@@ -106,3 +106,11 @@ def test_clouds_become_a_dome_that_moves(tmp_path):
     assert isinstance(dome, SkyDome)
     assert bundle.material(dome.material).passes[0].units[0].scroll_speed[0] == pytest.approx(-0.1)
     assert not result.findings
+
+
+def test_clouds_before_a_box_are_painted_onto_all_but_its_bottom(tmp_path):
+    files = {f"env/night_{side}.tga": picture((0, 0, 100)) for side in ("rt", "bk", "lf", "ft", "up", "dn")}
+    result, bundle = sky_scene(tmp_path, "skyParms env/night 512 -\n" + stage("blendFunc add"), files)
+    top, bottom = (read_image(bundle.file(f"test_sky_{side}.png"))[9, 9, :3].tolist() for side in ("up", "dn"))
+    assert (top, bottom) == ([10, 200, 110], [0, 0, 100])
+    assert "test_crate.tga" not in [path.name for path in result.files]

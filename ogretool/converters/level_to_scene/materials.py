@@ -1,12 +1,11 @@
 """Turns Quake shaders into OGRE materials: a pass for each stage, and one for a texture with its lightmap."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from ogretool.converters.level_to_scene.textures import Textures
-from ogretool.converters.level_to_scene.uv_motion import apply_uv_changes, wave_range
+from ogretool.converters.level_to_scene.uv_motion import apply_uv_changes, ogre_shape, wave_range
 from ogretool.core.findings import counted, examples
 from ogretool.model.level_records import WHITE_LIGHTMAP
 from ogretool.model.material import (
@@ -21,6 +20,7 @@ from ogretool.model.material import (
     TextureUnit,
 )
 from ogretool.model.quake_shader import IDENTITY, LIGHTMAP, WHITE_IMAGE, Setting, Shader, Stage, Wave
+from ogretool.model.uv_transform import wave_height
 from ogretool.resources.bundle import Bundle
 
 _CULLING: dict[str, Literal["clockwise", "anticlockwise", "none"]] = {
@@ -170,19 +170,8 @@ class MaterialMaker:
         times = [(step + 0.5) / 16 for step in range(16)] if wave.frequency else [wave.phase % 1]
         if wave.frequency and wave.amplitude:
             self.approximate("a pulsing colour or alpha is held at its mean", shader)
-        heights = [_height(wave.shape, time) for time in times]
+        heights = [wave_height(ogre_shape(wave), time) for time in times]
         return round(sum(min(max(low + span * height, 0), 1) for height in heights) / len(heights), 3)
-
-
-def _height(shape: str, time: float) -> float:
-    """From 0 to 1, at a share of the period."""
-    heights = {
-        "square": float(time < 0.5),
-        "triangle": abs((time + 0.75) % 1 * 2 - 1),
-        "sawtooth": time,
-        "inversesawtooth": 1 - time,
-    }
-    return heights.get(shape, (1 + math.sin(time * math.tau)) / 2)
 
 
 def _merge(earlier: Pass, later: Pass, is_white: Callable[[TextureUnit], bool]) -> bool:

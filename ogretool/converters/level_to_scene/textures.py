@@ -7,13 +7,13 @@ import numpy as np
 
 from ogretool.core.errors import AssetError, LimitError
 from ogretool.formats.images import image_info, read_image, write_image
-from ogretool.model.arrays import Array
 from ogretool.model.material import TextureUnit
 from ogretool.model.quake_shader import WHITE_IMAGE
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.places import Entry
 
 _SUFFIXES = {"PNG": ".png", "JPEG": ".jpg", "TGA": ".tga", "BMP": ".bmp"}
+_LARGEST_CUBE = 2048
 _TGA_DESCRIPTOR = 17
 _TGA_ORIGIN_BITS = 0x30
 # OGRE's name for each side of a cube map, and Quake's for the image that belongs there.
@@ -33,50 +33,47 @@ class Textures:
         key = entry or image.lower()
         if key not in self._names:
             label = PurePosixPath(entry.name if entry else image.replace("\\", "/")).stem
-            found = self._fetch(image, shader, "it gets a placeholder")
-            data, suffix = found or (write_image(_placeholder()), ".png")
-            self._names[key] = self._add(label if found else f"{label}_missing", suffix, data)
+            data = self._fetch(image, shader, "it gets a placeholder")
+            self._names[key] = self._add(label, data) if data else self._add(f"{label}_missing", _placeholder())
         return self._names[key]
 
     def white(self) -> str:
         """A stand-in for stages that have only a colour: OGRE skips a texture unit without an image."""
         if WHITE_IMAGE not in self._names:
-            self._names[WHITE_IMAGE] = self._add("white", ".png", write_image(np.full((1, 1, 3), 255, np.uint8)))
+            self._names[WHITE_IMAGE] = self._add("white", write_image(np.full((1, 1, 3), 255, np.uint8)))
         return self._names[WHITE_IMAGE]
 
     def is_white(self, unit: TextureUnit) -> bool:
         return unit.images == [self._names.get(WHITE_IMAGE)]
 
-    def sky_sides(self, box: str, shader: str) -> dict[str, tuple[bytes, str]] | None:
-        """The bytes and suffix of each side by OGRE's name for it; None if the engine would draw no box."""
-        first = self._fetch(f"{box}_rt.tga", shader, "the sky has no box")
-        if first is None:
+    def sky_sides(self, box: str, shader: str) -> dict[str, bytes] | None:
+        """The image of each side by OGRE's name for it; None if the engine would draw no box."""
+        if self._fetch(f"{box}_rt.tga", shader, "the sky has no box") is None:
             return None
         return {
-            ours: self._fetch(f"{box}_{theirs}.tga", shader, "it gets a placeholder")
-            or (write_image(_placeholder()), ".png")
+            ours: self._fetch(f"{box}_{theirs}.tga", shader, "it gets a placeholder") or _placeholder()
             for ours, theirs in _CUBE_SIDES.items()
         }
 
-    def add_cube(self, sides: dict[str, tuple[bytes, str]]) -> str:
+    def add_cube(self, sides: dict[str, bytes]) -> str:
         """Save six images as a cube map, whose sides must be squares alike in size and type."""
-        kinds = {image_info(data) for data, _ in sides.values()}
-        size = max(max(kind.width, kind.height) for kind in kinds)
-        if len(kinds) > 1 or min(min(kind.width, kind.height) for kind in kinds) != size:
-            squares = {side: read_image(data, size=(size, size))[..., :3] for side, (data, _) in sides.items()}
-            sides = {side: (write_image(pixels), ".png") for side, pixels in squares.items()}
-        suffix = sides["rt"][1]
+        kinds = {image_info(data) for data in sides.values()}
+        lengths = {length for kind in kinds for length in (kind.width, kind.height)}
+        if len(kinds) > 1 or len(lengths) > 1:
+            size = min(max(lengths), _LARGEST_CUBE)
+            sides = {side: write_image(read_image(data, size=(size, size))[..., :3]) for side, data in sides.items()}
+        suffix = _SUFFIXES[image_info(sides["rt"]).format]
         stem = self._generated.names.file("sky", suffix).removesuffix(suffix)
-        for side, (data, _) in sides.items():
+        for side, data in sides.items():
             self._generated.files[self._generated.names.reserve(f"{stem}_{side}{suffix}")] = data
         return stem + suffix
 
-    def _add(self, label: str, suffix: str, data: bytes) -> str:
-        name = self._generated.names.file(label, suffix)
+    def _add(self, label: str, data: bytes) -> str:
+        name = self._generated.names.file(label, _SUFFIXES[image_info(data).format])
         self._generated.files[name] = data
         return name
 
-    def _fetch(self, image: str, shader: str, outcome: str) -> tuple[bytes, str] | None:
+    def _fetch(self, image: str, shader: str, outcome: str) -> bytes | None:
         entry = self._game.image(image)
         problem = "is missing"
         try:
@@ -91,17 +88,17 @@ class Textures:
         return None
 
 
-def _for_ogre(data: bytes, path: str) -> tuple[bytes, str]:
+def _for_ogre(data: bytes, path: str) -> bytes:
     kind = image_info(data, path).format
     if kind not in _SUFFIXES:
-        return write_image(read_image(data, path)), ".png"
+        return write_image(read_image(data, path))
     if kind == "TGA" and data[_TGA_DESCRIPTOR] & _TGA_ORIGIN_BITS:
         # Quake ignores these bits, and the level was made to look right in Quake.
         descriptor = bytes([data[_TGA_DESCRIPTOR] & ~_TGA_ORIGIN_BITS])
-        data = data[:_TGA_DESCRIPTOR] + descriptor + data[_TGA_DESCRIPTOR + 1 :]
-    return data, _SUFFIXES[kind]
+        return data[:_TGA_DESCRIPTOR] + descriptor + data[_TGA_DESCRIPTOR + 1 :]
+    return data
 
 
-def _placeholder() -> Array:
+def _placeholder() -> bytes:
     """Like the engine's own: a dark square with a light border."""
-    return np.pad(np.full((14, 14, 3), 32, np.uint8), ((1, 1), (1, 1), (0, 0)), constant_values=255)
+    return write_image(np.pad(np.full((14, 14, 3), 32, np.uint8), ((1, 1), (1, 1), (0, 0)), constant_values=255))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ogretool.model.material import TextureUnit, WaveTransform
 from ogretool.model.quake_shader import Setting, Wave
+from ogretool.model.uv_transform import UvTransform
 
 _SHAPES = {"sin": "sine", "square": "square", "triangle": "triangle"}
 _RAMPS = {"sawtooth": "sawtooth", "inversesawtooth": "inverse_sawtooth"}
@@ -14,6 +15,7 @@ _AXES = ("x", "y")
 
 def apply_uv_changes(unit: TextureUnit, changes: list[Setting], approximate: Callable[[str], None]) -> None:
     scale, offset, velocity = [1.0, 1.0], [0.0, 0.0], [0.0, 0.0]
+    radians = 0.0
     stretch = turbulence = None
     for change in changes:
         factors, shift = (1.0, 1.0), (0.0, 0.0)
@@ -25,7 +27,7 @@ def apply_uv_changes(unit: TextureUnit, changes: list[Setting], approximate: Cal
                 if uv or vu:
                     approximate("a tcMod transform is taken as a scale and a rotation")
                     factors = (math.hypot(uu, uv), math.copysign(math.hypot(vu, vv), uu * vv - uv * vu))
-                    unit.rotate += math.degrees(math.atan2(uv, uu))
+                    radians += math.atan2(uv, uu)
             case "scroll", (u, v):
                 velocity = [velocity[0] + u, velocity[1] + v]
             case "rotate", (degrees,):
@@ -40,8 +42,7 @@ def apply_uv_changes(unit: TextureUnit, changes: list[Setting], approximate: Cal
             offset[axis] = offset[axis] * factor + shift[axis]
 
     scale = [factor if abs(factor) > _SMALLEST_SCALE else _SMALLEST_SCALE for factor in scale]
-    unit.scale = (1 / scale[0], 1 / scale[1])
-    unit.scroll = (offset[0] + (scale[0] - 1) / 2, offset[1] + (scale[1] - 1) / 2)
+    UvTransform((scale[0], scale[1]), radians, (offset[0], offset[1])).set_on(unit)
     unit.scroll_speed = (0 - velocity[0], 0 - velocity[1])
     if stretch:
         unit.waves += [_wave(f"scale_{name}", stretch, unit.scale[axis], 0) for axis, name in enumerate(_AXES)]
@@ -51,6 +52,10 @@ def apply_uv_changes(unit: TextureUnit, changes: list[Setting], approximate: Cal
         unit.waves += [_wave(f"scroll_{name}", turbulence, 1, rest) for name, rest in still]
 
 
+def ogre_shape(wave: Wave) -> str:
+    return (_SHAPES | _RAMPS).get(wave.shape, "sine")
+
+
 def wave_range(wave: Wave) -> tuple[float, float]:
     """The value at a wave's trough, and how far above it the crest lies."""
     return (wave.base, wave.amplitude) if wave.shape in _RAMPS else (wave.base - wave.amplitude, 2 * wave.amplitude)
@@ -58,5 +63,4 @@ def wave_range(wave: Wave) -> tuple[float, float]:
 
 def _wave(target: str, wave: Wave, factor: float, rest: float) -> WaveTransform:
     low, span = wave_range(wave)
-    shape = (_SHAPES | _RAMPS).get(wave.shape, "sine")
-    return WaveTransform(target, shape, rest + low * factor, wave.frequency, wave.phase, span * factor)
+    return WaveTransform(target, ogre_shape(wave), rest + low * factor, wave.frequency, wave.phase, span * factor)

@@ -112,7 +112,7 @@ class _Restorer:
         if file not in self._sources:
             raw = self._bundle.file(file)
             data = None if raw is None else read_level_data(raw, file)
-            self._sources[file] = data and Source(data, self._draft, self._bundle.file, self._stale)
+            self._sources[file] = Source(data, self._draft, self._bundle.file, self._stale) if data else None
         source = self._sources[file]
         if source is None:
             self._stale.note("this file is missing, so brushes, shaders and light are made anew from the meshes", file)
