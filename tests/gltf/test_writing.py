@@ -221,7 +221,7 @@ def test_a_lightmap_is_on_the_second_uv_set_with_and_without_the_extension(tmp_p
     written = painted(tmp_path, *passes, mesh=square(uvs=[CORNERS[:, :2]] * 2), **images)
     occlusion, lightmap = written.material["occlusionTexture"], written.material["extensions"]["MOZ_lightmap"]
     assert occlusion["texCoord"] == lightmap["texCoord"] == 1 and "extensionsRequired" not in written.json
-    assert read_image(written.image(occlusion))[0, 0, 0] == 55
+    assert read_image(written.image(occlusion))[0, 0, 0] == 66  # 0.35 x 0.5 as linear light, over 0.35 as linear light
     assert written.image(lightmap) == images["light_png"]
     assert written.image(written.material["emissiveTexture"]) == images["glow_png"] and not written.result.findings
     base, glow = written.back().material("out/Stone").passes

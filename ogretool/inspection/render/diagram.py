@@ -39,10 +39,9 @@ class DiagramPainter:
         return np.broadcast_to(self._background, rays.shape)
 
     def paint(self, coat: int, fragments: Fragments, behind: Array) -> Array:
-        fill, line = (column(colour) for colour in (self._inks[coat].fill, self._inks[coat].line))
-        brightness = 0.65 + 0.35 * dot(fragments.facings, _TOWARDS_LIGHT) * -np.sign(
-            dot(fragments.facings, fragments.rays)
-        )
+        fill, line = column(self._inks[coat].fill), column(self._inks[coat].line)
+        seen_side = -np.sign(dot(fragments.facings, fragments.rays))
+        brightness = 0.65 + 0.35 * dot(fragments.facings, _TOWARDS_LIGHT) * seen_side
         colours = behind + (fill[:3] * brightness - behind) * fill[3]
         distances = np.where(self._lined[fragments.hit].T, _pixels_to_edges(fragments), np.inf).min(axis=0)
         result: Array = colours + (line[:3] - colours) * (_LINE_WIDTH / 2 + 0.5 - distances).clip(0, 1) * line[3]

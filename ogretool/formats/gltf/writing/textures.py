@@ -26,6 +26,7 @@ _COPIED = {"PNG": ("image/png", ".png"), "JPEG": ("image/jpeg", ".jpg")}
 _WRAPS = {mode: number for number, mode in ADDRESS_MODES.items()}
 _LINEAR, _TRILINEAR = 9729, 9987
 _MOST_WAITING = 8
+_TYPICAL_TEXEL = 0.35
 
 
 class Textures:
@@ -125,8 +126,10 @@ def _multiplied_as_alpha(pixels: Array) -> Array:
 def _as_occlusion(pixels: Array) -> Array:
     """A lightmap's brightness as linear grey, since a viewer reads only the red of an occlusion map."""
     red, green, blue = (pixels[..., channel].astype(np.uint16) for channel in range(3))
-    linear = np.rint(to_linear(np.arange(256)[:, None] / 255) * 255).astype(np.uint8).ravel()
-    result: Array = linear[(77 * red + 150 * green + 29 * blue) >> 8]
+    # The engines multiply as the screen shows. In linear light no one factor does that for all colours.
+    linear = to_linear(np.linspace(0, _TYPICAL_TEXEL, 256)[:, None]).ravel()
+    factors = np.rint(linear / linear[-1] * 255).astype(np.uint8)
+    result: Array = factors[(77 * red + 150 * green + 29 * blue) >> 8]
     return result
 
 
