@@ -146,8 +146,9 @@ def test_a_raven_level_may_have_no_grid():
         with_lumps(SOUND, entities=b'{"classname" "x"}'.replace(b"{", b"{ "), visibility=bytes(8)),
         with_lumps(SOUND, visibility=b"", lightmaps=b"", light_grid=b"ragged"),
         poke(poke(SOUND, "faces", 4, 77), "vertices", 20, np.nan, "<f"),
+        poke(SOUND, "faces", PATCH + 24, 99999),
     ],
-    ids=["plain", "gaps", "18-lumps", "no-nul", "bare", "odd-values"],
+    ids=["plain", "gaps", "18-lumps", "no-nul", "bare", "odd-values", "patch-with-indices"],
 )
 def test_an_unchanged_level_keeps_its_bytes(data):
     assert level_bytes(read_level(data)) == data

@@ -79,6 +79,7 @@ _OTHER_GAMES = {
     b"IBSP\x26\0\0\0": "Quake 2",
     b"QBSP": "Quake 2 (Qbism)",
     b"VBSP": "Source engine",
+    b"PSBV": "Source engine",
     b"rBSP": "Titanfall",
     b"IBSP\x3b\0\0\0": "Call of Duty",
 }

@@ -46,9 +46,20 @@ def decode_lumps(file: LevelFile) -> Level:
             lumps["shaders"] = raven.with_quake_flags(lumps["shaders"])
     text = bytes(file.raw("entities"))
     lumps["entities"] = parse_entities(text, file.lumps["entities"].offset)
+    lumps["faces"] = _without_unread_ranges(lumps["faces"])
     lumps["lightmaps"] = list(lumps["lightmaps"])
     lumps["visibility"] = visibility_rows(file)
     return Level(**lumps, entity_text=text, stored=file.data)
+
+
+def _without_unread_ranges(faces: Array) -> Array:
+    """No engine reads a patch's indices or a flare's vertices, and some compilers leave nonsense there."""
+    is_flare = faces["type"] == FaceType.FLARE
+    has_no_indices = is_flare | (faces["type"] == FaceType.PATCH)
+    if faces["index_count"][has_no_indices].any() or faces["vertex_count"][is_flare].any():
+        faces = faces.copy()
+        faces["index_count"][has_no_indices] = faces["vertex_count"][is_flare] = 0
+    return faces
 
 
 def visibility_rows(file: LevelFile) -> Array:
