@@ -51,7 +51,7 @@ def _severities(value: object, _: Path) -> dict[str, Severity]:
         if level not in SEVERITIES:
             hint = did_you_mean(str(level), SEVERITIES) or "; there are error, warning and note"
             raise JobError(f"there is no severity {level!r}{hint}")
-        chosen |= dict.fromkeys(rules, level)
+        chosen.update((rule, level) for rule in rules)
     return chosen
 
 

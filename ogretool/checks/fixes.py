@@ -27,8 +27,8 @@ class Fix:
         name, old, new = self.path.as_posix(), decode_text(self.old), decode_text(self.new)
         if "\0" in old:
             return [f"Binary file {name} would change"]
-        lines = (text.removesuffix("\n").split("\n") for text in (old, new))
-        return list(unified_diff(*lines, name, name, lineterm=""))
+        before, after = (text.removesuffix("\n").split("\n") for text in (old, new))
+        return list(unified_diff(before, after, name, name, lineterm=""))
 
 
 def fixes(run: Run) -> Iterator[Fix]:

@@ -126,7 +126,7 @@ class Run:
         from ogretool.checks.baseline import Baseline
 
         baseline = Baseline(file) if change == "update" and not file.exists() else Baseline.read(file)
-        covered = {absolute(Path(path)) for path in (*self._paths, *result.files)}
+        covered = set(map(absolute, [*self._paths, *map(Path, result.files)]))
 
         def was_sought(key: "Key") -> bool:
             path = absolute(baseline.path_of(key))

@@ -60,6 +60,7 @@ def _rules_option(name: str, help: str) -> shared.Decorator:
 @click.pass_context
 def validate(
     context: click.Context,
+    /,
     paths: tuple[Path, ...],
     form: str | None,
     output: Path | None,

@@ -36,7 +36,7 @@ def _level_rows(bundle: Bundle[Any]) -> list[dict[str, Any]]:
         user = bundle.path
         for definition in game.definitions(name)[:1]:
             found["shader", name] = definition.path, definition.line, user
-            user = definition.path
+            user = definition.path or user
         for image, entry in game.images_of(name).items():
             found.setdefault(("texture", image), (entry.path if entry else None, None, user))
     return [

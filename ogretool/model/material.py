@@ -102,8 +102,8 @@ class Reference:
     line: int | None = None
     user: str | None = None
     """What names it, such as `entity 'door'`."""
-    of_submesh: bool = False
-    """Whether it is to a submesh's material, which OGRE does without."""
+    role: Literal["submesh", "terrain"] | None = None
+    """OGRE does without a submesh's material, and terrain has rules of its own for the files that it names."""
 
 
 @dataclass(slots=True)

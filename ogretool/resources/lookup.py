@@ -86,7 +86,7 @@ def _lists(place: Place, entry: Entry) -> bool:
 def _locate_file(name: str, resources: Resources) -> Located | None:
     match = resources.match(name)
     if match is None or match.how == "exact":
-        return match and Located("found", match.entry)
+        return Located("found", match.entry) if match else None
     nearest = Located("other-case" if match.how == "case" else "other-folder", match.entry)
     ending = f"/{clean_name(name)}"
     for place in filter(_has_subfolders, resources.places):

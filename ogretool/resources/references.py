@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from ogretool.model.compass import LOD_MESH_KEY
 from ogretool.model.material import FileKind, Material, Reference
 from ogretool.model.scene import (
     BillboardSet,
@@ -31,6 +32,9 @@ def references_of(bundle: Bundle[Any]) -> list[Reference]:
         return mesh_references(model, path)
     if bundle.kind == "skeleton":
         return [Reference("skeleton", name, path, user="an animation link") for name in model.links]
+    if bundle.kind == "terrain":
+        names = dict.fromkeys([*model.meshes, *model.lod_meshes])
+        return [Reference("mesh", name, path, role="terrain") for name in names if name]
     if bundle.kind == "material":
         return [*model.imports, *(each for definition in model.definitions for each in definition.references)]
     return []
@@ -38,7 +42,7 @@ def references_of(bundle: Bundle[Any]) -> list[Reference]:
 
 def mesh_references(mesh: "Mesh", path: str) -> list[Reference]:
     found = [
-        Reference("material", submesh.material, path, submesh.line, f"submesh {number}", of_submesh=True)
+        Reference("material", submesh.material, path, submesh.line, f"submesh {number}", "submesh")
         for number, submesh in enumerate(mesh.submeshes)
         if submesh.material
     ]
@@ -67,8 +71,12 @@ def _scene_references(scene: Scene, path: str) -> Iterator[Reference]:
     for node in scene.nodes():
         for item in node.objects:
             yield from _object_references(item, node, path)
-        if any(key.startswith("level.") for key in node.user_data):
-            yield from _level_files(node, path)
+        if node.user_data:
+            yield from _user_data_references(node, path)
+    for group in scene.extension.find_all("terrainGroup") if scene.extension else ():
+        for page in group.find_all("terrain"):
+            if name := page.attributes.get("dataFile"):
+                yield Reference("data", name, path, page.line, role="terrain")
     for sky in scene.skies:
         if sky.material and sky.active:
             yield Reference("material", sky.material, path, sky.line, "the sky")
@@ -85,12 +93,16 @@ def _object_references(item: SceneObject, node: Node, path: str) -> Iterator[Ref
         yield Reference("material", item.material, path, line, user)
     if isinstance(item, Entity):
         for name in filter(None, item.submesh_materials.values()):
-            yield Reference("material", name, path, line, user, of_submesh=True)
+            yield Reference("material", name, path, line, user, "submesh")
     if isinstance(item, ParticleSystem) and item.template:
         yield Reference("particle-system", item.template, path, line, user)
 
 
-def _level_files(node: Node, path: str) -> Iterator[Reference]:
+def _user_data_references(node: Node, path: str) -> Iterator[Reference]:
+    if name := node.user_data.get(LOD_MESH_KEY):
+        yield Reference("mesh", str(name), path, node.line_of(LOD_MESH_KEY), node.place, "terrain")
+    if not any(key.startswith("level.") for key in node.user_data):
+        return
     from ogretool.model.level_data import COLLISION_MESH_KEY, CURVES_MESH_KEY, DATA_KEY
 
     for key in (DATA_KEY, COLLISION_MESH_KEY, CURVES_MESH_KEY):

@@ -148,3 +148,20 @@ def test_a_damaged_file_is_not_bundled(here, change):
     with pytest.raises(AssetError, match=next(iter(change))):
         convert("level.scene", "out/level.scene", bundle=True)
     assert not (here / "out").exists()
+
+
+def test_terrain_files_are_bundled_and_count_as_used(here):
+    block_data = '<userData><property name="terrain.lod_mesh" type="str" data="far.mesh"/></userData>'
+    pages = '<terrainGroup size="3" worldSize="9"><terrain x="0" y="0" dataFile="page.dat"/></terrainGroup></scene>'
+    write(
+        here,
+        project(
+            {
+                "level.scene": scene(entity() + block_data).replace("</scene>", pages),
+                "far.mesh": mesh(),
+                "page.dat": "x",
+            }
+        ),
+    )
+    assert validate(".", select=["reference/unused-file"]).findings == ()
+    assert {"far.mesh", "page.dat"} <= {path.name for path in convert("level.scene", "out/a.scene", bundle=True).files}

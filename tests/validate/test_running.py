@@ -9,6 +9,7 @@ from ogretool.checks import checker
 from ogretool.checks.runner import Run, validate
 from ogretool.core.errors import JobError
 from tests.levels.building import level_bytes, room
+from tests.outside import EXAMPLES
 from tests.validate.assets import entity, image, mesh, project, scene, textured, write, zipped
 
 needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="workers must inherit a patched function")
@@ -138,3 +139,27 @@ def test_names_reach_nothing_outside(check, here):
         here, {"secret.mesh": mesh(), "in/a.scene": scene(entity("../secret.mesh"), entity(here / "secret.mesh", "b"))}
     )
     assert [each.rule for each in check(paths="in")] == ["reference/missing-mesh"] * 2
+
+
+def test_fix_and_diff(cli, here):
+    table = "block,north,south\na,b,\nb,,\n"
+    write(here, project({"land.terrain.csv": table}))
+    assert cli("validate", ".").exit_code == 1
+    shown = cli("validate", ".", "--diff")
+    assert (shown.exit_code, shown.stdout.splitlines()[-2:]) == (1, ["-b,,", "+b,,a"])
+    assert (here / "land.terrain.csv").read_text() == table
+    assert cli("validate", ".", "--fix").exit_code == 0
+    assert cli("validate", ".", "--diff").exit_code == 0
+    assert cli("validate", ".", "--start", "nowhere").exit_code == 2
+
+
+def test_the_pages_of_a_folder_are_checked_together(corpus):
+    folder = next((corpus / "terrain").rglob("*_0000000?.dat")).parent
+    result = validate(folder, select=["terrain", "file"])
+    assert folder.as_posix() in result.files and not result.failures
+    assert not [name for name in result.files if name.endswith(".dat")]
+
+
+def test_the_examples_are_sound():
+    result = validate(EXAMPLES / "courtyard", strict=True)
+    assert result.passed, result.findings

@@ -66,8 +66,11 @@ class Auditor:
         for material in made.materials.values():
             references += generated_references(material, bundle.path)
         in_memory: dict[str, Container[str]] = {"mesh": made.meshes, "material": made.materials}
-        outside = (each for each in references if each.name not in in_memory.get(each.kind, made.files))
-        yield from self._follow(outside, bundle.resources, config)
+        outside = [each for each in references if each.name not in in_memory.get(each.kind, made.files)]
+        yield from self._follow((each for each in outside if each.role != "terrain"), bundle.resources, config)
+        if config.is_on(rules.UNUSED.name):
+            found = (self.locate(each, bundle.resources).entry for each in outside if each.role == "terrain")
+            self._used.update(_identity(entry.path) for entry in found if entry)
         if bundle.kind == "mesh":
             facts = MeshFacts.of(bundle.root)
             self._visited[_identity(bundle.path), config] = _Visited(facts, references)
@@ -124,9 +127,9 @@ class Auditor:
         pending = deque([references])
         while pending:
             group = [part for each in pending.popleft() for part in with_cube_faces(each, resources)]
-            uses = Counter((each.kind, each.name, each.of_submesh) for each in group)
+            uses = Counter((each.kind, each.name, each.role) for each in group)
             for reference in group:
-                if count := uses.pop((reference.kind, reference.name, reference.of_submesh), 0):
+                if count := uses.pop((reference.kind, reference.name, reference.role), 0):
                     located = self.locate(reference, resources)
                     yield from reference_findings(reference, count, located, resources)
                     key = (resources, config, reference.kind, reference.name)

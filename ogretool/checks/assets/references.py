@@ -67,7 +67,7 @@ def _missing(reference: Reference, resources: Resources) -> tuple[Rule, str, str
     rule = _MISSING.get(kind, rules.MISSING_PROGRAM)
     name = reference.name if is_definition(kind) else reference.name.replace("\\", "/").rpartition("/")[2]
     advice = hint(name, (_index(place, reference, resources) for place in resources.places))
-    if rule is rules.MISSING_MATERIAL and reference.of_submesh:
+    if rule is rules.MISSING_MATERIAL and reference.role == "submesh":
         rule = rules.MISSING_MESH_MATERIAL
     if rule is rules.MISSING_TEXTURE and "." not in name and f"'{name.lower()}." not in advice.lower():
         return rules.RUN_TIME_TEXTURE, "is no file, so the application has to make it", ""

@@ -149,8 +149,7 @@ class _Inheritor:
 
     def _overlay(self, base: Block, heir: Block, outer: Scope, depth: int) -> Block:
         """The heir with the base beneath it. It recurses no deeper than `DEEPEST_BLOCK`."""
-        parts = (base.properties, base.children, base.variables, heir.inherited, heir.children, heir.variables)
-        self._linked.spend(4 + sum(map(len, parts)), heir.origin.line)
+        self._linked.spend(_weight(base) + _weight(heir), heir.origin.line)
         variables = {name: value for name, value in base.variables.items() if name not in outer} | heir.variables
         children = heir.children
         if base.children and depth < DEEPEST_BLOCK:
@@ -193,6 +192,10 @@ class _Inheritor:
             matches = (each for each in base.children if each.kind == child.kind and _matches(each.name, child.name))
             own += [replace(child, name=each.name) for each in matches]
         return own
+
+
+def _weight(block: Block) -> int:
+    return 2 + len(block.properties) + len(block.inherited) + len(block.children) + len(block.variables)
 
 
 def _matches(name: str, pattern: str) -> bool:
