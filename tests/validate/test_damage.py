@@ -30,7 +30,7 @@ SAMPLES = {
     "stone.png": image(),
     "a.dds": image(4, "DDS"),
     "resources.cfg": "[General]\nFileSystem=.\nZip=a.zip\n",
-    "ogretool.toml": 'select = ["file"]\nexclude = ["a/*"]\n[budgets]\ntexture-memory = "1M"\n[severities]\nfile = "note"\n',
+    "ogretool.toml": 'exclude = ["a/*"]\n[budgets]\ntexture-memory = "1M"\n[severities]\nfile = "note"\n',
 }
 COMMANDS = [
     ("validate", "level.scene", "-r", "resources.cfg"),

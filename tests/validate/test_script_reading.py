@@ -3,8 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from ogretool.core.errors import AssetError, LimitError
 from ogretool.core.limits import Limits, use_limits
