@@ -16,16 +16,15 @@ from lxml import etree
 
 from ogretool.checks.runner import validate
 from ogretool.converters.jobs import convert, load, save
-from ogretool.inspection.diff import compare
-from ogretool.model.manual_object import ManualObject
 from tests.outside import CORPUS, run_probe
+from tests.scenes.helpers import meaning, triangles
 
 LIGHTS_FACE_PLUS_Z = ("ogremax", "easy-ogre-exporter", "lfa-maya")
 
 
 def parse(path):
     """Latin-1 keeps the bytes, and recovery gets past repeated attributes."""
-    return etree.parse(path, etree.XMLParser(encoding="latin-1", recover=True)).getroot()
+    return etree.parse(path, etree.XMLParser(encoding="ISO-8859-1", recover=True)).getroot()
 
 
 def name_of(element, attribute):
@@ -75,13 +74,7 @@ def write_stand_ins(root, folder):
         name = name_of(entity, "meshFile")
         submeshes[name] = max(submeshes.get(name, 1), max(meant_materials(entity), default=0) + 1)
     for name, count in submeshes.items():
-        builder = ManualObject()
-        for _ in range(count):
-            builder.begin("BaseWhite")
-            builder.position([(0, 0, 0), (1, 0, 0), (0, 1, 0)])
-            builder.triangle(0, 1, 2)
-            builder.end()
-        save(builder.convert_to_mesh(), folder / name, to="mesh")
+        save(triangles(*["BaseWhite"] * count), folder / name, to="mesh")
     attributes = ("material", "materialName", "materialFile")
     materials = {name_of(each, name) for each in root.iter("*") for name in attributes} - {"", "BaseWhite"}
     templates = {name_of(each, "file") for each in root.iter("particleSystem")}
@@ -129,7 +122,7 @@ def sweep_one(path, folder):
     convert(folder / "binary.bscene", folder / "new.scene")
     convert(folder / "new.scene", folder / "again.scene")
     misses = [
-        f"{name} differs" for name in ("binary.bscene", "new.scene") if compare(load(original), load(folder / name))
+        f"{name} differs" for name in ("binary.bscene", "new.scene") if meaning(load(original).root) != meaning(load(folder / name).root)
     ]
     if (folder / "new.scene").read_bytes() != (folder / "again.scene").read_bytes():
         misses.append("a second rewrite changes bytes")

@@ -8,6 +8,7 @@ from ogretool.converters.scene_for_ogre import prepare_for_ogre
 from ogretool.core.findings import Report, counted
 from ogretool.core.options import Options
 from ogretool.formats.numbers import format_float, parse_float
+from ogretool.model.compass import LINK_KEYS
 from ogretool.model.element import Element
 from ogretool.model.scene import Camera, Light, Node, ParticleSystem, Scene, SkyPlane, Target
 from ogretool.model.transform import NO_ROTATION, Quaternion, Transform, Vector, about_axis, float32, multiply
@@ -17,7 +18,6 @@ __all__ = ["edit_scene", "prepare_for_ogre"]
 
 _Z_UP_TO_Y_UP = about_axis((1.0, 0.0, 0.0), -math.pi / 2)
 _TERRAIN_TAGS = ("terrain", "terrainGroup")
-_TERRAIN_LINKS = {f"terrain.{a}{b}" for a in ("north", "south", "") for b in ("east", "west", "") if a or b}
 
 
 def edit_scene(bundle: Bundle[Scene], options: Options) -> Bundle[Scene]:
@@ -143,5 +143,6 @@ def _add_prefix(scene: Scene, prefix: str) -> None:
             named.name = prefixed(named.name)
         node.look_target = node.look_target and replace(node.look_target, node=prefixed(node.look_target.node))
         node.track_target = node.track_target and replace(node.track_target, node=prefixed(node.track_target.node))
-        for key in _TERRAIN_LINKS & node.user_data.keys():
-            node.user_data[key] = prefixed(str(node.user_data[key]))
+        for key in node.user_data.keys() & LINK_KEYS:
+            if (neighbour := str(node.user_data[key]).strip()) != "-":  # which stands for a wall
+                node.user_data[key] = prefixed(neighbour)

@@ -28,7 +28,7 @@ def _locations(resources: Resources, scene: Scene) -> Iterator[Path]:
         for folder in folders:
             if name.lower().endswith(ARCHIVE_SUFFIXES) and (archive := folder.find(name)):
                 yield archive.file
-            elif inside := folder.names_under(name):
+            elif inside := folder.names_under(name.lower()):
                 yield (folder.path / inside[0]).parent
 
 

@@ -12,11 +12,12 @@ from ogretool.resources.bundle import Bundle
 
 def check_scene(bundle: Bundle[Any], settings: CheckSettings) -> Iterator[Finding]:
     from ogretool.checks.scene.dotscene_loader import check_for_loader
-    from ogretool.checks.scene.values import check_names, check_values
+    from ogretool.checks.scene.values import check_mesh_names, check_names, check_values
 
     release = settings.options.ogre
     if bundle.format in ("dotscene", "bscene"):
         yield from check_values(bundle.root, release)
+        yield from check_mesh_names(bundle, release)
     if bundle.format == "dotscene":
         yield from check_for_loader(bundle, release)
     elif bundle.format == "bscene":

@@ -36,6 +36,11 @@ STATIC_GROUP = Rule(
     "Remove `static` or `instanced`, or ignore this rule if your game creates the group.",
     severity_in_1_12="warning",
 )
+MESH_SUFFIX = Rule(
+    "scene/mesh-suffix", "error", "An entity's mesh file has a suffix that OGRE has no reader for.",
+    "OGRE 14 picks the reader by the suffix, and drops the entity. No release reads `.mesh.xml`.",
+    "Convert the file to `.mesh`, and name that.",
+)
 CAMERA_CLIPPING = Rule(
     "scene/camera-clipping", "error", "A camera's `<clipping>` has no `near` above zero.",
     "OGRE throws. It does not know the old spelling `nearPlaneDist`.",

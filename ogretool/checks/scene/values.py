@@ -9,13 +9,16 @@ from ogretool.checks.scene import rules
 from ogretool.core.findings import Finding, counted, examples
 from ogretool.core.names import did_you_mean
 from ogretool.core.options import OgreRelease
-from ogretool.model.scene import Animation, Camera, Light, Node, Plane, Scene, SceneObject, Unknown, kind_of
+from ogretool.model.scene import Animation, Camera, Entity, Light, Node, Plane, Scene, SceneObject, Unknown, kind_of
 from ogretool.model.scene_names import name_clashes
 from ogretool.model.scene_targets import targets_of
 from ogretool.model.transform import Vector, cross, rotate
+from ogretool.resources.bundle import Bundle
 
 # Looking for a near name takes time in step with the whole scene.
 _SUGGESTIONS = 5
+# All but the first are read by OGRE's Assimp plugin.
+_MESH_SUFFIXES = (".mesh", ".obj", ".fbx", ".dae", ".gltf", ".glb", ".3ds", ".ply", ".stl", ".blend", ".x")
 _AXES: tuple[Vector, ...] = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 
 
@@ -32,6 +35,15 @@ def check_values(scene: Scene, release: OgreRelease) -> Iterator[Finding]:
             yield from (placed(finding, node, thing.line) for finding in _object(thing))
         for animation in node.animations:
             yield from (placed(finding, node, animation.line) for finding in _keyframes(animation))
+
+
+def check_mesh_names(bundle: Bundle[Scene], release: OgreRelease) -> Iterator[Finding]:
+    """Only for files that exist: one that does not is reported as missing."""
+    for node, entity in bundle.root.objects(Entity):
+        name = entity.mesh if isinstance(entity.mesh, str) else ""
+        is_unread = not name.lower().endswith(_MESH_SUFFIXES) if release == "14" else name.lower().endswith("xml")
+        if is_unread and bundle.resources.match(name):
+            yield placed(rules.MESH_SUFFIX.found(f"OGRE {release} does not read '{name}' as a mesh"), node, entity.line)
 
 
 def check_names(scene: Scene) -> Iterator[Finding]:

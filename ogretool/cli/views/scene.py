@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ogretool.cli.terminal import print_facts, print_table, shown, text
 from ogretool.cli.views.view import Data, Request, View
+from ogretool.converters.terrain import holds_terrain
 from ogretool.core.findings import counted, examples
 from ogretool.formats.dotscene.dialects import DIALECTS
 from ogretool.inspection.scene import scene_summary, scene_tree
@@ -28,7 +29,12 @@ _UNMOVED = {"position": [0, 0, 0], "rotation": [1, 0, 0, 0], "scale": [1, 1, 1]}
 
 
 def _describe_summary(request: Request) -> Data:
-    return scene_summary(request.bundle, request.limit) | {"limit": request.limit}
+    data = scene_summary(request.bundle, request.limit) | {"limit": request.limit}
+    if holds_terrain(request.bundle.root):
+        from ogretool.cli.views.terrain import describe_terrain
+
+        data["terrain"] = describe_terrain(request.bundle, request.options)
+    return data
 
 
 def _show_summary(data: Data, out: "Console") -> None:
@@ -39,6 +45,12 @@ def _show_summary(data: Data, out: "Console") -> None:
         print_table(out, name.capitalize(), list(columns.values()), ([row[key] for key in columns] for row in rows))
         if hidden := len(data[name]) - len(rows) + data["left_out"][name]:
             out.print(text(f"  and {hidden:,} more; --limit shows them", "dim"))
+    if "terrain" in data:
+        from ogretool.cli.views.terrain import show_terrain
+
+        out.print()
+        out.print(text("Terrain", "bold"))
+        show_terrain(data["terrain"], out)
 
 
 def _facts(data: Data) -> Iterator[tuple[str, object]]:

@@ -24,7 +24,7 @@ def write(scene: Scene, context: WriteContext) -> bytes:
     with collector_paused():
         text = "".join(writer.document(scene))
     for kind, count in writer.unsaved.items():
-        context.report.loss(f"DotScene cannot hold {counted(count, 'object')} of type {kind}; <unknown> marks each")
+        context.report.loss(f"DotScene cannot hold {counted(count, kind + ' object')}; <unknown> keeps each one's place")
     return encode_document(text)
 
 

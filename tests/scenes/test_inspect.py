@@ -1,0 +1,71 @@
+import json
+import zipfile
+
+import pytest
+
+from ogretool.converters.jobs import load, save
+from ogretool.resources.scene_places import with_scene_places
+from tests.scenes.helpers import DATA, OGREMAX, document, on_node, triangles
+
+COUNTS = {"nodes": 4, "entities": 1, "lights": 2, "cameras": 1, "billboard_sets": 1, "animations": 1, "unknown": 1}
+
+
+@pytest.mark.parametrize(("name", "version"), [("everything.scene", "1.1"), ("version-1.bscene", "1")])
+def test_the_summary(cli, tmp_path, name, version):
+    save(triangles("A", "B"), tmp_path / "crate.mesh")
+    data = json.loads(cli("inspect", DATA / name, "-r", tmp_path, "--json").stdout)
+    assert (data["version"], data["counts"], data["triangles"]) == (version, COUNTS, 2)
+    assert data["node_bounds"] == {"min": [0, -2, 0], "max": [1.5, 5, 10]}
+    shown = cli("inspect", DATA / name, "--limit", 1).stdout
+    for words in ("4 nodes, 1 entity, 2 lights", "exp2, density 0.02", "Box (off)", "weather", "and 1 more"):
+        assert words in shown
+
+
+def test_the_producer_is_shown(cli, tmp_path):
+    (tmp_path / "a.scene").write_text(on_node('<light name="l" type="spot"/><manualObject/>', OGREMAX))
+    assert "OgreMax (dialect ogremax)" in cli("inspect", tmp_path / "a.scene").stdout
+    assert (
+        json.loads(cli("inspect", tmp_path / "a.scene", "--dialect", "ogitor", "--tree", "--json").stdout)["producer"]
+        == "ogitor"
+    )
+
+
+def test_the_tree(cli):
+    lines = cli("inspect", DATA / "everything.scene", "--tree").stdout.splitlines()
+    assert "│  └─ lamp" in lines
+    assert "│     tracks lamp" in lines
+    assert "      billboard set leaves  Leaf, 2 billboards" in lines
+    assert cli("inspect", DATA / "everything.scene", "--tree", "--depth", 0).stdout.endswith("and 4 more nodes\n")
+    data = json.loads(cli("inspect", DATA / "everything.scene", "--tree", "--limit", 3, "--json").stdout)
+    assert [(node["name"], node["parent"]) for node in data["nodes"]] == [
+        ("", None),
+        ("crate", 0),
+        ("lamp", 1),
+        ("eye", 0),
+    ]
+
+
+def test_names_stay_plain_text(cli, tmp_path):
+    (tmp_path / "a.scene").write_text(document('<node name="[red]a&#27;[2J&#10;"/>'))
+    assert r"└─ [red]a\x1b[2J\n" in cli("inspect", tmp_path / "a.scene", "--tree").stdout
+
+
+def test_the_places_that_a_scene_names_are_searched_within_its_folder(tmp_path):
+    home = tmp_path / "game"
+    for folder in (home / "Materials", home / "scripts", tmp_path / "outside"):
+        folder.mkdir(parents=True)
+        (folder / f"{folder.name}.material").write_text(f"material {folder.name} {{ }}")
+    with zipfile.ZipFile(home / "pack.zip", "w") as archive:
+        archive.writestr("a.material", "material packed { }")
+    places = (".//Materials/", "pack.zip", "../outside", tmp_path / "outside")
+    locations = "".join(f'<resourceLocation name="{name}"/>' for name in places)
+    externals = r'<externals><item><file name="C:\old\scripts.material"/></item></externals>'
+    (home / "a.scene").write_text(document(rest=f"<resourceLocations>{locations}</resourceLocations>{externals}"))
+    bundle = load(home / "a.scene")
+    scripts = with_scene_places(bundle.resources, bundle.root).scripts
+    assert [bool(scripts.material(name)) for name in ("Materials", "packed", "scripts", "outside")] == [
+        True,
+        True,
+        True,
+        False,
+    ]
