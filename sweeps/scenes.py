@@ -31,6 +31,11 @@ def name_of(element, attribute):
     return element.get(attribute, "").encode("latin-1").decode(errors="surrogateescape")
 
 
+def as_probed(name):
+    """ogre-probe prints a byte that is not UTF-8 as the Latin-1 character."""
+    return name.translate({0xDC00 + byte: byte for byte in range(0x80, 0x100)})
+
+
 def numbers(element, names, default):
     return np.array(default if element is None else [element.get(name) for name in names], float)
 
@@ -103,7 +108,10 @@ def misreadings(root, producer, seen):
         for number, entity in enumerate(each for each in element.findall("entity") if not has_stale_mesh_name(each)):
             if number >= len(entities):
                 yield f"an entity of {node['name']} is missing"
-            elif any(entities[number]["materials"][index] != name for index, name in meant_materials(entity).items()):
+            elif any(
+                entities[number]["materials"][index] != as_probed(name)
+                for index, name in meant_materials(entity).items()
+            ):
                 yield f"an entity of {node['name']} has other materials"
     for element in root.iter("light"):
         light = lights[name_of(element, "name")]
@@ -122,7 +130,9 @@ def sweep_one(path, folder):
     convert(folder / "binary.bscene", folder / "new.scene")
     convert(folder / "new.scene", folder / "again.scene")
     misses = [
-        f"{name} differs" for name in ("binary.bscene", "new.scene") if meaning(load(original).root) != meaning(load(folder / name).root)
+        f"{name} differs"
+        for name in ("binary.bscene", "new.scene")
+        if meaning(load(original).root) != meaning(load(folder / name).root)
     ]
     if (folder / "new.scene").read_bytes() != (folder / "again.scene").read_bytes():
         misses.append("a second rewrite changes bytes")

@@ -1,18 +1,19 @@
 """The last changes before a scene is saved for OGRE: all that its loaders would otherwise throw at or get wrong."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from graphlib import CycleError, TopologicalSorter
 
 from ogretool.converters.submesh_materials import carry_submesh_materials
 from ogretool.core.findings import Report
 from ogretool.core.options import Options
 from ogretool.formats.registry import Format
-from ogretool.model.scene import Camera, Entity, Node, Scene
+from ogretool.model.scene import Camera, Entity, Node, Plane, Scene, SceneObject
 from ogretool.model.scene_names import SceneNames, name_clashes
 from ogretool.model.scene_targets import late_targets, targets_of
+from ogretool.model.transform import float32
 from ogretool.resources.bundle import Bundle
 
-_NEAREST_PLANE = 0.0009765625
+_NEAR = float32(0.001)
 
 
 def prepare_for_ogre(bundle: Bundle[Scene], target: Format, options: Options) -> Bundle[Scene]:
@@ -22,7 +23,9 @@ def prepare_for_ogre(bundle: Bundle[Scene], target: Format, options: Options) ->
     if name_clashes(scene) or _needs_changes(scene, is_xml=is_xml):
         scene = scene.copy()
         _make_names_unique(scene, options.prefix, report)
-        _mend_cameras(scene, report)
+        for node, thing in scene.objects(SceneObject):
+            for rule, message in _mend(thing):
+                report.add("warning", rule, message, line=thing.line, where=node.place)
         if is_xml:
             _clear_root(scene)
             _put_targets_first(scene, report)
@@ -32,7 +35,7 @@ def prepare_for_ogre(bundle: Bundle[Scene], target: Format, options: Options) ->
 
 def _needs_changes(scene: Scene, *, is_xml: bool) -> bool:
     """Asked first because copying a large scene takes longer than saving it."""
-    if any(camera.near <= 0 for _, camera in scene.objects(Camera)):
+    if any(_is_degenerate(thing) for node in scene.nodes() for thing in node.objects):
         return True
     return is_xml and (
         _is_crowded(scene.root)
@@ -48,12 +51,24 @@ def _make_names_unique(scene: Scene, prefix: str, report: Report) -> None:
             report.add("note", "scene/renamed", names.settle(clash, prefix), where=clash.node.place)
 
 
-def _mend_cameras(scene: Scene, report: Report) -> None:
-    for node, camera in scene.objects(Camera):
-        if camera.near <= 0:
-            message = f"OGRE throws at a near distance of {camera.near:g}, so '{camera.name}' gets {_NEAREST_PLANE:.1g}"
-            report.add("warning", "scene/camera-clipping", message, line=camera.line, where=node.place)
-            camera.near = _NEAREST_PLANE
+def _is_degenerate(thing: SceneObject) -> bool:
+    if isinstance(thing, Plane):
+        return not (thing.has_axes and thing.x_segments and thing.y_segments)
+    return isinstance(thing, Camera) and thing.near <= 0
+
+
+def _mend(thing: SceneObject) -> Iterator[tuple[str, str]]:
+    """Change the values that OGRE would throw at, and yield a rule and a message for each."""
+    if isinstance(thing, Camera) and thing.near <= 0:
+        yield "scene/camera-clipping", f"the near distance of '{thing.name}' is not above zero, and is made {_NEAR:.1g}"
+        thing.near = _NEAR
+    if isinstance(thing, Plane) and not (thing.x_segments and thing.y_segments):
+        yield "scene/plane-segments", f"the plane '{thing.name}' has no segments, and is given one"
+        thing.x_segments, thing.y_segments = thing.x_segments or 1, thing.y_segments or 1
+    if isinstance(thing, Plane) and not thing.has_axes:
+        yield "scene/plane-axes", f"the axes of the plane '{thing.name}' are zero or parallel, and are replaced"
+        thing.normal = thing.normal if any(thing.normal) else Plane().normal
+        thing.up = Plane.up_for(thing.normal)
 
 
 def _is_crowded(root: Node) -> bool:
@@ -73,14 +88,13 @@ def _put_targets_first(scene: Scene, report: Report) -> None:
         return
     by_name = {node.name: node for node in scene.nodes()}
     parents = {id(child): node for node in scene.nodes() for child in node.children}
-    needs: dict[int, dict[int, list[int]]] = {}
+    needs: dict[int, list[Node]] = {}
     for node in scene.nodes():
         for _, target in targets_of(node):
             if fork := _fork(node, by_name.get(target.node, node), parents):
-                needs.setdefault(id(parents[id(fork[0])]), {}).setdefault(id(fork[0]), []).append(id(fork[1]))
+                needs.setdefault(id(fork[0]), []).append(fork[1])
     for node in scene.nodes():
-        if id(node) in needs:
-            node.children = _sorted(node.children, needs[id(node)])
+        node.children = _sorted(node.children, needs)
     for node, verb, target in list(late_targets(scene)):
         if verb == "look" and target.node in by_name:
             node.look_target = None
@@ -103,9 +117,15 @@ def _fork(first: Node, second: Node, parents: dict[int, Node]) -> tuple[Node, No
     return next(((a, b) for a, b in zip(from_root(first), from_root(second), strict=False) if a is not b), None)
 
 
-def _sorted(siblings: list[Node], needs: dict[int, list[int]]) -> list[Node]:
-    by_id = {id(node): node for node in siblings}
-    try:
-        return [by_id[key] for key in TopologicalSorter({key: [] for key in by_id} | needs).static_order()]
-    except CycleError:
-        return siblings
+def _sorted(siblings: list[Node], needs: dict[int, list[Node]]) -> list[Node]:
+    """In their own order, but each after those that it needs, as far as no cycle forbids it."""
+    ordered, seen = [], set()
+    pending = [(node, False) for node in reversed(siblings)]
+    while pending:
+        node, is_ready = pending.pop()
+        if is_ready:
+            ordered.append(node)
+        elif id(node) not in seen:
+            seen.add(id(node))
+            pending += [(node, True), *((needed, False) for needed in needs.get(id(node), ()))]
+    return ordered

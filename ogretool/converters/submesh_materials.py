@@ -40,7 +40,8 @@ def carry_submesh_materials(scene: Scene, bundle: Bundle[Scene]) -> None:
         if name not in meshes:
             meshes[name] = mesh_at_hand(bundle, entity)
         mesh = meshes[name]
-        entity.material = _one_material(entity, mesh) or entity.material
+        if mesh or scene.producer != "ogretool":  # an earlier run may have known better, with the mesh at hand
+            entity.material = _one_material(entity, mesh) or entity.material
         if shows_its_materials(entity, mesh):
             continue
         if mesh is None:

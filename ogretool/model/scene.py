@@ -24,6 +24,7 @@ from ogretool.model.transform import (
     Quaternion,
     Transform,
     Vector,
+    cross,
     float32,
 )
 
@@ -142,6 +143,15 @@ class Plane(SceneObject):
     u_tile: float = 1.0
     v_tile: float = 1.0
     has_normals: bool = True
+
+    @staticmethod
+    def up_for(normal: Vector) -> Vector:
+        """An up vector that is not parallel to the normal."""
+        return (0.0, 1.0, 0.0) if normal[0] or normal[2] else (0.0, 0.0, 1.0)
+
+    @property
+    def has_axes(self) -> bool:
+        return any(cross(self.normal, self.up))
 
 
 @dataclass(slots=True)

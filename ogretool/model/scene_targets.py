@@ -48,7 +48,7 @@ def apply_look_targets(scene: Scene) -> list[Node]:
     pending = [(node, Transform()) for node in reversed(scene.root.children)]
     while pending:
         node, parent = pending.pop()
-        if (target := node.look_target) and target.node in places:
+        if (target := node.look_target) and (not target.node or target.node in places):
             space = parent.child(node.position, node.rotation, node.scale) if target.relative_to == "local" else parent
             if target.node and target.relative_to != "world" and space != Transform():
                 misled.append(node)

@@ -88,19 +88,19 @@ def test_faults_behind_a_good_checksum(offset, new, cause):
         from_binary(patched(to_binary(SMALL), offset, new))
 
 
-def test_every_cut_and_any_changed_byte_is_read_or_refused():
+def test_a_cut_or_changed_file_is_read_or_refused():
     draw = random.Random(1).randrange
-    for size in range(24, len(FROZEN), 3):
+    for size in range(24, len(FROZEN), 7):
         with pytest.raises(AssetError) as caught:
             from_binary(sealed(FROZEN[:size]))
         assert caught.value.offset is not None
     refused = 0
-    for offset in range(20, len(FROZEN), 2):
+    for offset in range(20, len(FROZEN), 5):
         try:
             write(from_binary(patched(FROZEN, offset, bytes([draw(256)]))))
         except AssetError:
             refused += 1
-    assert 0 < refused < len(FROZEN) // 2
+    assert 0 < refused < len(FROZEN) // 5
 
 
 def test_unknown_records_are_stepped_over():

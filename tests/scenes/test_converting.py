@@ -89,7 +89,7 @@ def test_a_scene_made_in_code_is_made_fit_for_ogre(tmp_path, name):
 def test_targets_are_put_before_their_nodes(tmp_path):
     branch = Node("branch", children=[Node("eye", track_target=Target("goal"))])
     scene, warnings = converted(tmp_path, Scene(Node(children=[branch, Node("other"), Node("goal")])))
-    assert ([node.name for node in scene.root.children], warnings) == (["other", "goal", "branch"], [])
+    assert ([node.name for node in scene.root.children], warnings) == (["goal", "branch", "other"], [])
 
 
 def test_targets_that_cannot_come_first(tmp_path):
@@ -115,6 +115,7 @@ def entity_with(materials, name="e", attributes=""):
         ({0: "X", 1: "X"}, False, "X", None, []),
         ({0: "X", 1: "X"}, True, "X", None, []),
         ({0: "A", 1: "B"}, True, None, None, []),
+        ({0: "A"}, True, None, None, []),
         ({0: "X"}, True, None, ["X", "B"], []),
         ({0: "X", 1: "Y"}, True, None, ["X", "Y"], []),
         ({0: "X", 1: "Y"}, False, None, None, ["scene/submesh-materials"]),

@@ -43,5 +43,5 @@ def test_each_release_sees_what_was_meant(probe, tmp_path, release):
         "ParticleSystem",
         0.5,
     )
-    assert seen["nodes"][0]["user_data"]["title"] == scene.root.user_data["title"]
+    assert seen["nodes"][0]["user_data"]["title"] == {"str": scene.root.user_data["title"]}
     assert (seen["fog"]["mode"], [sky["type"] for sky in seen["skies"]]) == ("exp2", ["plane"])

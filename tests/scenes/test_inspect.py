@@ -17,7 +17,13 @@ def test_the_summary(cli, tmp_path, name, version):
     assert (data["version"], data["counts"], data["triangles"]) == (version, COUNTS, 2)
     assert data["node_bounds"] == {"min": [0, -2, 0], "max": [1.5, 5, 10]}
     shown = cli("inspect", DATA / name, "--limit", 1).stdout
-    for words in ("4 nodes, 1 entity, 2 lights", "exp2, density 0.02", "Box (off)", "weather", "and 1 more"):
+    for words in (
+        "4 nodes, 1 entity, 2 lights",
+        "exp2, density 0.02",
+        "Box (off)",
+        "extension data  externals",
+        "and 1 more",
+    ):
         assert words in shown
 
 

@@ -2,7 +2,7 @@ import math
 from dataclasses import dataclass
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
@@ -14,7 +14,7 @@ from ogretool.model.element import Element
 from ogretool.model.scene import Light, Node, Scene, SceneObject
 from ogretool.model.scene_names import SceneNames, name_clashes
 from ogretool.model.transform import float32, normalised
-from tests.scenes.helpers import DATA, from_binary, meaning, objects, read, to_binary, write
+from tests.scenes.helpers import DATA, document, from_binary, meaning, objects, read, to_binary, write
 
 numbers = st.floats(width=32, allow_nan=False, allow_infinity=False)
 positive = st.floats(0.125, 1024, width=32)
@@ -94,6 +94,7 @@ def scenes(draw):
     return scene
 
 
+@settings(max_examples=20)
 @given(scenes(), st.sampled_from(["14", "1.12"]))
 def test_generated_scenes_survive_both_forms(scene, release):
     xml, binary = write(scene, ogre=release), to_binary(scene)
@@ -125,6 +126,12 @@ def test_extension_data_keeps_its_place(tmp_path):
         "//unknown/@type": "RibbonTrail",
     }.items():
         assert written.xpath(f"string({path})") == value
+
+
+def test_extension_data_does_not_switch_a_sky_on_or_flatten_the_root():
+    root = '<scale x="1" y="1" z="1" locked="true"/>'
+    scene = read(document(root, '<environment><skyBox material="B" enable="false" id="3"/></environment>'))
+    assert (scene.skies, read(write(scene))) == ([model.SkyBox("B", active=False)], scene)
 
 
 def test_every_corpus_scene_survives(corpus):

@@ -12,7 +12,7 @@ from ogretool.core.options import OgreRelease
 from ogretool.model.scene import Animation, Camera, Entity, Light, Node, Plane, Scene, SceneObject, Unknown, kind_of
 from ogretool.model.scene_names import name_clashes
 from ogretool.model.scene_targets import targets_of
-from ogretool.model.transform import Vector, cross, rotate
+from ogretool.model.transform import Vector, rotate
 from ogretool.resources.bundle import Bundle
 
 # Looking for a near name takes time in step with the whole scene.
@@ -131,7 +131,7 @@ def _plane(plane: Plane) -> Iterator[Finding]:
         yield rules.PLANE_SEGMENTS.found(
             f"the plane '{plane.name}' has {plane.x_segments} x {plane.y_segments} segments"
         )
-    if not any(cross(plane.normal, plane.up)):
+    if not plane.has_axes:
         yield rules.PLANE_AXES.found(f"the normal and up vector of '{plane.name}' are zero or parallel, so OGRE throws")
 
 

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from ogretool.core.errors import AssetError
-from ogretool.core.limits import check_limit
+from ogretool.core.limits import check_limit, current_limits
 from ogretool.core.names import decode_name, encode_name
 from ogretool.formats.binary import BinaryReader
 
@@ -29,8 +29,9 @@ class _MeteredStrings(list[str]):
 
     def __getitem__(self, index: Any) -> Any:
         text = super().__getitem__(index)
-        self.used += len(text)
-        check_limit("file_bytes", self.used, "bytes of text, with each use of a string counted")
+        if len(text) > _SHORT_STRING:
+            self.used += len(text)
+            check_limit("file_bytes", self.used, "bytes of text, with each use of a string counted")
         return text
 
 
@@ -42,6 +43,7 @@ class Input(BinaryReader):
         self._check_header()
         self.strings = self._read_strings()
         self.objects = 0
+        self.most_objects = current_limits().objects
 
     def _check_header(self) -> None:
         data = self.data
@@ -98,11 +100,11 @@ class Input(BinaryReader):
         (count,) = self.unpack("I", f"the count of {what}")
         if count * least_bytes > self.remaining:
             raise self.error(f"{count:,} {what} cannot fit in the {self.remaining:,} bytes left", self.offset - 4)
-        self.add_objects(count)
+        self.objects += count
+        self.check_objects()
         return range(count)
 
-    def add_objects(self, count: int) -> None:
-        self.objects += count
+    def check_objects(self) -> None:
         check_limit("objects", self.objects, "nodes, objects and their parts", offset=self.offset)
 
 

@@ -3,7 +3,7 @@
 from math import isfinite
 
 from ogretool.core.collector import collector_paused
-from ogretool.core.limits import check_limit, current_limits
+from ogretool.core.limits import check_limit
 from ogretool.formats.bscene import parts, records
 from ogretool.formats.bscene.container import VERSION, Input
 from ogretool.formats.bscene.records import ENTITY, ENTITY_LENGTH, ENTITY_RECORD, NODE, NODE_RECORD
@@ -61,7 +61,6 @@ def _read_property(source: Input, scene: Scene, context: ReadContext) -> None:
 
 
 def _read_tree(source: Input) -> Node:
-    limits = current_limits()
     top: list[Node] = []
     siblings, left = top, 1
     above: list[tuple[list[Node], int]] = []
@@ -76,8 +75,6 @@ def _read_tree(source: Input) -> Node:
             above.append((siblings, left))
             siblings, left = node.children, child_count
             check_limit("nesting", len(above), "levels of nesting", offset=source.offset)
-        if source.objects > limits.objects:
-            source.add_objects(0)
     return top[0]
 
 
@@ -98,10 +95,10 @@ def _read_node(source: Input) -> tuple[Node, int]:
         raise source.not_finite(f"the transform of {node.place}", start + 8)
     source.offset = start + NODE_RECORD.size
     source.objects += 1 + object_count
+    if source.objects > source.most_objects:
+        source.check_objects()
     if flags:
         _read_node_parts(source, node, flags)
-    if object_count > 1:
-        source.add_objects(0)
     for _ in range(object_count):
         objects.append(_read_plain_entity(source) or _read_object(source, node))
     return node, child_count

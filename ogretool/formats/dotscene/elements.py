@@ -8,7 +8,7 @@ from functools import lru_cache, singledispatch
 from ogretool.core.errors import AssetError
 from ogretool.formats.context import WriteContext
 from ogretool.formats.dotscene.objects import DEFAULT_MATERIAL
-from ogretool.formats.dotscene.rotations import rounded
+from ogretool.formats.dotscene.rotations import at_unit_length
 from ogretool.formats.numbers import format_float
 from ogretool.model import scene as model
 from ogretool.model.element import Element
@@ -49,7 +49,8 @@ def vector(tag: str, value: Vector) -> Element:
 
 
 def rotation(value: Quaternion) -> Element:
-    return Element("rotation", dict(zip(("qw", "qx", "qy", "qz"), map(_number, rounded(value)), strict=True)))
+    w, x, y, z = at_unit_length(value)
+    return Element("rotation", {"qw": _number(w), "qx": _number(x), "qy": _number(y), "qz": _number(z)})
 
 
 def colour(tag: str, value: Colour | None) -> Element | None:
@@ -151,10 +152,10 @@ def object_element(thing: model.SceneObject, context: WriteContext) -> Element |
 def _entity(entity: model.Entity, _context: WriteContext) -> Element | None:
     if not isinstance(entity.mesh, str):
         return None
-    materials = sorted(entity.submesh_materials.items())
+    listed = [make("subentity", index=at, materialName=name) for at, name in sorted(entity.submesh_materials.items())]
     return make(
         "entity",
-        group("subentities", (make("subentity", index=index, materialName=name) for index, name in materials)),
+        make("subentities", *listed) if listed else None,
         name=entity.name,
         meshFile=entity.mesh,
         material=entity.material or None,

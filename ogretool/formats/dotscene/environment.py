@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from ogretool.formats.dotscene.objects import DEFAULT_MATERIAL
-from ogretool.formats.dotscene.reading import Reading, put_back, take_merged
+from ogretool.formats.dotscene.reading import Reading, put_back, take_all, take_merged
 from ogretool.formats.dotscene.rotations import child_rotation
 from ogretool.model.element import Element
 from ogretool.model.scene import Fog, Scene, Sky, SkyBox, SkyDome, SkyPlane, words_of
@@ -21,9 +21,11 @@ def read_environment(reading: Reading, element: Element, scene: Scene) -> None:
     scene.fog = reading.part(element, ["fog"], partial(_fog, reading, element), None)
     inactive = take_merged(element, INACTIVE) or Element(INACTIVE)
     for tag, read in (("skyBox", _sky_box), ("skyDome", _sky_dome), ("skyPlane", _sky_plane)):
-        for parent in (element, inactive):
+        for parent in (inactive, element):
             sky = reading.part(parent, [tag], partial(_sky, reading, read, parent is element), None)
             scene.skies += [sky] if sky else []
+            if sky and not sky.active and parent is element:
+                inactive.children += take_all(element, tag)  # its extension data goes where it will be written
     put_back(element, inactive)
 
 
@@ -54,6 +56,7 @@ def _far_distance(reading: Reading, environment: Element, fog: Element) -> float
 
 def _sky(reading: Reading, read: Callable[[Reading, Element], Sky], is_loaded: bool, element: Element) -> Sky:
     ogre = reading.options.ogre
+    reading.respell(element, "active", "enable")
     is_unsaid = "active" not in element.attributes
     active = reading.flag(element, "active", True) and is_loaded
     obeys_active = element.tag == "skyDome" or (element.tag == "skyBox" and ogre == "1.12")

@@ -7,7 +7,7 @@ from ogretool.formats.dotscene.reading import BOOLEANS, Reading, leftover, put_b
 from ogretool.formats.dotscene.rotations import ROTATION_TAGS, UNIT_TOLERANCE, read_rotation
 from ogretool.model.element import Element
 from ogretool.model.scene import Billboard, BillboardSet, Entity, ParticleSystem, Plane, Unknown, words_of
-from ogretool.model.transform import WHITE, ZERO, Vector, cross, float32
+from ogretool.model.transform import WHITE, ZERO, float32
 
 DEFAULT_MATERIAL = "BaseWhite"
 
@@ -81,7 +81,7 @@ def read_plane(reading: Reading, element: Element) -> Plane:
     return Plane(
         material=element.attributes.pop("material", "") or DEFAULT_MATERIAL,
         normal=normal,
-        up=up or _up_for(normal),
+        up=up or Plane.up_for(normal),
         distance=reading.number(element, "distance"),
         width=reading.number(element, "width"),
         height=reading.number(element, "height"),
@@ -92,11 +92,6 @@ def read_plane(reading: Reading, element: Element) -> Plane:
         v_tile=reading.number(element, "vTile", 1),
         has_normals=reading.flag(element, "hasNormals", True),
     )
-
-
-def _up_for(normal: Vector) -> Vector:
-    upright = (0.0, 1.0, 0.0)
-    return upright if any(cross(normal, upright)) else Plane().up
 
 
 def read_billboard_set(reading: Reading, element: Element) -> BillboardSet:

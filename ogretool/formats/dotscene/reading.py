@@ -91,11 +91,17 @@ class Reading:
         return value
 
     def respell(self, element: Element, name: str, old: str) -> bool:
-        """Give an attribute the spelling that OGRE reads. True if it had only the old one."""
-        value = element.attributes.pop(old, "")
-        if not value or name in element.attributes:
+        """Give an attribute the spelling that OGRE reads. True if it had only the old one.
+
+        An old one that says something else than the new one beside it is left as extension data.
+        """
+        attributes = element.attributes
+        if old not in attributes or attributes.get(name, attributes[old]) != attributes[old]:
             return False
-        element.attributes[name] = value
+        value = attributes.pop(old)
+        if not value or name in attributes:
+            return False
+        attributes[name] = value
         self.warn("scene/old-spelling", f"OGRE ignores {old} on <{element.tag}>; it is read as {name}", element)
         return True
 

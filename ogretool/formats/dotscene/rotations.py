@@ -17,11 +17,13 @@ _EULER = ("angleX", "angleY", "angleZ")
 _AXES: dict[str, Vector] = {"x": (1.0, 0.0, 0.0), "y": (0.0, 1.0, 0.0), "z": (0.0, 0.0, 1.0)}
 
 
+def at_unit_length(rotation: Quaternion) -> Quaternion:
+    return normalised(rotation) if abs(math.hypot(*rotation) - 1) > UNIT_TOLERANCE else rotation
+
+
 def rounded(rotation: Quaternion) -> Quaternion:
     """At unit length, in float32."""
-    if abs(math.hypot(*rotation) - 1) > UNIT_TOLERANCE:
-        rotation = normalised(rotation)
-    w, x, y, z = map(float32, rotation)
+    w, x, y, z = map(float32, at_unit_length(rotation))
     return (w, x, y, z)
 
 

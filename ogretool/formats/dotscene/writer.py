@@ -24,8 +24,15 @@ def write(scene: Scene, context: WriteContext) -> bytes:
     with collector_paused():
         text = "".join(writer.document(scene))
     for kind, count in writer.unsaved.items():
-        context.report.loss(f"DotScene cannot hold {counted(count, kind + ' object')}; <unknown> keeps each one's place")
+        context.report.loss(
+            f"DotScene cannot hold {counted(count, kind + ' object')}; <unknown> keeps each one's place"
+        )
     return encode_document(text)
+
+
+def _has_extended_root(scene: Scene) -> bool:
+    nodes = scene.extension.find("nodes") if scene.extension else None
+    return nodes is not None and any(map(nodes.find, ("position", "rotation", "scale")))
 
 
 class _Writer:
@@ -35,7 +42,7 @@ class _Writer:
 
     def document(self, scene: Scene) -> Iterator[str]:
         root = scene.root
-        is_moved = (root.position, root.rotation, root.scale) != Transform()
+        is_moved = (root.position, root.rotation, root.scale) != Transform() or _has_extended_root(scene)
         nodes = make("nodes", *(elements.transform(root) if is_moved else ()), *map(self._object, root.objects))
         marks = {"formatVersion": "1.1", WRITTEN_BY: "ogretool", TARGET_OGRE: self.context.options.ogre}
         whole = make("scene", self._environment(scene), elements.user_data(root.user_data), nodes, **marks)
@@ -70,9 +77,8 @@ class _Writer:
                 continue
             node, depth = item
             element = top if depth == 1 else self._node(node)
-            yield f"{indent(depth)}{start_tag(element)}>\n" + "".join(
-                [element_text(child, depth + 1) for child in element.children]
-            )
+            inside = [element_text(child, depth + 1) for child in element.children]
+            yield f"{indent(depth)}{start_tag(element)}>\n{''.join(inside)}"
             pending.append(f"{indent(depth)}</{element.tag}>\n")
             pending.extend((child, depth + 1) for child in reversed(node.children))
 

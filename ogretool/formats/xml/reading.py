@@ -171,8 +171,9 @@ class _TextKeeper:
             return False
         if text.strip(" \t\r\n"):
             parent = self._builder.open[-1]
+            # Two pieces meet only where a handler took the element between them. The first then stands for all.
             if parent.children:
-                parent.children[-1].tail += self._restore(text)
+                parent.children[-1].tail = parent.children[-1].tail or self._restore(text)
             else:
-                parent.text += self._restore(text)
+                parent.text = parent.text or self._restore(text)
         return True

@@ -5,8 +5,7 @@ import re
 from ogretool.core.names import encode_name
 from ogretool.model.element import Element
 
-INDENT = "  "
-
+_INDENT = "  "
 _SPECIAL = re.compile('[&<>"\x00-\x1f]')
 _SPECIAL_IN_TEXT = re.compile("[&<>\x00-\x08\x0b-\x1f]")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
@@ -32,16 +31,21 @@ def encode_document(text: str) -> bytes:
 
 
 def indent(depth: int) -> str:
-    return INDENT * min(depth, _DEEPEST_INDENT)
+    return _INDENT * min(depth, _DEEPEST_INDENT)
 
 
 def start_tag(element: Element) -> str:
     """Without its closing bracket."""
-    return "<" + element.tag + "".join([f' {name}="{escape(value)}"' for name, value in element.attributes.items()])
+    attributes = element.attributes
+    if _SPECIAL.search("".join(attributes.values())):
+        attributes = {name: escape(value) for name, value in attributes.items()}
+    return "<" + element.tag + "".join([f' {name}="{value}"' for name, value in attributes.items()])
 
 
 def element_text(root: Element, depth: int = 0) -> str:
     """An element and all below it, a tag on each line. Where there is text, no white space is added."""
+    if not (root.children or root.text):
+        return f"{indent(depth)}{start_tag(root)}/>\n"
     pieces: list[str] = []
     pending: list[tuple[Element, int | None] | str] = [(root, depth)]
     while pending:
