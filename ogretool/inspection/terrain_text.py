@@ -11,7 +11,8 @@ Piece = tuple[str, str]
 
 _MOST_ROWS = 24
 _MOST_LAYERS = 4
-_LONGEST_LABEL = 12
+_LONGEST_LABEL = 16
+_GAP = 3
 _LINKS = {NORTH: "|", EAST: "-", SOUTH: "|", WEST: "-"}
 _LEADS_AWAY = {NORTH: "^", EAST: ">", SOUTH: "v", WEST: "<"}
 LEGEND = "- | link   # wall   < > ^ v link to elsewhere on the map   X faulty link   ! faulty block"
@@ -19,9 +20,12 @@ LEGEND = "- | link   # wall   < > ^ v link to elsewhere on the map   X faulty li
 
 def grid_lines(blocks: list[dict[str, Any]], faults: list[dict[str, Any]], width: int) -> Iterator[list[Piece]]:
     """Takes the data of the terrain's summary. A large world is cut down to the part around its first fault."""
-    label_width = min(max(len(printable(block["name"])) for block in blocks), _LONGEST_LABEL) + 1
-    columns, rows = (max(block[key] for block in blocks) + 1 for key in ("column", "row"))
-    most_columns = max((width - 6) // (label_width + 3), 3)
+    widths = [0] * (max(block["column"] for block in blocks) + 1)
+    for block in blocks:
+        widths[block["column"]] = max(widths[block["column"]], len(_label(block["name"])) + 1)
+    columns, rows = len(widths), max(block["row"] for block in blocks) + 1
+    fits = sum(widths) + _GAP * (columns + 1) <= width
+    most_columns = columns if fits else max((width - _GAP) // (max(widths) + _GAP), 3)
     focus = blocks[faults[0]["blocks"][0] if faults else 0]
     left = max(min(focus["column"] - most_columns // 2, columns - most_columns), 0)
     top = max(min(focus["row"] - _MOST_ROWS // 2, rows - _MOST_ROWS), 0)
@@ -37,9 +41,15 @@ def grid_lines(blocks: list[dict[str, Any]], faults: list[dict[str, Any]], width
     for layer in sorted(layers)[:_MOST_LAYERS]:
         if layer:
             yield [(f"layer {layer + 1}: under or over the blocks above", "link")]
-        yield from _lines(_canvas(blocks, layers[layer], marks), label_width)
+        yield from _lines(_canvas(blocks, layers[layer], marks), widths[left:])
     if len(layers) > _MOST_LAYERS:
         yield [(f"and {len(layers) - _MOST_LAYERS:,} more layers", "link")]
+
+
+def _label(name: str) -> str:
+    """Long names differ at their ends."""
+    name = printable(name)
+    return name if len(name) <= _LONGEST_LABEL else "~" + name[1 - _LONGEST_LABEL :]
 
 
 def _marks(faults: list[dict[str, Any]]) -> dict[tuple[int, int | None], str]:
@@ -58,8 +68,7 @@ def _canvas(
     canvas: dict[tuple[int, int], Piece] = {}
     for (x, y), number in squares.items():
         block, severity = blocks[number], marks.get((number, None))
-        name = printable(block["name"])
-        name = name if len(name) <= _LONGEST_LABEL else "~" + name[1 - _LONGEST_LABEL :]
+        name = _label(block["name"])
         canvas[2 * x + 1, 2 * y + 1] = (name + "!", severity) if severity else (name, "block")
         for direction, (east, north) in enumerate(STEPS):
             place, link = (2 * x + 1 + east, 2 * y + 1 - north), block["links"][direction]
@@ -72,8 +81,8 @@ def _canvas(
     return canvas
 
 
-def _lines(canvas: dict[tuple[int, int], Piece], label_width: int) -> Iterator[list[Piece]]:
+def _lines(canvas: dict[tuple[int, int], Piece], widths: list[int]) -> Iterator[list[Piece]]:
     columns, rows = zip(*canvas, strict=True)
     for y in range(min(rows), max(rows) + 1):
         pieces = (canvas.get((x, y), ("", "link")) for x in range(max(columns) + 1))
-        yield [(f"{text:^{label_width if x % 2 else 3}}", kind) for x, (text, kind) in enumerate(pieces)]
+        yield [(text.center(widths[x // 2] if x % 2 else _GAP), kind) for x, (text, kind) in enumerate(pieces)]

@@ -42,9 +42,16 @@ class Evidence:
 
     def reached(self, block: int, direction: int) -> list[int]:
         """The blocks that routes over two-way links find in that direction."""
+        return self._ends(block, _ROUTES[direction])
+
+    def is_built_up(self, block: int, direction: int) -> bool:
+        """Whether the routes on both sides find a block straight ahead."""
+        return direction not in DIAGONAL and len(self._ends(block, detours(direction))) == 2
+
+    def _ends(self, block: int, routes: list[tuple[int, ...]]) -> list[int]:
         step = self._trusted.item
         ends = []
-        for route in _ROUTES[direction]:
+        for route in routes:
             end = block
             for way in route:
                 if (end := step(end, way)) < 0:

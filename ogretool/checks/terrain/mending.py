@@ -103,7 +103,7 @@ class Mender:
     def _blank_for(self, cell: Cell) -> int:
         """A wall if a block lies there that does not link here, or if this block marks all its closed sides."""
         row = self.links[cell[0]].tolist()
-        is_closed = any(link in (WALL, NO_LINK) for link in self._facing(cell))
+        is_closed = self._evidence.is_built_up(*cell) or any(link in (WALL, NO_LINK) for link in self._facing(cell))
         return WALL if is_closed or (WALL in row and NO_LINK not in row) else NO_LINK
 
     def _facing(self, cell: Cell) -> list[int]:

@@ -32,12 +32,17 @@ class NearNames:
 
     def _alike(self, name: str) -> set[str]:
         """A slip leaves the start or the end of a name intact."""
-        alike = set()
-        for key, ordered in zip((name, name[::-1]), self._orders, strict=True):
-            place = bisect(ordered, (key, ""))
-            alike |= {real for _, real in ordered[max(place - _NEIGHBOURS_IN_ORDER, 0) : place + _NEIGHBOURS_IN_ORDER]}
+        alike: set[str] = set()
+        for step, ordered in zip((1, -1), self._orders, strict=True):
+            place = bisect(ordered, name[::step])
+            around = ordered[max(place - _NEIGHBOURS_IN_ORDER, 0) : place + _NEIGHBOURS_IN_ORDER]
+            alike |= {self._spellings[each[::step]] for each in around}
         return alike
 
     @cached_property
-    def _orders(self) -> list[list[tuple[str, str]]]:
-        return [sorted((name.lower()[::step], name) for name in self._terrain.names) for step in (1, -1)]
+    def _spellings(self) -> dict[str, str]:
+        return {name.lower(): name for name in self._terrain.names}
+
+    @cached_property
+    def _orders(self) -> tuple[list[str], list[str]]:
+        return sorted(self._spellings), sorted([name[::-1] for name in self._spellings])

@@ -12,7 +12,7 @@ from ogretool.checks.terrain.broken_links import BrokenLinks, repeated_names
 from ogretool.checks.terrain.evidence import Evidence
 from ogretool.checks.terrain.fault import Fault
 from ogretool.checks.terrain.grid import Grid, find_grid
-from ogretool.checks.terrain.mending import Mender
+from ogretool.checks.terrain.mending import Mender, Repair
 from ogretool.checks.terrain.play import Play
 from ogretool.checks.terrain.seams import Seams
 from ogretool.checks.terrain.touching import link_touching_blocks, missing_links
@@ -20,9 +20,9 @@ from ogretool.converters.terrain import terrains_in
 from ogretool.core.collector import collector_paused
 from ogretool.core.findings import Finding
 from ogretool.model.arrays import Array
-from ogretool.model.compass import AXES
-from ogretool.model.terrain import Terrain
-from ogretool.model.terrain.links import NO_LINK, two_way
+from ogretool.model.compass import AXES, opposite
+from ogretool.model.terrain import Cell, Terrain
+from ogretool.model.terrain.links import NO_LINK, WALL, two_way
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.terrain_ground import GroundFiles
 
@@ -61,6 +61,7 @@ def survey_links(terrain: Terrain, settings: CheckSettings) -> Survey:
     repairs, links = mender.mend(), mender.links
     twins = repeated_names(terrain)
     doubled = {block for group in twins for block in group}
+    guesses = _close_guesses(links, repairs)
     faults = list(shape.narrow_wraps(terrain, links))
     if faults:
         grid = None
@@ -68,6 +69,8 @@ def survey_links(terrain: Terrain, settings: CheckSettings) -> Survey:
         faults += shape.crooked_diagonals(terrain, links)
     misplaced = list(placement.misplaced_blocks(terrain, links, grid)) if grid else []
     added = link_touching_blocks(terrain, links, grid, doubled | _blocks_of(misplaced))
+    for cell, link in guesses.items():
+        links[cell] = link
     if repairs or added or twins:
         play = Play(terrain, links)
         faults += [*BrokenLinks(terrain, play).faults(repairs, twins), *missing_links(terrain, added, play)]
@@ -75,6 +78,18 @@ def survey_links(terrain: Terrain, settings: CheckSettings) -> Survey:
         faults += [*placement.turned_world(grid, north, settings.options.north), *misplaced]
     faults += shape.islands(terrain, links, settings.start, doubled)
     return Survey(terrain, faults, links, grid)
+
+
+def _close_guesses(links: Array, repairs: list[Repair]) -> dict[Cell, int]:
+    """Wall up the links that were only guessed, so that no further fault rests on them. Returns what they were."""
+    guesses: dict[Cell, int] = {}
+    for repair in repairs:
+        for direction in () if repair.is_certain else repair.directions:
+            if (other := links.item(repair.block, direction)) >= 0:
+                guesses |= {(repair.block, direction): other, (other, opposite(direction)): repair.block}
+    for cell in guesses:
+        links[cell] = WALL
+    return guesses
 
 
 def _blocks_of(faults: list[Fault]) -> set[int]:

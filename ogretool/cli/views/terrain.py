@@ -1,6 +1,5 @@
 """What `inspect` shows of a terrain graph, and the map that `render` draws of it."""
 
-import shutil
 from typing import TYPE_CHECKING, Any
 
 from ogretool.checks.rule import CheckSettings
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
 
 _STYLES = {"block": "", "link": "dim"} | {severity: f"bold {colour}" for severity, colour in SEVERITY_COLOURS.items()}
 _FAULTS_LISTED = 20
+_WIDEST_GRID = 200
 
 
 def _chart(survey: Survey) -> Chart:
@@ -45,8 +45,8 @@ def show_terrain(data: Data, out: "Console") -> None:
     facts = {name.replace("lod_", "low-detail "): count for name, count in counts.items() if count}
     print_facts(out, facts | {"diagonals": data["diagonals"], "faults": len(faults)})
     out.print()
-    width = out.width if out.is_terminal else shutil.get_terminal_size((120, 0)).columns
-    for pieces in grid_lines(data["blocks"], faults, width):
+    width = min(out.width, _WIDEST_GRID)
+    for pieces in grid_lines(data["blocks"], faults, width - 2):
         line = Text.assemble("  ", *((characters, _STYLES[kind]) for characters, kind in pieces))
         line.rstrip()
         out.print(line, soft_wrap=True)

@@ -39,6 +39,14 @@ class Header:
         return [title for title in self.titles if title and _column(title) is None]
 
 
+class _SharedCells(dict[str, str]):
+    """One stripped string for all cells that are alike: a name stands in a table nine times."""
+
+    def __missing__(self, cell: str) -> str:
+        stripped = self[cell] = cell.strip()
+        return stripped
+
+
 def _column(title: str) -> str | None:
     return _SPELLINGS.get(re.sub(r"[\W_]+", "", title.lower()))
 
@@ -74,7 +82,9 @@ def read_columns(text: str, header: Header) -> tuple[list[int], dict[str, list[s
     check_limit("objects", body.count("\n"), "rows")
     width = max(header.places.values()) + 1
     check_limit("objects", body.count("\n") * width // len(COLUMNS), "rows' worth of cells")
-    lines, rows = [], []
+    lines: list[int] = []
+    cells: list[str] = []
+    shared = _SharedCells().__getitem__
     for line, row in _rows(body, header.separator, header.line, strict=True):
         if len(row) != width:
             if any(map(str.strip, row[len(header.titles) :])) and not _is_comment(row):
@@ -82,15 +92,15 @@ def read_columns(text: str, header: Header) -> tuple[list[int], dict[str, list[s
                 raise AssetError(f"{message}; quote a value that holds a '{header.separator}'", line=line)
             row = row[:width] + [""] * (width - len(row))
         lines.append(line)
-        rows.append(row)
-    columns = {column: [row[place].strip() for row in rows] for column, place in header.places.items()}
+        cells += map(shared, row)
+    columns = {column: cells[place::width] for column, place in header.places.items()}
     title = header.titles[header.places["name"]]
     doubtful = [number for number, name in enumerate(columns["name"]) if name[:1] in ("", "#") or name == title]
-    skipped = {number for number in doubtful if _is_no_block(rows[number], header)}
+    skipped = {number for number in doubtful if _is_no_block(cells[number * width : (number + 1) * width], header)}
     if skipped:
-        kept = [number for number in range(len(rows)) if number not in skipped]
+        kept = [number for number in range(len(lines)) if number not in skipped]
         lines = [lines[number] for number in kept]
-        columns = {column: [cells[number] for number in kept] for column, cells in columns.items()}
+        columns = {column: [values[number] for number in kept] for column, values in columns.items()}
     return lines, columns
 
 
@@ -100,7 +110,7 @@ def _is_comment(row: list[str]) -> bool:
 
 def _is_no_block(row: list[str], header: Header) -> bool:
     """A blank row, a comment, or the header once more."""
-    cells = [row[place].strip() for place in header.places.values()]
+    cells = [row[place] for place in header.places.values()]
     return not any(cells) or _is_comment(row) or list(map(_column, cells)) == list(header.places)
 
 
