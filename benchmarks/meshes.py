@@ -2,34 +2,47 @@
 
 import sys
 
-from benchmarks.measure import IMPORT_NUMPY, OGRETOOL, Row, best_costs
+import numpy as np
 
-# A rolling landscape of 708 x 707 cells, with normals and UVs.
+from benchmarks.measure import IMPORT_NUMPY, OGRETOOL, Row, best_costs
+from ogretool.model.normals import vertex_normals
+
 EXPORT = """
 import sys
 import numpy as np
 import ogretool
 
-across, along = 709, 708
-z, x = np.divmod(np.arange(across * along, dtype=np.int32), across)
-u, v = x.astype(np.float32) / across, z.astype(np.float32) / along
-normals = np.stack([-np.cos(40 * u) * np.cos(31 * v), np.full_like(u, 4), np.sin(40 * u) * np.sin(31 * v)], axis=1)
-cells = np.flatnonzero((x < across - 1) & (z < along - 1)).astype(np.int32)
+def given(name):
+    return np.load(f"{sys.argv[1]}/{name}.npy", mmap_mode="r")
 
 land = ogretool.ManualObject("land")
 land.begin("Grass")
-land.position(np.stack([160 * u, np.sin(40 * u) * np.cos(31 * v), 124 * v], axis=1))
-land.normal(normals / np.sqrt(np.einsum("ij,ij->i", normals, normals))[:, None])
-land.texture_coord(np.stack([u, v], axis=1))
-land.quad(cells[:, None] + np.array([0, across, across + 1, 1], np.int32))
+land.position(given("positions"))
+land.normal(given("normals"))
+land.texture_coord(given("uv"))
+land.triangle(given("triangles"))
 land.end()
-ogretool.save(land.convert_to_mesh(), sys.argv[1])
+ogretool.save(land.convert_to_mesh(), f"{sys.argv[1]}/land.mesh")
 """
 
 
+def save_landscape(folder, across=709, along=708):
+    """Rolling hills with normals and UVs, as arrays."""
+    z, x = np.divmod(np.arange(across * along), across)
+    u, v = x / across, z / along
+    positions = np.stack([160 * u, np.sin(40 * u) * np.cos(31 * v), 124 * v], axis=1)
+    cells = np.flatnonzero((x < across - 1) & (z < along - 1))
+    triangles = np.add.outer(cells, [0, across, across + 1, across + 1, 1, 0]).reshape(-1, 3)
+    floats = {"positions": positions, "normals": vertex_normals(positions, triangles), "uv": np.stack([u, v], axis=1)}
+    for name, rows in floats.items():
+        np.save(folder / name, rows.astype(np.float32))
+    np.save(folder / "triangles", triangles)
+
+
 def run(folder):
+    save_landscape(folder)
     binary, xml = folder / "land.mesh", folder / "land.mesh.xml"
-    export, numpy = best_costs([sys.executable, "-c", EXPORT, binary], IMPORT_NUMPY, runs=7)
+    export, numpy = best_costs([sys.executable, "-c", EXPORT, folder], IMPORT_NUMPY, runs=7)
     yield Row("ManualObject arrays to .mesh, a million triangles", export.seconds / numpy.seconds, 3, "x import numpy")
 
     converter = ["OgreXMLConverter", "-q", "-log", folder / "converter.log"]

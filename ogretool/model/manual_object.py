@@ -252,12 +252,13 @@ class _Section:
         except TypeError:
             pass
         try:
-            array = np.array(arguments[0] if len(arguments) == 1 else arguments)
+            array = np.asarray(arguments[0] if len(arguments) == 1 else arguments)
         except ValueError:
             raise self.error("rows of indices differ in length") from None
         if array.size and array.dtype.kind not in "iu":
             raise self.error(f"indices are whole numbers, not {array.dtype.name}")
-        return array
+        # Always a copy. Those that do not fit keep their values, for the error that the section's end will raise.
+        return array.astype(np.uint32 if array.size and 0 <= array.min() <= array.max() < 1 << 32 else array.dtype)
 
     def add_polygons(self, call: str, arguments: tuple[Indices, ...], corners: list[int]) -> None:
         if self.operation != Operation.TRIANGLE_LIST:
@@ -267,7 +268,7 @@ class _Section:
         if width != wanted:
             raise self.error(f"{call}() takes {wanted} indices, not {width}")
         if len(corners) > width:
-            given = [given[corner] for corner in corners] if isinstance(given, list) else given[..., corners]
+            given = [given[corner] for corner in corners] if isinstance(given, list) else given.take(corners, -1)
         self.add_indices(given)
 
     def add_indices(self, indices: list[int] | Array) -> None:
@@ -299,7 +300,8 @@ class _Section:
                 vertices = counted(self.count, "vertex", "vertices")
                 raise self.error(f"index {before + first} is out of range: the section has {vertices}", block[first])
             before += len(block)
-        return np.concatenate([np.empty(0, np.uint32), *self.index_blocks], dtype=np.uint32, casting="unsafe")
+        blocks = [block.astype(np.uint32, copy=False) for block in self.index_blocks]
+        return blocks[0] if len(blocks) == 1 else np.concatenate([np.empty(0, np.uint32), *blocks])
 
     def _require_whole_primitives(self, indices: Array) -> None:
         name = self.operation.name.lower()
@@ -328,7 +330,7 @@ def _row_or_rows(arguments: tuple[Any, ...], *, is_colour: bool) -> _Row | Array
     if given.ndim > 2:
         raise ValueError
     with np.errstate(over="ignore"):
-        values = given.astype(np.float32)
+        values = given.astype(np.float32, order="C")
     if is_colour and given.dtype == np.uint8:
         values /= 255
     return values if values.ndim == 2 else tuple(values.ravel().tolist())

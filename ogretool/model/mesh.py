@@ -1,5 +1,6 @@
 """A mesh as OGRE holds it: submeshes over typed vertex elements. Fronts are counter-clockwise."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -195,9 +196,15 @@ class Bounds:
             axes = axes if finite.all() else axes[:, finite]
             if not axes.size:
                 return cls(ZERO, ZERO, 0.0)
-            radius = float(np.sqrt((axes * axes).sum(axis=0).max()))
+            radius = float(np.sqrt((axes * axes).sum(axis=0).max()))  # in float32, to the bit as OGRE has it
         low, high = axes.min(axis=1).tolist(), axes.max(axis=1).tolist()
         return cls(tuple(low), tuple(high), float32(radius))
+
+    @property
+    def is_sound(self) -> bool:
+        """Finite, and not inside out."""
+        ordered = all(low <= high for low, high in zip(self.minimum, self.maximum, strict=True))
+        return ordered and all(map(math.isfinite, (*self.minimum, *self.maximum, self.radius)))
 
     @property
     def rounding(self) -> float:

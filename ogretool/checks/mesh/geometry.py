@@ -1,6 +1,5 @@
 """Checks of a mesh's vertices, indices and bounds."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -99,8 +98,7 @@ def check_bounds(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator[Fin
         if bundle.format == "mesh" and mesh.submeshes:
             yield rules.SMALL_BOUNDS.found("the file has no bounds", where="bounds")
         return
-    ordered = all(low <= high for low, high in zip(stored.minimum, stored.maximum, strict=True))
-    if not (ordered and all(map(math.isfinite, (*stored.minimum, *stored.maximum, stored.radius)))):
+    if not stored.is_sound:
         yield rules.BAD_BOUNDS.found(f"the stored box is {_box(stored)}, radius {stored.radius:g}", where="bounds")
         return
     actual = mesh.measure_bounds()

@@ -1,7 +1,7 @@
 """OBJ, PLY, STL and OFF.
 
-trimesh writes PLY, STL and OFF, and reads binary STL. The other readers are our own, because trimesh's get ordinary files
-wrong: it misplaces OBJ's relative indices, refuses a binary PLY of triangles and quads, and fails on a pentagon in OFF.
+trimesh writes PLY, STL and OFF, and reads binary STL. The rest is our own, because trimesh gets ordinary files wrong:
+it misplaces OBJ's relative indices, refuses a binary PLY of triangles and quads, and fails on a pentagon in OFF.
 """
 
 from importlib import import_module

@@ -100,9 +100,8 @@ class Libraries:
 
     def report_losses(self) -> None:
         if self._dropped:
-            self._context.report.loss(
-                f"left out: {counted(len(self._dropped), 'map or option', 'maps or options')} ({examples(self._dropped)})"
-            )
+            what = counted(len(self._dropped), "map or option", "maps or options")
+            self._context.report.loss(f"left out: {what} ({examples(self._dropped)})")
 
     def _texture(self, definition: _Definition) -> TextureUnit | None:
         options, file = _options_and_file(definition, "map_kd")

@@ -74,9 +74,10 @@ class _ObjWriter:
                 message = f"the material '{name}' was not found, so it is plain white; -r adds a place to look"
                 self.context.report.add("warning", "convert/missing-material", message)
             look, word = appearance_of(material), _word(name)
-            if word in self.entries:
+            image = self._image(look.texture.images[0]) if look.texture else None
+            while word in self.entries:
                 word = f"{word}_{len(self.entries)}"
-            self.entries[word] = mtl_entry(word, material, look.texture and self._image(look.texture.images[0]))
+            self.entries[word] = mtl_entry(word, material, image)
             self._materials[name] = (word, look)
             self._count_lost_effects(look)
         return self._materials[name]

@@ -137,11 +137,13 @@ def write_geometry(writer: ChunkWriter, vertices: VertexData) -> None:
 
 
 def _interleaved(elements: list[VertexElement], count: int) -> Array:
-    kinds = [VERTEX_TYPES[element.type] for element in elements]
-    rows = np.empty(count, [(str(n), "<" + kind.component, (kind.components,)) for n, kind in enumerate(kinds)])
+    """A record for each vertex. Its fields are plain bytes, which numpy copies quickest."""
+    rows = np.empty(count, [(str(number), f"V{element.size}") for number, element in enumerate(elements)])
     for number, element in enumerate(elements):
-        field = rows[str(number)]
-        if element.data.shape != field.shape:
-            raise AssetError(f"the {element.label} element is shaped {element.data.shape}, not {field.shape}")
-        field[:] = element.data
+        kind = VERTEX_TYPES[element.type]
+        if element.data.shape != (count, kind.components):
+            raise AssetError(
+                f"the {element.label} element is shaped {element.data.shape}, not {count, kind.components}"
+            )
+        rows[str(number)] = np.ascontiguousarray(element.data, "<" + kind.component).view(f"V{kind.size}")[:, 0]
     return rows

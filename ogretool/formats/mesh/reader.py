@@ -12,7 +12,7 @@ from ogretool.formats.mesh.animations import read_animations, read_poses
 from ogretool.formats.mesh.edges import read_edge_lists
 from ogretool.formats.mesh.geometry import WHOLE_NUMBER_COLOURS, read_geometry
 from ogretool.formats.mesh.indices import out_of_range, read_indices, require_below
-from ogretool.formats.mesh.layout import FIRST_RELEASE, SERIALIZER, Id
+from ogretool.formats.mesh.layout import FIRST_RELEASE, SERIALIZER, Id, at_least
 from ogretool.formats.mesh.lods import read_lods
 from ogretool.formats.ogre_chunks import HEADER_SIZE, Chunk, ChunkReader
 from ogretool.model.arrays import Array
@@ -102,11 +102,14 @@ class _MeshReader:
         """Tell a file that ends between two chunks from one whose lengths are merely wrong."""
         reader = self.reader
         parts = [chunk for chunk in reader.chunks if chunk.depth == 1]
-        if parts and parts[-1].kind in (Id.EDGE_LISTS, Id.POSES, Id.ANIMATIONS):
+        measured = (Id.EDGE_LISTS, Id.POSES, Id.ANIMATIONS, *[Id.SUBMESH_NAMES] * at_least(reader.version, "1.40"))
+        if parts and parts[-1].kind in measured:
             reader.require_inside_file(parts[-1])
-        # Old releases overstate the mesh chunk, but always write bounds.
-        if reader.version == "1.100" or self.mesh.bounds is None:
+        if reader.version == "1.100":
             reader.require_inside_file(whole)
+        # Old releases misstate the mesh chunk either way, but always write bounds.
+        if self.mesh.bounds is None and whole.stated_size != whole.size:
+            raise reader.error("the file ends inside the mesh chunk, before its bounds")
         unexplained = whole.stated_size - sum(max(chunk.stated_size, chunk.size) for chunk in parts)
         if unexplained > _MOST_OVERSTATED:
             message = f"the file ends about {unexplained:,} bytes before its mesh chunk says, between two chunks"

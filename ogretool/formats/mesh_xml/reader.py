@@ -312,4 +312,4 @@ class _MeshReader:
         """The bounds that a binary mesh had, unless the vertices have been moved out of them since."""
         x, y, z, *high, radius = (self.number(element, name) for name in BOUNDS_ATTRIBUTES)
         stored = Bounds((x, y, z), (high[0], high[1], high[2]), radius)
-        return stored if stored.holds(self.mesh.measure_bounds()) else None
+        return stored if stored.is_sound and stored.holds(self.mesh.measure_bounds()) else None

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ogretool.formats.rows import parse_words
 from ogretool.model.arrays import Array
 
 PLACEHOLDER = "ogretool-run"
@@ -21,7 +22,8 @@ _ATTRIBUTES = rb'(?:\s++\w++\s*+=\s*+"[^"<]*+"){1,8}+\s*+/>'
 _VERTEX = rb"vertex>(?:\s*+<\w++" + _ATTRIBUTES + rb"){1,32}+\s*+</vertex>"
 _RECORD = re.compile(rb"<(?:" + _VERTEX + rb"|(?:face|vertexboneassignment|poseoffset)" + _ATTRIBUTES + rb")\s*+")
 _TAG_OR_ATTRIBUTE = re.compile(rb'<(\w+)|(\w++)\s*+=\s*+"[^"]*+"')
-_FIRST_WINDOW, _LARGEST_WINDOW = 1 << 13, 1 << 18
+_FIRST_WINDOW, _LARGEST_WINDOW = 1 << 13, 1 << 17
+_ALL_BUT_SEPARATORS = bytes(set(range(256)) - set(b' "'))
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,54 +57,69 @@ def _run_after(first: re.Match[bytes], data: bytes) -> tuple[Run | None, int]:
     """The records like `first` that follow it, but for the last, and where they end."""
     pieces = first[0].split(b'"')
     opening = pieces[0] + b'"'
-    after_values = [*pieces[2:-1:2], pieces[-1] + pieces[0]]
-    widths = [len(value.split()) for value in pieces[1::2]]
-    blocks: list[list[Array]] = []
+    if not data.startswith(opening, first.end()):
+        return None, first.end()
+    shape = _Shape(
+        values=len(pieces) // 2,
+        markup=b"".join(piece + b'"' for piece in (*pieces[2:-1:2], pieces[-1] + pieces[0])),
+        separators=b"".join(b" " * value.count(b" ") + b'"' for value in pieces[1::2]),
+    )
+    blocks: list[Array] = []
     position, window = first.end() + len(opening), _FIRST_WINDOW
-    while data.startswith(opening, first.end()):
-        block, size = _block(data[position : position + window], after_values, widths)
-        if not size:
-            break
-        blocks.append(block)
+    while block := shape.leading_rows(data[position : position + window]):
+        rows, size = block
+        blocks.append(rows)
         position += size
         window = min(2 * size + _FIRST_WINDOW, _LARGEST_WINDOW)
     if not blocks:
         return None, first.end()
     tag, keys = _keys(first[0])
-    columns = [np.concatenate(column) for column in zip(*blocks, strict=True)]
+    rows = np.concatenate(blocks)
+    columns = np.hsplit(rows, np.cumsum([value.count(b" ") + 1 for value in pieces[1:-2:2]], dtype=np.intp))
     by_key = dict(reversed(list(zip(keys, columns, strict=True))))  # the first of a repeated attribute wins
-    return Run(tag, len(columns[0]), first[0].count(b"\n"), by_key), position - len(opening)
+    return Run(tag, len(rows), first[0].count(b"\n"), by_key), position - len(opening)
 
 
-def _block(window: bytes, after_values: list[bytes], widths: list[int]) -> tuple[list[Array], int]:
-    """The columns of the regular records at the start of a window, which begins with a value, and their size."""
-    pieces = window.split(b'"')
-    stride = 2 * len(widths)
-    count = (len(pieces) - 1) // stride
-    between, expected = pieces[1 : count * stride : 2], after_values * count
-    if between != expected:
-        count = next(n for n, pair in enumerate(zip(between, expected, strict=True)) if pair[0] != pair[1])
-        count //= len(widths)
-    end = count * stride
-    try:
-        columns = [_numbers(pieces[2 * number : end : stride], width) for number, width in enumerate(widths)]
-    except ValueError:
-        return [], 0
-    return columns, len(window) - len(b'"'.join(pieces[end:]))
+@dataclass(frozen=True, slots=True)
+class _Shape:
+    """What the records of a run have in common, from a record's first value up to the first of the next."""
+
+    values: int
+    markup: bytes
+    """All that is not a value or its closing quote."""
+    separators: bytes
+    """The spaces inside the values, and their closing quotes."""
+
+    def leading_rows(self, window: bytes) -> tuple[Array, int] | None:
+        """The numbers of the records of this shape at the start of a window, and how many bytes they take."""
+        characters = np.frombuffer(window, np.uint8)
+        piece_ends = np.flatnonzero(characters == ord('"')) + 1
+        stride = 2 * self.values
+        count = len(piece_ends) // stride
+        piece_ends = piece_ends[: count * stride]
+        in_value = np.tile([True, False], count * self.values).repeat(np.diff(piece_ends, prepend=0))
+        characters = characters[: len(in_value)]
+        count = _repeats(characters[~in_value].tobytes(), self.markup, count)
+        if not count:
+            return None
+        size = int(piece_ends[count * stride - 1])
+        text = characters[:size][in_value[:size]].tobytes()
+        if text.translate(None, _ALL_BUT_SEPARATORS) != self.separators * count:
+            return None
+        try:
+            return parse_words(text.replace(b'"', b" ")).reshape(count, len(self.separators)), size
+        except ValueError:
+            return None
 
 
-def _numbers(values: list[bytes], width: int) -> Array:
-    """Rows of `width` numbers. Raises `ValueError` for anything else."""
-    count = len(values)
-    joined = b" ; ".join(values)
-    if b"_" in joined:  # Python would take it for a digit separator
-        raise ValueError
-    if width != 1:
-        values = joined.split()
-        if values[width :: width + 1] != [b";"] * (count - 1):
-            raise ValueError
-        del values[width :: width + 1]
-    return np.fromiter(map(float, values), np.float64, len(values)).reshape(count, width)
+def _repeats(text: bytes, unit: bytes, most: int) -> int:
+    """How many times a text starts with a unit."""
+    expected = unit * most
+    if text == expected:
+        return most
+    size = min(len(text), len(expected))
+    differences = np.flatnonzero(np.frombuffer(text, np.uint8, size) != np.frombuffer(expected, np.uint8, size))
+    return int(differences[0] if len(differences) else size) // len(unit)
 
 
 def _keys(record: bytes) -> tuple[str, list[Key]]:
