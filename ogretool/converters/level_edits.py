@@ -21,14 +21,17 @@ _KEYS_OF_FILES = ("noise", "music", "model2")
 
 
 def edit_level(bundle: Bundle[Level], target: Format, options: Options) -> Bundle[Level]:
-    if options.entities is not None:
-        bundle = bundle.with_root(_with_entities(bundle.root, Path(options.entities)), "level")
+    bundle = replace_entities(bundle, options)
     if target.embeds_assets:
         _gather_game_files(bundle)
     return bundle
 
 
-def _with_entities(level: Level, path: Path) -> Level:
+def replace_entities(bundle: Bundle[Level], options: Options) -> Bundle[Level]:
+    """The level with the entity text of `--entities`, if that is given."""
+    if options.entities is None:
+        return bundle
+    level, path = bundle.root, Path(options.entities)
     text = read_file(path)
     if text.startswith(_BYTE_ORDER_MARKS):
         text = encode_name(decode_text(text))
@@ -39,7 +42,7 @@ def _with_entities(level: Level, path: Path) -> Level:
         line = len((text[: error.offset] + b" ").splitlines())
         error.path, error.line, error.offset = str(path), line, None
         raise
-    return replace(level, entities=entities, entity_text=text)
+    return bundle.with_root(replace(level, entities=entities, entity_text=text), "level")
 
 
 def _refuse_unloadable(entities: list[LevelEntity], models: int) -> None:

@@ -14,7 +14,7 @@ def archive_and_map(path: Path) -> tuple[Path, str | None]:
     """The archive, which may be given relative to the file, and the map if one is named."""
     settings: dict[str, tuple[str, int]] = {}
     for number, line in enumerate(decode_text(read_file(path)).split("\n"), start=1):
-        if (match := _SETTING.match(line)) and (value := match[2].strip()):
+        if (match := _SETTING.match(line)) and (value := match[2].partition(" #")[0].strip().strip('"')):
             settings.setdefault("map" if match[1].lower() == "map" else "archive", (value, number))
     if "archive" not in settings:
         raise AssetError("it names no archive: a line 'Pak0Location: FILE' is expected", path=str(path), line=1)

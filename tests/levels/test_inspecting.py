@@ -187,7 +187,7 @@ def test_an_archive_lists_its_maps(cli, tmp_path):
     ("settings", "status"),
     [
         ("# OGRE\r\nPak0Location: a.pk3\r\nMap: maps/two.bsp\r\n", 0),
-        ("Archive=C:\\Games\\a.pk3\nMap=two", 0),
+        ('Archive="C:\\Games\\a.pk3"  # moved\nMap=two', 0),
         ("Pak0Location: gone.pk3", 2),
         ("Map: two", 1),
     ],

@@ -87,6 +87,12 @@ def test_limits_apply(limits):
         read_level(SOUND)
 
 
+def test_patches_cannot_share_points_without_end():
+    level = room(arch())
+    with pytest.raises(LimitError, match="share their control points"):
+        read_level(level_bytes(replace(level, faces=level.faces[-1:].repeat(10_000))))
+
+
 def test_entity_text_is_split_as_the_engine_splits_it():
     text = b'// note\r\n{ "A" "x // y"\r\n/* gone */ bare word "a" "" "\xe9" "{" }\0junk'
     (entity,) = parse_entities(text, 100)

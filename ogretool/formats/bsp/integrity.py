@@ -13,6 +13,7 @@ from ogretool.model.level_records import FaceType
 BAD_INDEX, BAD_TREE, BAD_FACE = "level/bad-index", "level/bad-tree", "level/bad-face"
 BAD_VISIBILITY, NOT_FINITE = "level/bad-visibility", "level/not-finite"
 
+_TRIANGLES_PER_CONTROL_POINT = 128
 _NEEDED = ("shaders", "planes", "nodes", "leaves", "models")
 # The lump, its column, the lump that the column points into, and the lowest value allowed.
 _INDICES = (
@@ -125,6 +126,10 @@ def _check_faces(level: Level, file: LevelFile) -> None:
     if (bad := _first(is_patch & (sizes.prod(axis=1) > faces["vertex_count"]))) is not None:
         message = f"the patch is {sizes[bad, 0]} x {sizes[bad, 1]}, but has {faces['vertex_count'][bad]} vertices"
         raise lump.error(bad, message, BAD_FACE)
+    # No compiler lets patches share control points, which is how a small file could ask for vast curves.
+    shared = int(faces["vertex_count"][is_patch].sum(dtype=np.int64)) - len(level.vertices)
+    what = "triangles of patches that share their control points"
+    check_limit("triangles", shared * _TRIANGLES_PER_CONTROL_POINT, what, offset=lump.offset, where="faces")
 
 
 def _check_triangles(level: Level, file: LevelFile) -> None:

@@ -32,7 +32,7 @@ GAP = 0.125
 
 _AXIAL_SIDES = 6
 _PLANES_AT_ONCE = 1 << 17
-_LIST_ENTRIES_AT_ONCE = 1 << 24
+_LIST_ENTRIES_AT_ONCE = 1 << 23
 
 
 @dataclass(frozen=True, slots=True)
