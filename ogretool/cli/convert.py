@@ -44,7 +44,7 @@ def _number_option(name: str, help: str) -> shared.Decorator:
 @click.option("--object", metavar="NAME", help="To a mesh: export this one object.")
 @choice_option("mesh_version", "The .mesh version to write.")
 @_number_option("--patch-error", "From a level: how far triangles may lie from a curve.")
-@click.option("--entities", metavar="FILE", help="Level to level: replace the entity text.")
+@click.option("--entities", metavar="FILE", help="From a level: replace its entity text.")
 @choice_option("bsp_version", "Level to level: write this version.")
 @choice_option("light", "To a level: bake lightmaps, or leave it evenly lit.")
 @_number_option("--texel-size", "To a level: the units that a lightmap texel covers.")

@@ -35,18 +35,18 @@ def _refuse_idle_options(bundle: Bundle[Any], target: Format, options: Options) 
     """A user who names an object or an entity file expects it to be used."""
     if options.object is not None and target.kind != "mesh":
         raise JobError(f"--object exports to a mesh, not to a {target.title}")
-    edits_level = bundle.kind == target.kind == "level" and options.scale == 1 and options.up_axis != "z"
-    if options.entities is not None and not edits_level:
-        raise JobError("--entities applies when a level is converted to a level, unscaled")
+    if options.entities is not None and bundle.kind != "level":
+        raise JobError(f"--entities replaces the entities of a level, and this is a {bundle.kind}")
 
 
 def as_scene(bundle: Bundle[Any], options: Options) -> "Bundle[Scene]":
     if bundle.kind == "scene":
         return bundle
     if bundle.kind == "level":
+        from ogretool.converters.level_edits import replace_entities
         from ogretool.converters.level_to_scene import level_to_scene
 
-        return level_to_scene(bundle, options)
+        return level_to_scene(replace_entities(bundle, options), options)
     if bundle.kind == "mesh":
         from ogretool.converters.mesh_to_scene import mesh_to_scene
 
