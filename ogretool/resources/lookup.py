@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Status = Literal["found", "built-in", "generated", "other-case", "other-folder", "uncompiled", "missing"]
 
 _DEFINITION_KINDS = frozenset(get_args(DefinitionKind))
-_CUBE_FACES = (("_rt", "_lf", "_up", "_dn", "_fr", "_bk"), ("_px", "_nx", "_py", "_ny", "_pz", "_nz"))
+CUBE_FACES = (("_rt", "_lf", "_up", "_dn", "_fr", "_bk"), ("_px", "_nx", "_py", "_ny", "_pz", "_nz"))
 # What OGRE makes itself, or ships in the Media/Main folder that every application must have.
 _BUILT_IN = {
     "mesh": re.compile("Prefab_(Cube|Sphere|Plane)"),
@@ -44,7 +44,7 @@ def locate(reference: Reference, resources: Resources) -> Located:
         found = resources.scripts.find(kind, name)
         if found:
             entry = found[0].entry
-            return Located("found" if is_listed(entry, resources) else "other-folder", entry, *found)
+            return Located("found" if is_listed(entry, resources.places) else "other-folder", entry, *found)
     elif located := _locate_file(name, resources):
         return located
     elif kind in ("mesh", "skeleton") and (located := _locate_file(name + ".xml", resources)):
@@ -57,30 +57,25 @@ def with_cube_faces(reference: Reference, resources: Resources) -> list[Referenc
     if reference.kind == "cube-map" and resources.match(reference.name) is None:
         from ogretool.formats.material_script.properties import with_ending
 
-        for endings in _CUBE_FACES:
+        for endings in CUBE_FACES:
             names = [with_ending(reference.name, ending) for ending in endings]
             if any(map(resources.match, names)):
                 return [replace(reference, kind="texture", name=name) for name in names]
     return [reference]
 
 
-def is_listed(script: Entry, resources: Resources) -> bool:
+def is_listed(script: Entry, places: list[Place]) -> bool:
     """Whether OGRE would parse a script. We also find those in subfolders, which it does not."""
-    return any(_lists(place, script) for place in (script.place, *resources.places))
+    if "/" not in script.name or _has_subfolders(script.place):
+        return True
+    folder = absolute(script.file).parent
+    others = ((absolute(place.path), place.deep) for place in places if isinstance(place, Folder))
+    return any(folder.is_relative_to(path) if deep else folder == path for path, deep in others)
 
 
 def _has_subfolders(place: Place) -> bool:
     """Whether each of its subfolders counts as a resource location."""
     return not isinstance(place, Folder) or place.deep
-
-
-def _lists(place: Place, entry: Entry) -> bool:
-    if place is entry.place:
-        return "/" not in entry.name or _has_subfolders(place)
-    if not isinstance(place, Folder) or not isinstance(entry.place, Folder):
-        return False
-    folder, own = absolute(entry.file).parent, absolute(place.path)
-    return folder == own or (place.deep and folder.is_relative_to(own))
 
 
 def _locate_file(name: str, resources: Resources) -> Located | None:

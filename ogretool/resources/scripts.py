@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -45,6 +46,13 @@ class CompiledScript:
         index: dict[tuple[DefinitionKind, str], list[Definition]] = {}
         for each in self.content.definitions:
             index.setdefault((each.kind, each.name), []).append(each)
+        return index
+
+    @cached_property
+    def findings_by_owner(self) -> dict[str | None, list[Finding]]:
+        index: dict[str | None, list[Finding]] = {}
+        for each in self.findings:
+            index.setdefault(each.where, []).append(each)
         return index
 
 
@@ -104,31 +112,29 @@ class ScriptLibrary:
         self._resources = resources
         self._linker = Linker(self._imported)
         self._compiled: dict[Entry, CompiledScript] = {}
+        self._files: dict[Entry, set[Path]] = {}
 
     def material(self, name: str) -> Material | None:
         found = self.find("material", name)
         return found[1].material if found else None
 
     def find(self, kind: DefinitionKind, name: str) -> tuple[CompiledScript, Definition] | None:
-        found = next(self.find_all(kind, name), None)
-        if found:
-            self._note_reads(found[0])
-        return found
+        for script in map(self.compiled, self.mentioning(kind, name)):
+            if (kind, name) in script.by_name:
+                for file in self._files_of(script.entry):
+                    note_read(file)  # a job depends on them even if an earlier job was the one to read them
+                return script, script.by_name[kind, name][0]
+        return None
 
-    def find_all(self, kind: DefinitionKind, name: str) -> Iterator[tuple[CompiledScript, Definition]]:
-        return (
-            (script, each) for script in self.mentioning(kind, name) for each in script.by_name.get((kind, name), ())
-        )
-
-    def mentioning(self, kind: DefinitionKind, name: str) -> Iterator[CompiledScript]:
+    def mentioning(self, kind: DefinitionKind, name: str, only: Place | None = None) -> Iterator[Entry]:
         """The scripts whose text seems to define a name."""
         seen = set()
-        for place in self._resources.places:
+        for place in [only] if only else self._resources.places:
             for script in _mentions(place, kind).get(name, ()):
                 identity = absolute(place.path / script)  # one folder may lie within another
                 if identity not in seen:
                     seen.add(identity)
-                    yield self.compiled(Entry(place, script))
+                    yield Entry(place, script)
 
     @staticmethod
     def likely_names(place: Place, kind: DefinitionKind) -> Iterable[str]:
@@ -155,14 +161,13 @@ class ScriptLibrary:
         found = self._resources.match(name)
         return _parsed(found.entry) if found else None
 
-    def _note_reads(self, script: CompiledScript) -> None:
-        """A job depends on a script and its imports, even if an earlier job was the one to read them."""
-        entries = [script.entry]
-        seen = set(entries)
-        for entry in entries:
-            note_read(entry.file)
-            for request in _parsed(entry).imports:
-                found = self._resources.match(request.source)
-                if found and found.entry not in seen:
-                    seen.add(found.entry)
-                    entries.append(found.entry)
+    def _files_of(self, script: Entry) -> set[Path]:
+        """The script's own, and those of all that it imports."""
+        if script not in self._files:
+            seen, pending = {script}, [script]
+            while pending:
+                matches = (self._resources.match(request.source) for request in _parsed(pending.pop()).imports)
+                pending += (new := {match.entry for match in matches if match} - seen)
+                seen |= new
+            self._files[script] = {entry.file for entry in seen}
+        return self._files[script]

@@ -10,16 +10,16 @@ from ogretool.checks.assets import rules
 from ogretool.checks.assets.images import ImageFacts, examine_image
 from ogretool.checks.assets.meshes import MeshFacts, lacking_uv_set, uv_findings
 from ogretool.checks.assets.references import reference_findings
+from ogretool.checks.assets.scripts import ScriptFaults
 from ogretool.checks.catalogue import checks_for
 from ogretool.checks.config import Budgets, Config
-from ogretool.checks.config_file import shown_path
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
-from ogretool.model.material import Definition, Reference
+from ogretool.model.material import Reference
 from ogretool.model.scene import Entity, Scene, SkyBox
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.dependencies import included_sources, load_referenced
-from ogretool.resources.lookup import Located, is_listed, locate, with_cube_faces
+from ogretool.resources.lookup import Located, is_definition, locate, with_cube_faces
 from ogretool.resources.places import Entry
 from ogretool.resources.references import drawn_shaders, generated_references, mesh_references, references_of
 from ogretool.resources.search import Resources
@@ -48,6 +48,7 @@ class Auditor:
 
     def __init__(self, checked: frozenset[str]) -> None:
         self._checked = checked
+        self._scripts = ScriptFaults()
         self._used: set[str] = set()
         self._visited: dict[tuple[str, Config], _Visited] = {}
         self._images: dict[tuple[str, bool], ImageFacts | Finding] = {}
@@ -89,7 +90,7 @@ class Auditor:
         yield from script.findings
         yield from self._follow(script.content.imports, resources, config)
         for same_name in script.by_name.values():
-            yield from _duplicates(same_name[0], resources, config)
+            yield from self._scripts.duplicates(script, same_name[0], resources, config)
         for definition in script.content.definitions:
             yield from self._follow(definition.references, resources, config)
 
@@ -133,7 +134,7 @@ class Auditor:
                     located = self.locate(reference, resources)
                     yield from reference_findings(reference, count, located, resources)
                     key = (resources, config, reference.kind, reference.name)
-                    if located.entry and key not in self._followed:
+                    if key not in self._followed:
                         self._followed.add(key)
                         findings, further = self._look_into(reference, located, resources, config)
                         yield from findings
@@ -142,9 +143,13 @@ class Auditor:
     def _look_into(
         self, reference: Reference, located: Located, resources: Resources, config: Config
     ) -> tuple[Iterable[Finding], list[Reference]]:
-        """The faults of something that was found, and what it names in turn."""
+        """The faults of what a reference leads to, and what it names in turn."""
         entry, kind = located.entry, reference.kind
-        assert entry is not None
+        if entry is None:
+            # A script that was meant to define it may have lost it to a syntax error.
+            meant = resources.scripts.mentioning(kind, reference.name) if is_definition(kind) else ()
+            scripts = (resources.scripts.compiled(each) for each in meant if _identity(each.path) not in self._checked)
+            return [error for script in scripts for error in self._scripts.errors(script, config)], []
         self._used.add(_identity(entry.path))
         if _identity(entry.path) in self._checked or entry.name.lower().endswith(".skeleton.xml"):
             return (), []
@@ -157,11 +162,13 @@ class Auditor:
         if kind in ("source", "data"):
             return (), included_sources(entry, resources) if kind == "source" else []
         script, definition = resources.scripts.compiled(entry), located.definition
-        own = f" '{reference.name}'"
-        findings = [each for each in script.findings if each.severity == "error" or (each.where or "").endswith(own)]
+        findings = self._scripts.errors(script, config)
+        imports = script.content.imports if self._scripts.is_new("imports", script, config) else []
         if definition is None:
-            return findings, script.content.imports
-        return [*findings, *_duplicates(definition, resources, config)], script.content.imports + definition.references
+            return findings, imports
+        findings += script.findings_by_owner.get(f"{kind.replace('-', '_')} '{reference.name}'", ())
+        findings += self._scripts.duplicates(script, definition, resources, config)
+        return findings, imports + definition.references
 
     def _visit(self, entry: Entry, kind: str, resources: Resources, config: Config) -> _Visited:
         key = (_identity(entry.path), config)
@@ -218,14 +225,3 @@ def _errors_of(bundle: Bundle[Any], config: Config) -> list[Finding]:
         findings += check(bundle, config.settings)
     errors = (each for each in findings if config.severity_of(each.rule) == "error")
     return [replace(each, path=each.path or bundle.path) for each in errors]
-
-
-def _duplicates(definition: Definition, resources: Resources, config: Config) -> Iterator[Finding]:
-    found = resources.scripts.find_all(definition.kind, definition.name)
-    loaded = (each for script, each in found if is_listed(script.entry, resources) and not config.excludes(each.path))
-    # By path, not by the order of search, so that every file that meets the clash words it alike.
-    ordered = sorted(loaded, key=lambda each: (_identity(each.path), each.line))
-    for later in ordered[1:]:
-        first = f"{shown_path(ordered[0].path).as_posix()}:{ordered[0].line}"
-        message = f"{later.kind.replace('-', ' ')} '{later.name}' is already defined at {first}"
-        yield rules.DUPLICATE.found(message, path=later.path, line=later.line, where=later.name)

@@ -37,10 +37,6 @@ def reference_findings(reference: Reference, uses: int, located: Located, resour
         users = f" (used by {reference.user}{others})" if reference.user else ""
         message = f"{reference.kind.replace('-', ' ')} '{reference.name}' {fault}{users}{advice}"
         yield rule.found(message, path=reference.path, line=reference.line, where=reference.name)
-    if located.status == "missing" and is_definition(reference.kind):
-        # A script that was meant to define it may have lost it to a syntax error.
-        for script in resources.scripts.mentioning(reference.kind, reference.name):
-            yield from (each for each in script.findings if each.severity == "error")
 
 
 def _verdict(reference: Reference, located: Located, resources: Resources) -> tuple[Rule, str, str] | None:
