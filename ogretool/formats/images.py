@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
-from ogretool.core.errors import AssetError
-from ogretool.core.limits import check_limit
+from ogretool.core.errors import AssetError, LimitError
+from ogretool.core.limits import check_limit, current_limits
 from ogretool.model.arrays import Array
 
 # Named one by one so that a stranger's file never reaches Pillow's rarer decoders. TGA has no magic: it is last.
@@ -32,6 +32,8 @@ def _opened(data: bytes, path: str | None) -> Iterator[Image.Image]:
     # Pillow imports all its plugins when asked for one that it has not loaded.
     from PIL import JpegImagePlugin, PngImagePlugin, TgaImagePlugin  # noqa: F401
 
+    if Image.MAX_IMAGE_PIXELS is not None:  # Pillow's own limit must not undercut ours
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, current_limits().image_pixels)
     is_common = data.startswith((b"\x89PNG", b"\xff\xd8", b"\0"))
     try:
         with warnings.catch_warnings():
@@ -41,6 +43,11 @@ def _opened(data: bytes, path: str | None) -> Iterator[Image.Image]:
                 yield image
     except AssetError:
         raise
+    except Image.DecompressionBombError:
+        message = (
+            f"the image is past the limit of {current_limits().image_pixels:,} pixels; --max image-pixels=N raises it"
+        )
+        raise LimitError(message, path=path) from None
     except UnidentifiedImageError:
         raise AssetError("not an image of any known type", path=path, offset=0) from None
     except Exception as error:  # Pillow's decoders raise a dozen unrelated types on damaged data
