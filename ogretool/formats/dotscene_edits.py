@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ogretool.formats.text_edits import EditableText
-from ogretool.formats.xml.writing import INDENT, escape
+from ogretool.formats.xml.writing import escape, indent
 
 _MARKUP = re.compile(
     r"""<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<(/?)([\w.:-]++)((?:"[^"]*+"|'[^']*+'|[^<>"'])*+)>""", re.DOTALL
@@ -116,6 +116,6 @@ def _add_first(text: EditableText, node: _NodeText, values: Mapping[str, str]) -
     if end and lines:
         start = _line_start(text, end)
         if end[2] == "node":
-            lines = ["<userData>", *(INDENT + line for line in lines), "</userData>"]
+            lines = ["<userData>", *(indent(1) + line for line in lines), "</userData>"]
         place = end.start() - len(start)
-        text.replace(place, place, "".join(start + INDENT + line for line in lines))
+        text.replace(place, place, "".join(start + indent(1) + line for line in lines))

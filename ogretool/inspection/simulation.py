@@ -26,7 +26,7 @@ def follow_events(pager: Pager, events: Iterable[TouchEvent], path: str) -> Iter
 def record_steps(pager: Pager, steps: Iterable[Step], terrain: Terrain, bundle: Bundle[Any]) -> dict[str, Any]:
     """`steps` must move the pager as they are taken. Triangles are None where no mesh or page is at hand."""
     counter = _TriangleCounter(terrain, bundle)
-    records = []
+    records: list[dict[str, Any]] = []
     for step in steps:
         active = pager.active
         counts = [counter.triangles(name, level) for name, level in active.items()]

@@ -63,14 +63,14 @@ WORLDS = {
 
 
 def table(rows, *, diagonals=True, positions=True):
-    columns = ["name", *DIRECTIONS, *sorted({"mesh", "lod_mesh"} & next(iter(rows.values())).keys())]
+    columns = ["name", *DIRECTIONS, *(key for key in ("mesh", "lod_mesh") if key in next(iter(rows.values())))]
     columns += "xyz" if positions else ""
     blank = () if diagonals else DIRECTIONS[1::2]
     lines = [columns, *([("" if key in blank else str(row[key])) for key in columns] for row in rows.values())]
     return "".join(",".join(line) + "\n" for line in lines)
 
 
-def changed(rows, name, **cells):
+def changed(rows, name, /, **cells):
     return rows | {name: rows[name] | cells}
 
 

@@ -1,5 +1,6 @@
 """`validate --fix`: the repairs that have exactly one answer, made in the file's own text."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ogretool.checks.rule import CheckSettings
@@ -12,9 +13,21 @@ from ogretool.resources.inputs import Source
 if TYPE_CHECKING:
     from ogretool.checks.terrain.fault import Edit
 
+_PASSES = 3
+"""One repair can settle another that had two answers."""
+
 
 def fixed_bytes(source: Source, settings: CheckSettings) -> bytes | None:
     """The whole file once repaired, or None if there is nothing in it that can be."""
+    fixed = None
+    for _ in range(_PASSES):
+        if (better := _fixed_once(replace(source, data=fixed or source.data), settings)) is None:
+            break
+        fixed = better
+    return fixed
+
+
+def _fixed_once(source: Source, settings: CheckSettings) -> bytes | None:
     if source.format.name not in ("terrain", "dotscene", "bscene"):
         return None
     bundle = source.load(settings.options)

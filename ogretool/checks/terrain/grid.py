@@ -47,7 +47,7 @@ class Grid:
         back = np.rint(-offsets[:, axis])
         whole = np.rint(np.ptp(self.points[self.placed, axis]))
         in_line = np.abs(offsets[:, 1 - axis]) <= self._slack
-        return np.unique(back[(back >= 2) & in_line & (anchored | (back == whole))])
+        return np.unique(back[(back >= 2) & (back < len(self.points)) & in_line & (anchored | (back == whole))])
 
     def placed_pairs(self, links: Array, directions: tuple[int, ...]) -> tuple[Array, Array, Array]:
         blocks, ways, others = pairs_of(links, directions)

@@ -47,8 +47,8 @@ def crooked_diagonals(terrain: Terrain, links: Array) -> Iterator[Fault]:
         ends = [((block, way, other), (other, opposite(way), block)) for block, way, other in group]
         told = [max(pair, key=lambda end: (_corner(links, *end[:2]) >= 0, end[0] == culprit)) for pair in ends]
         yield _crooked(terrain, links, [end for end in told if end[0] == told[0][0]])
-    for block, diagonal, other in crooked:
-        links[block, diagonal] = links[other, opposite(diagonal)] = WALL
+    for block, diagonal, end in crooked:
+        links[block, diagonal] = links[end, opposite(diagonal)] = WALL
 
 
 def _corner(links: Array, block: int, diagonal: int) -> int:

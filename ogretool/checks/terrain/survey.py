@@ -37,7 +37,8 @@ class Survey:
 
     def finding(self, fault: Fault) -> Finding:
         terrain, block = self.terrain, fault.block
-        line = terrain.line_of(block, *fault.directions[:1] if fault.rule.severity == "error" else ())
+        is_in_a_link = fault.directions and fault.rule not in (rules.SEAM, rules.RESOLUTION_MISMATCH)
+        line = terrain.line_of(block, fault.directions[0] if is_in_a_link else None)
         own_file = terrain.slots[block].file if terrain.slots and terrain.lines is None else None
         return fault.rule.found(fault.message, path=own_file, line=line, where=f"block {terrain.names[block]}")
 

@@ -66,7 +66,8 @@ def _size_from_positions(positions: Array, squares: Array, axes: Axes) -> Array 
     if not len(positions) or not (steps := np.ptp(squares, axis=0)).any():
         return None
     sizes = np.ptp(positions @ np.array(axes[:2]).T, axis=0) / np.maximum(steps, 1)
-    return np.where(steps > 0, sizes, sizes[steps.argmax()])
+    size: Array = np.where(steps > 0, sizes, sizes[steps.argmax()])
+    return size
 
 
 def _size_from_meshes(bundle: Bundle[Terrain], axes: Axes) -> Array:

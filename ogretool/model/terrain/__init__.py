@@ -80,8 +80,7 @@ class Terrain:
     @property
     def is_placed(self) -> Array:
         """Whether each block has a position."""
-        placed: Array = np.isfinite(self.positions).all(axis=1)
-        return placed
+        return np.asarray(np.isfinite(self.positions).all(axis=1))
 
     def numbers(self) -> dict[str, int]:
         """The block of each name."""

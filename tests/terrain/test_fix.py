@@ -1,0 +1,75 @@
+import pytest
+
+import ogretool
+from tests.terrain.worlds import changed, grid, table
+
+SOUND = grid(3, 3)
+BROKEN = changed(changed(changed(SOUND, "b0_0", east=""), "b1_1", north="b1_O"), "b2_2", north="", south="b2_1")
+
+
+def dressed(rows):
+    """As a spreadsheet on Windows might save it."""
+    return ("Our world;;\n\n" + table(rows).replace(",", "; ") + "# the end\n").replace("\n", "\r\n")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_only_the_faulty_cells_change(cli, write, encoding):
+    path = write(dressed(BROKEN).encode(encoding))
+    shown = cli("validate", path, "--diff").stdout
+    assert sum(line.startswith("+b") for line in shown.splitlines()) == 3
+    assert path.read_bytes() == dressed(BROKEN).encode(encoding)
+    assert cli("validate", path, "--fix").exit_code == 0
+    assert path.read_bytes() == dressed(SOUND).encode(encoding)
+
+
+def test_quotes_short_rows_and_copies(cli, write):
+    path = write('name,w,e\n"a,1"\nb,"a,1","cx"\nc,b,\nc,b,')
+    assert cli("validate", path, "--fix").exit_code == 1
+    path = write('name,w,e\n"a,1",,b\nb\nc,b,"dx"\nd,c,\n"a,1",,b')
+    assert cli("validate", path, "--fix").exit_code == 0
+    assert path.read_text() == 'name,w,e\n"a,1",,b\nb,"a,1",c\nc,b,"d"\nd,c,\n'
+
+
+def test_what_has_two_answers_is_left(cli, write):
+    text = "name,east,west\na,b,\nb,a,\n"
+    path = write(text)
+    assert cli("validate", path, "--fix").exit_code == 1
+    assert path.read_text() == text
+
+
+def scene_of(rows, write, name):
+    source = write(table(rows))
+    return ogretool.convert(source, source.with_name(name)).output
+
+
+@pytest.mark.parametrize(
+    "respell",
+    [
+        lambda text: text,
+        lambda text: text.replace("\n", "\r\n").replace('"', "'"),
+        lambda text: "".join(line.strip() for line in text.splitlines()),
+        lambda text: text.replace("<nodes>", '<nodes><!-- <node name="b1_1"> -->'),
+    ],
+)
+def test_a_scene_is_restored_to_the_byte(cli, write, respell):
+    sound, broken = (respell(scene_of(rows, write, "w.scene").read_text()) for rows in (SOUND, BROKEN))
+    path = write(broken, "w.scene")
+    assert cli("validate", path, "--fix").exit_code == 0
+    assert path.read_bytes() == sound.encode()
+
+
+@pytest.mark.parametrize("held", ["", '<userData><property name="hp" type="int" data="3"/></userData>'])
+def test_a_node_gets_its_first_link(cli, write, held):
+    first = '<node name="a"><user_data name="terrain.east" type="str" value="b"/></node>'
+    path = write(
+        f'<scene formatVersion="1.1"><nodes>{first}\n<node name="b">{held}\n</node></nodes></scene>', "w.scene"
+    )
+    cli("validate", path, "--fix")
+    assert ogretool.load(path).root.root.children[1].user_data["terrain.west"] == "a"
+
+
+def test_a_binary_scene(cli, write, findings):
+    path = scene_of(BROKEN, write, "w.bscene")
+    assert len(findings(path)) == 3
+    assert cli("validate", path, "--fix").exit_code == 0
+    assert findings(path) == []
