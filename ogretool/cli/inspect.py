@@ -57,8 +57,8 @@ class _Box(Numbers):
 @click.option("--tree", is_flag=True, help="A scene's nodes, a level's tree or a mesh's chunks.")
 @click.option("--deps", is_flag=True, help="All that it depends on, and where each was found.")
 @click.option("--dump", is_flag=True, help="A canonical text form, for git diff. A damaged file exits with 0.")
-@click.option("--depth", type=click.IntRange(0), help="How deep a tree goes.")
-@click.option("--limit", type=click.IntRange(0), help="How many rows a list has.")
+@click.option("--depth", type=click.IntRange(0), metavar="N", help="How deep a tree goes.")
+@click.option("--limit", type=click.IntRange(0), metavar="N", help="How many rows a list has.")
 @shared.json_option
 @click.option("--dot", is_flag=True, help="With --tree: a level's tree for Graphviz.")
 @click.option("--lumps", is_flag=True, help="A level's lump directory, even of a damaged file.")
@@ -69,8 +69,12 @@ class _Box(Numbers):
 @click.option("--at", type=POINT, help="The leaf, cluster, area and contents at a point of a level (Z up).")
 @click.option("--sees", type=POINT, help="With --at: whether the PVS lets it see this point.")
 @click.option("--look", type=POINT, help="With --at: what a camera that looks at this point draws.")
-@click.option("--fov", type=click.FloatRange(1, 179), metavar="DEGREES", help="With --look: across.  [default: 90]")
-@click.option("--aspect", type=click.FloatRange(0.01, 100), metavar="RATIO", help="With --look.  [default: 1.333]")
+@click.option(
+    "--fov", type=click.FloatRange(1, 179), metavar="DEGREES", help="With --look: width of view.  [default: 90]"
+)
+@click.option(
+    "--aspect", type=click.FloatRange(0.01, 100), metavar="RATIO", help="With --look: width/height.  [default: 1.333]"
+)
 @click.option("--objects", type=PATH, metavar="SCENE", help="With --at: which objects of this scene it can see.")
 @click.option("--radius", type=click.FloatRange(0), metavar="R", help="With --at: the leaves that a sphere touches.")
 @click.option(

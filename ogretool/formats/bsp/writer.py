@@ -18,7 +18,7 @@ _STYLED_LUMPS = {"shaders", "brush_sides", "vertices", "faces", "light_grid"}
 
 def write(level: Level, context: WriteContext) -> bytes:
     if level.stored is None:
-        return join_lumps(QUAKE_3, _encode(level, QUAKE_3, context))
+        return join_lumps(QUAKE_3, _quake_3_lumps(level, context))
     file = read_header(level.stored)
     changed = _changed_lumps(level, file)
     if context.options.bsp_version == 46 and file.dialect is not QUAKE_3:
@@ -57,8 +57,8 @@ def _file_order(file: LevelFile) -> list[str]:
     return sorted(file.lumps, key=lambda name: (file.lumps[name].offset, file.lumps[name].size))
 
 
-def _encode(level: Level, dialect: Dialect, context: WriteContext) -> dict[str, bytes]:
-    return {name: _encode_lump(level, name, dialect, context) for name in LUMP_NAMES}
+def _quake_3_lumps(level: Level, context: WriteContext) -> dict[str, bytes]:
+    return {name: _encode_lump(level, name, QUAKE_3, context) for name in LUMP_NAMES}
 
 
 def _encode_lump(level: Level, name: str, dialect: Dialect, context: WriteContext) -> bytes:
@@ -87,7 +87,7 @@ def _write_lightmaps_beside(level: Level, context: WriteContext) -> None:
 
 def _as_quake_3(level: Level, file: LevelFile, context: WriteContext) -> bytes:
     report = context.report
-    lumps = _encode(level, QUAKE_3, context)
+    lumps = _quake_3_lumps(level, context)
     if "advertisements" in file.lumps and (count := file.lumps["advertisements"].count):
         report.loss(f"{QUAKE_3} has no advertisements: {count:,} left out")
     if file.dialect.has_styles:
