@@ -13,20 +13,21 @@ from ogretool.formats.material_script.properties import with_ending
 from ogretool.model.arrays import Array
 from ogretool.model.material import TextureUnit
 from ogretool.resources.bundle import Bundle
+from ogretool.resources.lookup import CUBE_FACES
 
 _WHITE = np.full((1, 1, 4), 255, np.uint8)
 _LARGEST_IMAGES = 4
 """All of a picture's images together may have the pixels of this many images at the limit."""
 
-# The sides +X, -X, +Y, -Y, +Z and -Z of a cube map: the ending of each one's file, its place among the six names
-# of a `cubic_texture`, and the directions of its u and v.
+# The sides +X, -X, +Y, -Y, +Z and -Z of a cube map: each one's place among the six names of a `cubic_texture`,
+# and the directions of its u and v.
 _CUBE_SIDES = (
-    ("_rt", 3, (0, 0, -1), (0, -1, 0)),
-    ("_lf", 2, (0, 0, 1), (0, -1, 0)),
-    ("_up", 4, (1, 0, 0), (0, 0, 1)),
-    ("_dn", 5, (1, 0, 0), (0, 0, -1)),
-    ("_fr", 0, (1, 0, 0), (0, -1, 0)),
-    ("_bk", 1, (-1, 0, 0), (0, -1, 0)),
+    (3, (0, 0, -1), (0, -1, 0)),
+    (2, (0, 0, 1), (0, -1, 0)),
+    (4, (1, 0, 0), (0, 0, 1)),
+    (5, (1, 0, 0), (0, 0, -1)),
+    (0, (1, 0, 0), (0, -1, 0)),
+    (1, (-1, 0, 0), (0, -1, 0)),
 )
 
 
@@ -98,13 +99,18 @@ class Textures:
         axes = lengths.argmax(axis=0)
         sides = 2 * axes + (np.take_along_axis(directions, axes[None], axis=0)[0] < 0)
         colours = np.ones((4, len(sides)), np.float32)
-        for side, (ending, place, *plane) in enumerate(_CUBE_SIDES):
+        for side, (place, *plane) in enumerate(_CUBE_SIDES):
             own = np.flatnonzero(sides == side)
             if len(own):
-                name = unit.images[place] if len(unit.images) == 6 else with_ending(unit.images[0], ending)
+                name = unit.images[place] if len(unit.images) == 6 else self._side_name(unit.images[0], side)
                 uvs = np.array(plane, np.float32) @ directions[:, own] / lengths[side // 2, own] / 2 + 0.5
                 colours[:, own] = self._texture(name, "clamp", mipmaps=False).sample(uvs, 0.0)
         return colours
+
+    def _side_name(self, cube_map: str, side: int) -> str:
+        names = [with_ending(cube_map, endings[side]) for endings in CUBE_FACES]
+        with self._lock:
+            return next((name for name in names if self._bundle.resources.match(name)), names[0])
 
     def _texture(self, name: str, address_mode: str, *, mipmaps: bool) -> Texture:
         key = (name, address_mode, mipmaps)

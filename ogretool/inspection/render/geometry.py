@@ -54,7 +54,7 @@ class Triangles:
         pieces = (part.triangles + first for part, first in zip(parts, firsts, strict=True))
         corners = np.concatenate([np.empty((0, 3), np.intp), *pieces])
         owners = np.repeat(np.arange(len(parts)), [len(part.triangles) for part in parts])
-        kept = _in_frame(positions, corners, view)
+        kept = view.frames(positions, corners)
         spans = area_normals(positions[corners[kept]])
         areas = np.linalg.norm(spans, axis=1) / 2
         vertices = (_planar(positions), _planar(normals), _planar(colours), [_planar(uvs) for uvs in uv_sets])
@@ -70,16 +70,6 @@ class Triangles:
 
 def _planar(rows: Array) -> Array:
     return np.nan_to_num(np.ascontiguousarray(rows.T, np.float32), copy=False, posinf=0, neginf=0)
-
-
-def _in_frame(positions: Array, corners: Array, view: View) -> Array:
-    """Which triangles are finite, and not wholly beyond one side of the view."""
-    x, y, z = positions.T
-    across, up = (view.pixel_at(-z) * (pixels / 2 + 1) for pixels in view.size)
-    sides = np.packbits([x > across, x < -across, y > up, y < -up, z >= 0], axis=0)[0]
-    is_finite = np.isfinite((x + y + z).astype(np.float32))
-    result: Array = (np.bitwise_and.reduce(sides[corners], axis=1) == 0) & is_finite[corners].all(axis=1)
-    return result
 
 
 def _widened(part: Part, view: View) -> Part:

@@ -30,7 +30,7 @@ def _studio_lamp(brightness: float, direction: tuple[float, ...]) -> _Lamp:
     return _Lamp(Light(type="directional", diffuse=colour, specular=colour), column((0, 0, 0)), unit(column(direction)))
 
 
-_STUDIO = [_studio_lamp(0.7, (0.45, -0.6, -0.65)), _studio_lamp(0.25, (-0.8, 0.1, -0.5))]
+_STUDIO = [_studio_lamp(0.62, (0.45, -0.6, -0.65)), _studio_lamp(0.2, (-0.8, 0.1, -0.5))]
 
 
 class Lighting:

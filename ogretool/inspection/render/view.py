@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ _GAME_FOV, _FRAMING_FOV = 90.0, 40.0
 _FRAME_FILLED = 0.9
 _OGRE_ORTHO_HEIGHT = 1000.0
 _LARGEST = 1e15
+_CAMERAS_TRIED = 4
 _THREE_QUARTERS = unit_vectors(
     np.array([(x, y, z) for y, z, x in itertools.product((0.6, -0.6), (1, -1), (0.75, -0.75))])
 )
@@ -60,14 +62,24 @@ class View:
         """A pixel's width in world units, at each depth."""
         return np.full_like(depths, self.pixel) if self.parallel else depths * self.pixel
 
+    def frames(self, points: Array, corners: Array) -> Array:
+        """Which triangles, given as rows into points in view space, are finite and not wholly off the picture."""
+        x, y, z = points.T
+        across, up = (self.pixel_at(-z) * (pixels / 2 + 1) for pixels in self.size)
+        sides = np.packbits([x > across, x < -across, y > up, y < -up, z >= 0], axis=0)[0]
+        is_finite = np.isfinite((x + y + z).astype(np.float32))
+        result: Array = (np.bitwise_and.reduce(sides[corners], axis=1) == 0) & is_finite[corners].all(axis=1)
+        return result
+
 
 def choose_view(scene: Scene, parts: list[Part], shot: Shot) -> View:
-    """The view asked for; else the first camera; else the first player start; else one that frames all."""
+    """The view asked for; else the first camera that faces something; else the first player start; else one that frames all."""
     if shot.eye is not None:
         eye = np.array(shot.eye, np.float64)
         target = _middle(_finite_points(parts)) if shot.look is None else np.array(shot.look)
         return _aimed(eye, target - eye, shot, _GAME_FOV)
-    own = _camera_view(scene, shot) or _player_view(scene, shot) or _framing_view(parts, shot)
+    cameras = (view for view in itertools.islice(_camera_views(scene, shot), _CAMERAS_TRIED) if _shows(view, parts))
+    own = next(cameras, None) or _player_view(scene, shot) or _framing_view(parts, shot)
     if shot.look is None:
         return own
     if (own.eye == shot.look).all():
@@ -75,17 +87,26 @@ def choose_view(scene: Scene, parts: list[Part], shot: Shot) -> View:
     return View(own.eye, _upright_axes(shot.look - own.eye), own.size, own.half_width, own.parallel)
 
 
-def _camera_view(scene: Scene, shot: Shot) -> View | None:
-    for node, world in scene.placed_nodes():
-        for camera in (each for each in node.objects if isinstance(each, Camera) and _is_usable(world)):
+def _camera_views(scene: Scene, shot: Shot) -> Iterator[View]:
+    placed = [(node, world) for node, world in scene.placed_nodes() if _is_usable(world)]
+    for node, world in placed:
+        for camera in (each for each in node.objects if isinstance(each, Camera)):
+            eye, target = np.array(world.position), node.track_target
+            tracked = target and next(
+                (at.point(target.position) for each, at in placed if each.name == target.node), None
+            )
+            axes = _upright_axes(tracked - eye) if tracked else rotation_matrix(world).T
             parallel = camera.projection == "orthographic" and shot.fov is None
             if parallel:
                 half_height = abs(camera.ortho_height or _OGRE_ORTHO_HEIGHT) / 2
             else:
                 half_height = math.tan(min(max(camera.fov_y, 0.01), 3.1) / 2)
             half_width = _half_width(shot.fov) if shot.fov else half_height * shot.size[0] / shot.size[1]
-            return View(np.array(world.position), rotation_matrix(world).T, shot.size, half_width, parallel)
-    return None
+            yield View(eye, axes, shot.size, half_width, parallel)
+
+
+def _shows(view: View, parts: list[Part]) -> bool:
+    return not parts or any(view.frames(view.points(part.positions), part.triangles).any() for part in parts)
 
 
 def _player_view(scene: Scene, shot: Shot) -> View | None:
