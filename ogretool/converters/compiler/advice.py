@@ -1,11 +1,13 @@
-"""What the compiler has to tell: a scene's scale, what a level cannot hold, the engine's limits, the closing figures."""
+"""What the compiler has to tell: a scene's scale, its losses, the engine's limits and the closing figures."""
 
 from collections import Counter
 
 import numpy as np
 
 from ogretool.converters.compiler.draft import Draft
+from ogretool.converters.compiler.gathering import Geometry
 from ogretool.converters.compiler.triangles import edge_lengths
+from ogretool.converters.flatten import MISSING_MESH
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted
 from ogretool.model.arrays import Array
@@ -26,6 +28,16 @@ _LEFT_OUT = {
     ParticleSystem: "particle system",
     Unknown: "other object",
 }
+
+
+def check_geometry(geometry: Geometry, is_carried: bool, report: Report) -> None:
+    dropped = counted(geometry.dropped, "triangle")
+    if not len(geometry.triangles) and not is_carried:
+        missing = (finding.message for finding in report.findings if finding.rule == MISSING_MESH)
+        cause = f"it has only {dropped}, degenerate and without area" if geometry.dropped else "it has no triangles"
+        raise AssetError(f"there is nothing to build a level from: {next(missing, cause)}")
+    if geometry.dropped:
+        report.add("note", "convert/degenerate", f"left out {dropped} without area")
 
 
 def check_scale(triangles: Array, scale: float, player_fits: bool, report: Report) -> None:
@@ -64,7 +76,22 @@ def check_draft(draft: Draft, shader_count: int, new_entities: int) -> None:
             raise AssetError(f"the level would have {found:,} {what}, and the engine holds {allowed:,}; {remedy}")
 
 
-def check_memory(level: Level, report: Report) -> None:
+def summarise(level: Level, report: Report) -> None:
+    _check_memory(level, report)
+    figures = {
+        "triangles": int(level.faces["index_count"].sum()) // 3,
+        "faces": len(level.faces),
+        "brushes": len(level.brushes),
+        "entities": len(level.entities),
+        "lightmaps": len(level.lightmaps),
+        **report.figures,
+    }
+    # The dictionary is shared with other reports of the job, and its order is that of the summary.
+    report.figures.clear()
+    report.figures.update(figures)
+
+
+def _check_memory(level: Level, report: Report) -> None:
     """ioquake3 keeps the file, its collision data and its drawing data in one block of fixed size."""
     lumps = (level.planes, level.brushes, level.brush_sides, level.vertices, level.indices, level.faces)
     in_file = sum(lump.nbytes for lump in (*lumps, *level.lightmaps, level.leaf_brushes, level.light_grid))
@@ -72,17 +99,7 @@ def check_memory(level: Level, report: Report) -> None:
     needed = (in_file + loaded >> 20) + _MEGABYTES_FOR_THE_GAME
     if needed > _ENGINE_MEGABYTES:
         message = (
-            f"ioquake3 needs about {needed:,} MB for this level and takes {_ENGINE_MEGABYTES} by default; start it with "
-            f"+set com_hunkMegs {1 << needed.bit_length()}, or give detailed meshes the user data solid = false"
+            f"ioquake3 needs about {needed:,} MB for this level and takes {_ENGINE_MEGABYTES} by default; start it "
+            f"with +set com_hunkMegs {1 << needed.bit_length()}, or give detailed meshes the user data solid = false"
         )
         report.add("warning", "convert/engine-memory", message)
-
-
-def closing_figures(level: Level) -> dict[str, int | float | str]:
-    return {
-        "triangles": int(level.faces["index_count"].sum()) // 3,
-        "faces": len(level.faces),
-        "brushes": len(level.brushes),
-        "entities": len(level.entities),
-        "lightmaps": len(level.lightmaps),
-    }

@@ -1,6 +1,7 @@
 """Materials as the level shows them: a shader, its image, and how it takes light."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,8 @@ class Finish:
     """Whether the mesh's vertex colours show."""
     reflects: Vector = (1.0, 1.0, 1.0)
     glows: Vector = (0.0, 0.0, 0.0)
+    is_grid: bool = False
+    """Whether it is the stand-in for no material at all, where neither image nor shading would show a shape."""
     uv_set: int = 0
     uv_transform: UvTransform = field(default_factory=UvTransform)
 
@@ -53,7 +56,8 @@ class Finish:
 class Finishes:
     """Makes each material's finish when it is first asked for."""
 
-    def __init__(self, bundle: Bundle[Any], artwork: Artwork) -> None:
+    def __init__(self, bundle: Bundle[Any], artwork: Artwork, evenly_lit: bool) -> None:
+        self._evenly_lit = evenly_lit
         self.made: list[Finish] = []
         self._bundle = bundle
         self._artwork = artwork
@@ -75,8 +79,10 @@ class Finishes:
         if material is None and name and name not in BUILT_IN_MATERIALS:
             if of_the_game := self._game_finish(name):
                 return of_the_game
-            message = f"the material '{name}' was not found (-r adds a place to look); plain white stands in"
+            message = f"the material '{name}' was not found (-r adds a place to look); a plain one stands in"
             self._bundle.report.add("warning", "convert/missing-material", message)
+        if material is None and self._evenly_lit and name != "BaseWhiteNoLighting":
+            return self._grid
         look = Appearance(lit=False) if name == "BaseWhiteNoLighting" else appearance_of(material)
         unit = look.texture or TextureUnit()
         losses = {
@@ -86,6 +92,14 @@ class Finishes:
         for loss in (loss for loss, happens in losses.items() if happens):
             self._losses.setdefault(loss, []).append(name)
         return self._new_finish(name, look, unit)
+
+    @cached_property
+    def _grid(self) -> Finish:
+        name = self._artwork.name("grid")
+        pixels = np.full((64, 64, 4), (216, 216, 216, 255), np.uint8)
+        pixels[1:-1, 1:-1] = 255
+        self._artwork.shaders.append(_shader(name, Stage([self._artwork.add_image(name, pixels)]), Appearance(), True))
+        return Finish(name, is_grid=True)
 
     def _game_finish(self, name: str) -> Finish | None:
         """A material that is named after one of the game's own shaders or textures becomes that."""

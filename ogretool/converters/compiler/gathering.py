@@ -1,6 +1,7 @@
 """A scene's geometry as one array of `TRIANGLE` records."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,12 +16,13 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted
 from ogretool.model.arrays import Array, area_normals, scene_to_level_axes, unit_vectors
 from ogretool.model.level_data import MODEL_KEY
-from ogretool.model.scene import Entity, Scene
+from ogretool.model.scene import Entity, Node, Scene
 from ogretool.resources.bundle import Bundle
 
 WORLD_EDGE = 131072
 _THINNEST = 1e-6
 _LARGEST_UV = 1e6
+_GRID_SQUARE = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,39 +35,46 @@ class Geometry:
 
 
 def gather(bundle: Bundle[Scene], finishes: Finishes, draft: Draft) -> Geometry:
+    batches = [np.zeros(0, TRIANGLE)]
+    objects: dict[tuple[int, int], int] = {}
+    holders: dict[int, Node | None] = {}
+    for part, role in _parts_in_play(bundle):
+        batches.append(_records(part, role, finishes))
+        batches[-1]["object"] = number = objects.setdefault((id(part.node), id(part.object)), len(objects))
+        holders[number] = role.holder
+    everything = np.concatenate(batches, dtype=TRIANGLE)
+    triangles = _in_level_axes(everything, bundle.report)
+    _project_grids(triangles, finishes)
+
+    models: dict[int, int] = {}
+    model_of_object, carried_models = np.full(len(objects), WORLD), range(1, draft.model_count)
+    for number in np.unique(triangles["object"]).tolist():
+        if holder := holders[number]:
+            if id(holder) not in models:
+                carried = holder.user_data.get(MODEL_KEY, WORLD)
+                models[id(holder)] = int(carried) if carried in carried_models else draft.add_model()
+            model_of_object[number] = models[id(holder)]
+    triangles["model"] = model_of_object[triangles["object"]]
+    return Geometry(triangles, models, len(everything) - len(triangles))
+
+
+def _parts_in_play(bundle: Bundle[Scene]) -> Iterator[tuple[Part, Role]]:
     roles = roles_of(bundle.root)
-    batches, objects, holders = [np.zeros(0, TRIANGLE)], dict[tuple[int, int], int](), dict[int, int]()
     lines = markers = 0
     for part in parts_of(instances(bundle, hidden=_has_unseen_parts(bundle.root, roles))):
         role = roles[id(part.node)].with_flags(part.object.user_data)
-        if part.triangles.shape[1] != 3:
-            lines += 1
-        elif role.is_marker:
+        is_hidden = isinstance(part.object, Entity) and not part.object.visible
+        if role.is_marker:
             markers += 1
-        elif not (role.drawn and isinstance(part.object, Entity) and not part.object.visible):
-            batch = _records(part, role, finishes)
-            batch["object"] = objects.setdefault((id(part.node), id(part.object)), len(objects))
-            batch["model"] = holders.setdefault(id(role.holder), len(holders) + 1) if role.holder else WORLD
-            batches.append(batch)
+        elif part.triangles.shape[1] != 3:
+            lines += 1
+        elif not (role.drawn and is_hidden):
+            yield part, role
     if lines:
-        bundle.report.loss(f"a level holds only triangles: left out {counted(lines, 'submesh', 'submeshes')} of others")
+        bundle.report.loss(f"a level cannot hold the lines and points of {counted(lines, 'submesh', 'submeshes')}")
     if markers:
-        message = f"{counted(markers, 'submesh', 'submeshes')} only marked the place of a start, item or target"
+        message = f"left out {counted(markers, 'submesh', 'submeshes')} that only marked a start, an item or a target"
         bundle.report.add("note", "convert/marker-mesh", message)
-    everything = np.concatenate(batches, dtype=TRIANGLE)
-    triangles = _in_level_axes(everything, bundle.report)
-
-    numbers = np.zeros(len(holders) + 1, np.int32)
-    nodes = {
-        holders[id(role.holder)]: role.holder for role in roles.values() if role.holder and id(role.holder) in holders
-    }
-    carried_models = range(1, draft.model_count)
-    for holder in np.setdiff1d(triangles["model"], WORLD).tolist():
-        carried = nodes[holder].user_data.get(MODEL_KEY)
-        numbers[holder] = carried if carried in carried_models else draft.add_model()
-    triangles["model"] = numbers[triangles["model"]]
-    models = {node: int(numbers[holder]) for node, holder in holders.items() if numbers[holder]}
-    return Geometry(triangles, models, len(everything) - len(triangles))
 
 
 def _has_unseen_parts(scene: Scene, roles: dict[int, Role]) -> bool:
@@ -119,6 +128,14 @@ def _in_level_axes(triangles: Array, report: Report) -> Array:
     normals, fronts = unit_vectors(scene_to_level_axes(triangles["normals"])), triangles["front"][:, None]
     triangles["normals"] = np.where(dot(normals, fronts)[..., None] > 0.05, normals, fronts)
     return triangles
+
+
+def _project_grids(triangles: Array, finishes: Finishes) -> None:
+    """The stand-in grid is laid on from the nearest axis, whatever UVs the mesh has."""
+    numbers = [number for number, finish in enumerate(finishes.made) if finish.is_grid]
+    rows = np.flatnonzero(np.isin(triangles["finish"], numbers))
+    others = (np.abs(triangles["front"][rows]).argmax(axis=1)[:, None, None] + np.array([1, 2])) % 3
+    triangles["uvs"][rows] = np.take_along_axis(triangles["corners"][rows], others, axis=2) / _GRID_SQUARE
 
 
 def check_within_world(reach: float, what: str) -> None:

@@ -10,140 +10,110 @@ from ogretool.converters.compiler.assembly import assemble
 from ogretool.converters.compiler.brushes import add_brushes
 from ogretool.converters.compiler.carried import restore
 from ogretool.converters.compiler.draft import WORLD, Draft
-from ogretool.converters.compiler.entities import Placed, add_entities
-from ogretool.converters.compiler.finishes import Finish, Finishes
-from ogretool.converters.compiler.gathering import Geometry, gather
+from ogretool.converters.compiler.entities import add_entities
+from ogretool.converters.compiler.finishes import Finishes
+from ogretool.converters.compiler.gathering import gather
 from ogretool.converters.compiler.light import baked_lightmaps, even_lightmaps, no_lightmaps
-from ogretool.converters.compiler.light.grid import Lattice, choose_cell, even_grid, usable_grid
-from ogretool.converters.compiler.light.sources import EVEN_BRIGHTNESS, Sources, sources_of
+from ogretool.converters.compiler.light.grid import usable_grid
+from ogretool.converters.compiler.light.lamps import lamps_of
+from ogretool.converters.compiler.light.sources import Sources, add_light_grid, sources_of
 from ogretool.converters.compiler.sky import make_room_for_sky, sky_shader, with_sky
-from ogretool.converters.compiler.starts import Room, add_start, lift_stuck_entities
+from ogretool.converters.compiler.starts import add_start, lift_stuck_entities
 from ogretool.converters.compiler.surfaces import add_surfaces
 from ogretool.converters.compiler.survey import Survey
 from ogretool.converters.compiler.visibility import add_tree
-from ogretool.core.errors import AssetError
-from ogretool.core.findings import Report, counted
 from ogretool.core.options import Options
 from ogretool.formats.context import Generated
 from ogretool.formats.registry import Format
 from ogretool.model.arrays import Array
 from ogretool.model.level import PLAYER_STARTS, Level
-from ogretool.model.level_data import CarriedGrid
 from ogretool.model.scene import Scene
 from ogretool.resources.bundle import Bundle
 
 
 def compile_level(bundle: Bundle[Scene], target: Format, options: Options) -> Bundle[Level]:
     """The scene as a level. Its shader script and images are the new bundle's generated files."""
-    report, draft = bundle.report, Draft()
-    report.progress("Gathering faces", 0)
     scene_files = set(bundle.generated.files)
-    bundle = restore(bundle, draft)
-    is_carried = bool(len(draft.faces) or len(draft.brushes))
-    draft.grid = usable_grid(draft.grid, draft.entities[0])
-
-    artwork = Artwork(bundle, taken=[name for name, _, _ in draft.shaders])
-    finishes = Finishes(bundle, artwork)
-    geometry = gather(bundle, finishes, draft)
-    triangles = geometry.triangles
-    _check_not_empty(geometry, is_carried, report)
-    placed = add_entities(draft, bundle.root, geometry.models, report)
-    finishes.report_losses()
-    advice.report_losses(bundle.root, report)
-    advice.check_draft(draft, len(finishes.made), len(placed.entities))
-
-    report.progress("Making brushes", 0.05)
-    starts = [entity.vector("origin") for entity in draft.entities if entity.classname in PLAYER_STARTS]
-    two_sided = _has(triangles, [finish.two_sided for finish in finishes.made])
-    add_brushes(draft, triangles, placed.origins, np.reshape(starts, (-1, 3)))
-
-    report.progress("Baking light", 0.15)
-    sources = sources_of(bundle.root, triangles, finishes.made, draft, options, report)
-    _add_faces(draft, triangles, finishes.made, sources, placed, options, report)
-
-    report.progress("Placing the players", 0.5)
-    assembled = assemble(draft)
-    level = assembled.level
-    walls = _has(triangles, [finish.blocks_sight for finish in finishes.made]) & (triangles["model"] == WORLD)
-    survey = Survey(triangles["corners"][walls], two_sided[walls])
-    player_fits = _place_players(level, placed, survey, triangles, report)
-    sky = None
-    if not is_carried:
-        advice.check_scale(triangles, options.scale, player_fits, report)
-        if survey.is_open(np.array([start.vector("origin") for start in level.player_starts])):
-            sky = sky_shader(bundle, artwork)
-            make_room_for_sky(level)
-
-    report.progress("Lighting the grid", 0.55)
-    level.light_grid = _light_grid(level, draft.grid, sources)
-    report.figures |= advice.closing_figures(level)
-    level = add_tree(level, assembled.opaque_faces, assembled.structural_brushes, options.vis, report)
-    level = with_sky(level, sky) if sky else level
-    report.figures |= advice.closing_figures(level)
-    advice.check_memory(level, report)
-
+    bundle.report.progress("Gathering faces", 0)
+    compilation = _Compilation(bundle, options)
+    level = compilation.run()
     files = {name: data for name, data in bundle.generated.files.items() if name not in scene_files}
-    artwork.add_to(files)
+    compilation.artwork.add_to(files)
     return replace(bundle.with_root(level, "level"), generated=Generated(bundle.generated.names, files=files))
 
 
-def _has(triangles: Array, by_finish: list[bool]) -> Array:
-    """Which triangles are drawn with a finish that has some property."""
-    result: Array = triangles["drawn"] & np.array([*by_finish, False])[triangles["finish"]]
-    return result
+class _Compilation:
+    """Reads the scene when it is made, so that whatever is wrong with it is said before the long stages."""
 
+    def __init__(self, bundle: Bundle[Scene], options: Options) -> None:
+        self._options, self._report = options, bundle.report
+        self._draft = draft = Draft()
+        self._bundle = bundle = restore(bundle, draft)
+        self._is_carried = bool(len(draft.faces) or len(draft.brushes))
+        draft.grid = usable_grid(draft.grid, draft.entities[0])
+        self._lamps = lamps_of(bundle.root, bundle.report) if options.light == "bake" and not draft.grid else []
+        self.artwork = Artwork(bundle, taken=[name for name, _, _ in draft.shaders])
+        self._finishes = Finishes(bundle, self.artwork, evenly_lit=not (self._lamps or draft.grid))
+        geometry = gather(bundle, self._finishes, draft)
+        advice.check_geometry(geometry, self._is_carried, bundle.report)
+        self._triangles = geometry.triangles
+        self._placed = add_entities(draft, bundle.root, geometry.models, bundle.report)
+        self._finishes.report_losses()
+        advice.report_losses(bundle.root, bundle.report)
+        advice.check_draft(draft, len(self._finishes.made), len(self._placed.entities))
 
-def _check_not_empty(geometry: Geometry, is_carried: bool, report: Report) -> None:
-    dropped = counted(geometry.dropped, "triangle")
-    if len(geometry.triangles) or is_carried:
-        if geometry.dropped:
-            report.add("note", "convert/degenerate", f"left out {dropped} without an area")
-    elif geometry.dropped:
-        raise AssetError(f"there is nothing to build a level from: it has only {dropped} without an area (degenerate)")
-    else:
-        missing = [finding.message for finding in report.findings if finding.rule == "convert/missing-mesh"]
-        raise AssetError(
-            ": ".join(["there is nothing to build a level from", *(missing[:1] or ["it has no triangles"])])
+    def run(self) -> Level:
+        draft, report = self._draft, self._report
+        report.progress("Making brushes", 0.05)
+        starts = [entity.vector("origin") for entity in draft.entities if entity.classname in PLAYER_STARTS]
+        add_brushes(draft, self._triangles, self._placed.origins, keep_hollow=np.reshape(starts, (-1, 3)))
+
+        report.progress("Baking light", 0.15)
+        sources = sources_of(
+            self._bundle.root, self._lamps, self._triangles, self._finishes.made, draft, self._options, report
         )
+        self._add_faces(sources)
+        assembled = assemble(draft)
+        level = assembled.level
 
+        report.progress("Placing the players", 0.5)
+        walls = self._drawn_with("blocks_sight") & (self._triangles["model"] == WORLD)
+        survey = Survey(self._triangles["corners"][walls], self._drawn_with("two_sided")[walls])
+        self._place_players(level, survey)
+        sky = self._sky_if_open(level, survey)
 
-def _add_faces(
-    draft: Draft,
-    triangles: Array,
-    finishes: list[Finish],
-    sources: Sources | None,
-    placed: Placed,
-    options: Options,
-    report: Report,
-) -> None:
-    is_lit = _has(triangles, [finish.lit for finish in finishes])
-    if sources and is_lit.any():
-        lit = baked_lightmaps(triangles[is_lit], finishes, sources, options.texel_size, report)
-    else:
-        lit = even_lightmaps(triangles[is_lit])
-    for lightmaps in (lit, no_lightmaps(triangles[triangles["drawn"] & ~is_lit])):
-        add_surfaces(draft, lightmaps, finishes, placed.origins)
+        report.progress("Lighting the grid", 0.55)
+        add_light_grid(level, draft.grid, sources)
 
+        level = add_tree(level, assembled.opaque_faces, assembled.structural_brushes, self._options.vis, report)
+        level = with_sky(level, sky) if sky else level
+        advice.summarise(level, report)
+        return level
 
-def _place_players(level: Level, placed: Placed, survey: Survey, triangles: Array, report: Report) -> bool:
-    """Whether there is room for one."""
-    room = Room(level)
-    lift_stuck_entities(room, placed.entities, report)
-    return bool(level.player_starts) or add_start(level, room, survey, triangles, report)
-
-
-def _light_grid(level: Level, carried: CarriedGrid | None, sources: Sources | None) -> Array:
-    entity, world = level.entities[0], level.models[WORLD]
-    if carried:
-        # The lattice is anchored at the origin, so a larger world only adds points around the old ones.
-        world["min"], world["max"] = (
-            np.minimum(world["min"], carried.minimum),
-            np.maximum(world["max"], carried.maximum),
-        )
-        old, new = Lattice.of(entity, carried.minimum, carried.maximum), Lattice.of(entity, world["min"], world["max"])
-        result: Array = carried.points[old.rows(new.steps())]
+    def _drawn_with(self, quality: str) -> Array:
+        """Which triangles are drawn with a finish that has this quality."""
+        by_finish = np.array([getattr(finish, quality) for finish in self._finishes.made] or [False])
+        result: Array = self._triangles["drawn"] & by_finish[self._triangles["finish"]]
         return result
-    world["min"], world["max"] = np.floor(world["min"]), np.ceil(world["max"])
-    choose_cell(entity, world["min"], world["max"])
-    lattice = Lattice.of(entity, world["min"], world["max"])
-    return sources.grid(lattice) if sources else even_grid(len(lattice.steps()), EVEN_BRIGHTNESS)
+
+    def _add_faces(self, sources: Sources | None) -> None:
+        triangles, finishes, is_lit = self._triangles, self._finishes.made, self._drawn_with("lit")
+        if sources and is_lit.any():
+            lit = baked_lightmaps(triangles[is_lit], finishes, sources, self._options.texel_size, self._report)
+        else:
+            lit = even_lightmaps(triangles[is_lit])
+        for lightmaps in (lit, no_lightmaps(triangles[triangles["drawn"] & ~is_lit])):
+            add_surfaces(self._draft, lightmaps, finishes, self._placed.origins)
+
+    def _place_players(self, level: Level, survey: Survey) -> None:
+        lift_stuck_entities(level, self._placed.entities, self._report)
+        player_fits = bool(level.player_starts) or add_start(level, survey, self._triangles, self._report)
+        if not self._is_carried:
+            advice.check_scale(self._triangles, self._options.scale, player_fits, self._report)
+
+    def _sky_if_open(self, level: Level, survey: Survey) -> str | None:
+        """The sky's shader. An earlier level brings its own sky, or needs none."""
+        if self._is_carried or not survey.is_open(np.array([each.vector("origin") for each in level.player_starts])):
+            return None
+        make_room_for_sky(level)
+        return sky_shader(self._bundle, self.artwork)

@@ -123,9 +123,11 @@ def edge_lengths(corners: Array) -> Array:
 
 def split_long_edges(triangles: Array, longest: float) -> Array:
     """Halve edges until none is longer. Both triangles at an edge halve it alike, so no crack opens."""
-    done = []
+    done: list[Array] = []
     while len(triangles):
-        check_limit("triangles", len(triangles) + sum(map(len, done)), "triangles, once cut to lightmap size,")
+        check_limit(
+            "triangles", len(triangles) + sum(len(each) for each in done), "triangles, once cut to lightmap size,"
+        )
         lengths = edge_lengths(triangles["corners"])
         too_long = lengths.max(axis=1) > longest
         done.append(triangles[~too_long])

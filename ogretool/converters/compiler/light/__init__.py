@@ -26,6 +26,7 @@ _MOST_PAGES = 1024
 _PAGE_TEXELS = LIGHTMAP_SIZE**2
 _PAGES_A_TASK = 2
 _MOST_THREADS = 8
+_FINEST, _COARSEST = 1e-6, 1e6
 _BRIGHTEST = 4
 _DIM = 0.1
 
@@ -60,11 +61,12 @@ def baked_lightmaps(
     triangles: Array, finishes: Sequence[Finish], sources: Sources, texel_size: float, report: Report
 ) -> Lightmaps:
     area = np.linalg.norm(area_normals(triangles["corners"]), axis=1).sum() / 2
-    _check_pages(math.sqrt(area / _PAGE_TEXELS) / texel_size, texel_size)
+    texel_size = min(max(texel_size, _FINEST), _COARSEST)
+    _check_pages(area / _PAGE_TEXELS / texel_size**2, texel_size)
     triangles = split_long_edges(triangles, LONGEST_EDGE * texel_size)
     joints = find_joints(weld(triangles["corners"], triangles["model"]))
     atlas = make_atlas(triangles, joints, texel_size)
-    _check_pages(math.sqrt(len(atlas.owners)), texel_size)
+    _check_pages(len(atlas.owners), texel_size)
 
     light, in_use = _bake_pages(triangles, atlas, finishes, sources, texel_size, report)
     stitch(light, triangles, atlas, smooth_joints(triangles, joints), sources.shadows)
@@ -81,10 +83,10 @@ def baked_lightmaps(
     return Lightmaps(triangles, pages, atlas.pages, (atlas.places + 0.5) / LIGHTMAP_SIZE, corner_light, atlas.charts)
 
 
-def _check_pages(root_of_count: float, texel_size: float) -> None:
-    if root_of_count > math.sqrt(_MOST_PAGES):
-        enough = 2 ** math.ceil(math.log2(texel_size * root_of_count / math.sqrt(_MOST_PAGES / 4)))
-        cause = f"at --texel-size {texel_size:g} the lightmaps need more than the {_MOST_PAGES:,} pages that the engine holds"
+def _check_pages(pages: float, texel_size: float) -> None:
+    if pages > _MOST_PAGES:
+        enough = 2 ** math.ceil(math.log2(texel_size * math.sqrt(pages * 4 / _MOST_PAGES)))
+        cause = f"the lightmaps need at least {pages:,.0f} pages, and the engine holds {_MOST_PAGES:,}"
         raise AssetError(f"{cause}; use --texel-size {enough:g}, or --light none")
 
 

@@ -18,7 +18,7 @@ _BACKS_WHEN_BURIED = 5
 
 
 def direct_light(texels: Texels, lamps: Sequence[Lamp], shadows: Shadows) -> Array:
-    total = np.zeros((len(texels.slots), 3))
+    total = np.zeros((3, len(texels.slots)))
     for lamp in lamps:
         directions, distances, shares = lamp.arriving(texels.points)
         shares = shares * dot(directions, texels.normals).clip(min=0)
@@ -27,15 +27,16 @@ def direct_light(texels: Texels, lamps: Sequence[Lamp], shadows: Shadows) -> Arr
             states = np.zeros(len(shares), np.uint8)
             states[rows] = _LIT + shadows.in_shadow(texels.points[rows], directions[rows], distances[rows])
             shares *= _share_in_the_open(texels, states, lamp, shadows)
-        total += shares[:, None] * lamp.colour
-    return total
+        total += lamp.colour[:, None] * shares
+    return total.T
 
 
 def _share_in_the_open(texels: Texels, states: Array, lamp: Lamp, shadows: Shadows) -> Array:
     """1 or 0 for most texels. Those at the edge of a shadow cast four more rays."""
     result: Array = (states == _LIT).astype(np.float64)
     first, second = texels.neighbours
-    edge = np.unique(texels.neighbours[:, states[first] | states[second] == _LIT | _SHADED])
+    differ = np.flatnonzero(states[first] | states[second] == _LIT | _SHADED)
+    edge = np.flatnonzero(np.bincount(texels.neighbours[:, differ].ravel()))
     points = texels.spread[edge].reshape(-1, 3)
     result[edge] = 1 - shadows.in_shadow(points, *lamp.arriving(points)[:2]).reshape(-1, 4).mean(axis=1)
     return result

@@ -61,7 +61,7 @@ class Lattice:
         if self.size > _MOST_POINTS:
             cause = f"the light grid would have {self.size:,} points, and {_MOST_POINTS:,} fit the engine's memory"
             raise AssetError(f"{cause}; give worldspawn a larger 'gridsize'")
-        result: Array = np.indices(self.counts[::-1]).reshape(3, -1).T[:, ::-1] + self.first
+        result: Array = np.indices(self.counts[::-1].tolist()).reshape(3, -1).T[:, ::-1] + self.first
         return result
 
     def rows(self, steps: Array) -> Array:
@@ -143,5 +143,4 @@ def light_from_grid(grid: Array, lattice: Lattice, points: Array, normals: Array
 
 
 def _is_open(cells: Array) -> Array:
-    result: Array = cells["ambient"].any(axis=1)
-    return result
+    return np.asarray(cells["ambient"].any(axis=1))

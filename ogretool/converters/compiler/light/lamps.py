@@ -15,7 +15,7 @@ FAINTEST = 1 / 2048
 """Light that is weaker is not worth a shadow ray."""
 
 _FAR = 1e7
-_BRIGHTEST = 1e12
+_LARGEST = 1e12
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +35,8 @@ class Lamp:
         directions = offsets / distances[:, None]
         # OGRE's loader makes omitted terms zero, which may leave none at all.
         constant = light.constant if light.constant or light.linear or light.quadratic else 1.0
-        shares = (distances <= light.range) / np.maximum(
-            constant + distances * (light.linear + distances * light.quadratic), 1 / _BRIGHTEST
+        shares = (distances <= min(light.range, _LARGEST)) / np.maximum(
+            constant + distances * (light.linear + distances * light.quadratic), 1 / _LARGEST
         )
         if light.type == "spot":
             inner, outer = (math.cos(min(abs(angle) / 2, math.pi)) for angle in (light.inner_angle, light.outer_angle))
@@ -50,11 +50,15 @@ def lamps_of(scene: Scene, report: Report) -> list[Lamp]:
     lamps, unusable = [], []
     for node, world in scene.placed_nodes():
         for light in (each for each in node.objects if isinstance(each, Light) and each.visible):
-            heading = rotate(world.rotation, FORWARD)
+            facing = rotate(world.rotation, FORWARD)
             colour = [channel * light.power for channel in light.diffuse[:3]]
             shape = (light.constant, light.linear, light.quadratic, light.inner_angle, light.outer_angle, light.falloff)
-            if all(abs(number) < _BRIGHTEST for number in (*world.position, *heading, *colour, *shape)):
-                lamps.append(Lamp(light, np.maximum(colour, 0), *scene_to_level_axes([world.position, heading])))
+            if (
+                all(abs(number) < _LARGEST for number in (*world.position, *facing, *colour, *shape))
+                and light.range >= 0
+            ):
+                position, heading = scene_to_level_axes([world.position, facing]).astype(np.float32)
+                lamps.append(Lamp(light, np.maximum(colour, 0), position, heading))
             else:
                 unusable.append(light.name or node.name)
     if unusable:

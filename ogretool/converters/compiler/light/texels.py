@@ -70,7 +70,7 @@ def interpolated(per_corner: Array, weights: Array) -> Array:
 
 
 def inset(corners: Array, weights: Array) -> Array:
-    """The weights of points moved just far enough in from a triangle's edges to be clear of a wall that stands there."""
+    """The weights of points moved a little in from a triangle's edges, clear of any wall that stands there."""
     opposite = np.roll(edge_lengths(corners), -1, axis=1)
     perimeters = opposite.sum(axis=1, keepdims=True)
     inradii = np.linalg.norm(area_normals(corners), axis=1, keepdims=True) / perimeters
