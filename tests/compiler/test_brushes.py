@@ -22,22 +22,17 @@ def tiles(cells, keep=lambda x, y: True):
     return np.concatenate(list(squares))
 
 
-L_PRISM = np.concatenate(
-    [
-        *(quad((*a, 0), (*b, 0), (*b, 90), (*a, 90)) for a, b in zip(
-            ring := [(0, 0), (300, 0), (300, 100), (100, 100), (100, 300), (0, 300)], ring[1:] + ring[:1], strict=True
-        )),
-        *(quad(*[(*ring[i], z) for i in order[::way]]) for order in ((0, 1, 2, 3), (0, 3, 4, 5))
-          for z, way in ((90, 1), (0, -1))),
-    ]
-)  # fmt: skip
+RING = [(0, 0), (300, 0), (300, 100), (100, 100), (100, 300), (0, 300)]
+L_TOP = np.concatenate([quad(*[(*RING[corner], 90) for corner in half]) for half in ((0, 1, 2, 3), (0, 3, 4, 5))])
+L_SIDES = [quad((*a, 0), (*b, 0), (*b, 90), (*a, 90)) for a, b in zip(RING, RING[1:] + RING[:1], strict=True)]
+L_PRISM = np.concatenate([*L_SIDES, L_TOP, L_TOP[:, ::-1] * (1, 1, 0)])
 SHAPES = {
     "turned box": turned(box((0, 0, 0), (300, 40, 120))),
     "turned room": turned(room((0, 0, 0), (400, 400, 300))),
     "ball": ball((0, 0, 0), 150, rings=6)[0],
     "terrain": terrain(10)[0],
     "closed but concave": turned(L_PRISM),
-    "sheet with two sides": np.concatenate([L_PRISM[12:14], L_PRISM[16:18], L_PRISM[[12, 13, 16, 17], ::-1]]),
+    "sheet with two sides": np.concatenate([L_TOP, L_TOP[:, ::-1]]),
     "floor with holes": turned(tiles(12, lambda x, y: x % 6 < 3 or y % 6 < 3)),
     "almost level floor": floor(4000) @ np.array([[1, 0, 0.0002], [0, 1, 0], [0, 0, 1]]),
     "slivers": turned(np.array([[(0, 0, 0), (900, 0, 0), (450, 0.3, 0)], [(0, 99, 0), (900, 99, 9), (900, 99.2, 9)]])),

@@ -127,7 +127,7 @@ def _in_level_axes(triangles: Array, report: Report) -> Array:
     triangles["colours"] = np.nan_to_num(triangles["colours"]).clip(0, 1)
     normals, fronts = unit_vectors(scene_to_level_axes(triangles["normals"])), triangles["front"][:, None]
     triangles["normals"] = np.where(dot(normals, fronts)[..., None] > 0.05, normals, fronts)
-    return triangles
+    return np.asarray(triangles)
 
 
 def _project_grids(triangles: Array, finishes: Finishes) -> None:

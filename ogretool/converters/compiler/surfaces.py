@@ -7,7 +7,7 @@ import numpy as np
 from ogretool.converters.compiler.draft import Draft
 from ogretool.converters.compiler.faces import triangle_faces
 from ogretool.converters.compiler.finishes import Finish
-from ogretool.converters.compiler.groups import connected, first_rows, label_rows
+from ogretool.converters.compiler.groups import connected, first_rows, halve, label_rows, maxima, minima
 from ogretool.converters.compiler.light import Lightmaps
 from ogretool.converters.compiler.light.grid import light_bytes
 from ogretool.converters.compiler.triangles import find_joints, flat_regions, smooth_joints, weld
@@ -16,7 +16,8 @@ from ogretool.model.level_records import NO_LIGHTMAP, VERTEX
 
 # The engine draws at most 65,536 faces in a frame.
 _MANY_FACES = 16384
-_POOL_SIZE = 256
+_FACE_SIZE = 256
+_FACES_ACROSS = 32
 
 
 def add_surfaces(draft: Draft, lit: Lightmaps, finishes: Sequence[Finish], origins: Array) -> None:
@@ -26,7 +27,7 @@ def add_surfaces(draft: Draft, lit: Lightmaps, finishes: Sequence[Finish], origi
         return
     pages = lit.page_of + len(draft.lightmaps) if lit.pages else np.full(len(triangles), NO_LIGHTMAP)
     draft.lightmaps += lit.pages
-    groups = _face_groups(triangles, lit.charts)
+    groups = _cut_for_culling(_face_groups(triangles, lit.charts), triangles["corners"].mean(axis=1))
     vertices = _vertices(lit, finishes, origins)
     numbers = label_rows(vertices.view(np.uint32).reshape(len(vertices), -1))
     vertices, clockwise = vertices[first_rows(numbers)], numbers.reshape(-1, 3)[:, [0, 2, 1]]
@@ -48,8 +49,19 @@ def _face_groups(triangles: Array, charts: Array | None) -> Array:
     if charts.max() < _MANY_FACES:
         return charts
     is_small = np.bincount(charts)[charts] <= 2
-    cells = np.floor(triangles["corners"].mean(axis=1) / _POOL_SIZE)[first_rows(charts)][charts]
+    cells = np.floor(triangles["corners"].mean(axis=1) / _FACE_SIZE)[first_rows(charts)][charts]
     return label_rows(np.where(is_small, -1, charts), cells)
+
+
+def _cut_for_culling(groups: Array, centres: Array) -> Array:
+    """A face is drawn whole or not at all, so the floor of many rooms must not be one. A quad stays in one piece."""
+    widest = max(_FACE_SIZE, np.ptp(centres, axis=0).max() / _FACES_ACROSS)
+    while True:
+        spreads = (maxima(groups, centres) - minima(groups, centres)).max(axis=1)
+        too_wide = (spreads > widest) & (np.bincount(groups) > 2)
+        if not too_wide.any():
+            return groups
+        groups = halve(groups, too_wide, centres)
 
 
 def _vertices(lit: Lightmaps, finishes: Sequence[Finish], origins: Array) -> Array:
