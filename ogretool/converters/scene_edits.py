@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from ogretool.converters.scene_for_ogre import prepare_for_ogre
 from ogretool.core.findings import Report, counted
 from ogretool.core.options import Options
 from ogretool.formats.numbers import format_float, parse_float
@@ -13,8 +12,6 @@ from ogretool.model.element import Element
 from ogretool.model.scene import Camera, Light, Node, ParticleSystem, Scene, SkyPlane, Target
 from ogretool.model.transform import NO_ROTATION, Quaternion, Transform, Vector, about_axis, float32, multiply
 from ogretool.resources.bundle import Bundle
-
-__all__ = ["edit_scene", "prepare_for_ogre"]
 
 _Z_UP_TO_Y_UP = about_axis((1.0, 0.0, 0.0), -math.pi / 2)
 _TERRAIN_TAGS = ("terrain", "terrainGroup")

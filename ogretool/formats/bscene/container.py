@@ -138,7 +138,8 @@ class Output:
         struct.pack_into("<I", self.body, start - 4, len(self.body) - start)
 
     def file(self) -> bytes:
-        encoded = list(map(encode_name, self.strings))
-        table = struct.pack(f"<{len(encoded)}I", *map(len, encoded)) + b"".join(encoded)
-        checked = struct.pack("<II", _HEADER_BYTES + len(table) + len(self.body), len(encoded)) + table + self.body
+        count, text = len(self.strings), "".join(self.strings)
+        lengths = map(len, self.strings) if text.isascii() else map(len, map(encode_name, self.strings))
+        table = struct.pack(f"<{count}I", *lengths) + encode_name(text)
+        checked = struct.pack("<II", _HEADER_BYTES + len(table) + len(self.body), count) + table + self.body
         return MAGIC + struct.pack("<II", VERSION, zlib.crc32(checked)) + checked

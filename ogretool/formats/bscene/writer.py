@@ -52,15 +52,15 @@ def _write_properties(scene: Scene, output: Output) -> None:
 
 
 def _write_node(node: Node, output: Output) -> None:
-    numbers = (*node.position, *node.rotation, *node.scale)
-    if not isfinite(sum(numbers)):
+    (x, y, z), (qw, qx, qy, qz), (sx, sy, sz) = node.position, node.rotation, node.scale
+    if not isfinite(x + y + z + qw + qx + qy + qz + sx + sy + sz):
         raise OverflowError
     flags = 0
     if node.user_data or node.extension or node.look_target or node.track_target or node.animations:
         flags = _annotation_flags(node) | parts.ANIMATIONS * bool(node.animations)
         flags |= parts.LOOK_TARGET * bool(node.look_target) | parts.TRACK_TARGET * bool(node.track_target)
-    name = output.index_of(node.name)
-    output.body += NODE_RECORD.pack(NODE, flags, name, *numbers, len(node.objects), len(node.children))
+    name, objects, children = output.index_of(node.name), len(node.objects), len(node.children)
+    output.body += NODE_RECORD.pack(NODE, flags, name, x, y, z, qw, qx, qy, qz, sx, sy, sz, objects, children)
     if flags:
         _write_annotations(node, output)
         for target in filter(None, (node.look_target, node.track_target)):
@@ -86,8 +86,8 @@ def _write_plain_entity(thing: SceneObject, output: Output) -> bool:
     if thing.user_data or thing.extension or thing.submesh_materials or thing.variant_of:
         return False
     index_of = output.index_of
-    names = index_of(thing.name), index_of(thing.mesh), index_of(thing.material or "")
-    output.body += ENTITY_RECORD.pack(ENTITY, 0, ENTITY_LENGTH, *names, thing.cast_shadows, thing.visible)
+    name, mesh, material = index_of(thing.name), index_of(thing.mesh), index_of(thing.material) if thing.material else 0
+    output.body += ENTITY_RECORD.pack(ENTITY, 0, ENTITY_LENGTH, name, mesh, material, thing.cast_shadows, thing.visible)
     return True
 
 

@@ -66,7 +66,7 @@ def _sky(reading: Reading, read: Callable[[Reading, Element], Sky], is_loaded: b
         reading.warn("scene/sky-switch", f'OGRE {ogre} shows a <{element.tag}> despite active="false"', element)
     return replace(
         read(reading, element),
-        material=element.attributes.pop("material", DEFAULT_MATERIAL),
+        material=element.attributes.pop("material", "") or DEFAULT_MATERIAL,
         draw_first=reading.flag(element, "drawFirst", True),
         active=active,
         line=element.line,

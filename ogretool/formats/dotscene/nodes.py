@@ -45,7 +45,8 @@ class NodeReader:
         self.ambient: Colour | None = None
 
     def node(self, element: Element, children: list[Node]) -> Node:
-        node = self.reading.node = Node(element.attributes.pop("name", ""), ZERO, NO_ROTATION, UNIT_SCALE, [], children)
+        name = element.attributes.pop("name", "")
+        node = self.reading.node = Node(name, ZERO, NO_ROTATION, UNIT_SCALE, [], children, {}, [])
         node.line = element.line
         if not take_plain_transform(element, node):
             self.transform(element, node)

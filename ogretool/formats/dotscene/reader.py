@@ -4,7 +4,7 @@ from functools import cached_property
 
 from ogretool.core.collector import collector_paused
 from ogretool.core.errors import AssetError
-from ogretool.core.limits import check_limit
+from ogretool.core.limits import check_limit, current_limits
 from ogretool.formats.context import ReadContext
 from ogretool.formats.dotscene.dialects import CONVERTED_FROM, TARGET_OGRE, WRITTEN_BY, choose_dialect
 from ogretool.formats.dotscene.environment import read_environment
@@ -18,8 +18,6 @@ from ogretool.model.scene_names import Clash, SceneNames, name_clashes
 from ogretool.model.scene_targets import apply_look_targets
 from ogretool.model.transform import FORWARD
 
-_NODES_PER_LIMIT_CHECK = 1024
-
 
 def read(data: bytes, context: ReadContext) -> Scene:
     with collector_paused():
@@ -31,7 +29,7 @@ class _SceneReader:
         self.data = data
         self.context = context
         self.scene = Scene()
-        self.count = 0
+        self.count, self.most_objects = 0, current_limits().objects
         # By `id` of an open element: the nodes read below it, or None if it is some game's own element.
         self.children: dict[int, list[Node] | None] = {}
         self.not_loaded: set[int] = set()
@@ -47,7 +45,6 @@ class _SceneReader:
     def read(self) -> Scene:
         self.root = root = parse_xml(self.data, self.context.report, {"node": self._take_node})
         scene, reading = self.scene, self.nodes.reading
-        check_limit("objects", self.count, "nodes and objects")
         reading.node = None
         self._root_attributes(reading)
         self._tree(reading)
@@ -74,7 +71,7 @@ class _SceneReader:
         node = self.nodes.node(element, children)
         siblings.append(node)
         self.count += 1 + len(node.objects)
-        if not len(siblings) % _NODES_PER_LIMIT_CHECK or children:
+        if self.count > self.most_objects:
             check_limit("objects", self.count, "nodes and objects", line=node.line)
         return True
 
@@ -98,9 +95,8 @@ class _SceneReader:
         self.context.version = root.attributes.pop("formatVersion", None)
         if self.context.version is None:
             reading.warn("scene/no-version", "<scene> has no formatVersion, so OGRE loads nothing", root)
-        if root.attributes.get(WRITTEN_BY) == "ogretool":
-            del root.attributes[WRITTEN_BY]
-            root.attributes.pop(TARGET_OGRE, None)
+        for mark in (WRITTEN_BY, TARGET_OGRE):
+            root.attributes.pop(mark, None)
         if dialect.light_axis != FORWARD:
             root.attributes[CONVERTED_FROM] = dialect.name
         if root.attributes.get("upAxis", "").lower() == "z" and reading.options.up_axis is None:

@@ -16,6 +16,7 @@ from ogretool.model.element import Element
 Handler = Callable[[Element, list[Element]], bool]
 """Is given a finished element and its ancestors, root first. True takes the element out of the tree."""
 
+_new = object.__new__
 _CHUNK_BYTES = 1 << 16
 _WIDE_ENCODINGS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -79,8 +80,9 @@ def _needs_repair(data: bytes) -> bool:
 
 def _tag_lines(data: bytes) -> Iterator[int]:
     """The line of each start tag. lxml's own lines are wrong past 65,535."""
-    tags = _NOT_TAGS.sub(lambda match: b"\n" * match[0].count(b"\n"), data)
-    outline = tags.replace(b"</", b"").translate(None, _ALL_BUT_TAG_STARTS_AND_BREAKS)
+    if b"!" in data or b"?" in data:
+        data = _NOT_TAGS.sub(lambda match: b"\n" * match[0].count(b"\n"), data)
+    outline = data.replace(b"</", b"").translate(None, _ALL_BUT_TAG_STARTS_AND_BREAKS)
     return islice(accumulate(map(len, outline.split(b"<")), initial=1), 1, None)
 
 
@@ -120,7 +122,11 @@ class _Builder:
         return self.open[-1].line if self.open else None
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        element = Element(tag, attributes or {}, [], next(self._lines))
+        # Setting the slots here takes a tenth off a large scene's time, against calling the constructor.
+        element = _new(Element)
+        element.tag, element.attributes, element.children = tag, attributes or {}, []
+        element.line = next(self._lines)
+        element.text = element.tail = ""
         ancestors = self.open
         (ancestors[-1] if ancestors else self.document).children.append(element)
         ancestors.append(element)
