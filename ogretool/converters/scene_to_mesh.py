@@ -98,9 +98,9 @@ def _flattened(bundle: Bundle[Scene]) -> Mesh:
 
 
 def _scene_losses(scene: Scene) -> Counter[Noun]:
-    lost: Counter[Noun] = Counter()
+    kinds = (type(each) for _, each in scene.objects(SceneObject))
+    lost: Counter[Noun] = Counter((_WITHOUT_MESH[kind],) for kind in kinds if kind in _WITHOUT_MESH)
     for node in scene.nodes():
-        lost.update((_WITHOUT_MESH[type(each)],) for each in node.objects if type(each) in _WITHOUT_MESH)
         lost["hidden entity", "hidden entities"] += sum(isinstance(e, Entity) and not e.visible for e in node.objects)
         lost[("node animation",)] += len(node.animations)
         lost[("user data value",)] += len(node.user_data) + sum(len(each.user_data) for each in node.objects)

@@ -41,20 +41,18 @@ def cut_runs(data: bytes) -> tuple[bytes, list[Run]]:
     kept: list[bytes] = []
     copied = position = len(data) * (PLACEHOLDER.encode() in data)
     while first := _RECORD.search(data, position):
-        run, end = _run_after(first, data)
-        position = end
+        run, position = _run_after(first, data)
         if run is None:
-            position += _FIRST_WINDOW  # so that an irregular file does not pay for a trial at every record
             continue
-        breaks = b"\n" * data.count(b"\n", first.end(), end)
+        breaks = b"\n" * data.count(b"\n", first.end(), position)
         kept += data[copied : first.end()], f'<{PLACEHOLDER} number="{len(runs)}"/>'.encode(), breaks
         runs.append(run)
-        copied = end
+        copied = position
     return (b"".join([*kept, data[copied:]]) if runs else data), runs
 
 
 def _run_after(first: re.Match[bytes], data: bytes) -> tuple[Run | None, int]:
-    """The records like `first` that follow it, but for the last, and where they end."""
+    """The records like `first` that follow it, but for the last; and where to look for the next run."""
     pieces = first[0].split(b'"')
     opening = pieces[0] + b'"'
     if not data.startswith(opening, first.end()):
@@ -72,7 +70,7 @@ def _run_after(first: re.Match[bytes], data: bytes) -> tuple[Run | None, int]:
         position += size
         window = min(2 * size + _FIRST_WINDOW, _LARGEST_WINDOW)
     if not blocks:
-        return None, first.end()
+        return None, first.end() + _FIRST_WINDOW  # so that an irregular file does not pay for a trial at every record
     tag, keys = _keys(first[0])
     rows = np.concatenate(blocks)
     columns = np.hsplit(rows, np.cumsum([value.count(b" ") + 1 for value in pieces[1:-2:2]], dtype=np.intp))
