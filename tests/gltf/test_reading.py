@@ -10,6 +10,7 @@ from ogretool.core.errors import AssetError, LimitError
 from ogretool.core.limits import Limits, use_limits
 from ogretool.formats.context import ReadContext
 from ogretool.formats.registry import format_named
+from ogretool.model.facing import entity_angles
 from ogretool.model.material import ADD, ALPHA_BLEND
 from ogretool.model.mesh import Operation, Semantic
 from ogretool.model.scene import Camera, Light
@@ -336,3 +337,17 @@ def test_ogre_loads_an_imported_scene(file, tmp_path, probe):
     assert seen["geometry"]["area"] == pytest.approx(6) and seen["geometry"]["centroid"] == pytest.approx(
         [6, 0, 1.5], abs=1e-5
     )
+
+
+def test_a_start_placed_in_blender_makes_a_playable_level(file, tmp_path):
+    file.json["asset"]["generator"] = "Khronos glTF Blender I/O v4.2.57"
+    file.node |= {"rotation": [-QUARTER, 0, 0, QUARTER], "scale": [20, 20, 1], "translation": [-10, 0, 10]}
+    file.json["extensions"] = {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 54351}]}}
+    file.add("nodes", {"translation": [0, 8, 0], "extensions": {"KHR_lights_punctual": {"light": 0}}})
+    file.add("nodes", {"translation": [1, 1, 2], "extras": {"classname": "info_player_deathmatch"}})
+    file.json["scenes"][0]["nodes"] += [1, 2]
+    level = ogretool.load(ogretool.convert(file.save(tmp_path), tmp_path / "a.bsp", scale=32, vis="none").output).root
+    (start,) = level.player_starts
+    assert start.vector("origin") == (32, -64, 32) and entity_angles(start)[1] == 90
+    # Blender shows this lamp, of 1,000 W, at 0.4 of white from 8 m. A level stores a quarter of that.
+    assert level.lightmaps[0].max() == pytest.approx(0.396 * 255 / 4, rel=0.3)

@@ -77,8 +77,13 @@ def test_collision_shows_what_is_not_drawn(tmp_path):
     assert max(bare) - min(bare) < 20 and clipped[0] - clipped[1] > 25
     door = level(tmp_path, entities=[START, {"classname": "func_door", "model": "*1"}], models=[[crate()]])
     assert np.argmax(centre(door, **view)) == 1
-    # A scene's own meshes collide, and the diagonal of a flat square has no line.
-    assert len(np.unique(draw(white_square(), **FACING, mode="collision")[2:-2, 2:-2, 0])) == 1
+
+
+def test_a_scene_collides_as_it_would_once_compiled():
+    bundle = white_square()
+    (grey,) = np.unique(draw(bundle, **FACING, mode="collision")[2:-2, 2:-2, 0])  # a flat square has no diagonal
+    bundle.root.root.children[0].user_data["solid"] = False
+    assert centre(bundle, mode="collision")[0] < 50 < grey
 
 
 def test_a_plan_has_north_up_and_marks_entities(tmp_path):

@@ -60,7 +60,6 @@ def _seen_faces(bundle: Bundle[Level], point: Vector) -> Array:
         bundle.report.add("warning", "convert/outside-level", message)
     seen = np.zeros(len(level.faces), bool)
     seen[queries.faces_in(queries.visible_leaves(point))] = True
-    bundle.report.figures |= {"visible_faces": int(seen.sum()), "faces": len(seen)}
     return seen
 
 

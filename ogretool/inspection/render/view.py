@@ -73,7 +73,7 @@ class View:
 
 
 def choose_view(scene: Scene, parts: list[Part], shot: Shot) -> View:
-    """The view asked for; else the first camera that faces something; else the first player start; else one that frames all."""
+    """The view asked for; else a camera that faces something; else a player start; else one that frames all."""
     if shot.eye is not None:
         eye = np.array(shot.eye, np.float64)
         target = _middle(_finite_points(parts)) if shot.look is None else np.array(shot.look)
