@@ -21,9 +21,9 @@ from ogretool.resources.search import PlaceCache
 
 Role = Literal["asset", "script", "image", "pages", "locations"]
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".gif", ".ppm")
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".gif", ".ppm")
 _SCRIPT_SUFFIXES = (".material", ".program", ".particle")
-_SHARED_SUFFIXES = (".dat", ".xml", ".obj", ".off", ".stl")
+_SHARED_SUFFIXES = (".dat", ".xml", ".obj", ".off")
 """Many programs use these, so such a file is ours only if its content says so."""
 _ENGINE_SUFFIXES = (".scene", ".mesh", ".mesh.xml", ".skeleton", *_SCRIPT_SUFFIXES)
 """Other engines use these too: such a file is ours unless it starts as one of theirs does."""
@@ -47,7 +47,7 @@ class Target:
     role: Role
     config: Config
     roots: tuple[Path, ...] = ()
-    """The folder or resources.cfg that it was found through, and the zips in there. None if it was named."""
+    """The folder or resources.cfg that it was found through, and the zips in there. Empty if it was named."""
     member: str | None = None
 
     @property
@@ -66,9 +66,11 @@ class Target:
 def role_of(name: str) -> Role | None:
     """By a file's name alone."""
     lower = name.lower()
+    if lower.endswith(ARCHIVE_SUFFIXES):
+        return None
     if lower.endswith(_SCRIPT_SUFFIXES):
         return "script"
-    if lower.endswith(IMAGE_SUFFIXES):
+    if lower.endswith(_IMAGE_SUFFIXES):
         return "image"
     return "asset" if format_by_suffix(lower) or lower.endswith(".xml") else None
 
@@ -82,7 +84,7 @@ def is_unrelated(name: str, data: bytes) -> bool:
             return lower.endswith((".xml", ".dat"))
         if lower.endswith(".xml"):
             return known is None or not re.search(rb"formatVersion|<submeshes|<sharedgeometry", head)
-        return known is None and not lower.endswith(".stl") and (b"\0" in head or not re.search(rb"(?m)^v\s", data))
+        return known is None and (b"\0" in head or not re.search(rb"(?m)^v\s", data))
     if known or not lower.endswith(_ENGINE_SUFFIXES):
         return False
     text = decode_text(head).lstrip()[:2048]
@@ -139,7 +141,7 @@ class Discovery:
             raise JobError(error.message, path=root.as_posix()) from error
         archives = [each for each in self._archives_under(root) if self._opens(each)]
         roots = (root, *(each for each in archives if each.suffix.lower() == ".zip"))
-        self._add_files([each for each in files if not each.name.lower().endswith(ARCHIVE_SUFFIXES)], roots)
+        self._add_files(files, roots)
         in_effect: dict[Path, dict[str, Entry]] = {}
         for archive in archives:
             if archive.suffix.lower() == ".pk3" and archive.parent not in in_effect:

@@ -119,6 +119,12 @@ def test_names_stay_plain_text(cli, here, form):
         assert report.startswith("::error file=a\\n%3A%3Ab%2C 100%25.material,line=10,") and "%250A" in report
 
 
+def test_text_holds_no_command_for_a_ci_runner(cli, here):
+    write(here, {"::error::a.material": textured("M", "##[error]b.png")})
+    report = cli("validate", ".").stdout
+    assert report.startswith("./::error::a.material:10") and "##[" not in report
+
+
 def test_the_catalogue(cli):
     rules = all_rules()
     assert len({rule.name for rule in rules}) == len(rules)

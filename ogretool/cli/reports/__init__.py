@@ -36,7 +36,14 @@ def worst_first(findings: list[Finding]) -> list[Finding]:
 
 
 def place_of(finding: Finding) -> str:
-    return printable((finding.path or "") + ("" if finding.line is None else f":{finding.line}"))
+    place = printable((finding.path or "") + ("" if finding.line is None else f":{finding.line}"))
+    # In a CI log, a line that starts with `::` is a command.
+    return "./" + place if place.lstrip().startswith("::") else place
+
+
+def inert(text: str) -> str:
+    """CI runners find the older `##[command]` anywhere in a line of the log."""
+    return text.replace("##[", "## [")
 
 
 def words_of(finding: Finding) -> str:

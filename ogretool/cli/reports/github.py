@@ -3,7 +3,7 @@
 import re
 
 from ogretool.checks.runner import Validation
-from ogretool.cli.reports import Style, listed, place_of, tally, words_of, worst_first
+from ogretool.cli.reports import Style, inert, listed, place_of, tally, words_of, worst_first
 from ogretool.cli.reports.folding import fold
 from ogretool.core.findings import Finding
 from ogretool.core.names import printable
@@ -19,13 +19,8 @@ def render(validation: Validation, style: Style) -> str:
     shown, folds = (findings, []) if style.repeats else fold(findings)
     # A step shows only ten annotations of each level.
     lines = [_annotation(each) for each in worst_first([*validation.failures, *shown])]
-    lines += [f"{each.findings[0].rule}: {_inert(printable(str(each)))}" for each in folds]
+    lines += [f"{each.findings[0].rule}: {inert(printable(str(each)))}" for each in folds]
     return "\n".join([*lines, tally(validation)]) + "\n"
-
-
-def _inert(text: str) -> str:
-    """The runner finds its old `##[command]` syntax anywhere in a line that is no command itself."""
-    return text.replace("##[", "## [")
 
 
 def _annotation(finding: Finding) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from ogretool.checks.runner import Validation
-from ogretool.cli.reports import Style, listed, place_of, tally, words_of
+from ogretool.cli.reports import Style, inert, listed, place_of, tally, words_of
 from ogretool.cli.reports.folding import fold
 from ogretool.cli.terminal import SEVERITY_COLOURS
 from ogretool.core.errors import OgretoolError
@@ -43,7 +43,7 @@ def render(validation: Validation, style: Style) -> str:
         entries = examples(f"{each.rule} in {each.path}" for each in validation.stale)
         amount = counted(len(validation.stale), "stale entry", "stale entries")
         lines.append(printable(f"The baseline has {amount}: {entries}. --prune-baseline removes them."))
-    report = "\n".join(lines) + "\n"
+    report = inert("\n".join(lines) + "\n")
     return report if style.colour else click.unstyle(report)
 
 
@@ -62,7 +62,7 @@ def _excerpt(lines: list[str], finding: Finding) -> list[str]:
 
 
 def _lines_of(path: str) -> list[str]:
-    """None for a binary file, or one that can no longer be read."""
+    """Empty for a binary file, or one that can no longer be read."""
     file = Path(path)
     try:
         holder = next((each for each in file.parents if each.is_file()), None)
