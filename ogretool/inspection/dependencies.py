@@ -8,13 +8,13 @@ from ogretool.resources.dependencies import Dependency, DependencyWalk
 from ogretool.resources.references import drawn_shaders, references_of
 
 
-def describe_dependencies(bundle: Bundle[Any]) -> dict[str, Any]:
+def describe_dependencies(bundle: Bundle[Any], limit: int | None = None) -> dict[str, Any]:
     if bundle.kind == "level":
         rows = _level_rows(bundle)
     else:
         rows = [_row(each) for each in DependencyWalk(bundle).follow(references_of(bundle))]
     statuses = Counter(row["status"] for row in rows)
-    return {"counts": {"dependencies": len(rows), "missing": statuses["missing"]}, "dependencies": rows}
+    return {"counts": {"dependencies": len(rows), "missing": statuses["missing"]}, "dependencies": rows[:limit]}
 
 
 def _row(dependency: Dependency) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from ogretool.model.material import Material, MaterialScript
 from ogretool.resources.bundle import Bundle
 
 
-def describe_script(bundle: Bundle[MaterialScript]) -> dict[str, Any]:
+def describe_script(bundle: Bundle[MaterialScript], limit: int | None = None) -> dict[str, Any]:
     script = bundle.root
     kinds = Counter(each.kind for each in script.definitions)
     materials = [_describe_material(each) for each in script.materials]
@@ -19,7 +19,7 @@ def describe_script(bundle: Bundle[MaterialScript]) -> dict[str, Any]:
             "particle_systems": kinds["particle-system"],
         },
         "imports": [each.name for each in script.imports],
-        "materials": materials,
+        "materials": materials[:limit],
         "definitions": [
             {"kind": each.kind, "name": each.name, "line": each.line}
             for each in script.definitions

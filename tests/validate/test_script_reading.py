@@ -263,7 +263,7 @@ def test_inspect_lists_materials(cli, here):
     assert data["materials"] == [{"name": "Stone", "line": 2, "passes": 1, "textures": ["stone.png"], "programs": []}]
     result = cli("inspect", "a.material")
     assert re.search(r"Stone +2 +1 +stone.png", result.stdout)
-    assert "quota has no value" in result.stderr
+    assert "quota has no value" in result.stderr and "'b.material' is missing" in result.stderr
 
 
 def test_real_scripts_have_no_syntax_error(corpus):

@@ -33,4 +33,4 @@ def _show(data: Data, out: "Console") -> None:
     print_table(out, "Dependencies", ("kind", "name", "found in"), rows)
 
 
-VIEWS = {"deps": View(lambda request: describe_dependencies(request.bundle), _show)}
+VIEWS = {"deps": View(lambda request: describe_dependencies(request.bundle, request.limit), _show)}

@@ -21,4 +21,4 @@ def _show(data: Data, out: "Console") -> None:
     print_findings(Finding(**each) for each in data["findings"])
 
 
-VIEWS = {"summary": View(lambda request: describe_script(request.bundle), _show)}
+VIEWS = {"summary": View(lambda request: describe_script(request.bundle, request.limit), _show)}

@@ -17,4 +17,9 @@ def read(data: bytes, context: ReadContext) -> MaterialScript:
         found = context.open(name)
         return None if found is None else parse_script(found, name)
 
-    return read_definitions(Linker(imported).link(parse_script(data, context.path)), context.report)
+    script = parse_script(data, context.path)
+    for request in script.imports:
+        if imported(request.source) is None:
+            message = f"the imported script '{request.source}' is missing"
+            context.report.add("error", "reference/missing-import", message, line=request.line)
+    return read_definitions(Linker(imported).link(script), context.report)
