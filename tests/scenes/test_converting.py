@@ -138,6 +138,17 @@ def test_submesh_materials_reach_the_screen(tmp_path, materials, has_mesh, mater
         assert (folder / "again.scene").read_bytes() == (tmp_path / "out.scene").read_bytes()
 
 
+def test_a_damaged_mesh_counts_as_not_at_hand(tmp_path):
+    (tmp_path / "m.mesh").write_bytes(b"junk")
+    assert converted(tmp_path, on_node(entity_with({0: "X", 1: "Y"})))[1] == ["scene/submesh-materials"]
+
+
+def test_lost_comments_are_counted(tmp_path):
+    (tmp_path / "a.scene").write_text("<!-- exporter: mine -->" + on_node("<!-- one --><!-- two -->"))
+    (note,) = convert(tmp_path / "a.scene", tmp_path / "b.scene", strict=True).findings
+    assert (note.rule, note.message[-1]) == ("convert/comments", "2")
+
+
 def test_an_entitys_material_goes_into_the_variant(tmp_path):
     save(triangles("A", "B"), tmp_path / "m.mesh")
     scene, _ = converted(tmp_path, on_node(entity_with({1: "Y"}, attributes='material="X"')))

@@ -254,6 +254,12 @@ def test_entities(element, expected):
     assert read_node(element).objects == [expected]
 
 
+@pytest.mark.parametrize("index", ["-1", "0.5"])
+def test_an_index_is_a_whole_number(index):
+    with pytest.raises(AssetError, match="whole number"):
+        read_node(f'<entity><subentity index="{index}"/></entity>')
+
+
 def test_a_games_own_item_is_no_entity():
     node = read_node('<item kind="key"/>')
     assert (node.objects, node.extension.children[0].attributes) == ([], {"kind": "key"})

@@ -4,7 +4,6 @@ import zipfile
 import pytest
 
 from ogretool.converters.jobs import load, save
-from ogretool.resources.scene_places import with_scene_places
 from tests.scenes.helpers import DATA, OGREMAX, document, on_node, triangles
 
 COUNTS = {"nodes": 4, "entities": 1, "lights": 2, "cameras": 1, "billboard_sets": 1, "animations": 1, "unknown": 1}
@@ -34,6 +33,11 @@ def test_the_producer_is_shown(cli, tmp_path):
         json.loads(cli("inspect", tmp_path / "a.scene", "--dialect", "ogitor", "--tree", "--json").stdout)["producer"]
         == "ogitor"
     )
+
+
+def test_terrain_in_a_scene_is_summed_up_too(cli, tmp_path):
+    (tmp_path / "a.scene").write_text(on_node('<userData><property name="terrain.north" data=""/></userData>'))
+    assert "Terrain" in cli("inspect", tmp_path / "a.scene").stdout.splitlines()
 
 
 def test_the_tree(cli):
@@ -67,8 +71,7 @@ def test_the_places_that_a_scene_names_are_searched_within_its_folder(tmp_path):
     locations = "".join(f'<resourceLocation name="{name}"/>' for name in places)
     externals = r'<externals><item><file name="C:\old\scripts.material"/></item></externals>'
     (home / "a.scene").write_text(document(rest=f"<resourceLocations>{locations}</resourceLocations>{externals}"))
-    bundle = load(home / "a.scene")
-    scripts = with_scene_places(bundle.resources, bundle.root).scripts
+    scripts = load(home / "a.scene").resources.scripts
     assert [bool(scripts.material(name)) for name in ("Materials", "packed", "scripts", "outside")] == [
         True,
         True,

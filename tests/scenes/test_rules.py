@@ -46,6 +46,10 @@ def two_nodes(first, second):
 
 
 ENTITY = '<entity name="e" meshFile="m.mesh" {}/>'
+NAMED_ENTITY = '<entity name="{}" meshFile="m.mesh"/>'
+BILLBOARD = '<billboardSet><billboard><rotation {}="9"/></billboard></billboardSet>'
+ATTENUATED = '<light name="l" type="{}"><lightAttenuation range="9"/></light>'
+LOOKING = '<node><lookTarget nodeName="a" {}/></node>'
 SUBENTITY = '<entity name="e" meshFile="m.mesh"><subentity index="0" materialName="{}"/></entity>'
 SPOT = '<light name="l" type="spot">{}</light>'
 CONE = SPOT.format('<lightRange inner="0.1" outer="{}"/>')
@@ -60,10 +64,10 @@ MOVED = '<position x="1" y="0" z="0"/>'
 CASES = [
     Case("scene/no-version", "<scene {}><nodes/></scene>", "", 'formatVersion=""'),
     Case("scene/duplicate-name", on_node('<node name="{}"/>'), "n", "m"),
-    Case("scene/duplicate-name", two_nodes(ENTITY.format(""), '<entity name="{}" meshFile="m.mesh"/>'), "e", "b"),
+    Case("scene/duplicate-name", two_nodes(ENTITY.format(""), NAMED_ENTITY), "e", "b"),
     Case("scene/duplicate-name", two_nodes("<light/>", "<light {}/>"), "", 'name="l"'),
     Case("scene/duplicate-name", on_node(ENTITY.format("") + '<light name="{}"/>'), "e", "l"),
-    Case("scene/duplicate-name", two_nodes(PLANE.format(PLANE_AXES), '<entity name="{}" meshFile="m.mesh"/>'), "p", "e"),
+    Case("scene/duplicate-name", two_nodes(PLANE.format(PLANE_AXES), NAMED_ENTITY), "p", "e"),
     Case("scene/duplicate-name", document('<node name="n"/>', '<camera name="{}"/>'), "n", "c"),
     Case("scene/duplicate-animation", two_nodes(animation(), animation("", 'name="{}" length="1" ' + MODES)), "a", "b"),
     Case("scene/static-flag", on_node(ENTITY), 'static="false"'),
@@ -99,7 +103,7 @@ CASES = [
     Case("scene/ignored-value", document('<node visible="{}"/>'), "false", "true"),
     Case("scene/ignored-value", on_node(MANUAL), "<line/>"),
     Case("scene/ignored-value", on_node(PLANE.format(PLANE_AXES + "<userData>{}</userData>")), '<property name="k"/>'),
-    Case("scene/ignored-value", on_node('<billboardSet><billboard><rotation {}="9"/></billboard></billboardSet>'), "angleX", "angleZ"),
+    Case("scene/ignored-value", on_node(BILLBOARD), "angleX", "angleZ"),
     Case("scene/ignored-value", on_node(ENTITY), 'visible="false"', ogre="1.12"),
     Case("scene/ignored-value", on_node('<light name="l" type="{}"/>'), "rect", "point", ogre="1.12"),
     Case("scene/ignored-animation", on_node("{}"), animation(), ogre="1.12"),
@@ -121,7 +125,7 @@ CASES = [
     Case("scene/axis-swap", on_node('<light name="l" type="{}"/>', BLENDER2OGRE), "directional", "point"),
     Case("scene/z-up", document(root='upAxis="{}"'), "z", "y"),
     Case("scene/object-pose", on_node(SPOT), MOVED),
-    Case("scene/look-space", two_nodes("", MOVED + '<node><lookTarget nodeName="a" {}/></node>'), "", 'relativeTo="world"'),
+    Case("scene/look-space", two_nodes("", MOVED + LOOKING), "", 'relativeTo="world"'),
     Case("scene/absolute-keyframes", on_node(animation('<keyframe time="0"/>'), "{}"), OGREMAX),
     Case("scene/keyframe-order", on_node(animation('<keyframe time="1"/><keyframe time="{}"/>')), "0", "2"),
     Case("scene/keyframe-order", on_node(animation('<keyframe time="1"/><keyframe time="{}"/>')), "1", "2"),
@@ -146,7 +150,7 @@ CASES = [
     Case("scene/default-cone", on_node("{}"), SPOT.format(""), CONE.format(1)),
     Case("scene/user-data-type", properties('<property name="k" type="{}"/>'), "Vector3", "str"),
     Case("scene/no-effect", document(rest="<externals>{}</externals>"), "<item/>"),
-    Case("scene/no-effect", on_node('<light name="l" type="{}"><lightAttenuation range="9"/></light>'), "directional", "spot"),
+    Case("scene/no-effect", on_node(ATTENUATED), "directional", "spot"),
     Case("scene/no-effect", on_node(MOVED + SPOT), MOVED),
     Case("scene/extension-data", on_node("{}"), "<physics/>"),
     Case("scene/terrain-group", document(rest="{}"), '<terrainGroup size="65" worldSize="10"/>'),

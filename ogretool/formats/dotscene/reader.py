@@ -57,6 +57,7 @@ class _SceneReader:
         self.nodes.drop_text(root)
         scene.extension = leftover(root)
         scene.ambient = self.nodes.ambient or scene.ambient
+        self._note_comments()
         self._settle_names()
         for node in apply_look_targets(scene) if self.nodes.has_look_targets else ():
             message = 'OGRE looks past the named target without relativeTo="world", which converting adds'
@@ -137,6 +138,11 @@ class _SceneReader:
             thing = self.nodes.attach(element, self.scene.root, is_loose=True)
             if not is_loaded:
                 self.not_loaded.add(id(thing))
+
+    def _note_comments(self) -> None:
+        if b"!" in self.data and (count := self.data.count(b"<!--", self.data.find(b"<scene"))):
+            message = f"comments are not carried over, and the scene has {count:,}"
+            self.context.report.add("note", "convert/comments", message)
 
     def _settle_names(self) -> None:
         clashes = name_clashes(self.scene)

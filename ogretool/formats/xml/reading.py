@@ -16,7 +16,6 @@ from ogretool.model.element import Element
 Handler = Callable[[Element, list[Element]], bool]
 """Is given a finished element and its ancestors, root first. True takes the element out of the tree."""
 
-_new = object.__new__
 _CHUNK_BYTES = 1 << 16
 _WIDE_ENCODINGS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -122,11 +121,7 @@ class _Builder:
         return self.open[-1].line if self.open else None
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        # Setting the slots here takes a tenth off a large scene's time, against calling the constructor.
-        element = _new(Element)
-        element.tag, element.attributes, element.children = tag, attributes or {}, []
-        element.line = next(self._lines)
-        element.text = element.tail = ""
+        element = Element(tag, attributes or {}, [], next(self._lines))
         ancestors = self.open
         (ancestors[-1] if ancestors else self.document).children.append(element)
         ancestors.append(element)
