@@ -42,10 +42,10 @@ def check_collision(name, path, corners):
 
 
 def check_engines(path):
-    start = ogretool.load(path).root.player_starts[0].vector("origin")
-    seen = run_probe("q3-shot", path, "-r", path.parent, "--spawn", 0, "-o", path.with_suffix(".png"))
+    heights = np.array([start.vector("origin")[2] for start in ogretool.load(path).root.player_starts])
+    seen = run_probe("q3-shot", path, "-r", path.parent, "-o", path.with_suffix(".png"))
     in_ogre = run_probe("bsp", path, "-R", path.parent)
-    fall = start[2] + EYE_HEIGHT - seen["picture"]["eye"][2] if seen["ok"] else np.inf
+    fall = np.abs(heights + EYE_HEIGHT - seen["picture"]["eye"][2]).min() if seen["ok"] else np.inf
     faults = [*seen["errors"], *seen["warnings"], *([] if in_ogre["ok"] else [in_ogre.get("errors")])]
     print(f"{'':20} the player drops {fall:g} units  {faults or ''}", flush=True)
     return fall < 16 and not faults

@@ -7,7 +7,7 @@ from ogretool.core.errors import AssetError
 from ogretool.formats.images import read_image
 from ogretool.formats.quake_shader import parse_shader, split_script
 from ogretool.model.arrays import area_normals, unit_vectors
-from ogretool.model.level_records import NO_LIGHTMAP, FaceType, Surface
+from ogretool.model.level_records import NO_LIGHTMAP, VERTEX_LIT, FaceType, Surface
 from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE, OPAQUE, Material, Pass, TextureUnit
 from ogretool.model.quake_shader import LIGHTMAP
 from ogretool.model.scene import Camera, SkyBox
@@ -55,7 +55,7 @@ def test_faces_keep_the_surface_and_obey_both_engines(lamps):
 def test_very_many_facets_share_faces():
     corners = terrain(100, 16)[0]
     level = compiled(thing(corners, solid=False), start((0, 0, 300))).root
-    assert len(level.faces) < len(corners) / 8
+    assert len(level.faces) < len(corners) / 4
 
 
 def test_the_image_takes_the_diffuse_colour_under_a_lightmap():
@@ -79,6 +79,7 @@ def test_blended_surfaces_are_lit_by_vertex(blend):
     bundle, shader, image = floor_with(Pass([TextureUnit(["a.png"])], blend=blend, cull="none"))
     assert [(stage.blend, stage.colour.kind) for stage in shader.stages] == [(blend, "exactvertex")]
     assert (shader.cull, image[0, 0, 3], bundle.root.vertices["colour"][0, 0]) == ("none", 128, 51)
+    assert bundle.root.faces["lightmap"][0] == VERTEX_LIT
 
 
 @pytest.mark.parametrize(("threshold", "shows"), [(100, True), (150, False)])

@@ -42,8 +42,8 @@ def gather(bundle: Bundle[Scene], finishes: Finishes, draft: Draft) -> Geometry:
         batches.append(_records(part, role, finishes))
         batches[-1]["object"] = number = objects.setdefault((id(part.node), id(part.object)), len(objects))
         holders[number] = role.holder
-    everything = np.concatenate(batches, dtype=TRIANGLE)
-    triangles = _in_level_axes(everything, bundle.report)
+    everything = _finite(np.concatenate(batches, dtype=TRIANGLE), bundle.report)
+    triangles = _in_level_axes(everything)
     _project_grids(triangles, finishes)
 
     models: dict[int, int] = {}
@@ -109,12 +109,16 @@ def _paint(batch: Array, part: Part, finish: Finish) -> None:
         batch["colours"] = part.colours[part.triangles]
 
 
-def _in_level_axes(triangles: Array, report: Report) -> Array:
-    """Those that have an area, with every number finite and every normal usable."""
+def _finite(triangles: Array, report: Report) -> Array:
     finite = np.isfinite(triangles["corners"]).all(axis=(1, 2))
-    if not finite.all():
-        report.loss(f"left out {counted(int((~finite).sum()), 'triangle')} whose corners are not finite numbers")
-        triangles = triangles[finite]
+    if finite.all():
+        return triangles
+    report.loss(f"left out {counted(int((~finite).sum()), 'triangle')} whose corners are not finite numbers")
+    return np.compress(finite, triangles)
+
+
+def _in_level_axes(triangles: Array) -> Array:
+    """Those that have an area, with every other number finite and every normal usable."""
     check_within_world(float(np.abs(triangles["corners"]).max(initial=0)), "the scene")
     triangles["corners"] = corners = scene_to_level_axes(triangles["corners"])
     fronts = area_normals(corners)

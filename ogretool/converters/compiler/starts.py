@@ -102,12 +102,13 @@ def add_start(level: Level, survey: Survey, triangles: Array, report: Report) ->
     report.add("note" if len(places) else "warning", "convert/no-player-start", message)
     report.figures["player_start"] = f"added {outcome}"
 
-    # From the top of a small scene, a level gaze would show only sky.
-    pitch = math.degrees(math.atan2(origin[2] + EYE_HEIGHT - middle[2], math.dist(origin[:2], middle[:2])))
-    looks_down = not is_indoors and pitch > _STEEP_VIEW
-    facing = ("angles", f"{min(pitch, 80):.0f} {yaw:.0f} 0") if looks_down else ("angle", f"{yaw:.0f}")
     place = " ".join(f"{part:.0f}" for part in origin + 0)
-    level.entities.append(LevelEntity([("classname", PLAYER_STARTS[0]), ("origin", place), facing]))
+    pairs = [("classname", PLAYER_STARTS[0]), ("origin", place), ("angle", f"{yaw:.0f}")]
+    # From the top of a small scene, a level gaze would show only sky. OGRE's plugin reads just `angle`.
+    pitch = math.degrees(math.atan2(origin[2] + EYE_HEIGHT - middle[2], math.dist(origin[:2], middle[:2])))
+    if not is_indoors and pitch > _STEEP_VIEW:
+        pairs.append(("angles", f"{min(pitch, 80):.0f} {yaw:.0f} 0"))
+    level.entities.append(LevelEntity(pairs))
     return bool(len(places))
 
 

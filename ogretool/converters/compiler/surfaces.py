@@ -12,10 +12,10 @@ from ogretool.converters.compiler.light import Lightmaps
 from ogretool.converters.compiler.light.grid import light_bytes
 from ogretool.converters.compiler.triangles import find_joints, flat_regions, smooth_joints, weld
 from ogretool.model.arrays import Array
-from ogretool.model.level_records import NO_LIGHTMAP, VERTEX
+from ogretool.model.level_records import NO_LIGHTMAP, VERTEX, VERTEX_LIT
 
 # The engine draws at most 65,536 faces in a frame.
-_MANY_FACES = 16384
+_MANY_FACES = 8192
 _FACE_SIZE = 256
 _FACES_ACROSS = 32
 
@@ -26,6 +26,8 @@ def add_surfaces(draft: Draft, lit: Lightmaps, finishes: Sequence[Finish], origi
     if not len(triangles):
         return
     pages = lit.page_of + len(draft.lightmaps) if lit.pages else np.full(len(triangles), NO_LIGHTMAP)
+    blended = np.array([finish.lit and finish.blended for finish in finishes])[triangles["finish"]]
+    pages = np.where(blended, VERTEX_LIT, pages)
     draft.lightmaps += lit.pages
     groups = _cut_for_culling(_face_groups(triangles, lit.charts), triangles["corners"].mean(axis=1))
     vertices = _vertices(lit, finishes, origins)

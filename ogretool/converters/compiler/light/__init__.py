@@ -11,7 +11,7 @@ from ogretool.converters.compiler.finishes import Finish
 from ogretool.converters.compiler.light.charts import LONGEST_EDGE, Atlas, make_atlas
 from ogretool.converters.compiler.light.grid import light_bytes
 from ogretool.converters.compiler.light.raster import filter_taps
-from ogretool.converters.compiler.light.seams import stitch
+from ogretool.converters.compiler.light.seams import stitch, walled_joints
 from ogretool.converters.compiler.light.sources import EVEN_BRIGHTNESS, Sources
 from ogretool.converters.compiler.light.texels import interpolated, locate_texels
 from ogretool.converters.compiler.triangles import find_joints, smooth_joints, split_long_edges, weld
@@ -65,7 +65,7 @@ def baked_lightmaps(
     _check_pages(area / _PAGE_TEXELS / texel_size**2, texel_size)
     triangles = split_long_edges(triangles, LONGEST_EDGE * texel_size)
     joints = find_joints(weld(triangles["corners"], triangles["model"]))
-    atlas = make_atlas(triangles, joints, texel_size)
+    atlas = make_atlas(triangles, joints, walled_joints(triangles, joints, sources.shadows), texel_size)
     _check_pages(len(atlas.owners), texel_size)
 
     light, in_use = _bake_pages(triangles, atlas, finishes, sources, texel_size, report)

@@ -15,6 +15,7 @@ LONGEST_EDGE = 90
 
 # Texel centres lie a little off the middle of their cells, so that they miss the walls of a scene built on a grid.
 _LATTICE_OFFSET = 0.5 + 1 / 128
+_TEXELS_ACROSS_A_CURVE = 6
 _SMALL_CHART = 1024
 _LEAST_FILL = 0.25
 
@@ -33,7 +34,8 @@ class Atlas:
     """For each texel of each page, a triangle of the chart that it is set aside for, or -1."""
 
 
-def make_atlas(triangles: Array, joints: Joints, texel_size: float) -> Atlas:
+def make_atlas(triangles: Array, joints: Joints, walled: Joints, texel_size: float) -> Atlas:
+    """No chart spans one of the `walled` joints, so that each side of that wall has texels of its own."""
     corners = triangles["corners"]
     charts, normals, curved = _grow_charts(triangles, joints.within(triangles["finish"]))
     # Charts in one plane share one lattice, and so get equal light where they meet.
@@ -41,8 +43,10 @@ def make_atlas(triangles: Array, joints: Joints, texel_size: float) -> Atlas:
     across[np.abs(normals[:, 2]) > 0.9999] = (1, 0, 0)
     along = unit_vectors(np.cross(normals, across))
     axes = np.stack([np.cross(along, normals), along, normals], axis=2)
-    projected = corners @ axes / texel_size - _LATTICE_OFFSET
-    charts = _cut_to_fit(_cut_overlaps(charts, projected, curved), projected[..., :2])
+    projected = corners @ axes / texel_size
+    projected = projected * np.where(curved, _magnifications(charts, projected), 1)[:, None, None] - _LATTICE_OFFSET
+    charts = _cut_at_walls(_cut_overlaps(charts, projected, curved), projected[..., :2], walled)
+    charts = _cut_to_fit(charts, projected[..., :2])
 
     lows, sizes = _boxes(charts, projected[..., :2])
     pages, offsets = _pack(sizes)
@@ -65,6 +69,13 @@ def _grow_charts(triangles: Array, joints: Joints) -> tuple[Array, Array, Array]
     return charts, np.where(curved[:, None], axes, normals[charts]), curved
 
 
+def _magnifications(charts: Array, projected: Array) -> Array:
+    """Shading changes quickly on a small round thing, so its charts get smaller texels."""
+    extents = (maxima(charts, projected.max(axis=1)) - minima(charts, projected.min(axis=1))).max(axis=1)
+    result: Array = (_TEXELS_ACROSS_A_CURVE / extents.clip(min=1)).clip(min=1)[charts]
+    return result
+
+
 def _cut_overlaps(charts: Array, projected: Array, curved: Array) -> Array:
     """Divide the charts that wind over themselves, as a spiral ramp does."""
     rows = np.flatnonzero(curved)
@@ -82,6 +93,19 @@ def _cut_overlaps(charts: Array, projected: Array, curved: Array) -> Array:
     return charts
 
 
+def _cut_at_walls(charts: Array, places: Array, walled: Joints) -> Array:
+    while len((walled := walled.within(charts)).first):
+        spans_a_wall = np.bincount(charts[walled.triangles[0]], minlength=charts.max() + 1) > 0
+        charts = halve(charts, spans_a_wall, _middles(places))
+    return charts
+
+
+def _middles(places: Array) -> Array:
+    """The two halves of a quad have the same one, and so tend to stay together."""
+    result: Array = (places.min(axis=1) + places.max(axis=1)) / 2
+    return result
+
+
 def _cut_to_fit(charts: Array, places: Array) -> Array:
     """Divide the charts that are larger than a page, or that leave most of a large rectangle empty."""
     areas = np.abs(area_normals(np.pad(places, ((0, 0), (0, 0), (0, 1))))[:, 2]) / 2
@@ -92,7 +116,7 @@ def _cut_to_fit(charts: Array, places: Array) -> Array:
         chosen = sparse | (sizes.max(axis=1) > LIGHTMAP_SIZE)
         if not chosen.any():
             return charts
-        charts = halve(charts, chosen, (places.min(axis=1) + places.max(axis=1)) / 2)
+        charts = halve(charts, chosen, _middles(places))
 
 
 def _boxes(charts: Array, places: Array) -> tuple[Array, Array]:

@@ -11,8 +11,15 @@ from ogretool.converters.compiler.triangles import Joints, at_edges
 from ogretool.model.arrays import Array, expand_ranges
 
 _SAMPLES_PER_TEXEL = 2
-_STIFFNESS = 30
-_ROUNDS = 20
+_STIFFNESS = 100
+_ROUNDS = 40
+
+
+def walled_joints(triangles: Array, joints: Joints, shadows: Shadows) -> Joints:
+    """Those between coplanar triangles on which a wall stands, as where the floors of two rooms meet."""
+    first, second = joints.triangles
+    flat = joints.where(dot(triangles["front"][first], triangles["front"][second]) > 0.999)
+    return flat.where(_are_walled(triangles, flat, np.full(len(flat.first), 0.5), shadows))
 
 
 def stitch(light: Array, triangles: Array, atlas: Atlas, smooth: Joints, shadows: Shadows) -> None:
@@ -20,25 +27,34 @@ def stitch(light: Array, triangles: Array, atlas: Atlas, smooth: Joints, shadows
     first, second = smooth.triangles
     seams = smooth.where(atlas.charts[first] != atlas.charts[second])
     spans = at_edges(atlas.places, seams.first, 1) - at_edges(atlas.places, seams.first)
-    counts = (np.linalg.norm(spans, axis=1) * _SAMPLES_PER_TEXEL).astype(np.int64) + 1
+    counts = (np.linalg.norm(spans, axis=1) * _SAMPLES_PER_TEXEL).astype(np.int64) + 2
     along = (expand_ranges(np.zeros_like(counts), counts) + 0.5) / np.repeat(counts, counts)
-    here, own_slots, own_weights = _side(triangles, atlas, np.repeat(seams.first, counts), along)
-    there, other_slots, other_weights = _side(triangles, atlas, np.repeat(seams.second, counts), 1 - along)
-    # The floors of two rooms may meet right under the wall between them.
-    open_ = ~shadows.walled_off(here, there)
-    slots, taps = np.unique(np.hstack([own_slots, other_slots])[open_], return_inverse=True)
-    weights = np.hstack([own_weights, -other_weights])[open_]
+    samples = seams.where(np.repeat(np.arange(len(counts)), counts))
+    is_open = ~_are_walled(triangles, samples, along, shadows)
+    own_slots, own_weights = _taps(atlas, samples.first[is_open], along[is_open])
+    other_slots, other_weights = _taps(atlas, samples.second[is_open], 1 - along[is_open])
+    slots, taps = np.unique(np.hstack([own_slots, other_slots]), return_inverse=True)
+    weights = np.hstack([own_weights, -other_weights])
     for channel in range(3 if len(slots) else 0):
         light[slots, channel] = _solve(light[slots, channel], taps.reshape(-1, 8), weights).clip(min=0)
 
 
-def _side(triangles: Array, atlas: Atlas, edges: Array, along: Array) -> tuple[Array, Array, Array]:
-    """For places along some edges: a point just inside the triangle, and the filter's taps there."""
-    rows = edges // 3
-    weights = np.eye(3)[edges % 3] * (1 - along[:, None]) + np.eye(3)[(edges + 1) % 3] * along[:, None]
-    corners = triangles["corners"][rows]
-    points = interpolated(corners, inset(corners, weights)) + triangles["front"][rows] * 2 * LIFT
-    return points, *filter_taps(atlas.pages[rows], interpolated(atlas.places[rows], weights))
+def _corner_weights(edges: Array, along: Array) -> Array:
+    result: Array = np.eye(3)[edges % 3] * (1 - along[:, None]) + np.eye(3)[(edges + 1) % 3] * along[:, None]
+    return result
+
+
+def _taps(atlas: Atlas, edges: Array, along: Array) -> tuple[Array, Array]:
+    return filter_taps(atlas.pages[edges // 3], interpolated(atlas.places[edges // 3], _corner_weights(edges, along)))
+
+
+def _are_walled(triangles: Array, joints: Joints, along: Array, shadows: Shadows) -> Array:
+    """Whether something blocks the step across each joint, that far along it."""
+    sides = []
+    for edges, shares in ((joints.first, along), (joints.second, 1 - along)):
+        corners, fronts = triangles["corners"][edges // 3], triangles["front"][edges // 3]
+        sides.append(interpolated(corners, inset(corners, _corner_weights(edges, shares))) + fronts * 2 * LIFT)
+    return shadows.walled_off(*sides)
 
 
 def _solve(wanted: Array, taps: Array, weights: Array) -> Array:
