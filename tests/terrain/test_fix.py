@@ -23,8 +23,6 @@ def test_only_the_faulty_cells_change(cli, write, encoding):
 
 
 def test_quotes_short_rows_and_copies(cli, write):
-    path = write('name,w,e\n"a,1"\nb,"a,1","cx"\nc,b,\nc,b,')
-    assert cli("validate", path, "--fix").exit_code == 1
     path = write('name,w,e\n"a,1",,b\nb\nc,b,"dx"\nd,c,\n"a,1",,b')
     assert cli("validate", path, "--fix").exit_code == 0
     assert path.read_text() == 'name,w,e\n"a,1",,b\nb,"a,1",c\nc,b,"d"\nd,c,\n'

@@ -47,8 +47,10 @@ class BrokenLinks:
                 by_block.setdefault((repair.block, self._rule_of(repair)), []).append(repair)
         for group in twins:
             yield from self._duplicates(group, aliases)
+        explained = {self._unknown_name(repair) for same in aliases.values() for repair in same}
         for (name, meant), same in by_name.items():
-            yield self._unknown(name, meant, same)
+            if name not in explained:
+                yield self._unknown(name, meant, same)
         for (block, rule), same in by_block.items():
             message = "; ".join(map(self._wording, same)) + self._play.effect(block)
             directions = tuple(direction for repair in same for direction in repair.directions)
