@@ -34,6 +34,9 @@ if TYPE_CHECKING:
 UserValue = bool | int | float | str
 UserData = dict[str, UserValue]
 
+LONGEST_LABEL = 200
+"""How much of a node's name is repeated in each finding about it, and in each name made from it."""
+
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -230,7 +233,7 @@ class Node:
     @property
     def place(self) -> str:
         """The node as a finding's `where`."""
-        return f"node '{self.name}'" if self.name else "unnamed node"
+        return f"node '{self.name[:LONGEST_LABEL]}'" if self.name else "unnamed node"
 
     @property
     def named_parts(self) -> Sequence[SceneObject | Animation]:

@@ -3,7 +3,17 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ogretool.model.scene import Animation, Entity, ManualGeometry, Node, Plane, Scene, SceneObject, kind_of
+from ogretool.model.scene import (
+    LONGEST_LABEL,
+    Animation,
+    Entity,
+    ManualGeometry,
+    Node,
+    Plane,
+    Scene,
+    SceneObject,
+    kind_of,
+)
 
 Named = Node | SceneObject | Animation
 
@@ -79,6 +89,6 @@ class SceneNames:
         problem, thing = str(clash), clash.thing
         if isinstance(thing, Node):
             thing.renamed_from = thing.name
-        owner = f"{clash.node.name}_" if clash.node.name else prefix
+        owner = f"{clash.node.name[:LONGEST_LABEL]}_" if clash.node.name else prefix
         thing.name = self.unique(thing.name or owner + kind_of(thing).replace(" ", "_"))
         return f"{problem}; converting names it '{thing.name}'"

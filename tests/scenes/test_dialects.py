@@ -355,6 +355,11 @@ def test_names_are_made_unique():
     assert [each.name for node in nodes for each in node.named_parts] == ["x", "x_2", "a", "x_3", "a_3_camera", "a_4"]
 
 
+def test_a_long_name_is_not_repeated_for_each_object():
+    scene, findings = read_with_findings(document(f'<node name="{"x" * 9999}"><light/></node>'))
+    assert max(len(scene.root.children[0].objects[0].name), len(findings[0].where)) < 300
+
+
 def test_sections_that_ogre_skips_are_read():
     scene = read(document('<node name="a"/>', '<nodes><node name="b"/><scale x="2" y="2" z="2"/></nodes>'))
     assert ([node.name for node in scene.root.children], scene.root.scale) == (["a", "b"], (2, 2, 2))
