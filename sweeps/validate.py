@@ -14,6 +14,9 @@ from ogretool.converters.jobs import convert
 from tests.outside import CORPUS, OPENARENA, maps_in_effect, run_probe
 
 TWO_SCREENS = 50
+# The maps of which ioquake3 itself complains.
+ITEMS_IN_SOLID = {"am_galmevish", "ce1m7", "czest3ctf", "fan", "oa_bases7", "oa_dm7", "sleekgrinder"}
+MISSING_IMAGES = {"cbctf1", "oa_bases3p3ta", "oa_spirit3", "ps37ctf"}
 
 
 def errors_in(result):
@@ -26,6 +29,9 @@ def game_misses():
     print(f"OpenArena: {len(lines)} lines. {lines[-2]}")
     if len(lines) > TWO_SCREENS:
         yield "the report is longer than two screens"
+    faulty = {Path(line.partition(":")[0]).stem for line in lines if ": error [" in line}
+    for name in sorted(faulty ^ (ITEMS_IN_SOLID | MISSING_IMAGES)):
+        yield f"validate and the engine disagree on {name}"
 
 
 def converted_misses(names, folder):
@@ -47,7 +53,7 @@ def bundle_misses(folder):
         seen = run_probe("scene", output)
         print(f"{project.name}: {len(seen.get('meshes', ()))} meshes in OGRE")
         yield from errors_in(validate(output.parent))
-        if seen.get("missing_materials") or any("locate" in each["message"] for each in seen["errors"]):
+        if any(seen["missing_materials"]) or any("locate" in each["message"] for each in seen["errors"]):
             yield f"OGRE misses something of {project.name}"
 
 

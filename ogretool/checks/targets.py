@@ -21,7 +21,7 @@ from ogretool.resources.search import PlaceCache
 
 Role = Literal["asset", "script", "image", "pages", "locations"]
 
-_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".gif", ".ppm")
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".gif", ".ppm")
 _SCRIPT_SUFFIXES = (".material", ".program", ".particle")
 _SHARED_SUFFIXES = (".dat", ".xml", ".obj", ".off")
 """Many programs use these, so such a file is ours only if its content says so."""
@@ -70,7 +70,7 @@ def role_of(name: str) -> Role | None:
         return None
     if lower.endswith(_SCRIPT_SUFFIXES):
         return "script"
-    if lower.endswith(_IMAGE_SUFFIXES):
+    if lower.endswith(IMAGE_SUFFIXES):
         return "image"
     return "asset" if format_by_suffix(lower) or lower.endswith(".xml") else None
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ogretool.core.errors import JobError
+from ogretool.core.findings import examples
 from ogretool.formats.text import decode_text
 from ogretool.resources.places import Place, read_file
 
@@ -50,7 +51,11 @@ def _resolve(written: str, kind: str, cfg: Path) -> Path | None:
 
 def places_in_cfg(path: Path, cache: "PlaceCache") -> list[Place]:
     """Like OGRE, this skips locations that do not exist, and does not list the files of subfolders."""
-    found = [location.path for location in locations_in_cfg(path) if location.path]
+    locations = locations_in_cfg(path)
+    if not locations:
+        raise JobError("it has no FileSystem= or Zip= line", path=str(path))
+    found = [location.path for location in locations if location.path]
     if not found:
-        raise JobError("it names no FileSystem or Zip location that exists", path=str(path))
+        names = examples(f"'{each.written}'" for each in locations)
+        raise JobError(f"none of its locations exists: {names}", path=str(path), line=locations[0].line)
     return [cache.folder(each, deep=False) if each.is_dir() else cache.archive(each) for each in found]

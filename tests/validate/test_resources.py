@@ -48,7 +48,7 @@ def test_resources_cfg(here):
     text = "\r\n".join(lines)
     write(here, {"bin/resources.cfg": text, "a.zip": zipped({}), "one/x": "", "two/x": "", "plugins.cfg": "Plugin=A"})
     assert [place.path.name for place in PlaceCache().given(here / "bin/resources.cfg")] == ["one", "a.zip", "two"]
-    with pytest.raises(JobError, match="no FileSystem or Zip"):
+    with pytest.raises(JobError, match="no FileSystem= or Zip="):
         PlaceCache().given(here / "plugins.cfg")
 
 

@@ -44,6 +44,7 @@ CASES = [
     ("file/unreadable", {"wall.mesh": mesh()[:60]}, {"wall.mesh": mesh()}),
     ("file/unreadable", {"pack.zip": b"PK\3\4 cut off"}, {"pack.zip": zipped({"a.txt": ""})}),
     ("file/unreadable", {"other.scene": "<html><body>404</body></html>"}, {"other.scene": scene()}),
+    ("file/unreadable", {"level.scene": scene(entity("stone.png"))}, {"level.scene": scene(entity())}),
     ("file/lfs-pointer", {"wall.mesh": LFS_POINTER}, {"wall.mesh": mesh()}),
     ("file/lfs-pointer", {"stone.png": LFS_POINTER}, {"stone.png": image()}),
     ("file/lfs-pointer", {"pak0.pk3": LFS_POINTER}, {"pak0.pk3": zipped({})}),
@@ -197,6 +198,11 @@ def test_level_budgets(check):
     found = check(level, "maps/room.bsp", select=["budget"], budgets=tight)
     assert {each.rule for each in found} == {f"budget/{name}" for name in tight}
     assert check(level, "maps/room.bsp", select=["budget"], budgets=dict.fromkeys(tight, 1000)) == ()
+
+
+def test_a_level_names_a_damaged_image(check):
+    pk3 = zipped({"maps/room.bsp": level_bytes(room()), "textures/test/wall.jpg": "text", "unused.jpg": "text"})
+    assert [each.path for each in check({"a.pk3": pk3}, select=["image"])] == ["a.pk3/textures/test/wall.jpg"]
 
 
 def test_every_rule_is_tested():

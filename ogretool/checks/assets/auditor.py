@@ -13,6 +13,7 @@ from ogretool.checks.assets.references import reference_findings
 from ogretool.checks.assets.scripts import ScriptFaults
 from ogretool.checks.catalogue import checks_for
 from ogretool.checks.config import Budgets, Config
+from ogretool.checks.targets import IMAGE_SUFFIXES
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
 from ogretool.model.material import Reference
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from ogretool.model.mesh import Mesh
 
 _NEEDING_CODEC = ("TIFF", "WEBP", "PCX")
+_SUFFIXES = {"mesh": (".mesh", ".mesh.xml"), "skeleton": (".skeleton",), "texture": IMAGE_SUFFIXES}
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +153,9 @@ class Auditor:
             scripts = (resources.scripts.compiled(each) for each in meant if _identity(each.path) not in self._checked)
             return [error for script in scripts for error in self._scripts.errors(script, config)], []
         self._used.add(_identity(entry.path))
-        if _identity(entry.path) in self._checked or entry.name.lower().endswith(".skeleton.xml"):
+        name = entry.name.lower()
+        is_what_it_seems = name.endswith(_SUFFIXES.get(kind, ""))
+        if (is_what_it_seems and _identity(entry.path) in self._checked) or name.endswith(".skeleton.xml"):
             return (), []
         if kind in ("texture", "cube-map"):
             return self.image_findings(entry, config), []
@@ -213,9 +217,8 @@ class Auditor:
         for name in drawn_shaders(bundle.root):
             for entry in filter(None, game.images_of(name).values()):
                 self._used.add(_identity(entry.path))
-                # Unpacking a whole game's art would take longer than all other checks together.
-                is_wanted = entry.file.name == entry.name.rpartition("/")[2] or config.budgets.texture_size is not None
-                if is_wanted and _identity(entry.path) not in self._checked:
+                if _identity(entry.path) not in self._checked:
+                    # Decoding a whole game's art would take far longer than all other checks together.
                     yield from self.image_findings(entry, config, decode=False)
 
 
