@@ -360,6 +360,12 @@ def test_a_long_name_is_not_repeated_for_each_object():
     assert max(len(scene.root.children[0].objects[0].name), len(findings[0].where)) < 300
 
 
+def test_ogitors_terrain_group_gets_the_size_that_ogre_reads():
+    scene = read(document(rest='<terrainGroup mapSize="65"><terrain x="0" y="1" dataFile="a.dat"/></terrainGroup>'))
+    group = read(write(scene)).extension.find("terrainGroup")
+    assert (group.attributes, group.children[0].attributes["dataFile"]) == ({"size": "65"}, "a.dat")
+
+
 def test_sections_that_ogre_skips_are_read():
     scene = read(document('<node name="a"/>', '<nodes><node name="b"/><scale x="2" y="2" z="2"/></nodes>'))
     assert ([node.name for node in scene.root.children], scene.root.scale) == (["a", "b"], (2, 2, 2))

@@ -54,6 +54,8 @@ class _SceneReader:
         if lights := take_merged(root, "lights"):
             self._loose_objects(lights, is_read_by_ogre=False)
             put_back(root, lights)
+        for group in root.find_all("terrainGroup"):
+            reading.respell(group, "size", "mapSize")
         self.nodes.drop_text(root)
         scene.extension = leftover(root)
         scene.ambient = self.nodes.ambient or scene.ambient
