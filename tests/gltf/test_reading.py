@@ -351,3 +351,18 @@ def test_a_start_placed_in_blender_makes_a_playable_level(file, tmp_path):
     assert start.vector("origin") == (32, -64, 32) and entity_angles(start)[1] == 90
     # Blender shows this lamp, of 1,000 W, at 0.4 of white from 8 m. A level stores a quarter of that.
     assert level.lightmaps[0].max() == pytest.approx(0.396 * 255 / 4, rel=0.3)
+
+
+def test_what_nodes_share_is_counted_for_each(file, tmp_path):
+    file.json["meshes"][0]["extras"] = {"note": "x" * 12800}
+    file.json["scenes"][0]["nodes"] += [file.add("nodes", {"mesh": 0}) for _ in range(20)]
+    with use_limits(Limits(objects=1000)), pytest.raises(LimitError, match="shared user data"):
+        file.load(tmp_path)
+
+
+def test_one_file_under_many_names_is_counted_for_each(file, tmp_path):
+    (tmp_path / "a.bin").write_bytes(file.buffer.ljust(6000))
+    file.json["buffers"] = [{"uri": "a.bin"}, {"uri": "./a.bin"}]
+    file.json["bufferViews"][1]["buffer"] = 1
+    with use_limits(Limits(file_bytes=10000)), pytest.raises(LimitError, match="buffers and images"):
+        file.load(tmp_path)

@@ -140,7 +140,7 @@ def test_entities_with_their_own_materials_share_vertices(tmp_path):
     red, hidden = Entity("red", "square.mesh", "Red"), Entity("hidden", "square.mesh", None, {0: "Red"}, visible=False)
     materials = [Material(name, [Pass()]) for name in ("Stone", "Red")]
     written = Written(bundle_of(Node("a", objects=[red, hidden]), shown(), materials=materials), tmp_path)
-    first, second = (mesh["primitives"][0] for mesh in written.json["meshes"])
+    first, *_, second = (mesh["primitives"][0] for mesh in written.json["meshes"])
     assert first["attributes"] == second["attributes"] and first["material"] != second["material"]
     assert len(trimesh_triangles(written.path)) == 4
     back = written.back()

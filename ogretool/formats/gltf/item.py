@@ -15,6 +15,7 @@ Choice = TypeVar("Choice", int, str)
 
 # JSON can spell half a surrogate pair. Those that stand for undecodable bytes are kept; no file could hold the rest.
 _STRAY_SURROGATE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
+_LONGEST_NAME = 1024
 _TYPE_NAMES = {dict: "an object", list: "an array", str: "a string", bool: "true or false"}
 
 
@@ -68,6 +69,10 @@ class Item:
 
     def text(self, key: str, default: str = "") -> str:
         return clean_text(self._typed(key, str, default))
+
+    def name(self, default: str = "") -> str:
+        """The name of something that many nodes may share, and so cut to a length that they can all afford."""
+        return self.text("name", default)[:_LONGEST_NAME]
 
     def flag(self, key: str, default: bool = False) -> bool:
         return bool(self._typed(key, bool, default))

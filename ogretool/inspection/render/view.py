@@ -20,7 +20,7 @@ _GAME_FOV, _FRAMING_FOV = 90.0, 40.0
 _FRAME_FILLED = 0.9
 _OGRE_ORTHO_HEIGHT = 1000.0
 _LARGEST = 1e15
-_CAMERAS_TRIED = 4
+_CAMERAS_TRIED, _PARTS_WEIGHED = 4, 256
 _THREE_QUARTERS = unit_vectors(
     np.array([(x, y, z) for y, z, x in itertools.product((0.6, -0.6), (1, -1), (0.75, -0.75))])
 )
@@ -132,7 +132,7 @@ def _framing_view(parts: list[Part], shot: Shot) -> View:
 def _best_side(parts: list[Part]) -> Array:
     """From the front, right and above, unless that shows mostly backs, which are not drawn."""
     shown = np.zeros(len(_THREE_QUARTERS))
-    for part in parts:
+    for part in parts[:: len(parts) // _PARTS_WEIGHED + 1]:
         if part.triangles.shape[1] == 3:
             facing = area_normals(part.positions[part.triangles]) @ _THREE_QUARTERS.T
             shown += np.nan_to_num(facing, posinf=0).clip(min=0).sum(axis=0)

@@ -65,7 +65,7 @@ class _Track:
 def read_animations(document: Document, placed: Mapping[int, Placed]) -> None:
     key_count = 0
     for number, clip in enumerate(document.all("animations")):
-        name = clip.text("name", f"animation{number}")
+        name = clip.name(f"animation{number}")
         by_node = _channels_by_node(document, clip, name)
         samplers = clip.children("samplers")
         animations = []

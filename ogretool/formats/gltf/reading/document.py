@@ -31,7 +31,7 @@ class Document:
         self._lists: dict[str, list[Item]] = {}
         self._buffers: dict[int, memoryview] = {}
         self._files: dict[str, bytes | None] = {}
-        self._numbers_read = 0
+        self._numbers_read = self._bytes_opened = 0
         self._check_support()
 
     def all(self, kind: str) -> list[Item]:
@@ -56,6 +56,8 @@ class Document:
         if uri not in self._files and not _REMOTE.match(uri):
             # Some exporters do not escape a % in a file's name.
             self._files[uri] = self.context.open(file_name_of(uri)) or self.context.open(uri)
+            self._bytes_opened += len(self._files[uri] or b"")
+            check_limit("file_bytes", self._bytes_opened, "bytes of buffers and images", where=item.pointer)
         return self._files.get(uri)
 
     def view(self, item: Item) -> memoryview:

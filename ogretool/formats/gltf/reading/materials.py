@@ -41,11 +41,11 @@ class Materials:
     def name_of(self, item: Item, *, coloured: bool) -> str:
         """The generated material. OGRE needs one of its own for vertices that are `coloured`."""
         if item.extension(OURS).flag("undefined") or not (item.pointer or coloured):
-            return item.text("name", _DEFAULT_MATERIAL)
+            return item.name(_DEFAULT_MATERIAL)
         key = (item.pointer, coloured)
         if key not in self._names:
             names = self._generated.names
-            label = item.text("name") or f"material{item.pointer.rpartition('/')[2]}"
+            label = item.name() or f"material{item.pointer.rpartition('/')[2]}"
             name = self._names[key] = names.material(label.removeprefix(names.stem + "/"))
             self._generated.materials[name] = Material(name, self._passes(item, label, coloured))
             self._renamed.setdefault(label, name)

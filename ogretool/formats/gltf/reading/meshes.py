@@ -32,6 +32,7 @@ class Meshes:
         self._names: dict[tuple[str, bytes], str] = {}
         self._by_geometry: dict[tuple[str, ...], str] = {}
         self._vertices: dict[tuple[str, bool], _Vertices] = {}
+        self._first_materials: dict[str, str | None] = {}
         self._submesh_count = 0
 
     def name_of(self, item: Item, shear: Array | None) -> str:
@@ -40,6 +41,13 @@ class Meshes:
         if key not in self._names:
             self._names[key] = self._read(item) if shear is None else self._sheared(item, shear)
         return self._names[key]
+
+    def first_material(self, item: Item) -> str | None:
+        """The generated material of a mesh that is not itself wanted."""
+        if item.pointer not in self._first_materials:
+            used = (self._materials.item_of(primitive) for primitive in item.children("primitives"))
+            self._first_materials[item.pointer] = next((self._materials.name_of(m, coloured=False) for m in used), None)
+        return self._first_materials[item.pointer]
 
     def _read(self, item: Item) -> str:
         primitives = [each for each in item.children("primitives") if "POSITION" in each.child("attributes")]

@@ -2,6 +2,7 @@
 
 import math
 
+from ogretool.core.limits import check_limit
 from ogretool.formats.gltf.cameras import read_camera
 from ogretool.formats.gltf.extras import read_extras
 from ogretool.formats.gltf.fields import restore_fields
@@ -12,10 +13,11 @@ from ogretool.formats.gltf.reading.materials import Materials
 from ogretool.formats.gltf.reading.meshes import Meshes
 from ogretool.formats.gltf.vocabulary import LIGHTS, OURS
 from ogretool.model.arrays import Array
-from ogretool.model.scene import Camera, Entity, Light, Node, Plane, SceneObject
+from ogretool.model.scene import Camera, Entity, Light, Node, Plane, SceneObject, UserData
 
 # Blender's exporter turns the watts that it shows as white into lumens.
 _BLENDER_LUMENS_PER_WATT = 683
+_USUAL_EXTRA = 128  # characters; a longer one counts as several
 
 
 class Objects:
@@ -24,6 +26,8 @@ class Objects:
         self._materials = Materials(document)
         self._meshes = Meshes(document, self._materials)
         self._white = math.pi * (_BLENDER_LUMENS_PER_WATT if "Blender" in document.generator else 1)
+        self._extras: dict[str, UserData] = {}
+        self._extras_handed_out = 0
 
     def attach(self, node: Node, item: Item, helpers: list[Item], shear: Array | None) -> None:
         """Give a node its user data and objects: its own, and those of the helper nodes that hold one each."""
@@ -43,6 +47,15 @@ class Objects:
                 found.append((kept.integer("order", 0), thing))
         node.objects += [thing for _, thing in sorted(found, key=lambda pair: pair[0])]
 
+    def _shared_extras(self, item: Item) -> UserData:
+        """A copy of the extras of a mesh, light or camera, for one of the nodes that share it."""
+        if item.pointer not in self._extras:
+            self._extras[item.pointer] = read_extras(item)
+        extras = self._extras[item.pointer]
+        self._extras_handed_out += sum(1 + len(f"{key}{value}") // _USUAL_EXTRA for key, value in extras.items())
+        check_limit("objects", self._extras_handed_out, "items of shared user data", where=item.pointer)
+        return dict(extras)
+
     def _entity(self, carrier: Item, kept: Item, shear: Array | None) -> Entity | Plane | None:
         holder = carrier if "mesh" in carrier else kept
         mesh = self._document.follow(holder, "mesh", "meshes") if "mesh" in holder else None
@@ -52,7 +65,7 @@ class Objects:
             return None
         entity = Entity(carrier.text("name"), kept.text("mesh_file"))
         if mesh is not None:
-            entity.mesh, entity.user_data = self._meshes.name_of(mesh, shear), read_extras(mesh)
+            entity.mesh, entity.user_data = self._meshes.name_of(mesh, shear), self._shared_extras(mesh)
         if "skin" in carrier:
             self._document.losses.add("the skin of {} is left out", "node", entity.name)
         restore_fields(entity, kept)
@@ -64,8 +77,8 @@ class Objects:
     def _plane(self, kept: Item, mesh: Item) -> Plane:
         plane = Plane()
         restore_fields(plane, kept)
-        for primitive in mesh.children("primitives") if plane.material else ():
-            plane.material = self._materials.name_of(self._materials.item_of(primitive), coloured=False)
+        if plane.material:
+            plane.material = self._meshes.first_material(mesh) or plane.material
         return plane
 
     def _material(self, kept: Item) -> str:
@@ -77,7 +90,7 @@ class Objects:
             return None
         item = self._document.follow(holder, "light", "lights")
         light = read_light(item, self._white)
-        light.name, light.user_data = item.text("name", carrier.text("name")), read_extras(item)
+        light.name, light.user_data = item.name(carrier.text("name")), self._shared_extras(item)
         restore_fields(light, kept)
         return light
 
@@ -86,6 +99,6 @@ class Objects:
             return None
         item = self._document.follow(carrier, "camera", "cameras")
         camera = read_camera(item)
-        camera.name, camera.user_data = item.text("name", carrier.text("name")), read_extras(item)
+        camera.name, camera.user_data = item.name(carrier.text("name")), self._shared_extras(item)
         restore_fields(camera, kept)
         return camera

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ogretool.core.limits import check_limit
 from ogretool.formats.gltf.colours import to_linear
 from ogretool.formats.gltf.vocabulary import OPERATIONS, TRIANGLES, Json
 from ogretool.formats.gltf.writing.builder import INDICES, VERTICES, Builder
@@ -21,11 +22,12 @@ class Meshes:
     def __init__(self, builder: Builder, materials: Materials) -> None:
         self._builder = builder
         self._materials = materials
-        self._meshes: dict[tuple[Mesh, tuple[str, ...]], int | None] = {}
+        self._meshes: dict[tuple[object, ...], int | None] = {}
         self._labels: dict[Mesh, str] = {}
         self._attributes: dict[VertexData, Json] = {}
         self._colours: dict[tuple[VertexData, bool, bool], Json] = {}
         self._indices: dict[SubMesh, Json | None] = {}
+        self._submesh_count = self._corner_count = 0
 
     def index_of(self, entity: Entity) -> int | None:
         """The glTF mesh that looks as this entity does; None if its mesh is missing or draws nothing."""
@@ -37,10 +39,12 @@ class Meshes:
         if mesh not in self._labels:
             file_name = entity.mesh.replace("\\", "/").rpartition("/")[2] if isinstance(entity.mesh, str) else None
             self._labels[mesh] = entity.name if file_name is None else stem_of(file_name)
+            self._corner_count += sum(map(mesh.corner_count, mesh.submeshes))
+            check_limit("triangles", self._corner_count // 3, "triangles in all meshes")
             self._note_losses(mesh)
-        key = (mesh, tuple(entity.material_of(number, each.material) for number, each in enumerate(mesh.submeshes)))
+        key = (mesh, entity.material, *entity.submesh_materials.items())
         if key not in self._meshes:
-            self._meshes[key] = self._write(*key)
+            self._meshes[key] = self._write(mesh, entity)
         return self._meshes[key]
 
     def _find(self, name: str | Mesh) -> Mesh | None:
@@ -49,11 +53,13 @@ class Meshes:
         assets = self._builder.context.assets
         return PREFABS[name]() if name in PREFABS else assets.mesh(name) if assets else None
 
-    def _write(self, mesh: Mesh, materials: tuple[str, ...]) -> int | None:
-        drawn = [
-            self._primitive(mesh, submesh, material)
-            for submesh, material in zip(mesh.submeshes, materials, strict=True)
-        ]
+    def _write(self, mesh: Mesh, entity: Entity) -> int | None:
+        self._submesh_count += len(mesh.submeshes)
+        check_limit("objects", self._submesh_count, "submeshes, once for each set of materials,")
+        drawn = (
+            self._primitive(mesh, submesh, entity.material_of(number, submesh.material))
+            for number, submesh in enumerate(mesh.submeshes)
+        )
         primitives = [primitive for primitive in drawn if primitive]
         return (
             self._builder.add("meshes", {"name": self._labels[mesh], "primitives": primitives}) if primitives else None
@@ -69,12 +75,12 @@ class Meshes:
         if vertices not in self._attributes:
             self._attributes[vertices] = self._write_vertices(vertices, self._labels[mesh])
         material = self._materials.named(material_name)
-        attributes = self._attributes[vertices] | self._colour_attributes(vertices, material)
-        for number in range(material.uv_sets):
-            # OGRE gives a texture the first UV set when the one that it asks for is absent.
-            if f"TEXCOORD_{number}" not in attributes:
-                first = attributes["TEXCOORD_0"] if number else self._floats(np.zeros((vertices.count, 2)))
-                attributes[f"TEXCOORD_{number}"] = first
+        own = self._attributes[vertices]
+        if material.uv_sets and "TEXCOORD_0" not in own:
+            own["TEXCOORD_0"] = self._floats(np.zeros((vertices.count, 2)))
+        # OGRE gives a texture the first UV set when the one that it asks for is absent.
+        stand_ins = {f"TEXCOORD_{number}": own["TEXCOORD_0"] for number in range(material.uv_sets)}
+        attributes = stand_ins | own | self._colour_attributes(vertices, material)
         primitive = {"attributes": attributes, **topology, "material": material.index}
         if submesh.name is not None:
             self._builder.keep(primitive, {"name": submesh.name})
