@@ -24,12 +24,12 @@ def errors_in(result):
 
 
 def game_misses():
-    report = subprocess.run([*OGRETOOL, "validate", "."], cwd=OPENARENA, capture_output=True, text=True, check=False)
+    report = subprocess.run([*OGRETOOL, "validate", OPENARENA], capture_output=True, text=True, check=False)
     lines = report.stdout.splitlines()
     print(f"OpenArena: {len(lines)} lines. {lines[-2]}")
     if len(lines) > TWO_SCREENS:
         yield "the report is longer than two screens"
-    faulty = {Path(line.partition(":")[0]).stem for line in lines if ": error [" in line}
+    faulty = {Path(line.partition(": ")[0]).stem for line in lines if ": error [" in line}
     for name in sorted(faulty ^ (ITEMS_IN_SOLID | MISSING_IMAGES)):
         yield f"validate and the engine disagree on {name}"
 

@@ -44,7 +44,7 @@ CASES = [
     ("file/unreadable", {"wall.mesh": mesh()[:60]}, {"wall.mesh": mesh()}),
     ("file/unreadable", {"pack.zip": b"PK\3\4 cut off"}, {"pack.zip": zipped({"a.txt": ""})}),
     ("file/unreadable", {"other.scene": "<html><body>404</body></html>"}, {"other.scene": scene()}),
-    ("file/unreadable", {"level.scene": scene(entity("stone.png"))}, {"level.scene": scene(entity())}),
+    ("image/unreadable", script(textured(texture="wall.mesh")), script(textured())),
     ("file/lfs-pointer", {"wall.mesh": LFS_POINTER}, {"wall.mesh": mesh()}),
     ("file/lfs-pointer", {"stone.png": LFS_POINTER}, {"stone.png": image()}),
     ("file/lfs-pointer", {"pak0.pk3": LFS_POINTER}, {"pak0.pk3": zipped({})}),

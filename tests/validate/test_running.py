@@ -110,6 +110,12 @@ def test_the_report_does_not_depend_on_the_job_count(cli, here):
     assert json.loads(report)["summary"]["errors"] == 71
 
 
+def test_a_circle_of_imports_is_the_same_from_any_start(check):
+    circle = {f"{name}.material": f"import * from {other}.material" for name, other in ("ab", "bc", "cd", "db")}
+    for start in circle:
+        assert [each.path for each in check(circle, start)] == ["b.material", "c.material", "d.material"]
+
+
 def test_a_shared_mesh_is_read_once(here, monkeypatch):
     from ogretool.checks.assets import auditor
 

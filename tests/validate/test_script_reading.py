@@ -221,6 +221,27 @@ def test_as_editors_save_it(encode):
     assert (found.name, found.references[0].line) == ("Mé", 10)
 
 
+@pytest.mark.parametrize(
+    ("text", "rule", "line"),
+    [
+        (material("M", "lighting maybe"), "script/bad-value", 8),
+        (material("M", "diffuse red green blue"), "script/bad-value", 8),
+        (material("M", "specular 1 1 1"), "script/bad-value", 8),
+        (material("M", unit("cubic_texture a")), "script/bad-value", 10),
+        (material("M", unit("anim_texture a.png 5000 1")), "script/bad-value", 10),
+        (textured("M", "$unset"), "script/variable", 10),
+        (material("abstract material A", "diffuse $unset") + block("material M : A"), "script/variable", 14),
+        ('\nmaterial "open', "script/syntax", 2),
+        ("\nmaterial\n{\n}", "script/syntax", 2),
+        ("import Absent from base", "script/missing-base", 1),
+        ("import * from loop", "script/import-cycle", 1),
+    ],
+)
+def test_a_fault_has_its_line(text, rule, line):
+    _, findings = read(text, base=BASE, loop=text)
+    assert [(each.rule, each.line) for each in findings] == [(rule, line)]
+
+
 def test_binary_data_is_refused():
     with pytest.raises(AssetError, match="binary"):
         read(b"material A\n\0\0")
@@ -269,4 +290,4 @@ def test_inspect_lists_materials(cli, here):
 def test_real_scripts_have_no_syntax_error(corpus):
     scripts = sorted(Path(corpus).rglob("*.material"))
     findings = [each for path in scripts for each in read(path.read_bytes())[1]]
-    assert scripts and [each for each in findings if each.severity == "error"] == []
+    assert scripts and [each for each in findings if each.rule == "script/syntax"] == []

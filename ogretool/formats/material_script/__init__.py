@@ -22,4 +22,7 @@ def read(data: bytes, context: ReadContext) -> MaterialScript:
         if imported(request.source) is None:
             message = f"the imported script '{request.source}' is missing"
             context.report.add("error", "reference/missing-import", message, line=request.line)
-    return read_definitions(Linker(imported).link(script), context.report)
+    linked = Linker(imported).link(script)
+    others = dict.fromkeys(other for _, other in linked.all_imports())
+    context.report.findings += [each for other in others for each in other.findings if each.severity == "error"]
+    return read_definitions(linked, context.report)

@@ -4,6 +4,7 @@ from collections import ChainMap, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
+from ogretool.core.errors import LimitError
 from ogretool.core.findings import Finding
 from ogretool.core.limits import check_limit
 from ogretool.formats.material_script.syntax import DEEPEST_BLOCK, Block, Import, Property, Script, Variable, unquoted
@@ -52,17 +53,34 @@ class Linker:
         self._done: dict[Script, Linked] = {}
 
     def link(self, script: Script) -> Linked:
-        chain = {script: iter(script.imports)}
-        while script not in self._done:
-            current = next(reversed(chain))
-            request = next(chain[current], None)
-            if request is None:
-                self._done[current] = self._link_one(current)
-                del chain[current]
-            elif (other := self._imported(request.source)) and other not in self._done and other not in chain:
-                check_limit("nesting", len(chain), "nested imports", path=current.path, line=request.line)
-                chain[other] = iter(other.imports)
+        for circle in self._circles(script):
+            try:
+                self._done |= {member: self._link_one(member) for member in circle}
+            except LimitError as error:
+                # Kept, so that each script that imports this one does not do all that work again.
+                self._done |= {member: Linked(member, findings=[error.finding]) for member in circle}
+                raise
         return self._done[script]
+
+    def _circles(self, script: Script) -> Iterator[list[Script]]:
+        """Strongly connected groups, imported ones first. They are the same whichever script is asked for first."""
+        chain = [] if script in self._done else [(script, iter(script.imports))]
+        unfinished, starts = {script: 0}, [0]
+        while chain:
+            current, requests = chain[-1]
+            request = next(requests, None)
+            if request is None:
+                chain.pop()
+                if starts[-1] == unfinished[current]:
+                    yield [unfinished.popitem()[0] for _ in range(starts.pop(), len(unfinished))]
+            elif (other := self._imported(request.source)) in unfinished:
+                while starts[-1] > unfinished[other]:
+                    starts.pop()
+            elif other and other not in self._done:
+                check_limit("nesting", len(chain), "nested imports", path=current.path, line=request.line)
+                starts.append(len(unfinished))
+                unfinished[other] = starts[-1]
+                chain.append((other, iter(other.imports)))
 
     def _link_one(self, script: Script) -> Linked:
         linked = Linked(script, findings=list(script.findings))
