@@ -1,0 +1,57 @@
+"""A mesh as parts. Vertex data is given corner by corner, as it is drawn, since formats number vertices differently."""
+
+import numpy as np
+
+from ogretool.core.limits import check_limit
+from ogretool.inspection.facts.fields import Facts, Part, part_of
+from ogretool.model.mesh import OPERATION_NAMES, Mesh, Semantic, SubMesh
+from ogretool.model.mesh_extras import LodIndices
+
+_STORAGE = ("vertices", "indices", "operation", "wide_indices", "line", "offset")
+_FROM_WEIGHTS = (Semantic.BLEND_WEIGHTS, Semantic.BLEND_INDICES)
+_PRIMITIVES = {1: "points", 2: "lines", 3: "triangles"}
+
+
+def mesh_parts(mesh: Mesh) -> list[Part]:
+    columns = sum(mesh.corner_count(each) * len(mesh.vertices_of(each).elements) for each in mesh.submeshes)
+    check_limit("triangles", columns // 12, "triangles' worth of vertex data")
+    whole = part_of("mesh", mesh, skip=("submeshes", "shared_vertices", "bounds", "edge_lists", "lods"))
+    if not mesh.lods:
+        del whole.facts["lod_strategy"]
+    bounds = mesh.bounds or mesh.measure_bounds()
+    whole.details = {"minimum": bounds.minimum, "maximum": bounds.maximum, "edge_lists": len(mesh.edge_lists) or None}
+    if mesh.shared_vertices:
+        whole.details["shared_vertices"] = mesh.shared_vertices.count
+        if len(mesh.shared_vertices.weights):
+            whole.facts["bone_weights"] = np.sort(mesh.shared_vertices.weights)
+    parts = [whole, *(_submesh_part(mesh, number, each) for number, each in enumerate(mesh.submeshes))]
+    for number, level in enumerate(mesh.lods, start=1):
+        parts.append(part_of(f"level of detail {number}", level, skip=("submeshes",)))
+        parts[-1].facts |= _lod_indices(level.submeshes)
+    return parts
+
+
+def _lod_indices(submeshes: list[LodIndices]) -> Facts:
+    check_limit("triangles", sum(each.count for each in submeshes) // 3, "triangles")
+    return {f"indices[{number}]": each.indices for number, each in enumerate(submeshes)}
+
+
+def _submesh_part(mesh: Mesh, number: int, submesh: SubMesh) -> Part:
+    part = part_of(f"submesh {number}", submesh, skip=_STORAGE)
+    vertices, primitives = mesh.vertices_of(submesh), mesh.primitives_of(submesh)
+    corners = primitives.ravel() if len(primitives) else mesh.order_of(submesh)
+    part.facts[_PRIMITIVES[primitives.shape[1]] if len(primitives) else "indices"] = len(primitives) or len(corners)
+    for element in sorted(vertices.elements, key=lambda each: (each.semantic, each.index)):
+        if not (element.semantic in _FROM_WEIGHTS and len(vertices.weights)):
+            part.facts[element.label] = element.floats()[corners]
+    part.details = {"operation": OPERATION_NAMES.get(submesh.operation), "index_bits": submesh.index_bits}
+    if submesh.vertices:
+        part.details["vertices"] = vertices.count
+        if len(vertices.weights):
+            part.facts["bone_weights"] = np.sort(vertices.weights)
+    return part
+
+
+def mesh_facts(mesh: Mesh) -> Facts:
+    """For a mesh that a scene holds within it."""
+    return {f"{part.label} {key}": value for part in mesh_parts(mesh) for key, value in part.facts.items()}
