@@ -143,8 +143,9 @@ def _project_grids(triangles: Array, finishes: Finishes) -> None:
 
 
 def check_within_world(reach: float, what: str) -> None:
-    if not reach < WORLD_EDGE:
-        factor = 10.0 ** math.floor(math.log10(WORLD_EDGE / 2 / reach)) if math.isfinite(reach) else 0
-        remedy = f", or multiply --scale by {factor:g}" if factor else ""
-        cause = f"{what} reaches {reach:,.6g} units from the origin, and a level ends at {WORLD_EDGE:,}"
-        raise AssetError(f"{cause}; move it closer{remedy}")
+    if not math.isfinite(reach):
+        raise AssetError(f"the position of {what} is not a finite number")
+    if reach >= WORLD_EDGE:
+        factor = 10.0 ** math.floor(math.log10(WORLD_EDGE / 2 / reach))
+        cause = f"{what} reaches {reach:,.7g} units from the origin, and a level ends at {WORLD_EDGE:,}"
+        raise AssetError(f"{cause}; move it closer, or multiply --scale by {factor:g}")

@@ -12,6 +12,7 @@ from ogretool.model.arrays import Array, area_normals
 _MOST_TRIANGLES = 4096
 _DEEPEST_DENT = 0.05
 _THINNEST = 0.001
+_ROOM_FOR_A_PLAYER = 15
 
 
 def convex_solids(triangles: Array, keep_hollow: Array) -> Array:
@@ -57,7 +58,7 @@ def _closed_runs(pieces: Array, twists: Array) -> Iterator[Array]:
 
 
 def _are_solid(triangles: Array, shells: Array, keep_hollow: Array) -> Array:
-    """Which closed shells face outwards, are convex, and hold none of some points."""
+    """Which closed shells face outwards, are convex, and have no room for a player around any of some points."""
     corners, fronts = triangles["corners"], triangles["front"]
     hulls = Hulls(corners.reshape(-1, 3), np.repeat(shells, 3))
     distances = dot(fronts, corners[:, 0])
@@ -68,5 +69,5 @@ def _are_solid(triangles: Array, shells: Array, keep_hollow: Array) -> Array:
     tolerance = np.minimum(_DEEPEST_DENT, 2 * thickness / hulls.sizes)
     solid: Array = (thickness > _THINNEST) & (maxima(shells, hulls.reach(fronts, shells) - distances) < tolerance)
     for point in keep_hollow:
-        solid &= minima(shells, distances - fronts @ point) <= 0
+        solid &= minima(shells, distances - fronts @ point) < _ROOM_FOR_A_PLAYER
     return solid
