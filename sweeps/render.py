@@ -7,17 +7,15 @@ import sys
 from pathlib import Path
 
 import ogretool
-from ogretool.core.options import Options
 from ogretool.formats.images import write_image
 from ogretool.inspection.render.picture import draw_picture
-from ogretool.inspection.render.shot import Shot
 from sweeps.level_pictures import judge_pictures, original_picture
 from tests.outside import compare_pictures, maps_in_effect
 
 
 def check_map(name, archive, folder):
     original, picture = original_picture(name, archive, folder), folder / f"{name}.png"
-    picture.write_bytes(write_image(draw_picture(ogretool.load(archive, map=name), Shot(), Options())))
+    picture.write_bytes(write_image(draw_picture(ogretool.load(archive, map=name))))
     result = compare_pictures(original, picture)
     print(f"{name:18} gap {result['gap']:5.2f}  edges {result['edges']:.3f}", flush=True)
     return result

@@ -92,7 +92,7 @@ def _picture(bundle: "Bundle[Any]", shot: Shot, options: Options, size: tuple[in
         return draw_map(bundle, options, svg, size)
     if svg:
         raise JobError("only the map of a terrain graph can be an .svg; write a .png")
-    return write_image(draw_picture(bundle, shot, options))
+    return write_image(draw_picture(bundle, shot))
 
 
 def _wants_map(bundle: "Bundle[Any]", shot: Shot, *, svg: bool) -> bool:

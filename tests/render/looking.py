@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ogretool.core.options import Options
 from ogretool.formats.images import write_image
 from ogretool.inspection.render.picture import draw_picture
 from ogretool.inspection.render.shot import Shot
@@ -17,7 +16,7 @@ FACING = {"eye": (0.5, 0.5, 0.5), "look": (0.5, 0.5, 0), "fov": 90}
 
 
 def draw(bundle, **choices):
-    return draw_picture(bundle, Shot(**{"size": (SIZE, SIZE), **choices}), Options()).astype(int)
+    return draw_picture(bundle, Shot(**{"size": (SIZE, SIZE), **choices})).astype(int)
 
 
 def image(*rows):

@@ -62,6 +62,7 @@ def test_a_level_is_seen_from_its_first_start_in_its_own_axes(tmp_path):
     red, green, _ = from_start[MIDDLE, MIDDLE]
     assert green > 5 * red and from_start[1, 1, 0] > from_start[1, 1, 1]
     assert (draw(bundle, eye=(64, -100, 32), look=(64, 0, 32), fov=90) == from_start).all()
+    assert not bundle.generated.meshes
 
 
 def test_a_wireframe_has_lines_on_edges_only():

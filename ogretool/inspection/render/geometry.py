@@ -63,7 +63,7 @@ class Triangles:
     def show_fronts(self, view: View) -> Array:
         """Whether the eye sees the front of each."""
         if view.parallel:
-            return np.greater(self.facings[2], 0)
+            return np.asarray(self.facings[2] > 0)
         result: Array = (self.facings * self.positions[:, self.corners[:, 0]]).sum(axis=0) < 0
         return result
 

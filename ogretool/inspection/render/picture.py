@@ -8,8 +8,10 @@ import numpy as np
 from ogretool.converters.flatten import Part, instances, parts_of
 from ogretool.converters.pipeline import as_scene
 from ogretool.core.errors import JobError
-from ogretool.core.findings import LOSS
+from ogretool.core.findings import LOSS, Report
+from ogretool.core.names import NameMaker
 from ogretool.core.options import Options
+from ogretool.formats.context import Generated
 from ogretool.inspection.render.diagram import DiagramPainter, Ink, all_edges, creases
 from ogretool.inspection.render.geometry import Triangles, billboard_parts
 from ogretool.inspection.render.shaded import ShadedPainter
@@ -25,21 +27,26 @@ _BACKDROP: Colour = (0.16, 0.17, 0.2, 1.0)
 _WIRE = Ink((0.36, 0.4, 0.48, 1.0), (0.85, 0.92, 1.0, 0.9), two_sided=True)
 
 
-def draw_picture(bundle: Bundle[Any], shot: Shot, options: Options) -> Array:
+def draw_picture(bundle: Bundle[Any], shot: Shot | None = None) -> Array:
     """RGB bytes shaped (height, width, 3). What is missing from the picture is said in the bundle's report."""
+    shot = shot or Shot()
     if bundle.kind not in ("scene", "mesh", "level"):
         raise JobError(f"a {bundle.kind} file has nothing to draw", path=bundle.path)
     # Any number may be infinite or NaN. Such triangles are left out, and such colours are black.
     with np.errstate(all="ignore"):
         if shot.plan or shot.at is not None:
-            pixels = _draw_plan(bundle, shot)
-        elif bundle.kind == "level":
-            pixels = _draw_scene(as_scene(bundle, options), _in_scene_axes(shot), BLACK)
-        else:
-            pixels = _draw_scene(as_scene(bundle, options), shot, _BACKDROP)
-    # What a scene file could not hold is of no concern to a picture.
-    bundle.report.findings[:] = [finding for finding in bundle.report.findings if finding.rule != LOSS]
-    return pixels
+            return _draw_plan(bundle, shot)
+        if bundle.kind == "level":
+            return _draw_scene(_level_as_scene(bundle), _in_scene_axes(shot), BLACK)
+        return _draw_scene(as_scene(bundle, Options()), shot, _BACKDROP)
+
+
+def _level_as_scene(bundle: Bundle[Any]) -> Bundle[Scene]:
+    """The given bundle gains no generated assets, and no word of what a scene file could not hold."""
+    generated = Generated(NameMaker(bundle.generated.names.stem))
+    scene = as_scene(replace(bundle, generated=generated, report=Report(bundle.report.path)), Options())
+    bundle.report.findings += [finding for finding in scene.report.findings if finding.rule != LOSS]
+    return replace(scene, report=bundle.report)
 
 
 def _draw_plan(bundle: Bundle[Any], shot: Shot) -> Array:

@@ -1,5 +1,7 @@
 """Meshes as glTF primitives. Vertices are written once, however many entities and materials draw them."""
 
+from functools import cache
+
 import numpy as np
 
 from ogretool.core.limits import check_limit
@@ -50,8 +52,10 @@ class Meshes:
     def _find(self, name: str | Mesh) -> Mesh | None:
         if not isinstance(name, str):
             return name
+        if name in PREFABS:
+            return _prefab(name)
         assets = self._builder.context.assets
-        return PREFABS[name]() if name in PREFABS else assets.mesh(name) if assets else None
+        return assets.mesh(name) if assets else None
 
     def _write(self, mesh: Mesh, entity: Entity) -> int | None:
         self._submesh_count += len(mesh.submeshes)
@@ -143,6 +147,12 @@ class Meshes:
         for part, is_there in parts.items():
             if is_there:
                 self._builder.losses.add(f"the glTF leaves out the {part} of {{}}", "mesh", self._labels[mesh])
+
+
+@cache
+def _prefab(name: str) -> Mesh:
+    """One for all entities, so that they are instances."""
+    return PREFABS[name]()
 
 
 def _finite(values: Array) -> Array:
