@@ -14,7 +14,9 @@ _LIT, _SHADED = 1, 2
 # Around a surface's normal, which is the last column: six low rays and two steep ones.
 _PROBES = np.array([(np.cos(turn), np.sin(turn), 0.3) for turn in np.arange(6) * np.pi / 3 + 0.2])
 _PROBES = np.concatenate([_PROBES, [(0.3, 0.2, 1), (-0.3, -0.2, 1)]])
-_BACKS_WHEN_BURIED = 5
+# The steep ones count twice. One wall seen from behind gives at most 5.
+_VOTES = np.array([1, 1, 1, 1, 1, 1, 2, 2])
+_VOTES_WHEN_BURIED = 6
 
 
 def direct_light(texels: Texels, lamps: Sequence[Lamp], shadows: Shadows) -> Array:
@@ -66,4 +68,5 @@ def stop_leaks(light: Array, texels: Texels, curved: Array, shadows: Shadows, te
 def _are_buried(points: Array, normals: Array, shadows: Shadows) -> Array:
     across = unit_vectors(np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)]))
     frames = np.stack([across, np.cross(normals, across), normals], axis=1)
-    return shadows.backs_seen(points, _PROBES @ frames) >= _BACKS_WHEN_BURIED
+    result: Array = shadows.backs_seen(points, _PROBES @ frames) @ _VOTES >= _VOTES_WHEN_BURIED
+    return result

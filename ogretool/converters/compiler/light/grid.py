@@ -99,7 +99,8 @@ def even_grid(count: int, brightness: float) -> Array:
 
 def baked_grid(points: Array, ambient: Array, lamps: Sequence[Lamp], shadows: Shadows) -> Array:
     """Points inside solid things stay zero, and the engine leaves them out of its blend."""
-    is_open = shadows.backs_seen(points, np.broadcast_to(_PROBES, (len(points), *_PROBES.shape))) < _BACKS_WHEN_BURIED
+    backs = shadows.backs_seen(points, np.broadcast_to(_PROBES, (len(points), *_PROBES.shape)))
+    is_open = backs.sum(axis=1) < _BACKS_WHEN_BURIED
     points = points[is_open]
     total, flows = np.zeros((len(points), 3)), np.zeros((len(points), 3, 3))
     for lamp in lamps:

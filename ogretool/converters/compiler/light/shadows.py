@@ -34,12 +34,11 @@ class Shadows:
         return self._wall_rays.nearest(starts, ends - starts, 1).triangle
 
     def backs_seen(self, points: Array, directions: Array) -> Array:
-        """How many of some rays from each point, shaped (points, rays, 3), meet a wall from behind."""
+        """Which of some rays from each point, shaped (points, rays, 3), meet a wall from behind."""
         hits = self._wall_rays.nearest(np.repeat(points, directions.shape[1], axis=0), directions.reshape(-1, 3))
         backs = hits.from_behind
         backs[backs] = self._one_sided[hits.triangle[backs]]
-        result: Array = backs.reshape(directions.shape[:2]).sum(axis=1)
-        return result
+        return backs.reshape(directions.shape[:2])
 
     def in_shadow(self, points: Array, directions: Array, distances: Array) -> Array:
         """Whether light from that far along each unit direction is stopped. It passes the holes of cut-out images."""
