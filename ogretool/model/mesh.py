@@ -16,6 +16,8 @@ Noun = tuple[str, ...]
 """The singular, and the plural if it is irregular."""
 
 MAX_UV_SETS = 8
+MAX_ELEMENTS = 64
+"""What readers allow in a vertex: twice as many as any graphics card takes."""
 LARGEST_SHORT_INDEX = 0xFFFF
 ADJACENCY = 64
 """Added to an operation whose every second index is a neighbour, for geometry shaders."""

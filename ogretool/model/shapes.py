@@ -1,6 +1,7 @@
 """The meshes that OGRE generates itself: a scene's planes, and its three prefabs."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -37,10 +38,12 @@ def plane_mesh(plane: Plane) -> Mesh:
     return Mesh([SubMesh(plane.material or "BaseWhite", vertices, indices.ravel())])
 
 
+@cache
 def _prefab_plane() -> Mesh:
     return plane_mesh(Plane(normal=(0, 0, 1), up=(0, 1, 0), width=200, height=200))
 
 
+@cache
 def _prefab_cube() -> Mesh:
     normals = np.array([(0, 0, 1), (0, 0, -1), (-1, 0, 0), (1, 0, 0), (0, 1, 0), (0, -1, 0)]).repeat(4, axis=0)
     ups = np.array([(0, 1, 0)] * 4 + [(0, 0, -1), (0, 0, 1)]).repeat(4, axis=0)
@@ -50,6 +53,7 @@ def _prefab_cube() -> Mesh:
     return Mesh([SubMesh("BaseWhite", VertexData.from_arrays(positions, normals=normals, uvs=[uv]), indices.ravel())])
 
 
+@cache
 def _prefab_sphere() -> Mesh:
     steps = 16
     ring, segment = np.divmod(np.arange((steps + 1) ** 2), steps + 1)

@@ -254,6 +254,7 @@ DAMAGE = {
     "its elements take 12": with_geometry(little.geometry(stride=16)),
     "has no declared element": with_geometry(little.geometry([(1, 2, 1, 0, 0)])),
     "buffer 1 is declared": with_geometry(little.geometry([(0, 2, 1, 0, 0), (1, 2, 4, 0, 0)])),
+    "cannot have 65 elements": with_geometry(little.geometry([(0, 0, 7, 0, 0)] * 65, 260, bytes(780))),
     "no data follows": with_geometry(chunk(0x5000, pack("I", 3))),
     "not 9": with_geometry(chunk(0x5000, pack("I", 3), little.corners(), chunk(0x5300, pack("H", 9))), "1.20"),
     "a geometry chunk (5000) has to come": with_geometry(little.bounds()),

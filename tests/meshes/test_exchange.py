@@ -7,10 +7,12 @@ from PIL import Image
 
 import ogretool
 from ogretool import AssetError
+from ogretool.core.errors import LimitError
+from ogretool.core.limits import Limits, use_limits
 from ogretool.model.arrays import area_normals
 from ogretool.model.material import ALPHA_BLEND
 from ogretool.model.mesh import Operation
-from ogretool.model.polygons import triangulate
+from ogretool.model.polygons import Triangulator
 from tests.meshes.samples import coloured_quad, decode, encode, everything, square, triangle_corners
 
 CORNERS = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
@@ -93,9 +95,23 @@ def test_concave_polygons_keep_their_outline():
     comb = np.array([(4, 2), (3, 2), (3, 1), (2, 1), (2, 2), (1, 2), (1, 1), (0, 1), (0, 0), (2, 0), (4, 0)], float)
     for axes in ([0, 1, 2], [1, 0, 2], [2, 0, 1]):
         points = np.pad(comb, ((0, 0), (0, 1)))[:, axes]
-        triangles, unclipped = triangulate(np.vstack([points[:3], points]), np.array([3, len(comb)]))
+        triangulator = Triangulator()
+        triangles = triangulator.triangles(np.vstack([points[:3], points]), np.array([3, len(comb)]))
         normals = area_normals(points[triangles[1:] - 3])
-        assert (np.abs(normals).sum() / 2, abs(normals.sum()) / 2, unclipped) == (6, 6, 0)
+        assert (np.abs(normals).sum() / 2, abs(normals.sum()) / 2, triangulator.unclipped) == (6, 6, 0)
+
+
+def test_a_polygon_past_the_ration_of_work_stays_a_fan_and_is_said(monkeypatch):
+    monkeypatch.setattr("ogretool.model.polygons._STEPS_AT_FIRST", 0)
+    star = "".join(f"v {(2 + n % 2) * np.cos(n / 16)} {(2 + n % 2) * np.sin(n / 16)} 0\n" for n in range(100))
+    mesh, (finding,) = decode(star + "f " + " ".join(map(str, range(1, 101))), "obj")
+    assert (len(triangle_corners(mesh)), "1 concave polygon" in finding.message) == (98, True)
+
+
+def test_one_library_under_many_names_counts_against_the_limit(crate):
+    crate.write_text("".join(f"mtllib {n}/my crate.mtl\n" for n in range(20)) + CORNERS)
+    with use_limits(Limits(file_bytes=1000)), pytest.raises(LimitError, match="material libraries"):
+        ogretool.load(crate)
 
 
 @pytest.fixture

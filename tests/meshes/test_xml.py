@@ -215,6 +215,9 @@ DAMAGE = {
     "names no type of UV set": document(buffer='texture_coords="1" texture_coord_dimensions_0="5"'),
     "names no vertex type": document(buffer='stored_position="float9"'),
     "the one before it has 3": document().replace("</geometry>", '<vertexbuffer normals="true"/></geometry>'),
+    "cannot have 65 elements": "<mesh><sharedgeometry>"
+    + '<vertexbuffer normals="1"/>' * 70
+    + "</sharedgeometry></mesh>",
     "has no <geometry>": '<mesh><submeshes><submesh material="M"/></submeshes></mesh>',
     "the mesh has none": animated('target="mesh" type="pose"'),
     "submesh index 3": animated('target="submesh" index="3" type="pose"'),

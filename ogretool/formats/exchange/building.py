@@ -13,7 +13,7 @@ from ogretool.model.arrays import Array
 from ogretool.model.material import Material, Pass, TextureUnit
 from ogretool.model.mesh import Mesh, Operation, SubMesh, VertexData, flip_v
 from ogretool.model.normals import vertex_normals
-from ogretool.model.polygons import triangulate
+from ogretool.model.polygons import Triangulator
 
 DEFAULT_MATERIAL = "default"
 
@@ -65,24 +65,34 @@ def colours_from(values: Array) -> Array:
     return colours
 
 
-def triangles_of(positions: Array, faces: Faces, report: Report) -> Array:
-    """As rows of numbers into the corners."""
-    check_limit("triangles", int(np.maximum(faces.sizes - 2, 0).sum()), "triangles")
-    triangles, unclipped = triangulate(positions[faces.corners], faces.sizes)
-    if unclipped:
-        report.loss(
-            f"the outline of {counted(unclipped, 'concave polygon')} is lost: too tangled to cut into triangles"
-        )
-    if short := int((faces.sizes < 3).sum()):
-        report.loss(f"left out: {counted(short, 'face')} of fewer than three corners")
-    return triangles
+class FaceCutter:
+    """Makes triangles of the faces of one file."""
+
+    def __init__(self) -> None:
+        self._triangulator = Triangulator()
+        self._triangles = self._short_faces = 0
+
+    def triangles(self, positions: Array, faces: Faces) -> Array:
+        """As rows of numbers into the corners."""
+        self._triangles += int(np.maximum(faces.sizes - 2, 0).sum())
+        check_limit("triangles", self._triangles, "triangles")
+        self._short_faces += int((faces.sizes < 3).sum())
+        return self._triangulator.triangles(positions[faces.corners], faces.sizes)
+
+    def report_losses(self, report: Report) -> None:
+        if tangled := self._triangulator.unclipped:
+            report.loss(f"the outline of {counted(tangled, 'concave polygon')} is too tangled to keep in triangles")
+        if self._short_faces:
+            report.loss(f"left out: {counted(self._short_faces, 'face')} of fewer than three corners")
 
 
 def single_surface(points: Points, faces: Faces, context: ReadContext, image: str | None = None) -> Mesh:
     """A mesh of one material. Without faces it is a cloud of points."""
     if not len(points.positions):
         raise AssetError("the file holds no vertex", offset=0)
-    triangles = triangles_of(points.positions, faces, context.report)
+    cutter = FaceCutter()
+    triangles = cutter.triangles(points.positions, faces)
+    cutter.report_losses(context.report)
     indices = faces.corners[triangles]
     if points.normals is None and len(indices):
         points = replace(points, normals=vertex_normals(points.positions, indices))

@@ -1,11 +1,12 @@
 """MTL material libraries, to and from the material model."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted, examples
+from ogretool.core.limits import check_limit
 from ogretool.formats.context import ReadContext
 from ogretool.formats.exchange.building import adopt_image
 from ogretool.formats.exchange.words import numbers, worded_lines
@@ -47,12 +48,22 @@ class Libraries:
     """The materials of the MTL files that an OBJ names."""
 
     def __init__(self, context: ReadContext) -> None:
-        self._context = context
+        self._context = replace(context, open=self._open)
+        self._opener = context.open
+        self._bytes_opened = 0
         self._tried: set[str] = set()
+        self._parsed: set[bytes] = set()
         self._definitions: dict[str, _Definition] = {}
         self._images: dict[tuple[str, str], str] = {}
         self._is_complete = True
         self._dropped: list[str] = []
+
+    def _open(self, name: str) -> bytes | None:
+        """Many spellings may lead to one file, so all that is opened counts against one limit."""
+        data = self._opener(name)
+        self._bytes_opened += len(data or b"")
+        check_limit("file_bytes", self._bytes_opened, "bytes of material libraries and images")
+        return data
 
     def load(self, names: list[str], line: int) -> None:
         """The words after `mtllib` are several files, or one whose name has spaces."""
@@ -69,7 +80,11 @@ class Libraries:
             self._is_complete = False
             message = f"the material library '{name}' was not found, so its materials are plain white"
             self._context.report.add("warning", MISSING_MTL, message, line=line)
-            return
+        elif data not in self._parsed:
+            self._parsed.add(data)
+            self._parse(name, data)
+
+    def _parse(self, name: str, data: bytes) -> None:
         definition = _Definition(name)
         for number, (keyword, *words) in worded_lines(decode_text(data)):
             if keyword.lower() == "newmtl":

@@ -13,12 +13,12 @@ from ogretool.core.limits import check_limit
 from ogretool.formats.context import ReadContext
 from ogretool.formats.exchange.building import (
     DEFAULT_MATERIAL,
+    FaceCutter,
     Faces,
     Points,
     add_material,
     colours_from,
     single_surface,
-    triangles_of,
 )
 from ogretool.formats.exchange.mtl import Libraries
 from ogretool.formats.exchange.words import bad_index, numbers, whole_number, worded_lines
@@ -134,6 +134,7 @@ class _Parser:
             return single_surface(lists.cloud(), Faces(np.empty(0, np.intp), np.empty(0, np.intp)), self.context)
         built = [(key[0], group, lists.submesh(group, key[1])) for key, group in self.groups.items()]
         drawn = [(name, group, submesh) for name, group, submesh in built if len(submesh.indices)]
+        lists.cutter.report_losses(self.context.report)
         self._name_and_dress(drawn)
         return Mesh([submesh for _, _, submesh in drawn])
 
@@ -164,7 +165,7 @@ class _Lists:
     """A file's `v`, `vt` and `vn` lists as arrays, and the corners that pick from them."""
 
     def __init__(self, parser: _Parser) -> None:
-        self.report = parser.context.report
+        self.cutter = FaceCutter()
         self.positions = np.reshape(parser.positions, (-1, 3))
         # One more row each, which the index of an absent value picks.
         self.uv = np.vstack([np.reshape(parser.uv, (-1, 2)), np.zeros(2)])
@@ -195,7 +196,7 @@ class _Lists:
         )
         if operation == Operation.TRIANGLE_LIST:
             sizes = np.array(group.sizes, np.intp)
-            indices = indices[triangles_of(points.positions, Faces(indices, sizes), self.report)].ravel()
+            indices = indices[self.cutter.triangles(points.positions, Faces(indices, sizes))].ravel()
             if len(indices) and (normal == _ABSENT).any():
                 smoothing = np.repeat(group.smoothing, 3 * np.maximum(sizes - 2, 0))
                 points, indices = _with_normals(points[indices], at[indices], normal[indices] == _ABSENT, smoothing)

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from ogretool.core.limits import check_limit
 from ogretool.core.names import encode_name
 from ogretool.formats.context import WriteContext
 from ogretool.formats.exchange.losses import check_size, count_losses, report_losses
@@ -46,6 +47,7 @@ class _ObjWriter:
         self.entries: dict[str, str] = {}
         self._materials: dict[str, tuple[str, Appearance]] = {}
         self._images: dict[str, str] = {}
+        self._image_bytes = 0
         self._written = {"v": 0, "vt": 0, "vn": 0}
 
     def geometry(self, vertices: VertexData, primitives: Array, uv_set: int) -> None:
@@ -102,6 +104,8 @@ class _ObjWriter:
                 context.report.add("warning", "convert/missing-texture", f"the image '{name}' was not found")
                 self._images[name] = " ".join(name.split())
             else:
+                self._image_bytes += len(data)
+                check_limit("file_bytes", self._image_bytes, "bytes of images")
                 self._images[name] = name if name in context.files else context.names.file(path.stem, path.suffix)
                 context.side_files[self._images[name]] = data
         return self._images[name]

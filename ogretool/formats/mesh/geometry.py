@@ -9,7 +9,7 @@ from ogretool.core.findings import counted
 from ogretool.formats.mesh.layout import EarlyId, Id, at_least
 from ogretool.formats.ogre_chunks import ChunkReader, ChunkWriter
 from ogretool.model.arrays import Array
-from ogretool.model.mesh import Semantic, VertexData, VertexElement, flip_v
+from ogretool.model.mesh import MAX_ELEMENTS, Semantic, VertexData, VertexElement, flip_v
 from ogretool.model.vertex_types import COLOUR, COLOUR_ABGR, COLOUR_ARGB, FLOAT3, VERTEX_TYPES
 
 WHOLE_NUMBER_COLOURS = (COLOUR, COLOUR_ARGB, COLOUR_ABGR)
@@ -29,6 +29,8 @@ def read_geometry(reader: ChunkReader) -> VertexData:
         elements = _buffers(reader, count) if at_least(reader.version, "1.30") else _early_arrays(reader, count)
     if count and not elements:
         raise reader.error(f"{counted(count, 'vertex', 'vertices')} are announced, but no data follows", chunk.offset)
+    if len(elements) > MAX_ELEMENTS:
+        raise reader.error(f"a vertex cannot have {len(elements):,} elements", chunk.offset)
     return VertexData(count, elements, offset=chunk.offset)
 
 

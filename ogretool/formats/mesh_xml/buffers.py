@@ -8,7 +8,7 @@ from ogretool.core.errors import AssetError
 from ogretool.formats.mesh_xml.values import flag, whole_number
 from ogretool.model.arrays import Array
 from ogretool.model.element import Element
-from ogretool.model.mesh import Semantic
+from ogretool.model.mesh import MAX_ELEMENTS, Semantic
 from ogretool.model.vertex_types import (
     COLOUR_ABGR,
     COLOUR_ARGB,
@@ -29,7 +29,6 @@ NAMES = {
 }
 """Each semantic that XML can hold, in the order of a vertex, with its buffer's attribute and its own tag."""
 COLOURS = (Semantic.DIFFUSE, Semantic.SPECULAR)
-MOST_UV_SETS = 32
 BOUNDS_ATTRIBUTES = ("x0", "y0", "z0", "x1", "y1", "z1", "radius")
 
 _TYPE_NUMBERS = {kind.name: number for number, kind in VERTEX_TYPES.items()}
@@ -129,7 +128,7 @@ def _uv_sets(buffer: Element) -> int:
     if buffer.attributes.get("texture_coords", "").strip().lower() in ("", "false"):
         return 0
     count = whole_number(buffer, "texture_coords")
-    if count > MOST_UV_SETS:
+    if count > MAX_ELEMENTS:
         raise AssetError(f"a vertex buffer cannot have {count:,} UV sets", line=buffer.line)
     return count
 

@@ -19,6 +19,7 @@ from ogretool.model.arrays import Array
 from ogretool.model.element import Element
 from ogretool.model.mesh import (
     LARGEST_SHORT_INDEX,
+    MAX_ELEMENTS,
     OPERATION_NAMES,
     Bounds,
     Mesh,
@@ -167,6 +168,8 @@ class _MeshReader:
                 uv_sets += slot.semantic == Semantic.UV
                 vertices.elements.append(VertexElement(slot.semantic, slot.stored, slot.data(numbers), index, sources))
             sources += 1
+            if len(vertices.elements) > MAX_ELEMENTS:
+                raise AssetError(f"a vertex cannot have {len(vertices.elements)} elements", line=buffer.line)
         self.check_count(element, "vertexcount", vertices.count)
         return vertices
 

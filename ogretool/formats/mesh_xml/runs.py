@@ -93,7 +93,7 @@ class _Shape:
         characters = np.frombuffer(window, np.uint8)
         piece_ends = np.flatnonzero(characters == ord('"')) + 1
         stride = 2 * self.values
-        count = len(piece_ends) // stride
+        count = min(len(piece_ends) // stride, len(window) // (len(self.markup) + len(self.separators)))
         piece_ends = piece_ends[: count * stride]
         in_value = np.tile([True, False], count * self.values).repeat(np.diff(piece_ends, prepend=0))
         characters = characters[: len(in_value)]
