@@ -85,7 +85,7 @@ class PoseKey:
 
 @dataclass(slots=True, eq=False)
 class VertexTrack:
-    """Moves a submesh, or the shared vertices if `submesh` is None, by keys of one kind."""
+    """Moves a submesh, or the shared vertices if `submesh` is None: by morph keys if it `morphs`, else by pose keys."""
 
     submesh: int | None
     morphs: bool

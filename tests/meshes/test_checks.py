@@ -76,7 +76,6 @@ FAULTS = [
     ("bad-animation", changed(animations=everything().animations * 2)),
     ("bad-animation", with_tracks(VertexTrack(0, False))),
     ("bad-animation", with_tracks(VertexTrack(1, False), VertexTrack(1, True))),
-    ("bad-skeleton", changed(skeleton="subject.mesh")),
     ("bad-skeleton", little.rig() + little.bone("bone0", 2)),
     ("bad-skeleton", little.rig() + little.bone("far", 5)),
     ("bad-skeleton", little.rig() + little.animation("walk") * 2),
@@ -108,6 +107,11 @@ def test_a_type_is_unsupported_only_in_the_release_that_lacks_it(rules_of):
 def test_a_material_library_has_to_be_there(rules_of):
     text = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
     assert (rules_of(b"mtllib gone.mtl\n" + text, "a.obj"), rules_of(text, "a.obj")) == (["missing-mtl"], [])
+
+
+def test_a_damaged_skeleton_is_reported_once(rules_of, tmp_path):
+    (tmp_path / "rig.skeleton").write_bytes(little.rig()[:-1])
+    assert rules_of(everything()) == ["file/unreadable"]
 
 
 def test_every_rule_has_a_test():

@@ -70,6 +70,12 @@ def test_only_a_binary_mesh_has_a_tree(cli, tmp_path):
     assert cli("inspect", tmp_path / "a.mesh.xml", "--tree").exit_code == 2
 
 
+def test_what_the_reader_left_out_is_said(cli, tmp_path):
+    (tmp_path / "a.mesh").write_bytes(little.triangle("1.100") + bytes(8))
+    result = cli("inspect", tmp_path / "a.mesh")
+    assert (result.exit_code, "the last 8 bytes are left out" in result.stderr) == (0, True)
+
+
 def test_a_skeleton(inspect):
     data = little.rig() + little.chunk(0x3000, little.pack("HH", 1, 0)) + little.animation("walk")
     assert inspect(data, "--json")["counts"] == {"bones": 2, "animations": 1}

@@ -31,7 +31,7 @@ def test_all_but_edge_lists_survives():
     mesh.lods.append(LodLevel(30.0, "far.mesh"))
     data, losses = encode(mesh, "mesh-xml")
     mesh.edge_lists = []
-    assert (plain(read(data)[0]), losses) == (plain(mesh), ["XML cannot hold 1 edge list"])
+    assert (plain(read(data)[0]), losses) == (plain(mesh), ["left out of the XML: 1 edge list"])
 
 
 def random_mesh(count=3000):
@@ -127,12 +127,12 @@ def test_what_xml_cannot_hold_is_counted():
         VertexElement(Semantic.UV, 12, np.full((4, 1), 0.1), 5),
     ]
     mesh.submeshes[0].indices = np.arange(4)
-    assert [loss.removeprefix("XML cannot hold ") for loss in encode(mesh, "mesh-xml")[1]] == [
+    assert [loss.removeprefix("left out of the XML: ") for loss in encode(mesh, "mesh-xml")[1]] == [
         "1 index that makes no whole face",
         "1 blend element",
         "1 repeated vertex element",
         "1 gap in the numbers of UV sets",
-        "1 vertex element in more than 32-bit floats",
+        "1 vertex element's last digits",
     ]
 
 

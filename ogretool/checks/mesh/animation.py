@@ -60,15 +60,14 @@ def _skeleton_in(data: bytes) -> Skeleton:
 
 
 def check_bones(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator[Finding]:
-    """A skeleton that is missing is a broken reference, and reported as one."""
+    """A skeleton that is missing or unreadable is reported by the checks of references."""
     mesh = bundle.root
     data = bundle.file(mesh.skeleton) if mesh.skeleton else None
     if data is None:
         return
     try:
         bones = _skeleton_in(data).bones
-    except AssetError as error:
-        yield rules.BAD_SKELETON.found(f"'{mesh.skeleton}' cannot be read: {error}", where="skeleton")
+    except AssetError:
         return
     for owner, vertices in mesh.vertex_sets().items():
         if unknown := [bone for bone in np.unique(vertices.weights["bone"]).tolist() if bone not in bones]:

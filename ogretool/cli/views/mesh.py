@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ogretool.cli.terminal import byte_size, print_facts, print_table, shown, text
+from ogretool.cli.terminal import byte_size, print_facts, print_findings, print_table, shown, text
 from ogretool.cli.views.view import Data, Request, View
 from ogretool.core.errors import JobError
 from ogretool.core.findings import counted, examples
@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 
 def _summary(request: Request) -> Data:
-    return summarise_mesh(request.bundle.root, request.bundle.version)
+    bundle = request.bundle
+    print_findings(finding for finding in bundle.report.findings if finding.severity != "note")
+    return summarise_mesh(bundle.root, bundle.version)
 
 
 def _show_summary(data: Data, out: "Console") -> None:
@@ -66,8 +68,7 @@ def _show_layouts(data: Data, out: "Console") -> None:
 def _tree(request: Request) -> Data:
     source = request.source
     if source.format.name != "mesh":
-        raise JobError(f"--tree shows the chunks of a binary mesh; {source.format.title} has none", path=source.path)
-    request.bundle  # noqa: B018 - a damaged file is refused here, with its path
+        raise JobError(f"--tree shows the chunks of a binary mesh; {source.format.title} has none")
     return chunk_tree(source.data, request.depth, request.limit)
 
 

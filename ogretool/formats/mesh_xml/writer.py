@@ -81,7 +81,7 @@ class _MeshWriter(_Output):
 
     def report_losses(self, report: Report) -> None:
         for noun, count in (+self._lost).items():
-            report.loss(f"XML cannot hold {counted(count, *noun)}")
+            report.loss(f"left out of the XML: {counted(count, *noun)}")
 
     def write(self) -> None:
         mesh = self.mesh
@@ -164,10 +164,9 @@ class _MeshWriter(_Output):
 
     def _numbers(self, element: VertexElement, slot: Slot) -> Array:
         if element.data.dtype != np.float32:
-            exact = np.array_equal(from_floats(element.type, element.floats()), element.data, equal_nan=True)
-            self._lost[
-                "vertex element in more than 32-bit floats", "vertex elements in more than 32-bit floats"
-            ] += not exact
+            again = from_floats(element.type, element.floats())
+            is_rounded = not np.array_equal(again, element.data, equal_nan=True)
+            self._lost["vertex element's last digits", "vertex elements' last digits"] += is_rounded
         return element.columns(slot.width, 1.0 if slot.is_colour else 0.0)
 
     def _bone_weights(self, vertices: VertexData | None) -> None:
