@@ -11,6 +11,7 @@ from ogretool.model.patches import level_triangles
 from ogretool.model.queries import PLAYER_SOLID, LevelQueries
 
 ITEMS = ("item_", "weapon_", "ammo_", "holdable_")
+TEAM_STARTS = ("_redplayer", "_blueplayer", "_redspawn", "_bluespawn")
 CLEARANCE = 16
 NUDGE = 0.01
 
@@ -80,8 +81,9 @@ def triangle_shares(level, points):
     return Views(level, points).shares(np.bincount(owners, minlength=len(level.faces)))
 
 
-def start_share(level, starts):
-    return float(triangle_shares(level, eyes(starts)).mean())
+def spawn_eyes(level):
+    """Where the eyes of players start, in any type of game."""
+    return eyes(level.player_starts + [each for each in level.entities if each.classname.endswith(TEAM_STARTS)])
 
 
 def sealing_triangles(level, structural):
