@@ -58,7 +58,10 @@ def judge_map(case, name, archive, folder, compiled):
     print(
         f"{case:10} {name:18} holes {verdict.holes}  everything drawn from {verdict.seeing_everything:5.1%}  "
         f"share {verdict.share:.2f} against {verdict.original_share:.2f}",
-        *(f"\n  from {origin.round(2)} along {direction.round(4)}: face {face}" for origin, direction, face in found[:3]),
+        *(
+            f"\n  from {origin.round(2)} along {direction.round(4)}: face {face}"
+            for origin, direction, face in found[:3]
+        ),
         flush=True,
     )
     return verdict

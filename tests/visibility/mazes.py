@@ -70,4 +70,6 @@ def maze_origins(side, count=5000):
     """Points all over the rooms, clear of the walls."""
     random = np.random.default_rng(0)
     reach = PITCH / 2 - 2 * WALL
-    return random.choice(room_centres(side), count) + random.uniform((-reach, -reach, 0), (reach, reach, 120), (count, 3))
+    return random.choice(room_centres(side), count) + random.uniform(
+        (-reach, -reach, 0), (reach, reach, 120), (count, 3)
+    )

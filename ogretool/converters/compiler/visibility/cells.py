@@ -15,7 +15,6 @@ from ogretool.converters.compiler.visibility.windings import OCTAGON_STEPS, plan
 from ogretool.model.arrays import Array
 
 _SMALLEST_CELL = 32.0**3
-_BOX_MARGIN = 1.0
 
 
 class Gates(NamedTuple):
@@ -112,4 +111,4 @@ def leaf_clusters(regions: Array, cells: Array, is_reached: Array, shapes: LeafS
     clusters[reached] = numbers
     boxes = boxes_round(shapes.boxes[reached, 0], shapes.boxes[reached, 1], numbers, len(keys))
     starts = np.searchsorted(keys // len(cells), np.arange(cells.max() + 2))
-    return clusters, Clusters(starts, boxes.mean(axis=1), (boxes[:, 1] - boxes[:, 0]) / 2 + _BOX_MARGIN)
+    return clusters, Clusters(starts, boxes.mean(axis=1), (boxes[:, 1] - boxes[:, 0]) / 2)

@@ -57,7 +57,11 @@ def find_interior(portals: Portals, volumes: Array, is_solid: Array, occupied: A
     is_inside = _flood(sources, targets, seeds, ~is_outside)
     is_played = _flood(sources, targets, occupied, is_inside)
     return Interior(
-        is_reached, is_inside, is_played, passages.only(is_inside[sources]), passages.only(is_played[sources] & is_outside[targets])
+        is_reached,
+        is_inside,
+        is_played,
+        passages.only(is_inside[sources]),
+        passages.only(is_played[sources] & is_outside[targets]),
     )
 
 

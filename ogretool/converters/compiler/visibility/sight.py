@@ -18,6 +18,7 @@ from ogretool.model.arrays import Array
 _CELL_SPLITS = (0, 12, 25, 50, 100, 150, 220, 330, 500, 750, 1100, 1600)
 _FIRST_TRY = 4
 _CLUSTER_SPLITS = 1500
+_MOST_CLUSTERS = 4000  # the original tools allow a PVS of 2 MiB
 _LEAST_VOLUME = 48.0**3
 _LEAST_TRIANGLES = 4.0
 _SAMPLED_CELLS = 16
@@ -70,7 +71,8 @@ def _finest_division(space: Space, triangles: Array, steps: int) -> _Division:
         cells = leaf_cells(by_volume.regions(splits), interior, space.shapes.volumes, _CELL_SPLITS[-1])
         numbers, clusters = leaf_clusters(fine_regions, cells, interior.is_reached, space.shapes)
         division = _Division(numbers, cell_gates(space.tree, space.portals, interior, cells), clusters)
-        return division if rung == 0 or _is_affordable(division, steps) else None
+        fits = rung == 0 or (len(clusters.centres) <= _MOST_CLUSTERS and _is_affordable(division, steps))
+        return division if fits else None
 
     rung = _FIRST_TRY
     while (best := attempt(rung)) is None:
