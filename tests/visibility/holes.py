@@ -49,7 +49,9 @@ def walked_origins(level, walks=500, steps=10):
         hits = queries.trace(points, points + directions * lengths, mask=PLAYER_SOLID)
         points = points + directions * np.maximum(hits["fraction"][:, None] * lengths - CLEARANCE, 0)
         found.append(points)
-    return np.concatenate(found)
+    found = np.concatenate(found)
+    # A walk can leave the level through a sky that is not solid.
+    return found[level.leaves["cluster"][queries.leaf_at(found)] >= 0]
 
 
 class Views:

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from ogretool.converters.compiler.jit import compile_notice
+from ogretool.converters.compiler.visibility.crowding import plain_layout
 from ogretool.converters.compiler.visibility.interior import find_interior
 from ogretool.converters.compiler.visibility.listing import list_items
 from ogretool.converters.compiler.visibility.occluders import gather_occluders
@@ -12,7 +13,7 @@ from ogretool.converters.compiler.visibility.portals import find_portals
 from ogretool.converters.compiler.visibility.shapes import Shapes
 from ogretool.converters.compiler.visibility.sight import Space, visible_sets
 from ogretool.converters.compiler.visibility.splitting import build_tree
-from ogretool.converters.compiler.visibility.summary import report_leaks
+from ogretool.converters.compiler.visibility.summary import report_leaks, share_drawn
 from ogretool.converters.compiler.visibility.tree import LEAF, ROOM, SOLID, Layout, Listing, Tree
 from ogretool.converters.compiler.visibility.viewpoints import viewpoints
 from ogretool.converters.compiler.visibility.windings import OCTAGON, plane_frames
@@ -21,6 +22,7 @@ from ogretool.model.arrays import Array
 from ogretool.model.level import Level
 
 _FLOW_STEPS = {"full": 12_000_000, "fast": 1_000_000}
+_MOST_IDLE_NODES, _IDLE_SHARE = 60_000, 0.99
 
 
 def culling_layout(level: Level, shapes: Shapes, mode: Literal["full", "fast"], report: Report) -> Layout:
@@ -29,7 +31,7 @@ def culling_layout(level: Level, shapes: Shapes, mode: Literal["full", "fast"], 
         report.progress("Finding portals", 0.63)
         portals, leaf_shapes = find_portals(tree, covers, shapes.world_box)
         report.progress("Listing faces and brushes", 0.66)
-        listing, filled = list_items(level, shapes, tree, leaf_shapes.centres)
+        listing, filled = list_items(level, shapes, tree, leaf_shapes)
         is_solid = np.bincount(filled.leaves, shapes.blocks_sight[filled.items], len(tree.fronts)) > 0
         interior = find_interior(portals, leaf_shapes.volumes, is_solid, tree.leaves_at(viewpoints(level)))
         space = Space(tree, portals, leaf_shapes, interior)
@@ -39,7 +41,13 @@ def culling_layout(level: Level, shapes: Shapes, mode: Literal["full", "fast"], 
         )
     report_leaks(*_leaks(space), report)
     clusters[is_solid & ~interior.is_reached] = SOLID
-    return _pruned(Layout(tree, leaf_shapes.boxes, clusters, listing, sees))
+    layout = _pruned(Layout(tree, leaf_shapes.boxes, clusters, listing, sees))
+    # Bumpy ground makes a huge tree that hides nothing.
+    if len(layout.clusters) > _MOST_IDLE_NODES:
+        seen_by_all = sees[np.unique(clusters[interior.is_played])].all(axis=0)
+        if share_drawn(shapes, layout, seen_by_all) > _IDLE_SHARE:
+            return plain_layout(shapes)
+    return layout
 
 
 def _leaf_costs(shapes: Shapes, listing: Listing, nodes: int) -> Array:

@@ -9,8 +9,8 @@ from ogretool.converters.compiler.visibility.tree import ROOM
 from ogretool.model.arrays import Array, expand_ranges
 
 _WALK_STEPS = 48
-_INSIDE_FRONTS = 0.6
-_SMALLEST_ROOM = 64.0**3
+_INSIDE_FRONTS = 0.4  # low, so that the space under the back of a water surface is inside
+_SMALLEST_ROOM = 48.0**3
 
 
 class Passages(NamedTuple):

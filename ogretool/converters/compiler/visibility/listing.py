@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ogretool.converters.compiler.jit import helper, kernel
+from ogretool.converters.compiler.visibility.portals import LeafShapes
 from ogretool.converters.compiler.visibility.shapes import Hulls, Shapes
 from ogretool.converters.compiler.visibility.tree import DEEPEST, LEAF, Listing, Tree
 from ogretool.converters.compiler.visibility.windings import (
@@ -25,7 +26,7 @@ _TOUCH = 0.002
 _STAND_OFF = 0.5
 
 
-def list_items(level: Level, shapes: Shapes, tree: Tree, centres: Array) -> tuple[Listing, Listing]:
+def list_items(level: Level, shapes: Shapes, tree: Tree, leaves: LeafShapes) -> tuple[Listing, Listing]:
     """All the pairs of a leaf and an item, and then those of them in which a brush holds the leaf's centre."""
     normals = unit_vectors(area_normals(shapes.triangles))
     offsets = normals[:, None] * _STAND_OFF
@@ -39,11 +40,12 @@ def list_items(level: Level, shapes: Shapes, tree: Tree, centres: Array) -> tupl
     ]
     nodes = np.zeros(DEEPEST + 1, np.int64)
     near = _collect(lambda found: _list_hulls(tree, shapes.hulls, nodes, found), shapes.hulls.items)
-    # A leaf touches a brush if it meets a side, or else lies wholly within.
     has_sides = np.isin(near.items, shapes.side_items)
-    filled = near.only(has_sides)
-    filled = filled.only(_brushes_hold(level, filled.items - len(level.faces), centres[filled.leaves]))
-    return Listing.joined([*parts, near.only(~has_sides), filled]).distinct(), filled
+    is_boxed = (near.items >= len(level.faces)) & ~has_sides
+    # A leaf touches a brush if it meets a side, or else lies wholly within.
+    filled = _not_beyond_a_side(level, near.only(has_sides), np.stack([leaves.centres] * 2, axis=1))
+    boxed = _not_beyond_a_side(level, near.only(is_boxed), np.nan_to_num(leaves.boxes, posinf=0, neginf=0))
+    return Listing.joined([*parts, near.only(~has_sides & ~is_boxed), filled, boxed]).distinct(), filled
 
 
 def _triangle_listing(tree: Tree, triangles: Array, normals: Array, items: Array) -> Listing:
@@ -63,15 +65,19 @@ def _collect(fill: Callable[[Listing], int], items: Array) -> Listing:
     return Listing(found.leaves[:count], items[found.items[:count]]).distinct()
 
 
-def _brushes_hold(level: Level, brushes: Array, points: Array) -> Array:
-    holds = np.ones(len(brushes), bool)
-    firsts, counts = level.brushes["first_side"][brushes], level.brushes["side_count"][brushes]
+def _not_beyond_a_side(level: Level, listing: Listing, boxes: Array) -> Listing:
+    """The pairs of a leaf and a brush in which the leaf's box is not wholly outside one of the brush's sides."""
+    brushes = level.brushes[listing.items - len(level.faces)]
+    centres, halves = boxes.mean(axis=1), (boxes[:, 1] - boxes[:, 0]) / 2
+    is_kept = np.ones(len(brushes), bool)
     pairs, side = np.arange(len(brushes)), 0
-    while len(pairs := pairs[holds[pairs] & (counts[pairs] > side)]):
-        planes = level.planes[level.brush_sides["plane"][firsts[pairs] + side]]
-        holds[pairs] = (planes["normal"] * points[pairs]).sum(axis=1) <= planes["distance"]
+    while len(pairs := pairs[is_kept[pairs] & (brushes["side_count"][pairs] > side)]):
+        planes = level.planes[level.brush_sides["plane"][brushes["first_side"][pairs] + side]]
+        normals, leaves = planes["normal"], listing.leaves[pairs]
+        nearest = (normals * centres[leaves] - np.abs(normals) * halves[leaves]).sum(axis=1)
+        is_kept[pairs] = nearest <= planes["distance"] + _TOUCH
         side += 1
-    return holds
+    return listing.only(is_kept)
 
 
 @helper

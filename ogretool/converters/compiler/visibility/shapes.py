@@ -32,7 +32,7 @@ class Shapes(NamedTuple):
     faces: Array
     """The face of each triangle."""
     side_triangles: Array
-    """The brushes' sides, in the same form."""
+    """The structural brushes' sides, in the same form."""
     side_items: Array
     hulls: Hulls
     boxes: Array
@@ -50,7 +50,8 @@ def world_shapes(level: Level, opaque_faces: Array, structural_brushes: Array) -
     types = level.faces["type"][faces]
     indices, owners = level.face_triangles(faces[(types == FaceType.POLYGON) | (types == FaceType.MESH)])
     triangles = level.vertices["position"][indices[:, ::-1]].astype(np.float64)
-    sides = brush_polygons(level, brushes)
+    # Polygons are slow to make, and only the sides that block sight need them.
+    sides = brush_polygons(level, brushes[structural_brushes[brushes] | (level.brushes["side_count"][brushes] < 6)])
 
     patches = faces[types == FaceType.PATCH]
     others = np.setdiff1d(faces, np.concatenate([owners, patches]))
@@ -98,13 +99,13 @@ def _patch_cells(level: Level, patch: int) -> tuple[Array, Array, Array]:
 
 def _brush_corners(level: Level, brushes: Array, sides: Polygons) -> tuple[Array, Array, Array]:
     solids, counts = np.unique(np.repeat(sides.solids, sides.counts), return_counts=True)
-    # A brush too small to have polygons still stops a player, at the box that its first six sides give.
-    specks = np.setdiff1d(brushes[level.brushes["side_count"][brushes] >= 6], solids)
-    axial = expand_ranges(level.brushes["first_side"][specks], np.full(len(specks), 6))
+    # The engine looks for a brush only within the box that its first six sides give.
+    boxed = np.setdiff1d(brushes[level.brushes["side_count"][brushes] >= 6], solids)
+    axial = expand_ranges(level.brushes["first_side"][boxed], np.full(len(boxed), 6))
     limits = level.planes["distance"][level.brush_sides["plane"][axial]].reshape(-1, 3, 2) * [-1, 1]
     corners = limits[:, np.arange(3), np.indices((2, 2, 2)).reshape(3, -1).T]
     return (
         np.concatenate([sides.points, corners.reshape(-1, 3)]),
-        np.append(counts, np.full(len(specks), 8)),
-        np.append(solids, specks) + len(level.faces),
+        np.append(counts, np.full(len(boxed), 8)),
+        np.append(solids, boxed) + len(level.faces),
     )

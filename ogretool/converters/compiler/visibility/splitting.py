@@ -1,5 +1,6 @@
 """Splits space on the occluders' planes until no leaf has an occluder inside it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from ogretool.converters.compiler.visibility.tree import DEEPEST, ROOM, Tree, bo
 from ogretool.converters.compiler.visibility.windings import (
     MOST_CORNERS,
     Plane,
+    alignment,
     area_and_perimeter,
     height_range,
     keep_front,
@@ -24,6 +26,9 @@ _PIECE = np.dtype([("first", "i8"), ("end", "i8"), ("plane", "i8"), ("next", "i8
 _PIECES_PER_OCCLUDER = 8
 _MOST_NODES = 400_000
 
+# Moving a tilted piece onto a plane would open a gap that is wide, however thin. So it may only be a sliver away.
+_SLIVER = 0.004
+_PARALLEL = math.cos(0.01)
 _SMALL_NODE = 32
 _CANDIDATES, _CANDIDATES_IF_SMALL = 24, 8
 _BALANCE_FLOOR, _CUT_PENALTY, _AXIAL_BONUS = 0.05, 40.0, 2.0
@@ -175,10 +180,11 @@ def _hand_down(pool: _Pool, used: int, plane: Plane, node: int, front: int, wait
         piece = pool.pieces[index]
         following = piece.next
         low, high = height_range(pool.points[piece.first : piece.end], plane)
-        if low >= -ON_PLANE and high <= ON_PLANE:
+        is_parallel = abs(alignment(plane, plane_at(pool.planes, piece.plane))) > _PARALLEL
+        if max(-low, high) <= (ON_PLANE if is_parallel else _SLIVER):
             piece.node = node
-        elif low >= -ON_PLANE or high <= ON_PLANE:
-            child = front + (high <= ON_PLANE)
+        elif low >= -_SLIVER or high <= _SLIVER:
+            child = front + (high <= _SLIVER)
             piece.next, waiting[child] = waiting[child], index
         else:
             for side in range(2):

@@ -19,15 +19,16 @@ def summarise(level: Level, shapes: Shapes, layout: Layout, report: Report) -> N
         viewers, counts = np.unique(
             layout.clusters[layout.tree.leaves_at(eyes(level.player_starts))], return_counts=True
         )
-        shares = [1 if viewer == SOLID else _share_seen(shapes, layout, viewer) for viewer in viewers]
+        shares = [1 if viewer == SOLID else share_drawn(shapes, layout, layout.sees[viewer]) for viewer in viewers]
         report.figures["percent_seen_from_start"] = round(100 * float(np.average(shares, weights=counts)), 1)
 
 
-def _share_seen(shapes: Shapes, layout: Layout, viewer: int) -> float:
+def share_drawn(shapes: Shapes, layout: Layout, is_visible: Array) -> float:
+    """The share of the world's triangles that these clusters list."""
     owners = layout.clusters[layout.listing.leaves]
     is_seen = np.zeros(len(shapes.costs), bool)
-    is_seen[layout.listing.items[(owners != SOLID) & layout.sees[viewer, owners]]] = True
-    return float(shapes.costs[is_seen].sum() / shapes.costs.sum())
+    is_seen[layout.listing.items[(owners != SOLID) & is_visible[owners]]] = True
+    return float(shapes.costs[is_seen].sum() / max(shapes.costs.sum(), 1))
 
 
 def report_leaks(points: Array, areas: Array, report: Report) -> None:
