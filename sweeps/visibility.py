@@ -15,6 +15,7 @@ import numpy as np
 
 import ogretool
 from ogretool.converters.structural_brushes import structural_brushes
+from ogretool.model.patches import level_triangles
 from tests.compiler.building import bare_map
 from tests.outside import maps_in_effect
 from tests.visibility import holes
@@ -52,6 +53,9 @@ def judge_map(case, name, archive, folder, compiled):
         opaque = holes.opaque_faces(level, original.resources.game)
         seals = holes.sealing_triangles(original.root, structural_brushes(original.root))
     origins, starts = holes.walked_origins(original.root), holes.spawn_eyes(original.root)
+    if case == "bare":  # some items lie in a store with no drawn walls, of which the bare scene has nothing
+        corners = level_triangles(original.root, holes.drawn_faces(original.root), 4).corners
+        origins = origins[((origins > corners.min(axis=(0, 1))) & (origins < corners.max(axis=(0, 1)))).all(axis=1)]
     found = holes.find_holes(level, opaque, origins, seals)
     shares = (holes.triangle_shares(each, starts).mean() for each in (level, original.root))
     verdict = Verdict(len(found), holes.Views(level, origins).sees_everything.mean(), *shares)

@@ -62,7 +62,7 @@ class Views:
         rows = np.unpackbits(level.visibility[clusters], axis=1, count=len(level.visibility), bitorder="little") == 1
         rows[clusters < 0] = True
         self.sees_everything = rows.all(axis=1)
-        _, firsts, self._kinds = np.unique([row.tobytes() for row in rows], return_index=True, return_inverse=True)
+        _, firsts, self._kinds = np.unique(clusters, return_index=True, return_inverse=True)
         leaves = level.leaves[level.leaves["cluster"] >= 0]
         listed = level.leaf_faces[expand_ranges(leaves["first_face"], leaves["face_count"])]
         owners = np.repeat(leaves["cluster"], leaves["face_count"])

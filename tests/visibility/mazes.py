@@ -8,6 +8,7 @@ from tests.compiler.building import box, scene_of, start, thing
 
 PITCH, HEIGHT, WALL = 384, 192, 16
 DOOR_WIDTH, DOOR_HEIGHT = 96, 128
+FIRST_START = (PITCH / 2, PITCH / 2, 32)
 
 
 def room_centres(side):
@@ -63,7 +64,7 @@ def maze(side=10, damaged=False):
 
 
 def maze_scene(side=10, damaged=False):
-    return scene_of(thing(maze(side, damaged)), start((PITCH / 2, PITCH / 2, 32)))
+    return scene_of(thing(maze(side, damaged)), start(FIRST_START))
 
 
 def maze_origins(side, count=5000):

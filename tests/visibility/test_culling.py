@@ -17,15 +17,14 @@ from tests.compiler.building import ball, box, compiled, quad, room, start, terr
 from tests.levels.building import level_bytes, read_level
 from tests.outside import maps_in_effect
 from tests.visibility import holes
-from tests.visibility.mazes import PITCH, maze, maze_origins, room_centres
+from tests.visibility.mazes import FIRST_START, maze, maze_origins, room_centres
 
 SIDE = 6
-FIRST_ROOM = (PITCH / 2, PITCH / 2, 32)
 TURN = np.linalg.qr(np.array([[3.0, 1, 1], [-1, 3, 1], [-1, -1, 4]]))[0]
 TURN *= np.linalg.det(TURN)
 
 
-def bundle_from(triangles, at=FIRST_ROOM, vis="full"):
+def bundle_from(triangles, at=FIRST_START, vis="full"):
     return compiled(thing(triangles), start(at), light="none", vis=vis)
 
 
@@ -74,7 +73,7 @@ def test_a_maze_turned_off_all_axes_and_far_away_is_culled_as_well():
     def moved(points):
         return points @ TURN + (30_000, -20_000, 5_000)
 
-    level = bundle_from(moved(maze(SIDE)), moved(np.array(FIRST_ROOM))).root
+    level = bundle_from(moved(maze(SIDE)), moved(np.array(FIRST_START))).root
     assert not holes_in(level, moved(maze_origins(SIDE)))
     assert rooms_seen(level, moved(room_centres(SIDE))) <= 7
 
@@ -82,20 +81,31 @@ def test_a_maze_turned_off_all_axes_and_far_away_is_culled_as_well():
 def test_the_hole_test_notices_a_pvs_that_hides_too_much():
     level = maze_level()
     only_itself = np.packbits(np.eye(len(level.visibility), dtype=bool), axis=1, bitorder="little")
-    assert len(holes_in(replace(level, visibility=only_itself), maze_origins(SIDE)[:100])) > 1000
+    blinkered = replace(level, visibility=only_itself)
+    assert len(holes.find_holes(blinkered, np.ones(len(level.faces), bool), maze_origins(SIDE), rays=500)) > 50
 
 
 def test_a_sealed_room_hides_its_neighbour_and_does_not_leak():
     bundle = bundle_from(rooms_apart())
-    assert not sees(bundle.root, FIRST_ROOM, (700, 0, 0))
+    assert not sees(bundle.root, FIRST_START, (700, 0, 0))
     assert not leak_notes(bundle)
     assert bundle.report.figures["percent_seen_from_start"] == 50
+
+
+def test_a_smooth_closed_shell_does_not_leak():
+    assert not leak_notes(bundle_from(ball((20_000, 0, 0), 300, 20)[0][:, ::-1], (20_000, 0, 0)))
+
+
+def test_a_large_tree_that_hides_nothing_gives_way_to_a_plain_one(monkeypatch):
+    monkeypatch.setattr(culling, "_MOST_IDLE_NODES", 100)
+    assert len(bundle_from(terrain(32)[0], (0, 0, 200)).root.visibility) == 1
+    assert len(bundle_from(maze(3)).root.visibility) > 9
 
 
 def test_a_room_with_no_entity_sees_only_what_it_should():
     level = bundle_from(np.concatenate([rooms_apart(), room((-900, 0, 0), (-600, 384, 192))])).root
     assert sees(level, (700, 0, 0), (800, 800, 500))
-    assert not sees(level, (700, 0, 0), FIRST_ROOM)
+    assert not sees(level, (700, 0, 0), FIRST_START)
 
 
 def leaking_rooms():
@@ -125,15 +135,15 @@ def test_that_scene_has_holes_if_leaks_are_closed(monkeypatch):
 def test_a_single_sided_wall_hides_only_from_its_front():
     wall = quad((400, 0, 0), (400, 0, 192), (400, 384, 192), (400, 384, 0))
     level = bundle_from(np.concatenate([room((0, 0, 0), (800, 384, 192)), wall])).root
-    assert not sees(level, FIRST_ROOM, (600, 200, 50))
-    assert sees(level, (600, 200, 50), FIRST_ROOM)
+    assert not sees(level, FIRST_START, (600, 200, 50))
+    assert sees(level, (600, 200, 50), FIRST_START)
 
 
 @pytest.mark.parametrize(("width", "is_open"), [(0.1, False), (0.5, True)])
 def test_only_hairline_cracks_are_closed(width, is_open):
     halves = [box((400, 0, 0), (416, 200, 192)), box((400, 200 + width, 0), (416, 384, 192))]
     level = bundle_from(np.concatenate([room((0, 0, 0), (800, 384, 192)), *halves])).root
-    assert sees(level, FIRST_ROOM, (600, 200, 50)) == is_open
+    assert sees(level, FIRST_START, (600, 200, 50)) == is_open
 
 
 def test_see_through_faces_hide_nothing():

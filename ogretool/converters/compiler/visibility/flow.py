@@ -30,6 +30,8 @@ from ogretool.model.arrays import Array
 _GRAZING = 0.01
 # A window grows by more than it must, and by more each time, so that it soon stops.
 _SLACK = 0.5
+# A step is the work of trying one gate.
+_STEPS_PER_BEAM, _TESTS_PER_STEP = 4, 16
 _MOST_BEAM_PLANES = 2 + 2 * 8
 _SOURCE, _WINDOW, _FIRST_SPARE, _SECOND_SPARE = range(4)
 
@@ -39,12 +41,14 @@ class _Flow(NamedTuple):
     growths: Array
     """How often each gate's window has grown. It has none at zero."""
     touched: Array
+    """The gates that have a window."""
     queue: Array
     is_queued: Array
     beam: Array
     """Planes that have all the sight through the source and the current window in front of them."""
     polygons: Array
     reach: Array
+    """The octagon round the lit part of a gate."""
 
 
 def flow_from(cells: Array, gates: Gates, clusters: Clusters, most_steps: int) -> tuple[Array, int]:
@@ -64,46 +68,47 @@ def flow_from(cells: Array, gates: Gates, clusters: Clusters, most_steps: int) -
     total = 0
     for row, cell in zip(sees, cells.tolist(), strict=True):
         row[clusters.starts[cell] : clusters.starts[cell + 1]] = True
-        steps = _flow_from_cell(cell, gates, clusters, flow, most_steps, row)
-        row |= steps > most_steps
+        steps = 0
+        for source in range(gates.starts[cell], gates.starts[cell + 1]):
+            steps += _flow_from_gate(source, gates, clusters, flow, row)
+            if steps > most_steps:
+                row[:] = True
+                break
         total += steps
     return sees, total
 
 
 @kernel
-def _flow_from_cell(cell: int, gates: Gates, clusters: Clusters, flow: _Flow, most_steps: int, sees: Array) -> int:
-    steps = 0
+def _flow_from_gate(source: int, gates: Gates, clusters: Clusters, flow: _Flow, sees: Array) -> int:
+    """Mark the clusters that may be seen through one gate. Returns the steps taken."""
     outside = len(gates.starts) - 2
-    for source in range(gates.starts[cell], gates.starts[cell + 1]):
-        if steps > most_steps:
-            break
-        flow.touched[0] = flow.queue[0] = source
-        head, tail, touched, leaks_from = 0, int(gates.targets[source] != outside), 1, 0
-        # Leaks lead to no other gate, so they wait until their windows have stopped growing.
-        while head < tail or leaks_from < touched:
-            if head < tail:
-                gate, head = flow.queue[head % len(flow.queue)], head + 1
-                flow.is_queued[gate] = False
-            else:
-                gate, leaks_from = flow.touched[leaks_from], leaks_from + 1
-                if gates.targets[gate] != outside:
-                    continue
-            planes, source_corners = _cast_beam(gates, source, gate, flow)
-            beam, target = flow.beam[:planes], gates.targets[gate]
-            # Nothing is known to stop a beam that has leaked: it may come back in through the back of any wall.
-            first = 0 if target == outside else clusters.starts[target]
-            steps += 4 + _mark_clusters(beam, clusters, first, clusters.starts[target + 1], sees) // 16
-            for onward in range(gates.starts[target], gates.starts[target + 1]):
-                steps += 1
-                if not _light_gate(beam, flow.polygons[_SOURCE][:source_corners], gates, onward, flow):
-                    continue
-                if flow.growths[onward] == 1:
-                    flow.touched[touched], touched = onward, touched + 1
-                if not flow.is_queued[onward] and gates.targets[onward] != outside:
-                    flow.is_queued[onward] = True
-                    flow.queue[tail % len(flow.queue)], tail = onward, tail + 1
-        for index in range(touched):
-            flow.growths[flow.touched[index]] = 0
+    flow.touched[0] = flow.queue[0] = source
+    head, tail, touched, finished = 0, int(gates.targets[source] != outside), 1, 0
+    steps = 0
+    while head < tail or finished < touched:
+        if head < tail:
+            gate, head = flow.queue[head % len(flow.queue)], head + 1
+            flow.is_queued[gate] = False
+        else:
+            # Leaks lead to no other gate, so they wait until their windows have stopped growing.
+            gate, finished = flow.touched[finished], finished + 1
+            flow.growths[gate] = 0
+            if gates.targets[gate] != outside:
+                continue
+        planes, corners = _cast_beam(gates, source, gate, flow)
+        beam, origin, target = flow.beam[:planes], flow.polygons[_SOURCE][:corners], gates.targets[gate]
+        # Nothing is known to stop a beam that has leaked: it may come back in through the back of any wall.
+        first = 0 if target == outside else clusters.starts[target]
+        steps += _STEPS_PER_BEAM + _mark_clusters(beam, clusters, first, clusters.starts[target + 1], sees)
+        for onward in range(gates.starts[target], gates.starts[target + 1]):
+            steps += 1
+            if not _light_gate(beam, origin, gates, onward, flow):
+                continue
+            if flow.growths[onward] == 1:
+                flow.touched[touched], touched = onward, touched + 1
+            if not flow.is_queued[onward] and gates.targets[onward] != outside:
+                flow.is_queued[onward] = True
+                flow.queue[tail % len(flow.queue)], tail = onward, tail + 1
     return steps
 
 
@@ -170,7 +175,7 @@ def _add_separators(
 
 @inlined
 def _mark_clusters(beam: Array, clusters: Clusters, first: int, end: int, sees: Array) -> int:
-    """Mark those whose boxes meet the beam. Returns the number of tests."""
+    """Mark those whose boxes meet the beam. Returns the steps that this is worth."""
     tests = (end - first) // 8
     halves = clusters.half_sizes
     for cluster in range(first, end):
@@ -185,7 +190,7 @@ def _mark_clusters(beam: Array, clusters: Clusters, first: int, end: int, sees: 
                 meets = False
                 break
         sees[cluster] = meets
-    return tests
+    return tests // _TESTS_PER_STEP
 
 
 @inlined

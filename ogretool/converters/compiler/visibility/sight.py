@@ -97,15 +97,15 @@ def _is_affordable(division: _Division, steps: int) -> bool:
 def _with_the_rest(division: _Division, cell_rows: Array) -> tuple[Array, Array, Array]:
     """Each node's cluster; the row that each cluster uses; and the rows.
 
-    Two clusters are added: the space beyond the world's box, where players may be seen, and all that sight does not
-    reach. Those and the outside see everything.
+    Two clusters are added, and both see everything: the space beyond the world's box, where players may be seen, and
+    all that sight does not reach. The outside sees all but the last.
     """
     cells, beyond = cell_rows.shape
     numbers = np.where(division.leaf_clusters == beyond, beyond + 1, division.leaf_clusters)
     numbers[:ROOM] = beyond
-    rows = np.ones((cells + 1, beyond + 2), bool)
-    rows[:cells, :beyond], rows[:cells, -1] = cell_rows, False
-    owners = np.searchsorted(division.clusters.starts[: cells + 1], np.arange(beyond + 2), side="right") - 1
+    rows = np.ones((cells + 2, beyond + 2), bool)
+    rows[:cells, :beyond], rows[:-1, -1] = cell_rows, False
+    owners = np.searchsorted(division.clusters.starts, np.arange(beyond + 2), side="right") - 1
     return numbers, owners, rows
 
 
