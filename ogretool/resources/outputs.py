@@ -25,6 +25,9 @@ def write_files(folder: Path, files: Mapping[str, bytes], *, protect: Iterable[P
     for target in targets:
         if target.is_dir():
             raise JobError("cannot write it: a folder has that name", path=str(target))
+        # Renaming a file over a device, or over a link to one, would break the machine for everyone.
+        if (target.exists() and not target.is_file()) or target.parent == Path("/dev"):
+            raise JobError("cannot write it: it is a device or a pipe, not a file", path=str(target))
         if protected and _identity(target) in protected:
             raise JobError("this run read that file; --force replaces it", path=str(target))
     made: list[Path] = []

@@ -15,7 +15,7 @@ from pathlib import Path
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.limits import check_limit
 from ogretool.formats.registry import refuse_lfs_pointer
-from ogretool.resources.reads import absolute, note_read  # noqa: F401
+from ogretool.resources.reads import note_read
 
 ARCHIVE_SUFFIXES = (".pk3", ".zip")
 

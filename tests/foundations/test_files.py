@@ -1,6 +1,7 @@
 """Reading stays inside the resource places, and writing is all or nothing."""
 
 import errno
+import os
 import zipfile
 from pathlib import Path
 
@@ -114,3 +115,10 @@ def test_replacing_the_input_takes_force(tmp_path, cli):
     assert (result.exit_code, "--force" in result.stderr, scene.read_text()) == (2, True, original)
     assert cli("convert", scene, scene, "--force").exit_code == 0
     assert scene.read_text() != original
+
+
+def test_a_pipe_is_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(JobError, match="pipe"):
+        write_files(tmp_path, {"pipe": b""})
+    assert (tmp_path / "pipe").is_fifo()
