@@ -7,7 +7,7 @@ from PIL import Image
 import ogretool
 from ogretool.model.level_records import Surface
 from ogretool.model.material import Material, Pass
-from tests.compiler.building import box, bundle_of, floor, lamp, marker, scene_of, start, thing
+from tests.compiler.building import box, bundle_of, floor, lamp, marker, room, scene_of, start, thing
 from tests.compiler.judges import light_at
 from tests.outside import EXAMPLES
 
@@ -46,6 +46,21 @@ def test_a_crate_added_to_a_converted_level_is_lit_from_its_grid(tmp_path):
     assert np.abs(light_at(after, [(130, 30, 64), (2030, 30, 64)]) - (0.9, 0.5, 0.1)).max() < 0.03
     assert np.abs(light_at(after, (99, 30, 30), (-1, 0, 0)) - 0.1).max() < 0.03
     assert len(after.light_grid) > len(before.light_grid)
+
+
+def test_a_converted_level_takes_a_handle_on_its_door_and_a_new_start(tmp_path):
+    door = thing(box((-8, -40, 0), (8, 40, 100)), at=(99, 0, 0), classname="func_door")
+    walls = thing(room((-300, -300, 0), (300, 300, 200)))
+    ogretool.save(scene_of(walls, door, start()), tmp_path / "a.bsp", vis="none")
+    ogretool.convert(tmp_path / "a.bsp", tmp_path / "edit/a.scene")
+    bundle = ogretool.load(tmp_path / "edit/a.scene")
+    nodes = {node.user_data.get("classname"): node for node in bundle.root.nodes()}
+    nodes["func_door"].children.append(thing(box((8, 0, 40), (12, 4, 44))))
+    nodes["info_player_deathmatch"].user_data.clear()
+    ogretool.save(bundle, tmp_path / "b.bsp", vis="none")
+    level = ogretool.load(tmp_path / "b.bsp").root
+    assert (level.models["brush_count"][1], level.models["max"][1].tolist()) == (2, [12, 40, 100])
+    assert level.player_starts[0].vector("origin")[2] == 25
 
 
 def test_materials_may_name_the_games_own_shaders(openarena, tmp_path):

@@ -52,6 +52,12 @@ def test_a_trigger_is_felt_but_not_drawn():
     assert level.shaders["contents"][level.brushes["shader"][-1]] == Contents.TRIGGER
 
 
+@pytest.mark.parametrize("gridsize", ["64 0 64", "1 1 1"])
+def test_a_grid_that_the_engine_could_not_hold_is_refused(gridsize):
+    with pytest.raises(AssetError, match="gridsize"):
+        compiled(thing(floor(), classname="worldspawn", gridsize=gridsize), start())
+
+
 def test_a_door_without_a_mesh_is_left_out():
     bundle = compiled(thing(floor()), marker((0, 0, 0), classname="func_door"), start())
     assert len(bundle.root.entities) == 2

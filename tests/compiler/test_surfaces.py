@@ -16,6 +16,7 @@ from tests.compiler.judges import drawn_faces
 
 PIXELS = np.full((4, 4, 4), (200, 100, 50, 128))
 FILES = {"a.png": image_bytes(PIXELS), "a.jpg": image_bytes(PIXELS[..., :3], "JPEG"), "bad.png": b"\x89PNG no"}
+FILES["wide.png"] = image_bytes(np.zeros((2, 5000, 3)))
 UVS = floor()[..., :2] / 512
 
 
@@ -65,6 +66,12 @@ def test_the_image_takes_the_diffuse_colour_under_a_lightmap():
         ([LIGHTMAP], MODULATE),
     ]
     assert image[0, 0].tolist() == [100, 100, 50, 255]
+
+
+def test_an_image_too_wide_for_the_engine_is_reduced():
+    bundle, _, image = floor_with(Pass([TextureUnit(["wide.png"])]))
+    assert image.shape[:2] == (2, 2048)
+    assert "2048 x 2" in bundle.report.findings[0].message
 
 
 def test_a_jpeg_is_copied_and_other_generated_files_are_not():

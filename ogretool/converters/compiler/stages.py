@@ -26,6 +26,7 @@ from ogretool.core.options import Options
 from ogretool.formats.context import Generated
 from ogretool.formats.registry import Format
 from ogretool.model.arrays import Array
+from ogretool.model.brushes import brush_polygons
 from ogretool.model.level import PLAYER_STARTS, Level
 from ogretool.model.scene import Scene
 from ogretool.resources.bundle import Bundle
@@ -77,8 +78,8 @@ class _Compilation:
         level = assembled.level
 
         report.progress("Placing the players", 0.5)
-        walls = self._drawn_with("blocks_sight") & (self._triangles["model"] == WORLD)
-        survey = Survey(self._triangles["corners"][walls], self._drawn_with("two_sided")[walls])
+        two_sided = {finish.shader for finish in self._finishes.made if finish.two_sided}
+        survey = Survey(level, assembled.opaque_faces, two_sided)
         self._place_players(level, survey)
         sky = self._sky_if_open(level, survey)
 
@@ -90,26 +91,29 @@ class _Compilation:
         advice.summarise(level, report)
         return level
 
-    def _drawn_with(self, quality: str) -> Array:
-        """Which triangles are drawn with a finish that has this quality."""
-        by_finish = np.array([getattr(finish, quality) for finish in self._finishes.made] or [False])
-        result: Array = self._triangles["drawn"] & by_finish[self._triangles["finish"]]
-        return result
-
     def _add_faces(self, sources: Sources | None) -> None:
-        triangles, finishes, is_lit = self._triangles, self._finishes.made, self._drawn_with("lit")
+        triangles, finishes = self._triangles[self._triangles["drawn"]], self._finishes.made
+        is_lit = np.array([finish.lit for finish in finishes], bool)[triangles["finish"]]
         if sources and is_lit.any():
             lit = baked_lightmaps(triangles[is_lit], finishes, sources, self._options.texel_size, self._report)
         else:
             lit = even_lightmaps(triangles[is_lit])
-        for lightmaps in (lit, no_lightmaps(triangles[triangles["drawn"] & ~is_lit])):
+        for lightmaps in (lit, no_lightmaps(triangles[~is_lit])):
             add_surfaces(self._draft, lightmaps, finishes, self._placed.origins)
 
     def _place_players(self, level: Level, survey: Survey) -> None:
         lift_stuck_entities(level, self._placed.entities, self._report)
-        player_fits = bool(level.player_starts) or add_start(level, survey, self._triangles, self._report)
+        player_fits = bool(level.player_starts) or add_start(level, survey, self._solid_corners(level), self._report)
         if not self._is_carried:
             advice.check_scale(self._triangles, self._options.scale, player_fits, self._report)
+
+    def _solid_corners(self, level: Level) -> Array:
+        """The world's surfaces that stop a player. An earlier level has only brushes to say so."""
+        if self._is_carried:
+            polygons = brush_polygons(level, np.arange(level.models[WORLD]["brush_count"]))
+            return np.take(polygons.points, polygons.triangles()[0], axis=0)
+        triangles = self._triangles
+        return np.compress((triangles["model"] == WORLD) & (triangles["contents"] != 0), triangles["corners"], axis=0)
 
     def _sky_if_open(self, level: Level, survey: Survey) -> str | None:
         """The sky's shader. An earlier level brings its own sky, or needs none."""

@@ -11,7 +11,6 @@ from ogretool.converters.compiler.groups import dot
 from ogretool.converters.compiler.survey import Survey
 from ogretool.core.findings import Report, counted, examples
 from ogretool.model.arrays import Array, area_normals, level_to_scene_axes
-from ogretool.model.brushes import brush_polygons
 from ogretool.model.level import EYE_HEIGHT, PLAYER_BOX, PLAYER_STARTS, Level, LevelEntity
 from ogretool.model.level_records import LEAF, NODE, PLANE, Contents
 from ogretool.model.queries import PLAYER_SOLID, LevelQueries
@@ -86,11 +85,12 @@ def _are_free(level: Level, origins: Array, lifts: Array, box: tuple[Vector, Vec
     return ~_trace(level, points, points, box)["start_solid"] if len(origins) else np.zeros(points.shape[:2], bool)
 
 
-def add_start(level: Level, survey: Survey, triangles: Array, report: Report) -> bool:
-    """Give the level a player start, and say whether it is on a floor where a player fits."""
+def add_start(level: Level, survey: Survey, corners: Array, report: Report) -> bool:
+    """Give the level a player start on one of some triangles, and say whether any had room for a player."""
     world = level.models[WORLD]
     middle = (world["min"] + world["max"]) / 2
-    places = _standing_places(level, _floors(level, triangles))
+    fronts = area_normals(corners)
+    places = _standing_places(level, corners[fronts[:, 2] > _WALKABLE * np.linalg.norm(fronts, axis=1)])
     if len(places):
         origin, yaw, is_indoors = _best_place(level, places, survey, middle)
         outcome = f"on a floor at {_scene_place(origin)}"
@@ -110,17 +110,6 @@ def add_start(level: Level, survey: Survey, triangles: Array, report: Report) ->
         pairs.append(("angles", f"{min(pitch, 80):.0f} {yaw:.0f} 0"))
     level.entities.append(LevelEntity(pairs))
     return bool(len(places))
-
-
-def _floors(level: Level, triangles: Array) -> Array:
-    """The corners of the triangles that a player can stand on."""
-    corners = triangles["corners"][(triangles["model"] == WORLD) & (triangles["contents"] & PLAYER_SOLID != 0)]
-    if not len(corners):
-        polygons = brush_polygons(level, np.arange(level.models[WORLD]["brush_count"]))
-        corners = polygons.points[polygons.triangles()[0]]
-    fronts = area_normals(corners)
-    result: Array = corners[fronts[:, 2] > _WALKABLE * np.linalg.norm(fronts, axis=1)]
-    return result
 
 
 def _standing_places(level: Level, floors: Array) -> Array:

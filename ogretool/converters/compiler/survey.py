@@ -1,9 +1,14 @@
 """Looks around a level with rays: is a place indoors, and can a player see out into the void?"""
 
+from collections.abc import Collection
+from functools import cached_property
+
 import numpy as np
 
+from ogretool.converters.compiler.draft import WORLD
 from ogretool.converters.rays import RayTracer, rays_available
 from ogretool.model.arrays import Array, unit_vectors
+from ogretool.model.level import Level
 
 _RAYS = 64
 _WALKERS = 4096
@@ -13,10 +18,19 @@ _WALK_STEPS = 24
 class Survey:
     """Without a ray tracer it finds every place open."""
 
-    def __init__(self, corners: Array, two_sided: Array) -> None:
-        """From the triangles that block sight."""
-        self._tracer = RayTracer(corners) if rays_available() and len(corners) else None
-        self._two_sided = two_sided
+    def __init__(self, level: Level, opaque_faces: Array, two_sided_shaders: Collection[str]) -> None:
+        self._level = level
+        self._faces = np.flatnonzero(opaque_faces[: level.models[WORLD]["face_count"]])
+        self._shader_is_two_sided = np.array([name in two_sided_shaders for name in level.shader_names], bool)
+
+    @cached_property
+    def _walls(self) -> tuple[RayTracer, Array] | None:
+        """The triangles that block sight, and which of them are seen from both sides."""
+        triangles, faces = self._level.face_triangles(self._faces)
+        if not (len(triangles) and rays_available()):
+            return None
+        tracer = RayTracer(self._level.vertices["position"][triangles[:, ::-1]])
+        return tracer, self._shader_is_two_sided[self._level.faces["shader"][faces]]
 
     def surroundings(self, points: Array) -> tuple[Array, Array]:
         """For each point, the share of all directions in which it sees a surface's front, and one's back."""
@@ -37,8 +51,9 @@ class Survey:
         return False
 
     def _look(self, points: Array, directions: Array) -> tuple[Array, Array, Array]:
-        if self._tracer is None:
+        if self._walls is None:
             return np.zeros(len(points), bool), np.zeros(len(points), bool), np.full(len(points), np.inf)
-        hits = self._tracer.nearest(points, directions)
-        backs = hits.from_behind & ~self._two_sided[hits.triangle]
+        tracer, two_sided = self._walls
+        hits = tracer.nearest(points, directions)
+        backs = hits.from_behind & ~two_sided[hits.triangle]
         return (hits.triangle >= 0) & ~backs, backs, hits.distance
