@@ -19,6 +19,7 @@ from ogretool.inspection.facts.fields import Facts, Part
 from ogretool.inspection.facts.values import DEFAULT_TOLERANCE, bulk_change, is_bulk, is_same, spelt
 from ogretool.resources.bundle import Bundle
 
+_OGRE_MESHES = frozenset(("mesh", "mesh-xml", None))
 _PLACING = frozenset(("parent", "position", "origin"))
 
 
@@ -49,6 +50,9 @@ def compare(a: Bundle[Any], b: Bundle[Any], tolerance: float = DEFAULT_TOLERANCE
         # Each format boils materials down in its own way, so only like can be held against like.
         if a.format == b.format:
             first, second = first + embedded_looks(a), second + embedded_looks(b)
+        elif a.kind == "mesh" and not {a.format, b.format} <= _OGRE_MESHES:
+            for part in first + second:
+                part.facts.pop("name", None)  # other formats make one up for each submesh, or have none
         return list(_Comparison(a, b, tolerance).between(first, second, ""))
 
 

@@ -31,5 +31,9 @@ def part_lines(part: Part) -> Iterator[str]:
 def _own_lines(label: str, part: Part) -> Iterator[str]:
     yield label
     for key, value in (part.facts | part.details).items():
-        if value is not None and (is_bulk(value) or key not in part.usual or value != part.usual[key]):
-            yield f"{label}: {key} = {spelt(key, value)}"
+        usual = part.usual.get(key)
+        if value is None or (not is_bulk(value) and value == usual):
+            continue
+        text = spelt(key, value)
+        if not isinstance(usual, tuple) or text != spelt(key, usual):  # -q is q
+            yield f"{label}: {key} = {text}"

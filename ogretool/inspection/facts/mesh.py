@@ -9,6 +9,7 @@ from ogretool.model.mesh_extras import LodIndices
 
 _STORAGE = ("vertices", "indices", "operation", "wide_indices", "line", "offset")
 _FROM_WEIGHTS = (Semantic.BLEND_WEIGHTS, Semantic.BLEND_INDICES)
+_FOURTH_IS_ONE = (Semantic.TANGENT, Semantic.DIFFUSE, Semantic.SPECULAR)
 _PRIMITIVES = {1: "points", 2: "lines", 3: "triangles"}
 
 
@@ -43,7 +44,8 @@ def _submesh_part(mesh: Mesh, number: int, submesh: SubMesh) -> Part:
     part.facts[_PRIMITIVES[primitives.shape[1]] if len(primitives) else "indices"] = len(primitives) or len(corners)
     for element in sorted(vertices.elements, key=lambda each: (each.semantic, each.index)):
         if not (element.semantic in _FROM_WEIGHTS and len(vertices.weights)):
-            part.facts[element.label] = element.floats()[corners]
+            values = element.columns(4, 1.0) if element.semantic in _FOURTH_IS_ONE else element.floats()
+            part.facts[element.label] = values[corners]
     part.details = {"operation": OPERATION_NAMES.get(submesh.operation), "index_bits": submesh.index_bits}
     if submesh.vertices:
         part.details["vertices"] = vertices.count

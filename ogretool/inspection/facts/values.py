@@ -4,6 +4,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from ogretool.formats.numbers import format_float
+from ogretool.model.transform import normalised
 
 if TYPE_CHECKING:
     from ogretool.model.arrays import Array
@@ -67,7 +68,9 @@ def is_same(key: str, first: Any, second: Any, tolerance: float) -> bool:
     if is_bulk(first) or is_bulk(second):
         return bulk_change(first, second, tolerance) is None
     if isinstance(first, tuple) and isinstance(second, tuple) and len(first) == len(second):
-        signs = (1, -1) if _is_rotation(key, first) else (1,)
+        signs: tuple[int, ...] = (1,)
+        if _is_rotation(key, first):
+            first, second, signs = normalised(first), normalised(second), (1, -1)
         slack = tolerance * (1 + max(map(abs, first + second)) / 10)
         return any(all(_is_near(a, sign * b, slack) for a, b in zip(first, second, strict=True)) for sign in signs)
     if type(first) is not type(second) and "user_data" in key:
