@@ -25,9 +25,20 @@ def _number_option(name: str, help: str) -> shared.Decorator:
     return click.option(name, type=float, default=default, show_default=True, metavar="NUMBER", help=help)
 
 
+def _complete_format(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
+    from ogretool.formats.registry import FORMATS
+
+    return [each.name for each in FORMATS if each.writable and each.name.startswith(start)]
+
+
 @click.command(cls=Command)
 @click.argument("paths", nargs=-1, required=True, type=PATH, metavar="INPUT OUTPUT")
-@click.option("--to", metavar="FORMAT", help="The output format, if the output's suffix does not say.")
+@click.option(
+    "--to",
+    metavar="FORMAT",
+    shell_complete=_complete_format,
+    help="The output format, if the output's suffix does not say.",
+)
 @shared.map_option
 @shared.resources_option
 @shared.ogre_option

@@ -53,6 +53,9 @@ def ogretool(**_: Any) -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+        # A name in an asset must find the file of the same bytes in any locale, which only a new start can arrange.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # No array here is large enough to gain from BLAS threads, and starting them slows every run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwind as on Ctrl-C, so that half-written files are cleared away.

@@ -3,12 +3,14 @@
 import json
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ogretool
 from ogretool.formats.images import read_image, write_image
+from ogretool.formats.level_data import read_level_data
 from ogretool.model import level_records as records
 from ogretool.model.level import PLAYER_BOX, LevelEntity
 from ogretool.model.level_records import Contents, FaceType, Surface
@@ -217,3 +219,14 @@ def test_a_real_map_comes_back_as_the_same_game(tmp_path, openarena, probe):
     result = check_map("oa_dm1", openarena / "pak1-maps.pk3", tmp_path)
     assert result["plays"]
     assert result["gap"] < 2
+
+
+def test_level_data_of_version_1_still_opens_whole():
+    data = read_level_data((Path(__file__).parent / "data" / "version-1.level.json").read_bytes(), "frozen")
+    world = data.nodes["worldspawn"]
+    assert (len(world.brushes), len(world.sides), world.faces["type"].tolist()) == (9, 54, [FaceType.PATCH])
+    assert (world.fogs[0].shader, world.mesh_vertices["fog"].max()) == (MIST, 0)
+    assert data.nodes["info_player_deathmatch_1"].shadowed_keys == [("note", "first")]
+    assert data.atlases[0].clipped[0, 128].tolist() == [200, 100, 7]
+    assert data.light_grid.points["ambient"][0].tolist() == [60, 20, 10]
+    assert data.materials[f"test/{CRATE}"].images == ("test_crate.tga", "test_lightmap.png")
