@@ -146,6 +146,12 @@ def test_only_an_open_scene_gets_a_sky_and_every_leaf_lists_it():
         assert sky <= set(level.leaf_faces[leaf["first_face"] :][: leaf["face_count"]])
 
 
+@pytest.mark.parametrize(("lamps", "blue"), [([], 204), ([lamp((0, 0, 99))], 0)])
+def test_a_black_background_is_night_only_in_a_scene_with_lights(lamps, blue):
+    bundle = compiled(thing(floor()), start(), *lamps, environment={"background": (0, 0, 0, 1)})
+    assert read_image(bundle.generated.files["textures/asset/sky.tga"])[0, 0, 2] == blue
+
+
 def test_a_sky_box_keeps_its_images():
     files = {
         f"s_{side}.png": image_bytes(np.full((2, 2, 3), 10 * n)) for n, side in enumerate(("fr", "bk", "lf", "rt"))

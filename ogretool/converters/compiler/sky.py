@@ -23,6 +23,7 @@ from ogretool.resources.bundle import Bundle
 # Far enough for a rocket jump from the highest point.
 _MARGIN = 512
 _DAYLIGHT = (0.45, 0.6, 0.8, 1.0)
+_BLACK = 0.1
 _CLOUD_HEIGHT = 256
 _FLAGS = Surface.SKY | Surface.NOIMPACT | Surface.NOMARKS | Surface.NOLIGHTMAP | Surface.NODLIGHT | Surface.NONSOLID
 # For each of Quake's images: OGRE's that belongs there, and the quarter turns to the left that it needs.
@@ -35,13 +36,17 @@ def make_room_for_sky(level: Level) -> None:
     world["min"], world["max"] = np.clip([world["min"] - _MARGIN, world["max"] + _MARGIN], -WORLD_EDGE, WORLD_EDGE)
 
 
-def sky_shader(bundle: Bundle[Scene], artwork: Artwork) -> str:
+def sky_shader(bundle: Bundle[Scene], artwork: Artwork, evenly_lit: bool) -> str:
     """The scene's sky box, or its dome or plane as clouds, over its background colour."""
     name = artwork.name("sky")
     sky = next((sky for sky in bundle.root.skies if sky.active), None)
     material = sky.material if sky else ""
     unit = _texture_of(bundle, material)
-    plain = tinted(None, (*(bundle.root.background or _DAYLIGHT)[:3], 1))
+    background = bundle.root.background
+    # Exporters write black when nothing was chosen. Without lights, that is no night scene.
+    if background is None or (evenly_lit and max(background[:3]) < _BLACK):
+        background = _DAYLIGHT
+    plain = tinted(None, (*background[:3], 1))
     for side in SKY_BOX_SIDES:
         source, turns = _CUBE_SIDES[side]
         pixels = artwork.pixels(_cube_image(unit, source), material)

@@ -120,4 +120,4 @@ class _Compilation:
         if self._is_carried or not survey.is_open(np.array([each.vector("origin") for each in level.player_starts])):
             return None
         make_room_for_sky(level)
-        return sky_shader(self._bundle, self.artwork)
+        return sky_shader(self._bundle, self.artwork, evenly_lit=not self._lamps)
