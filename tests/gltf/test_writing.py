@@ -1,5 +1,6 @@
 import json
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -154,6 +155,7 @@ def test_entities_with_their_own_materials_share_vertices(tmp_path):
 def test_vertices_come_back_bit_for_bit(tmp_path):
     colours = np.arange(16, dtype=np.uint8).reshape(4, 4)
     vertices = square(colours=colours, uvs=[CORNERS[:, :2] / 3, CORNERS[:, 1:] / 7]).submeshes[0].vertices
+    vertices.elements.append(VertexElement.of_floats(Semantic.TANGENT, np.tile([0.999, 0, 0], (4, 1))))
     mesh = Mesh([SubMesh("Stone", None, QUAD, name="top"), SubMesh("Stone", None, QUAD[:4], 5)], vertices)
     back = first_mesh(painted(tmp_path, Pass(lighting=False), mesh=mesh).back())
     assert [(each.name, each.operation) for each in back.submeshes] == [("top", 4), (None, 5)]
@@ -291,3 +293,22 @@ def test_a_level_keeps_its_entities(tmp_path):
 def test_a_transform_that_is_not_finite_is_refused(tmp_path):
     with pytest.raises(AssetError, match="finite"):
         Written(bundle_of(Node("a", (math.nan, 0, 0))), tmp_path)
+
+
+@pytest.mark.parametrize("suffix", ["glb", "gltf"])
+def test_the_example_comes_back_with_only_its_reported_losses(cli, tmp_path, suffix):
+    source, middle = EXAMPLES / "courtyard" / "courtyard.scene", tmp_path / f"middle.{suffix}"
+    ogretool.convert(source, middle)
+    ogretool.convert(middle, tmp_path / "back.scene")
+    *differences, _ = cli("diff", source, tmp_path / "back.scene").stdout.splitlines()
+    assert len(differences) == 5
+    assert all(re.match("removed .*(sky dome|billboard set|particle system)", line) for line in differences)
+    assert cli("validate", tmp_path / "back.scene", middle).exit_code == 0
+
+
+def test_real_scenes_come_back_with_no_difference(cli, tmp_path, corpus):
+    for source in (corpus / "projects").rglob("*.scene"):
+        ogretool.convert(source, tmp_path / "middle.glb", resources=[corpus / "projects"])
+        ogretool.convert(tmp_path / "middle.glb", tmp_path / "back.scene")
+        result = cli("diff", source, tmp_path / "back.scene")
+        assert result.exit_code == 0, result.stdout

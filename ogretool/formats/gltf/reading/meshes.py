@@ -33,7 +33,7 @@ class Meshes:
         self._by_geometry: dict[tuple[str, ...], str] = {}
         self._vertices: dict[tuple[str, bool], _Vertices] = {}
         self._first_materials: dict[str, str | None] = {}
-        self._submesh_count = 0
+        self._submesh_count = self._vertex_count = 0
 
     def name_of(self, item: Item, shear: Array | None) -> str:
         """The generated mesh. A node that shears gets a copy with the shear in its vertices."""
@@ -70,6 +70,9 @@ class Meshes:
     def _add(self, item: Item, mesh: Mesh) -> str:
         self._submesh_count += len(mesh.submeshes)
         check_limit("objects", self._submesh_count, "submeshes", where=item.pointer)
+        # Vertices that several meshes share are saved with each.
+        self._vertex_count += sum(vertices.count for vertices in mesh.vertex_sets().values())
+        check_limit("triangles", self._vertex_count, "vertices in all meshes", where=item.pointer)
         generated = self._document.context.generated
         label = item.text("name") or f"mesh{item.pointer.rpartition('/')[2]}"
         own = "" if label == generated.names.stem else label.removeprefix(generated.names.stem + "_")
@@ -127,7 +130,9 @@ class Meshes:
         uvs = [uv for number in range(MAX_UV_SETS) if (uv := read(f"TEXCOORD_{number}", 2)) is not None]
         data = VertexData.from_arrays(positions, normals=read("NORMAL", 3), colours=colours, uvs=uvs)
         if (tangents := read("TANGENT", 4)) is not None:
-            data.elements.append(VertexElement.of_floats(Semantic.TANGENT, tangents))
+            kept = self._document.follow(attributes, "TANGENT", "accessors").extension(OURS)
+            width = 3 if kept.flag("unsigned") else 4
+            data.elements.append(VertexElement.of_floats(Semantic.TANGENT, tangents[:, :width]))
         return _Vertices(data, coloured)
 
     def _sheared(self, item: Item, shear: Array) -> str:

@@ -11,12 +11,13 @@ from ogretool.formats.gltf.writing.builder import INDICES, VERTICES, Builder
 from ogretool.formats.gltf.writing.materials import Materials, WrittenMaterial
 from ogretool.formats.registry import stem_of
 from ogretool.model.arrays import Array
-from ogretool.model.mesh import LARGEST_SHORT_INDEX, Mesh, Operation, Semantic, SubMesh, VertexData
+from ogretool.model.mesh import LARGEST_SHORT_INDEX, Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
 from ogretool.model.scene import Entity
 from ogretool.model.shapes import PREFABS
 
 _MODES = {operation: mode for mode, operation in OPERATIONS.items()}
 _LISTS = {1: Operation.POINT_LIST, 2: Operation.LINE_LIST, 3: Operation.TRIANGLE_LIST}
+_NEARLY_UNIT = 5e-3
 _STRIPS = (Operation.LINE_STRIP, Operation.TRIANGLE_STRIP, Operation.TRIANGLE_FAN)
 
 
@@ -43,7 +44,8 @@ class Meshes:
             self._labels[mesh] = entity.name if file_name is None else stem_of(file_name)
             self._corner_count += sum(map(mesh.corner_count, mesh.submeshes))
             check_limit("triangles", self._corner_count // 3, "triangles in all meshes")
-            self._note_losses(mesh)
+            for part in _parts_left_out(mesh):
+                self._builder.losses.add(f"the glTF leaves out the {part} of {{}}", "mesh", self._labels[mesh])
         key = (mesh, entity.material, *entity.submesh_materials.items())
         if key not in self._meshes:
             self._meshes[key] = self._write(mesh, entity)
@@ -65,9 +67,8 @@ class Meshes:
             for number, submesh in enumerate(mesh.submeshes)
         )
         primitives = [primitive for primitive in drawn if primitive]
-        return (
-            self._builder.add("meshes", {"name": self._labels[mesh], "primitives": primitives}) if primitives else None
-        )
+        item = {"name": self._labels[mesh], "primitives": primitives}
+        return self._builder.add("meshes", item) if primitives else None
 
     def _primitive(self, mesh: Mesh, submesh: SubMesh, material_name: str) -> Json | None:
         vertices = mesh.vertices_of(submesh)
@@ -113,9 +114,15 @@ class Meshes:
         if (normals := vertices.normals) is not None:
             attributes["NORMAL"] = self._floats(_directions(normals))
             if tangent := vertices.element(Semantic.TANGENT):
-                handedness = np.where(tangent.columns(4)[:, 3:] < 0, -1, 1)
-                attributes["TANGENT"] = self._floats(np.hstack([_directions(tangent.columns(3)), handedness]))
+                attributes["TANGENT"] = self._write_tangents(tangent)
         return attributes | {f"TEXCOORD_{number}": self._floats(uv) for number, uv in enumerate(vertices.uvs)}
+
+    def _write_tangents(self, tangent: VertexElement) -> int:
+        handedness = np.where(tangent.columns(4)[:, 3:] < 0, -1, 1)
+        index = self._floats(np.hstack([_directions(tangent.columns(3)), handedness]))
+        if tangent.floats().shape[1] < 4:
+            self._builder.keep(self._builder.lists["accessors"][index], {"unsigned": True})
+        return index
 
     def _colour_attributes(self, vertices: VertexData, material: WrittenMaterial) -> Json:
         """glTF always multiplies by COLOR_0. Colours that the material ignores are COLOR_1, as Blender writes them."""
@@ -133,20 +140,21 @@ class Meshes:
     def _floats(self, values: Array, *, bounded: bool = False) -> int:
         return self._builder.accessor(_finite(values).astype("<f4", copy=False), VERTICES, bounded=bounded)
 
-    def _note_losses(self, mesh: Mesh) -> None:
-        elements = [each for vertices in mesh.vertex_sets().values() for each in vertices.elements]
-        uv_widths = [each.floats().shape[1] for each in elements if each.semantic == Semantic.UV]
-        parts = {
-            "skeleton and bone weights": mesh.skeleton
-            or any(len(each.weights) for each in mesh.vertex_sets().values()),
-            "levels of detail": mesh.lods,
-            "poses and vertex animations": mesh.poses or mesh.animations,
-            "specular colours": any(each.semantic == Semantic.SPECULAR for each in elements),
-            "third and fourth texture coordinates": max(uv_widths, default=0) > 2,
-        }
-        for part, is_there in parts.items():
-            if is_there:
-                self._builder.losses.add(f"the glTF leaves out the {part} of {{}}", "mesh", self._labels[mesh])
+
+def _parts_left_out(mesh: Mesh) -> list[str]:
+    vertex_sets = mesh.vertex_sets().values()
+    elements = [each for vertices in vertex_sets for each in vertices.elements]
+    labels = {each.label for each in elements}
+    uv_widths = [each.floats().shape[1] for each in elements if each.semantic == Semantic.UV]
+    parts = {
+        "skeleton and bone weights": mesh.skeleton or any(len(each.weights) for each in vertex_sets),
+        "levels of detail": mesh.lods,
+        "poses and vertex animations": mesh.poses or mesh.animations,
+        "further vertex colours": labels & {"specular", "diffuse1"},
+        "binormals": "binormal" in labels,
+        "third and fourth texture coordinates": max(uv_widths, default=0) > 2,
+    }
+    return [part for part, is_there in parts.items() if is_there]
 
 
 @cache
@@ -161,9 +169,9 @@ def _finite(values: Array) -> Array:
 
 
 def _directions(values: Array) -> Array:
-    """glTF allows only unit vectors. Those that already are keep their bits, and zero ones point up."""
+    """glTF allows only unit vectors. Those that are near enough keep their bits, and zero ones point up."""
     vectors = _finite(values).astype(np.float64)
     vectors[~vectors.any(axis=1), 1] = 1
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-    result: Array = vectors / np.where(np.abs(lengths - 1) < 1e-4, 1, lengths)
+    result: Array = vectors / np.where(np.abs(lengths - 1) < _NEARLY_UNIT, 1, lengths)
     return result
