@@ -155,7 +155,7 @@ def test_entities_with_their_own_materials_share_vertices(tmp_path):
 def test_vertices_come_back_bit_for_bit(tmp_path):
     colours = np.arange(16, dtype=np.uint8).reshape(4, 4)
     vertices = square(colours=colours, uvs=[CORNERS[:, :2] / 3, CORNERS[:, 1:] / 7]).submeshes[0].vertices
-    vertices.elements.append(VertexElement.of_floats(Semantic.TANGENT, np.tile([0.999, 0, 0], (4, 1))))
+    vertices.elements.append(VertexElement.of_floats(Semantic.TANGENT, np.eye(4, 3) * 0.999))
     mesh = Mesh([SubMesh("Stone", None, QUAD, name="top"), SubMesh("Stone", None, QUAD[:4], 5)], vertices)
     back = first_mesh(painted(tmp_path, Pass(lighting=False), mesh=mesh).back())
     assert [(each.name, each.operation) for each in back.submeshes] == [("top", 4), (None, 5)]

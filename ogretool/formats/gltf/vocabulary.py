@@ -16,6 +16,8 @@ OURS = "OGRETOOL_scene"
 SUPPORTED_EXTENSIONS = frozenset({LIGHTS, UNLIT, SPECULAR_GLOSSINESS, QUANTIZATION, TEXTURE_TRANSFORM, LIGHTMAP, OURS})
 
 GENERATOR = "ogretool"
+NO_DIRECTION = (2.0**-100, 1.0, 0.0)
+"""Stands for a zero normal or tangent, which real meshes have and glTF forbids. No modeller would make this one."""
 
 COMPONENT_TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 ACCESSOR_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}

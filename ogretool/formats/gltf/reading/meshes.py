@@ -10,7 +10,7 @@ from ogretool.formats.gltf.colours import to_shown
 from ogretool.formats.gltf.item import Item
 from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.reading.materials import Materials, is_lit
-from ogretool.formats.gltf.vocabulary import GENERATOR, LINE_LOOP, OPERATIONS, OURS, TRIANGLES
+from ogretool.formats.gltf.vocabulary import GENERATOR, LINE_LOOP, NO_DIRECTION, OPERATIONS, OURS, TRIANGLES
 from ogretool.model.arrays import Array, area_normals, unit_vectors
 from ogretool.model.mesh import MAX_UV_SETS, Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
 
@@ -128,8 +128,9 @@ class Meshes:
                 colours if lit else to_shown(colours), ((0, 0), (0, 4 - colours.shape[1])), constant_values=1
             )
         uvs = [uv for number in range(MAX_UV_SETS) if (uv := read(f"TEXCOORD_{number}", 2)) is not None]
-        data = VertexData.from_arrays(positions, normals=read("NORMAL", 3), colours=colours, uvs=uvs)
-        if (tangents := read("TANGENT", 4)) is not None:
+        normals, tangents = _with_zeros(read("NORMAL", 3)), _with_zeros(read("TANGENT", 4))
+        data = VertexData.from_arrays(positions, normals=normals, colours=colours, uvs=uvs)
+        if tangents is not None:
             kept = self._document.follow(attributes, "TANGENT", "accessors").extension(OURS)
             width = 3 if kept.flag("unsigned") else 4
             data.elements.append(VertexElement.of_floats(Semantic.TANGENT, tangents[:, :width]))
@@ -148,6 +149,12 @@ class Meshes:
             submesh.vertices = copies[vertices]
         _share_vertices(mesh)
         return self._add(item, mesh)
+
+
+def _with_zeros(directions: Array | None) -> Array | None:
+    if directions is not None:
+        directions[directions[:, 0] == NO_DIRECTION[0], :3] = 0
+    return directions
 
 
 def _share_vertices(mesh: Mesh) -> None:

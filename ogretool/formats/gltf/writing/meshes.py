@@ -6,7 +6,7 @@ import numpy as np
 
 from ogretool.core.limits import check_limit
 from ogretool.formats.gltf.colours import to_linear
-from ogretool.formats.gltf.vocabulary import OPERATIONS, TRIANGLES, Json
+from ogretool.formats.gltf.vocabulary import NO_DIRECTION, OPERATIONS, TRIANGLES, Json
 from ogretool.formats.gltf.writing.builder import INDICES, VERTICES, Builder
 from ogretool.formats.gltf.writing.materials import Materials, WrittenMaterial
 from ogretool.formats.registry import stem_of
@@ -169,9 +169,9 @@ def _finite(values: Array) -> Array:
 
 
 def _directions(values: Array) -> Array:
-    """glTF allows only unit vectors. Those that are near enough keep their bits, and zero ones point up."""
+    """glTF allows only unit vectors. Those that are near enough keep their bits."""
     vectors = _finite(values).astype(np.float64)
-    vectors[~vectors.any(axis=1), 1] = 1
+    vectors[~vectors.any(axis=1)] = NO_DIRECTION
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
     result: Array = vectors / np.where(np.abs(lengths - 1) < _NEARLY_UNIT, 1, lengths)
     return result
