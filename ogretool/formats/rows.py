@@ -1,6 +1,7 @@
 """Numbers to and from text, in bulk."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -8,22 +9,78 @@ from ogretool.formats.numbers import short_floats
 from ogretool.model.arrays import Array, expand_ranges
 
 _ROWS_AT_ONCE = 1 << 12
+_GROUP = 10_000
+_LARGE = 1e6
 _EXACT_DIGITS = 15
 _POWERS_OF_TEN = 10.0 ** np.arange(_EXACT_DIGITS + 1)
+
+
+def _digit_groups() -> tuple[Array, Array, Array]:
+    """The numbers up to 9999 as four characters: all digits; without leading zeros; without trailing zeros."""
+    digits = np.arange(_GROUP)[:, None] // [1000, 100, 10, 1] % 10
+    masks = (True, digits.cumsum(axis=1) > 0, digits[:, ::-1].cumsum(axis=1)[:, ::-1] > 0)
+    full, no_leading, no_trailing = (
+        ((digits + ord("0")) * mask).astype(np.uint8).view("<u4").ravel() for mask in masks
+    )
+    return full, no_leading, no_trailing
+
+
+_FULL, _NO_LEADING, _NO_TRAILING = _digit_groups()
 
 
 def format_rows(template: str, tables: Sequence[Array]) -> Iterator[bytes]:
     """The template once for each row, with the columns of all the tables in the place of its `{}`s.
 
-    Floats are the shortest text that reads back as the same float32.
+    Floats are short text that reads back as the same float32, and whole numbers are never negative. Text is
+    laid out four characters to a cell, with NULs as padding that is taken out last, which is quicker than `%`.
     """
-    tables = [table[:, None] if table.ndim == 1 else table for table in tables]
-    codes = ["%.9g" if table.dtype.kind == "f" else "%d" for table in tables for _ in range(table.shape[1])]
-    line = template.replace("%", "%%").format(*codes).encode()
+    texts = [part.encode() + bytes(-len(part) % 4) for part in template.split("{}")]
+    literals = [np.frombuffer(text, "<u4") for text in texts]
     for start in range(0, len(tables[0]), _ROWS_AT_ONCE):
-        pieces = [table[start : start + _ROWS_AT_ONCE] for table in tables]
-        rows = np.hstack([short_floats(piece) if piece.dtype.kind == "f" else piece for piece in pieces])
-        yield line * len(rows) % tuple(rows.ravel().tolist())
+        pieces = [np.atleast_2d(table[start : start + _ROWS_AT_ONCE].T) for table in tables]
+        columns = [column for piece in pieces for column in _cells(np.ascontiguousarray(piece)).swapaxes(0, 1)]
+        fixed = [np.broadcast_to(literal[:, None], (len(literal), pieces[0].shape[1])) for literal in literals]
+        cells = np.concatenate([*chain.from_iterable(zip(fixed[:-1], columns, strict=True)), fixed[-1]])
+        yield cells.T.tobytes().translate(None, b"\0")
+
+
+def _cells(values: Array) -> Array:
+    """The text of each number, along a new first axis."""
+    if values.dtype.kind != "f":
+        return np.array(_whole_cells(values.astype(np.int64)), "<u4")
+    with np.errstate(invalid="ignore"):
+        # A large number keeps nine digits: fewer may lie exactly half way between two floats.
+        values = np.where(np.abs(values) < _LARGE, short_floats(values), values)
+    sizes = np.abs(values)
+    is_plain = (sizes == 0) | ((sizes >= 1e-4) & (sizes < _LARGE))
+    fractions, wholes = np.modf(np.where(is_plain, sizes, 0))
+    # Twelve decimals, of which a large number's double has only the first six right.
+    decimals = np.where(wholes < 1000, np.rint(fractions * 1e12), np.rint(fractions * 1e6) * 1e6).astype(np.int64)
+    sign, point = np.signbit(values) * np.uint32(ord("-")), (decimals > 0) * np.uint32(ord("."))
+    cells = np.array([sign, *_whole_cells(wholes.astype(np.int64)), point, *_decimal_cells(decimals)], "<u4")
+    others = np.array([b"%.9g" % value for value in values[~is_plain].tolist()], f"S{4 * len(cells)}")
+    cells[:, ~is_plain] = others.view("<u4").reshape(-1, len(cells)).T
+    return cells
+
+
+def _whole_cells(numbers: Array) -> list[Array]:
+    cells: list[Array] = []
+    while not cells or numbers.any():
+        higher = numbers // _GROUP
+        group = numbers - higher * _GROUP
+        cells.insert(0, np.where(higher > 0, _FULL[group], _NO_LEADING[group]))
+        numbers = higher
+    cells[-1][cells[-1] == 0] = ord("0")
+    return cells
+
+
+def _decimal_cells(decimals: Array) -> list[Array]:
+    cells = []
+    for unit in (_GROUP**2, _GROUP, 1):
+        group = decimals // unit
+        decimals = decimals - group * unit
+        cells.append(np.where(decimals > 0, _FULL[group], _NO_TRAILING[group]))
+    return cells
 
 
 def parse_words(text: bytes) -> Array:

@@ -298,10 +298,8 @@ class _Section:
             if block.min() < 0 or block.max() >= self.count:
                 first = int(np.argmax((block < 0) | (block >= self.count)))
                 vertices = counted(self.count, "vertex", "vertices")
-                message = (
-                    f"index {block[first]}, at place {before + first}, is out of range: the section has {vertices}"
-                )
-                raise self.error(message, block[first])
+                cause = f"it is {block[first]}, and the section has {vertices}"
+                raise self.error(f"index {before + first} is out of range: {cause}", block[first])
             before += len(block)
         blocks = [block.astype(np.uint32, copy=False) for block in self.index_blocks]
         return blocks[0] if len(blocks) == 1 else np.concatenate([np.empty(0, np.uint32), *blocks])

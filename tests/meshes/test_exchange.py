@@ -174,6 +174,8 @@ def test_losses_on_the_way_out_are_counted():
     lines.submeshes[0].operation = Operation.LINE_LIST
     with pytest.raises(AssetError, match="no triangle to write as OFF"):
         encode(lines, "off")
+    with pytest.raises(AssetError, match="no geometry to write as OBJ"):
+        encode(ogretool.Mesh(), "obj")
 
 
 def test_names_stay_single_words_in_an_obj():

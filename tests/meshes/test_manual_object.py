@@ -104,8 +104,8 @@ def test_a_trimesh_brings_its_normals_colours_and_uvs():
 MISTAKES = {
     "vertex 3: a normal is first given here": lambda m: m.normal(0, 1, 0),
     "vertex 3: UV set 0 is first given here": lambda m: m.texture_coord(0, 1),
-    "vertex 4: index 4, at place 2, is out of range: the section has 4": lambda m: m.triangle(0, 1, 4),
-    "vertex -1: index -1, at place 5, is out of range": lambda m: (m.triangle(0, 1, 2), m.index(np.array([0, 1, -1]))),
+    "vertex 4: index 2 is out of range: it is 4, and the section has 4": lambda m: m.triangle(0, 1, 4),
+    "vertex -1: index 5 is out of range": lambda m: (m.triangle(0, 1, 2), m.index(np.array([0, 1, -1]))),
     "vertex 3: the triangle_list ends in a partial triangle: it has 4 indices": lambda m: m.index(0, 1, 2, 3),
     "vertex 3: the triangle_list ends in a partial triangle: it has 4 vertices": lambda m: None,
     "vertex 4: position() takes 3 numbers, not 2": lambda m: m.position(1, 2),

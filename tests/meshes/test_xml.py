@@ -4,7 +4,8 @@ from hypothesis import given, strategies as st
 
 from ogretool import AssetError
 from ogretool.formats.mesh_xml.runs import cut_runs
-from ogretool.formats.rows import parse_words
+from ogretool.formats.numbers import format_float
+from ogretool.formats.rows import format_rows, parse_words
 from ogretool.model.mesh import OPERATION_NAMES, Mesh, Semantic, SubMesh, VertexData, VertexElement
 from ogretool.model.mesh_extras import LodLevel
 from tests.meshes.samples import SQUARE, decode, encode, everything, plain, square
@@ -37,7 +38,7 @@ def test_all_but_edge_lists_survives():
 def random_mesh(count=3000):
     random = np.random.default_rng(1)
     positions = (random.normal(size=(count, 3)) * 10.0 ** random.integers(-6, 6, (count, 1))).astype(np.float32)
-    positions[5] = (-0.0, np.inf, 1e-45)
+    positions[5:7] = (-0.0, np.inf, 1e-45), (-405145616384, 1e6, 3e38)
     colours = random.integers(0, 256, (count, 4)).astype(np.uint8)
     vertices = VertexData.from_arrays(positions, colours=colours, uvs=[random.random((count, 2))] * 2)
     return Mesh([SubMesh("M", vertices, random.integers(0, count, 3 * count))])
@@ -101,6 +102,30 @@ def test_bulk_parsing_agrees_with_float(words, place):
             parse_words(text)
     else:
         assert parse_words(text).tobytes() == expected.tobytes()
+
+
+def test_bulk_formatting_agrees_with_formatting_one_by_one():
+    random = np.random.default_rng(0)
+    edges = [
+        0,
+        -0.0,
+        1e-4,
+        9.9999e-5,
+        0.1,
+        999.99994,
+        1000.0001,
+        10000,
+        999999.94,
+        -1.1754944e-38,
+        np.nan,
+        -np.inf,
+    ]
+    floats = np.float32([*edges, *(random.normal(size=5000) * 10.0 ** random.integers(-6, 6, 5000))])
+    wholes = np.array([0, 9999, 10000, 100000001, 2**32 - 1, *range(len(floats) - 5)], np.uint32)
+    expected = "".join(
+        f"<{whole}% {format_float(value)}>" for whole, value in zip(wholes, floats.tolist(), strict=True)
+    )
+    assert b"".join(format_rows("<{}% {}>", [wholes, floats])).decode() == expected
 
 
 @pytest.mark.parametrize("operation", [1, 2, 3, 5, 6, 9, 68])

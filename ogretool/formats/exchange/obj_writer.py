@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit
 from ogretool.core.names import encode_name
 from ogretool.formats.context import WriteContext
@@ -29,6 +30,8 @@ def write(mesh: Mesh, context: WriteContext) -> bytes:
         name, look = writer.material(submesh.material)
         writer.output.write(encode_name(f"o {_word(submesh.name or f'submesh{number}')}\nusemtl {name}\n"))
         writer.geometry(*mesh.compacted(submesh), look.texture.uv_set if look.texture else 0)
+    if not writer.written["v"]:
+        raise AssetError("there is no geometry to write as OBJ")
     context.side_files[library] = encode_name("\n".join(writer.entries.values()))
     report_losses(writer.lost, context)
     return writer.output.getvalue()
@@ -48,7 +51,7 @@ class _ObjWriter:
         self._materials: dict[str, tuple[str, Appearance]] = {}
         self._images: dict[str, str] = {}
         self._image_bytes = 0
-        self._written = {"v": 0, "vt": 0, "vn": 0}
+        self.written = {"v": 0, "vt": 0, "vn": 0}
 
     def geometry(self, vertices: VertexData, primitives: Array, uv_set: int) -> None:
         corners = primitives.shape[1]
@@ -60,11 +63,11 @@ class _ObjWriter:
             lists["vn"] = vertices.normals
         if colours is not None:
             self.lost["set of vertex alphas", "sets of vertex alphas"] += bool((colours[:, 3] != 1).any())
-        indices = primitives[:, :, None] + [self._written[keyword] + 1 for keyword in lists]
+        indices = primitives[:, :, None] + [self.written[keyword] + 1 for keyword in lists]
         for keyword, rows in lists.items():
             self.output.writelines(format_rows(keyword + " {}" * rows.shape[1] + "\n", [rows]))
-            self._written[keyword] += len(rows)
-        corner = " " + "/".join("{}" if keyword in lists else "" for keyword in self._written).rstrip("/")
+            self.written[keyword] += len(rows)
+        corner = " " + "/".join("{}" if keyword in lists else "" for keyword in self.written).rstrip("/")
         rows = indices.reshape(len(primitives), corners * len(lists))
         self.output.writelines(format_rows(_KEYWORDS[corners] + corner * corners + "\n", [rows]))
 
