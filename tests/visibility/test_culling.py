@@ -1,5 +1,6 @@
 """What a compiled level's PVS hides, and that it hides nothing that can be seen."""
 
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -121,7 +122,17 @@ def test_what_shows_through_a_leak_is_drawn_and_the_leak_is_placed():
     assert "1 place, near (384 190 96)" in note
 
 
-def test_that_scene_has_holes_if_leaks_are_closed(monkeypatch):
+def test_a_leak_in_a_building_of_closed_boxes_is_placed_at_the_gap():
+    triangles = maze(3).reshape(-1, 12, 3, 3)
+    (note,) = leak_notes(bundle_from(np.delete(triangles, 13, axis=0).reshape(-1, 3, 3)))  # the middle room's ceiling
+    assert re.search(r"1 place, near \(576 576 (192|208)\)", note)
+
+
+def test_open_ground_is_no_leak():
+    assert not leak_notes(bundle_from(terrain(8)[0], (0, 0, 200)))
+
+
+def test_the_slit_gives_holes_if_leaks_are_closed(monkeypatch):
     find_interior = culling.find_interior
 
     def with_leaks_closed(*arguments):

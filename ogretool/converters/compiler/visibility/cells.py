@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.converters.compiler.visibility.interior import Interior, components
+from ogretool.converters.compiler.groups import connected
+from ogretool.converters.compiler.visibility.interior import Interior
 from ogretool.converters.compiler.visibility.portals import COVER_GROWTH, LeafShapes, Portals
 from ogretool.converters.compiler.visibility.tree import Tree, boxes_round
 from ogretool.converters.compiler.visibility.windings import OCTAGON_STEPS, plane_frames
 from ogretool.model.arrays import Array
 
 _SMALLEST_CELL = 32.0**3
+_MOST_PARTS = 3000
 
 
 class Gates(NamedTuple):
@@ -39,7 +41,7 @@ class Clusters(NamedTuple):
 
 
 class Splits(NamedTuple):
-    """A tree's splits, ranked by how much their smaller side holds."""
+    """A tree's splits, ranked by how much their smaller side holds. None comes before its parent."""
 
     tree: Tree
     ranked: Array
@@ -47,35 +49,33 @@ class Splits(NamedTuple):
     @staticmethod
     def by(tree: Tree, weights: Array, least: float) -> "Splits":
         totals = tree.gathered(weights, np.add)
-        own = np.zeros(len(totals))
-        nodes = np.flatnonzero(~tree.is_leaf)
-        own[nodes] = np.minimum(totals[tree.fronts[nodes]], totals[tree.fronts[nodes] + 1])
-        return Splits(tree, np.argsort(-own, kind="stable")[: (own > least).sum()])
+        worths = np.zeros(len(totals))
+        for nodes, fronts, backs in reversed(tree.layers()):
+            own = np.minimum(totals[fronts], totals[backs])
+            worths[nodes] = np.maximum.reduce([own, worths[fronts], worths[backs]])
+        return Splits(tree, np.argsort(-worths, kind="stable")[: (worths > least).sum()])
 
     def regions(self, count: int) -> Array:
-        """The region of each node when only the best splits are made, and those above them."""
+        """The region of each node when only the best splits are made."""
         is_split = np.zeros(len(self.tree.fronts), bool)
         is_split[self.ranked[:count]] = True
-        for layer, fronts, backs in reversed(self.tree.layers()):
-            is_split[layer] |= is_split[fronts] | is_split[backs]
         return self.tree.tops(is_split)
 
 
-def leaf_cells(regions: Array, interior: Interior, volumes: Array, most: int) -> Array:
+def leaf_cells(regions: Array, interior: Interior, volumes: Array) -> Array:
     """Each node's cell. All that are not inside get the highest number."""
     sources, targets = interior.passages[:2]
     linked = interior.is_inside[targets] & (regions[sources] == regions[targets])
     linked &= interior.is_played[sources] == interior.is_played[targets]
     inside = np.flatnonzero(interior.is_inside)
-    parts = components(sources[linked], targets[linked], len(regions))[inside]
-    sizes = np.bincount(parts, volumes[inside], len(regions))
+    parts = connected(len(regions), sources[linked], targets[linked])[inside]
+    sizes = np.bincount(parts, volumes[inside], _MOST_PARTS)
     # Crumbs join the largest part of their region.
-    by_size = np.unique(parts)
-    by_size = by_size[np.argsort(-sizes[by_size], kind="stable")]
-    found, firsts = np.unique(regions[by_size], return_index=True)
-    joined = by_size[firsts[np.searchsorted(found, regions[inside])]]
-    stands_alone = np.isin(parts, by_size[:most]) & (sizes[parts] >= _SMALLEST_CELL)
-    different, numbers = np.unique(np.where(stands_alone, parts, joined), return_inverse=True)
+    order = np.argsort(-sizes[parts], kind="stable")
+    found, firsts = np.unique(regions[inside[order]], return_index=True)
+    largest = parts[order[firsts]][np.searchsorted(found, regions[inside])]
+    is_crumb = sizes[parts] <= max(np.sort(sizes)[-_MOST_PARTS], _SMALLEST_CELL)
+    different, numbers = np.unique(np.where(is_crumb, largest, parts), return_inverse=True)
     cells = np.full(len(regions), len(different))
     cells[inside] = numbers
     return cells
@@ -86,9 +86,8 @@ def cell_gates(tree: Tree, portals: Portals, interior: Interior, cells: Array) -
     passages = passages.only(cells[passages.sources] != cells[passages.targets])
     outside = cells.max()
     nodes = portals.nodes[passages.portals]
-    keys = (
-        (cells[passages.sources] * (outside + 1) + cells[passages.targets]) * len(cells) + nodes
-    ) * 2 + passages.sides
+    columns = cells[passages.sources], cells[passages.targets], nodes, passages.sides
+    keys = np.ravel_multi_index(columns, (outside + 1, outside + 1, len(cells), 2))
     order = np.argsort(keys, kind="stable")
     firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
     openings = np.maximum.reduceat(portals.openings[passages.portals[order], passages.sides[order]], firsts)

@@ -7,21 +7,23 @@ import numpy as np
 from ogretool.converters.compiler.jit import compile_notice
 from ogretool.converters.compiler.visibility.crowding import plain_layout
 from ogretool.converters.compiler.visibility.interior import find_interior
+from ogretool.converters.compiler.visibility.leaks import report_leaks
 from ogretool.converters.compiler.visibility.listing import list_items
 from ogretool.converters.compiler.visibility.occluders import gather_occluders
 from ogretool.converters.compiler.visibility.portals import find_portals
 from ogretool.converters.compiler.visibility.shapes import Shapes
 from ogretool.converters.compiler.visibility.sight import Space, visible_sets
 from ogretool.converters.compiler.visibility.splitting import build_tree
-from ogretool.converters.compiler.visibility.summary import report_leaks, share_drawn
+from ogretool.converters.compiler.visibility.summary import share_drawn
 from ogretool.converters.compiler.visibility.tree import LEAF, ROOM, SOLID, Layout, Listing, Tree
 from ogretool.converters.compiler.visibility.viewpoints import viewpoints
-from ogretool.converters.compiler.visibility.windings import OCTAGON, plane_frames
 from ogretool.core.findings import Report
 from ogretool.model.arrays import Array
 from ogretool.model.level import Level
 
 _FLOW_STEPS = {"full": 12_000_000, "fast": 1_000_000}
+# A level that is larger than usual may take longer.
+_USUAL_TRIANGLES, _MOST_TIMES_THE_STEPS = 15_000, 4
 _MOST_IDLE_NODES, _IDLE_SHARE = 60_000, 0.99
 
 
@@ -33,13 +35,13 @@ def culling_layout(level: Level, shapes: Shapes, mode: Literal["full", "fast"], 
         report.progress("Listing faces and brushes", 0.66)
         listing, filled = list_items(level, shapes, tree, leaf_shapes)
         is_solid = np.bincount(filled.leaves, shapes.blocks_sight[filled.items], len(tree.fronts)) > 0
-        interior = find_interior(portals, leaf_shapes.volumes, is_solid, tree.leaves_at(viewpoints(level)))
-        space = Space(tree, portals, leaf_shapes, interior)
+        occupied = tree.leaves_at(viewpoints(level))
+        occupied = occupied[(occupied >= ROOM) & ~is_solid[occupied]]
+        interior = find_interior(portals, leaf_shapes.volumes, is_solid, occupied)
+        steps = int(_FLOW_STEPS[mode] * np.clip(shapes.costs.sum() / _USUAL_TRIANGLES, 1, _MOST_TIMES_THE_STEPS))
         costs = _leaf_costs(shapes, listing, len(tree.fronts))
-        clusters, sees = visible_sets(
-            space, costs, _FLOW_STEPS[mode], lambda done: report.progress("Working out visibility", 0.7 + 0.25 * done)
-        )
-    report_leaks(*_leaks(space), report)
+        clusters, sees = visible_sets(Space(tree, portals, leaf_shapes, interior), costs, steps, report)
+    report_leaks(tree, portals, occupied, report)
     clusters[is_solid & ~interior.is_reached] = SOLID
     layout = _pruned(Layout(tree, leaf_shapes.boxes, clusters, listing, sees))
     # Bumpy ground makes a huge tree that hides nothing.
@@ -54,15 +56,6 @@ def _leaf_costs(shapes: Shapes, listing: Listing, nodes: int) -> Array:
     """Each face's cost, shared among the leaves that list it."""
     shares = shapes.costs / np.maximum(np.bincount(listing.items, minlength=len(shapes.costs)), 1)
     return np.bincount(listing.leaves, shares[listing.items], nodes)
-
-
-def _leaks(space: Space) -> tuple[Array, Array]:
-    """The middle and the area of each opening from the inside to the outside."""
-    leaks = space.interior.leaks
-    frames = plane_frames(space.tree.planes[space.portals.nodes[leaks.portals]])
-    middles = space.portals.openings[leaks.portals, leaks.sides, ::2] @ OCTAGON[::2] / 2
-    points = (middles[:, :, None] * frames[:, :2]).sum(axis=1) + frames[:, 2]
-    return points, space.portals.open_areas[leaks.portals, leaks.sides]
 
 
 def _pruned(layout: Layout) -> Layout:

@@ -117,7 +117,7 @@ def _cast_beam(gates: Gates, source: int, gate: int, flow: _Flow) -> tuple[int, 
     """Set the beam, and the part of the source that it comes from. Returns the numbers of planes and corners."""
     spare, origin, window = flow.polygons[_FIRST_SPARE], flow.polygons[_SOURCE], flow.polygons[_WINDOW]
     source_plane, gate_plane = plane_at(gates.planes, source), plane_at(gates.planes, gate)
-    count = _add_plane(flow.beam, np.int64(0), _advanced(source_plane))
+    count = _add_plane(flow.beam, 0, _advanced(source_plane))
     if gate == source:
         return count, octagon_corners(gates.openings[source], gates.frames[source], origin)
     count = _add_plane(flow.beam, count, _advanced(gate_plane))

@@ -126,7 +126,7 @@ def _find_all(
         task.covers = covers.node_starts[node + 1] - covers.node_starts[node]
         for index in range(task.covers):
             stack.nearby[index] = covers.node_starts[node] + index
-        top = _next_portal(tree, covers, stack, np.int64(task.corners > 2) - 1)
+        top = _next_portal(tree, covers, stack, 0 if task.corners else -1)
         while top >= 0:
             if count < len(portals.nodes):
                 portals.nodes[count] = node

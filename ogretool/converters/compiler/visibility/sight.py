@@ -1,6 +1,5 @@
-"""Works out what sees what, in as much detail as the level's size pays for."""
+"""Works out what sees what, in as much detail as a given amount of work pays for."""
 
-from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -12,12 +11,13 @@ from ogretool.converters.compiler.visibility.flow import flow_from
 from ogretool.converters.compiler.visibility.interior import Interior
 from ogretool.converters.compiler.visibility.portals import LeafShapes, Portals
 from ogretool.converters.compiler.visibility.tree import ROOM, Tree
+from ogretool.core.findings import Report
 from ogretool.model.arrays import Array
 
 # How many of the tree's splits may separate cells. A closed level can afford many, and an open one gains little.
-_CELL_SPLITS = (0, 12, 25, 50, 100, 150, 220, 330, 500, 750, 1100, 1600)
+_CELL_SPLITS = (0, 12, 25, 50, 100, 150, 220, 330, 500, 750, 1100, 1600, 2400)
 _FIRST_TRY = 4
-_CLUSTER_SPLITS = 1500
+_CLUSTER_SPLITS = 1800
 _MOST_CLUSTERS = 4000  # the original tools allow a PVS of 2 MiB
 _LEAST_VOLUME = 48.0**3
 _LEAST_TRIANGLES = 4.0
@@ -43,7 +43,7 @@ class _Division(NamedTuple):
         return np.arange(len(self.gates.starts) - 2)
 
 
-def visible_sets(space: Space, triangles: Array, steps: int, progress: Callable[[float], None]) -> tuple[Array, Array]:
+def visible_sets(space: Space, triangles: Array, steps: int, report: Report) -> tuple[Array, Array]:
     """Each node's cluster, and whether each cluster sees each other one.
 
     `triangles` is what each leaf costs to draw. The flow takes about `steps`: a count, unlike a time, gives the same
@@ -56,11 +56,12 @@ def visible_sets(space: Space, triangles: Array, steps: int, progress: Callable[
     rows = []
     for sees, _ in on_all_cores(lambda task: flow_from(task, division.gates, division.clusters, most_steps), tasks):
         rows.append(sees)
-        progress(len(rows) / len(tasks))
+        report.progress("Working out visibility", 0.7 + 0.25 * len(rows) / len(tasks))
     return _merge_alike(*_with_the_rest(division, np.concatenate(rows)))
 
 
 def _finest_division(space: Space, triangles: Array, steps: int) -> _Division:
+    """The most cells that are affordable. The search starts where most levels end up, since each try costs."""
     interior = space.interior
     by_volume = Splits.by(space.tree, space.shapes.volumes * interior.is_inside, _LEAST_VOLUME)
     by_triangles = Splits.by(space.tree, triangles * interior.is_reached, _LEAST_TRIANGLES)
@@ -68,20 +69,19 @@ def _finest_division(space: Space, triangles: Array, steps: int) -> _Division:
 
     def attempt(rung: int) -> _Division | None:
         splits = _CELL_SPLITS[rung]
-        cells = leaf_cells(by_volume.regions(splits), interior, space.shapes.volumes, _CELL_SPLITS[-1])
+        cells = leaf_cells(by_volume.regions(splits), interior, space.shapes.volumes)
         numbers, clusters = leaf_clusters(fine_regions, cells, interior.is_reached, space.shapes)
         division = _Division(numbers, cell_gates(space.tree, space.portals, interior, cells), clusters)
         fits = rung == 0 or (len(clusters.centres) <= _MOST_CLUSTERS and _is_affordable(division, steps))
         return division if fits else None
 
-    rung = _FIRST_TRY
-    while (best := attempt(rung)) is None:
-        rung -= 1
-    can_rise = rung == _FIRST_TRY
-    while can_rise and _CELL_SPLITS[rung] < min(len(by_volume.ranked), _CELL_SPLITS[-1]):
-        rung += 1
-        finer = attempt(rung)
-        best, can_rise = finer or best, finer is not None
+    best = attempt(_FIRST_TRY)
+    if best is None:
+        return next(filter(None, map(attempt, reversed(range(_FIRST_TRY)))))
+    for rung in range(_FIRST_TRY + 1, len(_CELL_SPLITS)):
+        if _CELL_SPLITS[rung - 1] >= len(by_volume.ranked) or (finer := attempt(rung)) is None:
+            break
+        best = finer
     return best
 
 

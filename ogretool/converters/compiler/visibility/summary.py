@@ -5,11 +5,9 @@ import numpy as np
 from ogretool.converters.compiler.visibility.shapes import Shapes
 from ogretool.converters.compiler.visibility.tree import SOLID, Layout
 from ogretool.converters.compiler.visibility.viewpoints import eyes
-from ogretool.core.findings import Report, counted, examples
+from ogretool.core.findings import Report
 from ogretool.model.arrays import Array
 from ogretool.model.level import Level
-
-_LEAK_SPACING = 256
 
 
 def summarise(level: Level, shapes: Shapes, layout: Layout, report: Report) -> None:
@@ -29,14 +27,3 @@ def share_drawn(shapes: Shapes, layout: Layout, is_visible: Array) -> float:
     is_seen = np.zeros(len(shapes.costs), bool)
     is_seen[layout.listing.items[(owners != SOLID) & is_visible[owners]]] = True
     return float(shapes.costs[is_seen].sum() / max(shapes.costs.sum(), 1))
-
-
-def report_leaks(points: Array, areas: Array, report: Report) -> None:
-    """Name the widest of the openings through which players see the backs of walls. Near ones count as one."""
-    if not len(points):
-        return
-    points = np.rint(points[np.argsort(-areas, kind="stable")]).astype(np.int64)
-    firsts = np.sort(np.unique(points // _LEAK_SPACING, axis=0, return_index=True)[1])
-    places = examples(f"({x} {y} {z})" for x, y, z in points[firsts].tolist())
-    message = f"the level leaks in {counted(len(firsts), 'place')}, near {places} (level axes, Z up)"
-    report.add("note", "convert/leak", f"{message}: nothing will be missing, but closing the gaps would cull more")

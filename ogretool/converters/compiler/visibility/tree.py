@@ -48,7 +48,8 @@ class Tree(NamedTuple):
 
     def gathered_boxes(self, boxes: Array) -> Array:
         outwards = np.array([[-1], [1]])
-        return self.gathered(boxes * outwards, np.maximum) * outwards
+        result: Array = self.gathered(boxes * outwards, np.maximum) * outwards
+        return result
 
     def tops(self, is_split: Array) -> Array:
         """For each node, the leaf that would hold it if only these nodes were split. They include their ancestors."""
