@@ -399,7 +399,8 @@ private:
         if (!mScene) return nullptr;
         Light* made = mScene->createLight(orNew(name));
         // Where OGRE has no rect lights, a spot is the nearest thing.
-        made->setType(type == POINT ? Light::LT_POINT : type == DIRECTIONAL ? Light::LT_DIRECTIONAL : Light::LT_SPOTLIGHT);
+        made->setType(type == POINT ? Light::LT_POINT
+                      : type == DIRECTIONAL ? Light::LT_DIRECTIONAL : Light::LT_SPOTLIGHT);
 #if OGRE_VERSION_MAJOR >= 14
         if (type == RECT) made->setType(Light::LT_RECTLIGHT), made->setSourceSize(width, height);
 #endif
@@ -439,7 +440,8 @@ private:
         BillboardSet* made = mScene ? mScene->createBillboardSet(orNew(name), std::max(count, 1u)) : nullptr;
         if (made) {
             // Unlike an entity, a billboard set throws at a missing material.
-            if (auto found = MaterialManager::getSingleton().getByName(material, mOptions.group)) made->setMaterial(found);
+            const MaterialPtr found = MaterialManager::getSingleton().getByName(material, mOptions.group);
+            if (found) made->setMaterial(found);
             else if (!material.empty()) LogManager::getSingleton().logError("bscene: no material " + material);
             made->setDefaultDimensions(width, height);
             made->setBillboardType(BillboardType(type));
@@ -573,7 +575,8 @@ public:
                 pending.push_back(static_cast<SceneNode*>(next->getChildren()[number]));
         }
         const std::string bytes = file();
-        for (const auto& [mesh, name] : mMeshFiles) MeshSerializer().exportMesh(mesh, (mPath.parent_path() / name).string());
+        for (const auto& [mesh, name] : mMeshFiles)
+            MeshSerializer().exportMesh(mesh, (mPath.parent_path() / name).string());
         // An earlier save stays whole if this one fails.
         auto partial = mPath;
         std::ofstream stream(partial += ".part", std::ios::binary);
@@ -628,10 +631,12 @@ private:
     static std::optional<std::pair<Vector3, Quaternion>> ownPose([[maybe_unused]] const MovableObject& saved) {
         std::pair pose{Vector3::ZERO, Quaternion::IDENTITY};
 #ifdef BSCENE_OWN_POSES
-        if (auto* camera = dynamic_cast<const Camera*>(&saved)) pose = {camera->getPosition(), camera->getOrientation()};
+        if (auto* camera = dynamic_cast<const Camera*>(&saved))
+            pose = {camera->getPosition(), camera->getOrientation()};
         if (auto* light = dynamic_cast<const Light*>(&saved)) {
             pose.first = light->getPosition();
-            if (light->getType() != Light::LT_POINT) pose.second = Vector3::NEGATIVE_UNIT_Z.getRotationTo(light->getDirection());
+            if (light->getType() != Light::LT_POINT)
+                pose.second = Vector3::NEGATIVE_UNIT_Z.getRotationTo(light->getDirection());
         }
 #endif
         if (pose.first == Vector3::ZERO && pose.second == Quaternion::IDENTITY) return {};
@@ -709,20 +714,22 @@ private:
     /// Empty if it has the material of its submesh.
     static const String& ownMaterial(SubEntity* part) {
         const MaterialPtr& given = part->getSubMesh()->getMaterial();
-        const bool isUsual = part->getMaterial() == (given ? given : MaterialManager::getSingleton().getDefaultMaterial());
-        return isUsual ? BLANKSTRING : part->getMaterialName();
+        const MaterialPtr usual = given ? given : MaterialManager::getSingleton().getDefaultMaterial();
+        return part->getMaterial() == usual ? BLANKSTRING : part->getMaterialName();
     }
     /// Empty unless all its parts were given one material.
     static const String& wholeMaterial(const Entity& saved) {
         const auto& parts = saved.getSubEntities();
         const auto differ = [](SubEntity* a, SubEntity* b) { return a->getMaterial() != b->getMaterial(); };
         if (std::adjacent_find(parts.begin(), parts.end(), differ) != parts.end()) return BLANKSTRING;
-        const auto changed = std::find_if(parts.begin(), parts.end(), [](auto* part) { return !ownMaterial(part).empty(); });
+        const auto isChanged = [](SubEntity* part) { return !ownMaterial(part).empty(); };
+        const auto changed = std::find_if(parts.begin(), parts.end(), isChanged);
         return changed == parts.end() ? BLANKSTRING : ownMaterial(*changed);
     }
 
     void entity(const Entity& saved) {
-        put(meshName(*saved.getMesh()), wholeMaterial(saved), saved.MovableObject::getCastShadows(), saved.getVisible());
+        put(meshName(*saved.getMesh()), wholeMaterial(saved));
+        put(saved.MovableObject::getCastShadows(), saved.getVisible());
     }
 
     uint16_t submeshMaterials(const Entity& saved) {

@@ -75,7 +75,7 @@ def _print_differences(differences: list["Difference"]) -> None:
     for each in differences:
         lines.append(f"{click.style(f'{each.change:<8}', fg=_COLOURS[each.change])} {printable(each.where)}")
         lines += [printable(f"           {change.field}: {change.text}") for change in each.fields]
-    counts = Counter(each.change for each in differences)
+    counts: Counter[str] = Counter(each.change for each in differences)
     total = ", ".join(f"{counts[change]:,} {change}" for change in _COLOURS if counts[change])
     click.echo(
         "\n".join([*lines, f"{counted(len(differences), 'difference')}: {total}"]), color=wants_colour(sys.stdout)

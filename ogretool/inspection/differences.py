@@ -1,10 +1,12 @@
 """What differs between two assets, by meaning."""
 
+import copy
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from ogretool.converters.manual_objects import bake_manual_objects
 from ogretool.converters.terrain import holds_terrain, terrain_in
 from ogretool.core.collector import collector_paused
 from ogretool.core.errors import AssetError
@@ -42,6 +44,7 @@ class Difference:
 
 def compare(a: Bundle[Any], b: Bundle[Any], tolerance: float = DEFAULT_TOLERANCE) -> list[Difference]:
     """Empty if the two mean the same."""
+    a, b = _baked(a), _baked(b)
     a, b = _as_kind_of(a, b), _as_kind_of(b, a)
     if a.kind != b.kind:
         return [Difference("changed", "the asset", (Change("kind", a.kind, b.kind, f"{a.kind} -> {b.kind}"),))]
@@ -56,6 +59,14 @@ def compare(a: Bundle[Any], b: Bundle[Any], tolerance: float = DEFAULT_TOLERANCE
         return list(_Comparison(a, b, tolerance).between(first, second, ""))
 
 
+def _baked(bundle: Bundle[Any]) -> Bundle[Any]:
+    """A manual object means the entity that every conversion makes of it. The caller's bundle stays as it was."""
+    if bundle.kind != "scene":
+        return bundle
+    own = replace(bundle.generated, names=copy.deepcopy(bundle.generated.names), meshes=dict(bundle.generated.meshes))
+    return bake_manual_objects(replace(bundle, generated=own, report=Report()), Options())
+
+
 def _as_kind_of(bundle: Bundle[Any], other: Bundle[Any]) -> Bundle[Any]:
     """A scene is compared with a mesh as all its geometry, and with a terrain as its graph."""
     if bundle.kind == "scene" and other.kind == "terrain" and holds_terrain(bundle.root):
@@ -64,7 +75,7 @@ def _as_kind_of(bundle: Bundle[Any], other: Bundle[Any]) -> Bundle[Any]:
         from ogretool.converters.scene_to_mesh import scene_to_mesh
 
         try:
-            return scene_to_mesh(replace(bundle, report=Report()), Options())
+            return scene_to_mesh(bundle, Options())
         except AssetError:  # a scene with nothing to draw is simply another kind of thing
             return bundle
     return bundle

@@ -236,3 +236,9 @@ def test_a_dump_has_one_line_for_each_fact():
 def test_real_files_come_back_the_same(corpus, capsys):
     assert sweep.main(["forklift", "door", "sky-menu", "terrain-grass", "char_reference-1.100"]) == 0
     assert "6 of 6" in capsys.readouterr().out
+
+
+def test_a_manual_object_is_the_entity_that_it_becomes(tmp_path):
+    ramp = ogretool.load(EXAMPLES / "ramp/ramp.scene")
+    assert told(ramp, ogretool.load(ogretool.save(ramp, tmp_path / "b.bscene").output)) == []
+    assert not ramp.generated.meshes

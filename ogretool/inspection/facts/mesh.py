@@ -4,12 +4,14 @@ import numpy as np
 
 from ogretool.core.limits import check_limit
 from ogretool.inspection.facts.fields import Facts, Part, part_of
-from ogretool.model.mesh import OPERATION_NAMES, Mesh, Semantic, SubMesh
+from ogretool.model.arrays import Array, unit_vectors
+from ogretool.model.mesh import OPERATION_NAMES, Mesh, Semantic, SubMesh, VertexElement
 from ogretool.model.mesh_extras import LodIndices
 
 _STORAGE = ("vertices", "indices", "operation", "wide_indices", "line", "offset")
 _FROM_WEIGHTS = (Semantic.BLEND_WEIGHTS, Semantic.BLEND_INDICES)
 _FOURTH_IS_ONE = (Semantic.TANGENT, Semantic.DIFFUSE, Semantic.SPECULAR)
+_DIRECTIONS = (Semantic.NORMAL, Semantic.TANGENT, Semantic.BINORMAL)
 _PRIMITIVES = {1: "points", 2: "lines", 3: "triangles"}
 
 
@@ -44,14 +46,21 @@ def _submesh_part(mesh: Mesh, number: int, submesh: SubMesh) -> Part:
     part.facts[_PRIMITIVES[primitives.shape[1]] if len(primitives) else "indices"] = len(primitives) or len(corners)
     for element in sorted(vertices.elements, key=lambda each: (each.semantic, each.index)):
         if not (element.semantic in _FROM_WEIGHTS and len(vertices.weights)):
-            values = element.columns(4, 1.0) if element.semantic in _FOURTH_IS_ONE else element.floats()
-            part.facts[element.label] = values[corners]
+            part.facts[element.label] = _meaning_of(element)[corners]
     part.details = {"operation": OPERATION_NAMES.get(submesh.operation), "index_bits": submesh.index_bits}
     if submesh.vertices:
         part.details["vertices"] = vertices.count
         if len(vertices.weights):
             part.facts["bone_weights"] = np.sort(vertices.weights)
     return part
+
+
+def _meaning_of(element: VertexElement) -> Array:
+    values = element.columns(4, 1.0) if element.semantic in _FOURTH_IS_ONE else element.floats()
+    if element.semantic not in _DIRECTIONS:
+        return values
+    with np.errstate(all="ignore"):
+        return np.hstack([unit_vectors(values[:, :3]), values[:, 3:]])
 
 
 def mesh_facts(mesh: Mesh) -> Facts:
