@@ -40,8 +40,10 @@ def short_floats(values: "Array") -> "Array":
         pending = np.flatnonzero(np.isfinite(doubles) & (doubles != 0))
         exponents = np.floor(np.log10(np.abs(doubles[pending])))
         for digits in _DIGITS:
-            shift = 10.0 ** (digits - 1 - exponents)
-            rounded = np.rint(doubles[pending] * shift) / shift
+            # A negative power of ten is not exact, and would tip a tie the other way than reading the text does.
+            places = digits - 1 - exponents
+            up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
+            rounded = np.rint(doubles[pending] * up / down) * down / up
             exact = rounded.astype(np.float32) == singles[pending]
             doubles[pending[exact]] = rounded[exact]
             pending, exponents = pending[~exact], exponents[~exact]

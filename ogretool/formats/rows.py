@@ -48,9 +48,7 @@ def _cells(values: Array) -> Array:
     """The text of each number, along a new first axis."""
     if values.dtype.kind != "f":
         return np.array(_whole_cells(values.astype(np.int64)), "<u4")
-    with np.errstate(invalid="ignore"):
-        # A large number keeps nine digits: fewer may lie exactly half way between two floats.
-        values = np.where(np.abs(values) < _LARGE, short_floats(values), values)
+    values = short_floats(values)
     sizes = np.abs(values)
     is_plain = (sizes == 0) | ((sizes >= 1e-4) & (sizes < _LARGE))
     fractions, wholes = np.modf(np.where(is_plain, sizes, 0))

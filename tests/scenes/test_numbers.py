@@ -41,3 +41,9 @@ def test_numbers_as_people_write_them(text, value):
 def test_what_is_no_number(text, cause):
     with pytest.raises(ValueError, match=cause):
         parse_float(text)
+
+
+def test_large_floats_on_a_tie_read_back_in_bulk():
+    values = np.random.default_rng(0).uniform(-1e13, 1e13, 50_000).astype(np.float32)
+    values[0] = -405145616384
+    assert (np.array([f"{value:.9g}" for value in short_floats(values)], float).astype(np.float32) == values).all()
