@@ -230,3 +230,11 @@ def test_level_data_of_version_1_still_opens_whole():
     assert data.atlases[0].clipped[0, 128].tolist() == [200, 100, 7]
     assert data.light_grid.points["ambient"][0].tolist() == [60, 20, 10]
     assert data.materials[f"test/{CRATE}"].images == ("test_crate.tga", "test_lightmap.png")
+
+
+def test_scenery_far_outside_the_world_leaves_the_light_grid_as_it_was(tmp_path):
+    level = room(crate())
+    level.vertices["position"][-24:] *= 400
+    convert(tmp_path, level)
+    ogretool.convert(tmp_path / "out" / "test.scene", tmp_path / "a.bsp", vis="none")
+    assert ogretool.load(tmp_path / "a.bsp").root.light_grid.tobytes() == level.light_grid.tobytes()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ogretool.converters.compiler.draft import Draft
+from ogretool.converters.compiler.draft import WORLD, Draft
 from ogretool.converters.compiler.groups import first_rows, label_rows, maxima, minima, starts_of
 from ogretool.core.names import encode_name
 from ogretool.model.arrays import Array, expand_ranges
@@ -76,11 +76,13 @@ def _models(draft: Draft) -> Array:
     faces, brushes = draft.faces.rows, draft.brushes.rows
     boxed = brushes["side_count"] >= 6
     bounds = draft.side_planes.rows["distance"][brushes["first_side"][boxed, None] + np.arange(6)]
-    drawn = draft.vertices.rows["position"][expand_ranges(faces["first_vertex"], faces["vertex_count"])]
-    points = np.concatenate([drawn, 0 - bounds[:, 0::2], bounds[:, 1::2]])
-    owners = np.concatenate(
-        [np.repeat(draft.face_models.rows, faces["vertex_count"]), np.tile(draft.brush_models.rows[boxed], 2)]
+    # The world's box places the light grid, and a carried one does not reach scenery far beyond the brushes.
+    counts = (
+        np.where(draft.face_models.rows == WORLD, 0, faces["vertex_count"]) if draft.grid else faces["vertex_count"]
     )
+    drawn = draft.vertices.rows["position"][expand_ranges(faces["first_vertex"], counts)]
+    points = np.concatenate([drawn, 0 - bounds[:, 0::2], bounds[:, 1::2]])
+    owners = np.concatenate([np.repeat(draft.face_models.rows, counts), np.tile(draft.brush_models.rows[boxed], 2)])
     for name, measure in (("min", minima), ("max", maxima)):
         models[name] = np.nan_to_num(measure(owners, points, len(models)), posinf=0, neginf=0)
     return models
