@@ -62,6 +62,14 @@ def _xml_root(tag: str) -> Callable[[bytes], bool]:
     return recognise
 
 
+def _has_terrain_header(head: bytes) -> bool:
+    if b"\0" in head[:64] and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return False
+    rows = decode_text(head[:1024]).lower().split("\n")
+    cells = ({cell.strip('" ') for cell in re.split("[,;\t|]", row)} for row in rows if "name" in row)
+    return any(each >= {"name", "north", "east"} or each >= {"name", "n", "e", "s", "w"} for each in cells)
+
+
 _OGRE_HEADER = rb"(\x00\x10|\x10\x00)\["
 _GLTF_JSON = rb'(\xef\xbb\xbf)?\s*\{.*"asset"\s*:\s*\{'
 
@@ -86,7 +94,7 @@ FORMATS = (
         "material", "material script", (".material", ".program", ".particle"), "material", "material_script",
         writable=False,
     ),
-    Format("terrain", "terrain table", (".terrain.csv",), "terrain", "terrain_table"),
+    Format("terrain", "terrain table", (".terrain.csv",), "terrain", "terrain_table", _has_terrain_header),
     Format(
         "terrain-page", "OGRE terrain page", (".dat", ".ogt"), "terrain-page", "terrain_page",
         _starts(rb"\x01\0\0\0.{11}TERR"), writable=False,

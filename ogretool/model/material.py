@@ -133,6 +133,8 @@ class Definition:
 class MaterialScript:
     definitions: list[Definition] = field(default_factory=list)
     imports: list[Reference] = field(default_factory=list)
+    abstract: set[tuple[DefinitionKind, str]] = field(default_factory=set)
+    """The blocks that are only bases, and define nothing."""
 
     @property
     def materials(self) -> list[Material]:

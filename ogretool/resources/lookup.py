@@ -73,6 +73,16 @@ def is_listed(script: Entry, places: list[Place]) -> bool:
     return any(folder.is_relative_to(path) if deep else folder == path for path, deep in others)
 
 
+def is_reached_from_beside(name: str, entry: Entry, places: list[Place]) -> bool:
+    """Whether a name such as `../textures/a.png` leads to this file from one of the folders searched."""
+    if not name.startswith("../") or not isinstance(entry.place, Folder):
+        return False
+    file = absolute(entry.file)
+    fits_a_subfolder = file.as_posix().endswith("/" + re.sub(r"^(\.\./)+", "", name))
+    folders = (place for place in places if isinstance(place, Folder))
+    return any((each.deep and fits_a_subfolder) or absolute(each.path / name) == file for each in folders)
+
+
 def _has_subfolders(place: Place) -> bool:
     """Whether each of its subfolders counts as a resource location."""
     return not isinstance(place, Folder) or place.deep

@@ -8,6 +8,7 @@ from ogretool.formats.text import decode_text
 from ogretool.resources.places import read_file
 
 _SETTING = re.compile(r"\s*(pak0location|archive|map)[\t :=]+(.*)", re.IGNORECASE)
+_NO_ARCHIVE = "it names no archive: a line 'Pak0Location: FILE' is expected. A resources.cfg is given with -r"
 
 
 def archive_and_map(path: Path) -> tuple[Path, str | None]:
@@ -17,7 +18,7 @@ def archive_and_map(path: Path) -> tuple[Path, str | None]:
         if (match := _SETTING.match(line)) and (value := match[2].partition(" #")[0].strip().strip('"')):
             settings.setdefault("map" if match[1].lower() == "map" else "archive", (value, number))
     if "archive" not in settings:
-        raise AssetError("it names no archive: a line 'Pak0Location: FILE' is expected", path=str(path), line=1)
+        raise AssetError(_NO_ARCHIVE, path=str(path), line=1)
     name, number = settings["archive"]
     archive = path.parent / name.replace("\\", "/")
     # These files travel between machines, and the archive often travels beside them.

@@ -49,6 +49,10 @@ class CompiledScript:
         return index
 
     @cached_property
+    def syntax_error(self) -> Finding | None:
+        return next((each for each in self.findings if each.rule == "script/syntax"), None)
+
+    @cached_property
     def findings_by_owner(self) -> dict[str | None, list[Finding]]:
         index: dict[str | None, list[Finding]] = {}
         for each in self.findings:

@@ -74,3 +74,20 @@ def test_the_limit_on_rows():
 def test_other_columns_are_a_loss(write, tmp_path, output):
     result = ogretool.convert(write("name,east,biome\na,,swamp\n"), tmp_path / output)
     assert "1 column left out: biome" in [finding.message for finding in result.findings]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_table_is_known_by_its_header(findings, write, encoding):
+    text = "My world\nName;North;East;South;West\na;;b;;\nb;;;;\n"
+    assert [each["rule"] for each in findings(write(text.encode(encoding), "world.csv"))] == ["terrain/one-way-link"]
+
+
+def test_blocks_of_a_windows_1252_table_can_be_typed(cli, findings, write):
+    path = write("name;east;west\nHöhle;Tür;\nTür;;Höhle\n".encode("cp1252"))
+    assert "(east)" in cli("simulate", path, "--path", "Höhle,Tür").stdout
+    assert findings(path, "--start", "Höhle") == []
+
+
+def test_a_word_for_no_neighbour_is_explained(findings, write):
+    (finding,) = findings(write("name,east,west\na,b,None\nb,None,a\n"))
+    assert "leave the link empty" in finding["message"]

@@ -152,3 +152,10 @@ def test_every_rule_that_a_reader_names_is_in_the_catalogue():
     subjects = "|".join({name.partition("/")[0] for name in names} - {"image", "model"})
     sources = "".join(path.read_text(encoding="utf-8") for path in (REPOSITORY / "ogretool").rglob("*.py"))
     assert set(re.findall(rf'"((?:{subjects})/[a-z0-9-]+)"', sources)) - names <= {"mesh/meshes"}  # a noun
+
+
+def test_code_hosts_get_paths_from_the_root_of_the_repository(cli, here, monkeypatch):
+    write(here, {".git/HEAD": "", "game/assets/a.scene": scene(entity("no.mesh"))})
+    monkeypatch.chdir(here / "game")
+    assert "::error file=game/assets/a.scene," in cli("validate", "assets", "--format", "github").stdout
+    assert '"uri": "game/assets/a.scene"' in cli("validate", "assets", "--format", "sarif").stdout

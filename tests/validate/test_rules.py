@@ -35,6 +35,10 @@ def script(text):
     return {"stone.material": text}
 
 
+def particles(header, *lines):
+    return {"a.particle": block("particle_system Smoke", block(header, *lines))}
+
+
 def budget(**limits):
     return {"ogretool.toml": "[budgets]\n" + "".join(f"{name} = {limit}\n" for name, limit in limits.items())}
 
@@ -160,6 +164,26 @@ CASES = [
     ("script/bad-value", script(material("Stone", unit("anim_texture a.png 99999 1"))), script(textured())),
     ("script/bad-value", script(material("Stone", unit("cubic_texture a.png"))), script(textured())),
     ("script/unquoted-name", script(textured("Stone Wall")), script(textured() + textured('"Stone Wall"'))),
+    ("script/bad-value", script(material("Stone", "diffuse 0,5 1 1")), script(material("Stone", "diffuse 0.5 1 1"))),
+    ("script/bad-value", script(material("Stone", "shading smooth")), script(material("Stone", "shading phong"))),
+    ("script/bad-value", script(material(own="receive_shadows maybe")), script(material(own="receive_shadows off"))),
+    (
+        "script/bad-value",
+        script(material("Stone", unit("filtering linear"))),
+        script(material("Stone", unit("filtering linear linear point"))),
+    ),
+    ("script/unknown-word", particles("emitter Pointt"), particles("emitter OurOwnEmitter")),
+    ("reference/missing-texture", particles("affector ColourImage", "image fade.png"), {"fade.png": image()}),
+    ("script/duplicate-name", {"b.material": material("BaseWhite")}, {"b.material": material("White")}),
+    ("script/dollar-name", {"b.material": material("$a")}, {"b.material": material('"$a"')}),
+    ("script/texture-name", script(textured(texture='""')), script(textured())),
+    ("script/texture-name", script(material("Stone", unit('anim_texture "" stone.png 1'))), script(textured())),
+    (
+        "script/texture-name",
+        script(textured(texture="my wall.png")) | {"my wall.png": image()},
+        script(textured(texture='"my wall.png" 2d')),
+    ),
+    ("reference/parent-folder", script(textured(texture="../art/a.png")) | {"art/a.png": image()}, script(textured())),
     ("script/encoding", script("\ufeff" + textured()), script("\ufeff// Stone\n" + textured())),
     ("script/encoding", script(textured().encode("utf-16")), script(textured())),
     ("image/unreadable", {"stone.png": "not an image"}, {"stone.png": image(kind="JPEG")}),
@@ -259,3 +283,35 @@ def test_what_breaks_a_lone_scene(check, change, rules):
 def test_ogre_confirms_the_error(probe, here, rule):
     fault = next(case[1] for case in CASES if case[0] == f"reference/{rule}")
     assert probe("scene", write(here, project(fault)) / "level.scene")["errors"]
+
+
+@pytest.mark.parametrize(
+    ("text", "engine"),
+    [
+        (textured(texture='""'), "14"),
+        (textured() + material("BaseWhite"), "14"),
+        (textured() + material("$a"), "1.12"),
+    ],
+)
+def test_a_script_that_makes_ogre_throw_is_an_error(check, probe, here, text, engine):
+    assert [each.severity for each in check(script(text), ogre=engine)] == ["error"]
+    assert probe("scene", here / "level.scene", "--engine", engine)["exception"]
+
+
+def test_a_windows_path_without_quotes_is_named_whole(check):
+    found = check(script(textured(texture="C:\\art\\stone.png")), select=["script"])
+    assert [each.message for each in found] == ["'C:\\art\\stone.png' has no quotes, so OGRE looks for 'C'"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(textured()[:-2], "is lost to the syntax error at stone.material:1"), ("abstract " + textured(), "abstract")],
+)
+def test_a_material_that_is_written_but_not_defined_says_why(check, text, cause):
+    (finding,) = check(script(text), select=["reference"])
+    assert cause in finding.message
+
+
+def test_a_name_that_climbs_to_no_file_is_in_the_wrong_folder(check):
+    (finding,) = check(script(textured(texture="../art/stone.png")))
+    assert finding.rule == "reference/wrong-folder"

@@ -101,7 +101,7 @@ def test_ogre_reads_each_script_so(probe, here):
     ("lines", "expected"),
     [
         ('texture "my file.png"', [("texture", "my file.png")]),
-        ("texture my file.png", [("texture", "my")]),
+        ("texture my file.png", [("texture", "my file.png")]),
         ("texture a//b.png 2d 0 gamma PF_A8", [("texture", "a//b.png")]),
         ("texture sky.jpg cubic", [("cube-map", "sky.jpg")]),
         ("cubic_texture sky.jpg combinedUVW", [("cube-map", "sky.jpg")]),

@@ -1,14 +1,15 @@
 """What to say about a reference that OGRE could not follow."""
 
 from collections.abc import Iterator
+from itertools import islice
 from weakref import WeakKeyDictionary
 
 from ogretool.checks.assets import rules
 from ogretool.checks.assets.hints import NameIndex, hint
 from ogretool.checks.rule import Rule
 from ogretool.core.findings import Finding
-from ogretool.model.material import Reference
-from ogretool.resources.lookup import Located, is_definition
+from ogretool.model.material import DefinitionKind, Reference
+from ogretool.resources.lookup import Located, is_definition, is_reached_from_beside
 from ogretool.resources.places import Place
 from ogretool.resources.search import Resources
 
@@ -24,6 +25,7 @@ _MISSING: dict[str, Rule] = {
 }
 _SUFFIXES = {"mesh": (".mesh",), "skeleton": (".skeleton",), "script": (".material", ".program", ".particle", ".os")}
 _NO_IMAGES = (".mesh", ".skeleton", ".material", ".scene", ".bscene", ".xml")
+_MOST_SCRIPTS = 4
 
 _indexes: WeakKeyDictionary[Place, dict[str, NameIndex]] = WeakKeyDictionary()
 
@@ -47,6 +49,8 @@ def _verdict(reference: Reference, located: Located, resources: Resources) -> tu
         return None
     if status == "other-case":
         return rules.WRONG_CASE, f"exists only in another letter case, as {entry.name}", ""
+    if status == "other-folder" and is_reached_from_beside(reference.name, entry, resources.places):
+        return rules.PARENT_FOLDER, "is reached through '../', which only OGRE 14 follows", ""
     if status == "other-folder":
         verb = "is defined only in another folder, by" if located.definition else "exists only in another folder, as"
         return rules.WRONG_FOLDER, f"{verb} {entry.name}", ""
@@ -67,7 +71,21 @@ def _missing(reference: Reference, resources: Resources) -> tuple[Rule, str, str
         rule = rules.MISSING_MESH_MATERIAL
     if rule is rules.MISSING_TEXTURE and "." not in name and f"'{name.lower()}." not in advice.lower():
         return rules.RUN_TIME_TEXTURE, "is no file, so the application has to make it", ""
-    return rule, "is not defined in any script" if is_definition(kind) else "is missing", advice
+    if not is_definition(kind):
+        return rule, "is missing", advice
+    lost = _loss(kind, name, resources)
+    return (rule, lost, "") if lost else (rule, "is not defined in any script", advice)
+
+
+def _loss(kind: DefinitionKind, name: str, resources: Resources) -> str | None:
+    """Why a script that has the name does not define it."""
+    for entry in islice(resources.scripts.mentioning(kind, name), _MOST_SCRIPTS):
+        script = resources.scripts.compiled(entry)
+        if (kind, name) in script.content.abstract:
+            return f"is only a base for others: {entry.name} makes it abstract"
+        if script.syntax_error:
+            return f"is lost to the syntax error at {entry.name}:{script.syntax_error.line}"
+    return None
 
 
 def _index(place: Place, reference: Reference, resources: Resources) -> NameIndex:

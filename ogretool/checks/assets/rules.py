@@ -1,5 +1,7 @@
 """The rules about files, references, scripts, images and budgets."""
 
+from typing import Any
+
 from ogretool.checks.rule import Rule
 from ogretool.core.findings import Severity
 
@@ -7,8 +9,8 @@ _ADD_PLACE = "Correct the name, add the file, or name its folder with -r or in `
 _rules: list[Rule] = []
 
 
-def _rule(name: str, severity: Severity, summary: str, engine: str, fix: str, *, on_request: bool = False) -> Rule:
-    _rules.append(Rule(name, severity, summary, engine, fix, on_request=on_request))
+def _rule(name: str, severity: Severity, summary: str, engine: str, fix: str, **more: Any) -> Rule:
+    _rules.append(Rule(name, severity, summary, engine, fix, **more))
     return _rules[-1]
 
 
@@ -89,6 +91,12 @@ WRONG_FOLDER = _rule(
     "OGRE does not search subfolders, nor drop the folders from a name: it takes the file for missing.",
     "Name the file without its folder, and make that folder a resource place with -r or in `resources`.",
 )  # fmt: skip
+PARENT_FOLDER = _rule(
+    "reference/parent-folder", "warning", "A name reaches its file through `../`.",
+    "OGRE 14 follows it from a folder, but not in a zip. OGRE 1.12 does not find the file.",
+    "Use the file's name alone: its folder is a resource location already.",
+    severity_in_1_12="error",
+)  # fmt: skip
 BACKSLASH = _rule(
     "reference/backslash", "warning", "A file's name has a backslash between its folders.",
     "OGRE finds it on Windows. Elsewhere a backslash is part of the file's name.",
@@ -127,7 +135,7 @@ _rule(
 )  # fmt: skip
 DUPLICATE = _rule(
     "script/duplicate-name", "error", "A material, particle system or program is defined twice.",
-    "OGRE throws at the second definition, and the rest of that script is lost.",
+    "OGRE throws at the second definition, and the rest of that script is lost. It defines `BaseWhite` itself.",
     "Remove or rename one of them. Scripts that are never loaded together belong in separate runs.",
 )  # fmt: skip
 _rule(
@@ -166,7 +174,18 @@ _rule(
     "Put the name in double quotes.",
 )  # fmt: skip
 _rule(
-    "script/encoding", "warning", "A script is UTF-16, or has a byte-order mark before its first statement.",
+    "script/dollar-name", "note", "A material's name starts with `$` and has no quotes.",
+    "OGRE 1.12 takes it for a variable, and throws. OGRE 14 reads it.",
+    "Put the name in double quotes, or drop the `$`.",
+    severity_in_1_12="error",
+)  # fmt: skip
+_rule(
+    "script/texture-name", "error", "An image's name is empty, or has a space or a colon and no quotes.",
+    "OGRE throws at an empty name. Of one without quotes it takes the first word, and draws the layer blank.",
+    "Put the name in double quotes, or rename the file.",
+)  # fmt: skip
+_rule(
+    "script/encoding", "error", "A script is UTF-16, or has a byte-order mark before its first statement.",
     "OGRE reads the mark as part of the first word, and skips that block. Of UTF-16 it reads nothing.",
     "Save it as UTF-8 without a byte-order mark.",
 )  # fmt: skip

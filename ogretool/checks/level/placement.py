@@ -98,9 +98,8 @@ def _is_caught(subject: Subject, origins: Array) -> Array:
     for entity in catchers[:MOST_LIVE_ENTITIES]:
         if entity.model and entity.model < len(level.models):
             model, local = level.models[entity.model], origins - entity.vector("origin")
-            caught |= (local + _ITEM_BOX[1] >= model["min"]).all(1) & (local + _ITEM_BOX[0] <= model["max"])[:, :2].all(
-                1
-            )
+            overlaps = (local + _ITEM_BOX[1] >= model["min"]).all(axis=1)
+            caught |= overlaps & (local + _ITEM_BOX[0] <= model["max"])[:, :2].all(axis=1)
     return caught
 
 

@@ -14,6 +14,8 @@ from ogretool.model.compass import DIRECTIONS, opposite
 from ogretool.model.terrain import Terrain
 from ogretool.model.terrain.links import NO_LINK, UNKNOWN, WALL
 
+_WORDS_FOR_NOTHING = ("none", "null", "nil", "n/a", "#n/a", "x", "0", "-1", "--", "\u2013", "\u2014", "\u2212")
+
 
 def repeated_names(terrain: Terrain) -> list[list[int]]:
     """The blocks of each name that several have."""
@@ -96,6 +98,8 @@ class BrokenLinks:
         if meant >= 0:
             message += f"; the other links imply '{self._names[meant]}'{self._play.effect(block)}"
         else:
+            if name.lower() in _WORDS_FOR_NOTHING:
+                message += "; where there is no neighbour, leave the link empty, or write '-' for a wall"
             near = self._near.nearest(name, block) if len(same) == 1 else None
             message += f"; did you mean '{near}'?" if near else "."
             message += f" In play nothing ever loads there {self._play.walk_to(block)}"

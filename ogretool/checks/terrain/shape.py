@@ -11,7 +11,7 @@ from ogretool.core.findings import counted
 from ogretool.core.names import did_you_mean
 from ogretool.model.arrays import Array
 from ogretool.model.compass import DIAGONAL, DIRECTIONS, NORTHEAST, SOUTHEAST, STRAIGHT, beside, opposite
-from ogretool.model.terrain import Terrain
+from ogretool.model.terrain import Terrain, as_stored
 from ogretool.model.terrain.links import WALL, corner_routes, pairs_of, parts_of
 
 
@@ -82,6 +82,7 @@ def islands(terrain: Terrain, links: Array, start: str | None, ignored: set[int]
     groups = {root: terrain.slots[root].group if terrain.slots else "" for root in roots}
     mains = {groups[root]: root for root in sorted(roots, key=lambda root: (sizes[root], -root))}
     origins = dict(mains)
+    start = start and as_stored(start, terrain.names)
     if start in terrain.names:
         first = terrain.names.index(start)
         origins[groups[parts[first]]] = first
@@ -103,5 +104,5 @@ def _island(terrain: Terrain, island: list[int], origin: int, start: str | None)
 
 def require_block(terrains: list[Terrain], start: str | None, path: str) -> None:
     names = [name for terrain in terrains for name in terrain.names] if start else []
-    if start and start not in names:
+    if start and as_stored(start, names) not in names:
         raise JobError(f"--start names no block: '{start}'{did_you_mean(start, names)}", path=path)

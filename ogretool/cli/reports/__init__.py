@@ -1,7 +1,10 @@
 """The forms that `validate` reports in. Each module has `render(validation, style) -> str`."""
 
+import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ogretool.core.findings import SEVERITIES, Finding, counted
@@ -39,6 +42,18 @@ def place_of(finding: Finding) -> str:
     place = printable((finding.path or "") + ("" if finding.line is None else f":{finding.line}"))
     # In a CI log, a line that starts with `::` is a command.
     return "./" + place if place.lstrip().startswith("::") else place
+
+
+def repository_paths() -> Callable[[str], str]:
+    """Makes paths start from the repository's root, as code hosts need them, when a job runs in a subfolder."""
+    here = Path.cwd()
+    root = next((each for each in (here, *here.parents) if (each / ".git").exists()), here)
+
+    def from_root(path: str) -> str:
+        whole = Path(os.path.normpath(here / path))
+        return whole.relative_to(root).as_posix() if path and whole.is_relative_to(root) else path
+
+    return from_root
 
 
 def inert(text: str) -> str:

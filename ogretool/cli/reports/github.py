@@ -3,7 +3,7 @@
 import re
 
 from ogretool.checks.runner import Validation
-from ogretool.cli.reports import Style, inert, listed, place_of, tally, words_of, worst_first
+from ogretool.cli.reports import Style, inert, listed, place_of, repository_paths, tally, words_of, worst_first
 from ogretool.cli.reports.folding import fold
 from ogretool.core.findings import Finding
 from ogretool.core.names import printable
@@ -18,13 +18,14 @@ def render(validation: Validation, style: Style) -> str:
     findings = listed(validation, style)
     shown, folds = (findings, []) if style.repeats else fold(findings)
     # A step shows only ten annotations of each level.
-    lines = [_annotation(each) for each in worst_first([*validation.failures, *shown])]
+    from_root = repository_paths()
+    lines = [_annotation(each, from_root(each.path or "")) for each in worst_first([*validation.failures, *shown])]
     lines += [f"{each.findings[0].rule}: {inert(printable(str(each)))}" for each in folds]
     return "\n".join([*lines, tally(validation)]) + "\n"
 
 
-def _annotation(finding: Finding) -> str:
-    settings = {"file": printable(finding.path or ""), "line": finding.line, "title": finding.rule}
+def _annotation(finding: Finding, file: str) -> str:
+    settings = {"file": printable(file), "line": finding.line, "title": finding.rule}
     properties = ",".join(f"{name}={_property(str(value))}" for name, value in settings.items() if value)
     message = f"{place_of(finding)}: {words_of(finding)}".replace("%", "%25")
     return f"::{_COMMANDS[finding.severity]} {properties}::{message}"

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -11,7 +12,7 @@ from ogretool import __version__
 from ogretool.checks.catalogue import all_rules
 from ogretool.checks.rule import Rule
 from ogretool.checks.runner import Validation
-from ogretool.cli.reports import Style, listed, words_of, worst_first
+from ogretool.cli.reports import Style, listed, repository_paths, words_of, worst_first
 from ogretool.core.findings import Finding
 from ogretool.core.names import encode_name, printable
 
@@ -22,7 +23,8 @@ _ESCAPES = str.maketrans({"{": "{{", "}": "}}"})
 
 
 def render(validation: Validation, style: Style) -> str:
-    findings = worst_first(listed(validation, style))
+    from_root = repository_paths()
+    findings = [replace(each, path=from_root(each.path or "")) for each in worst_first(listed(validation, style))]
     names = {each.rule for each in findings}
     rules = [rule for rule in all_rules() if rule.name in names] if names else []
     indexes = {rule.name: index for index, rule in enumerate(rules)}

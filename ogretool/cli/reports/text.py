@@ -16,6 +16,12 @@ from ogretool.formats.text import decode_text
 from ogretool.resources.places import Archive, read_file
 
 _LONGEST_EXCERPT = 110
+_OUT_OF_REACH = (
+    "reference/missing-mesh",
+    "reference/missing-material",
+    "reference/missing-texture",
+    "level/missing-shader",
+)
 
 
 def render(validation: Validation, style: Style) -> str:
@@ -35,6 +41,7 @@ def render(validation: Validation, style: Style) -> str:
     hints = (
         ["--verbose lists every repeat"] * bool(folds)
         + ["--notes lists the notes"] * (len(findings) < len(validation.findings))
+        + ["-r PATH adds a place to look in"] * any(each.rule in _OUT_OF_REACH for each in shown)
         + ["--explain RULE says what to do"] * bool(shown)
     )
     if hints:

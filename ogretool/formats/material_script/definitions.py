@@ -1,5 +1,6 @@
 """From linked blocks to what they define, with variables expanded."""
 
+import re
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -8,9 +9,18 @@ from ogretool.core.findings import Finding, Report, Severity
 from ogretool.core.limits import check_limit
 from ogretool.core.names import did_you_mean
 from ogretool.formats.material_script.inheritance import Linked, Scope
-from ogretool.formats.material_script.properties import KNOWN_PROPERTIES, PASS_SETTERS, UNIT_SETTERS, Setter, words
+from ogretool.formats.material_script.properties import (
+    KNOWN_PROPERTIES,
+    MATERIAL_SETTERS,
+    PASS_SETTERS,
+    UNIT_SETTERS,
+    Setter,
+    TextureNameError,
+    words,
+)
 from ogretool.formats.material_script.syntax import Block, Origin, Property, Variable, split_value, unquoted
 from ogretool.model.material import (
+    BUILT_IN_MATERIALS,
     Definition,
     DefinitionKind,
     FileKind,
@@ -44,11 +54,18 @@ _NAMING_PROPERTIES: dict[str, DefinitionKind | FileKind] = {
     "material": "material",
     "shadow_caster_material": "material",
     "shadow_receiver_material": "material",
+    "image": "texture",
     "delegate": "program",
     "source": "source",
     "sampler_ref": "sampler",
     "shared_params_ref": "shared-params",
 }
+_PARTICLE_PARTS = {
+    "emitter": words("Point Box Ellipsoid HollowEllipsoid Cylinder Ring"),
+    "affector": words("""LinearForce ColourFader ColourFader2 ColourImage ColourInterpolator Scaler Rotator
+        DirectionRandomiser DeflectorPlane TextureAnimator"""),
+}
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _IMAGE_PROPERTIES = ("texture", "anim_texture", "cubic_texture")
 _MOST_SUBSTITUTIONS = 100
 _MOST_HINTS = 100
@@ -64,7 +81,10 @@ def read_definitions(linked: Linked, report: Report) -> MaterialScript:
     definitions = [each for block in concrete if (each := reader.definition(block))]
     report.findings += [*linked.findings, *reader.findings.values()]
     imports = [Reference("script", each.source, source.path, each.line) for each in source.imports]
-    return MaterialScript(definitions, imports)
+    abstract = {
+        (DEFINED_BY[each.kind], each.name) for each in source.blocks if each.abstract and each.kind in DEFINED_BY
+    }
+    return MaterialScript(definitions, imports, abstract)
 
 
 class _Reader:
@@ -95,13 +115,18 @@ class _Reader:
         if kind != "material":
             self._other(block, scope)
             return Definition(kind, block.name, list(self._references.values()), path, line)
+        if block.name in BUILT_IN_MATERIALS:
+            message = f"material '{block.name}' is already defined by OGRE itself"
+            self._say("error", "script/duplicate-name", message, block.origin, block.name)
         passes = self._passes(block, scope)
         material = Material(block.name, passes, list(self._references.values()), path, line)
         return Definition(kind, block.name, material.references, path, line, material)
 
     def _passes(self, material: Block, scope: Scope) -> list[Pass]:
         """Those of the first technique. The others are read for their faults and references."""
-        for each in self._properties(material, scope):
+        properties = self._properties(material, scope)
+        self._apply(properties, material, MATERIAL_SETTERS)
+        for each in properties:
             if each.name == "set_texture_alias" and len(each.values) == 2:
                 self._aliases.setdefault(each.values[0], each)
         techniques = []
@@ -145,16 +170,28 @@ class _Reader:
             for value in name.values[:1]:
                 self._refer("program", value, name.origin)
         for part, inner in ((block, scope), *self._children(block, scope)):
+            self._check_particle_type(part)
             for each in self._properties(part, inner):
                 if part.kind == "rtshader_system":
                     for kind, image in _shader_system_images(each):
                         self._refer(kind, image, each.origin)
+
+    def _check_particle_type(self, part: Block) -> None:
+        """Plugins add types, so only a slip for one of OGRE's own is a fault."""
+        known = _PARTICLE_PARTS.get(part.kind)
+        if known and part.name not in known and len(self.findings) < _MOST_HINTS:
+            from difflib import get_close_matches
+
+            if get_close_matches(part.name[:_SHORT_TEXT].lower(), [each.lower() for each in known], cutoff=0.85):
+                self._unknown(part.origin, part.name, f"a type of {part.kind}", known)
 
     def _apply(self, properties: list[Property], owner: object, setters: Mapping[str, Setter[Any]]) -> None:
         for each in properties:
             try:
                 if each.name in setters:
                     setters[each.name](owner, each.values)
+            except TextureNameError as error:
+                self._say("error", "script/texture-name", str(error), each.origin, each.name)
             except ValueError as error:
                 self._say("warning", "script/bad-value", f"{each.name}: {error}", each.origin, each.name)
 
@@ -169,6 +206,9 @@ class _Reader:
                 self._say("warning", "script/bad-value", f"{written.name} has no value", written.origin, written.name)
             elif (each := self._expanded(written, scope)).values:
                 usable.append(each)
+                if number := next(filter(_DECIMAL_COMMA.fullmatch, each.values), None):
+                    message = f"{each.name}: '{number}' has a decimal comma, and OGRE reads only what is before it"
+                    self._say("warning", "script/bad-value", message, each.origin, each.name)
                 if each.name in _NAMING_PROPERTIES:
                     self._refer(_NAMING_PROPERTIES[each.name], each.values[0], each.origin)
         return usable

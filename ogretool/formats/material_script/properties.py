@@ -21,6 +21,7 @@ def words(text: str) -> frozenset[str]:
 
 _MOST_FRAMES = 1024
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+_FILE_SUFFIX = re.compile(r"\.[A-Za-z]\w{2,3}$")
 _SWITCHES = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 _BLENDS = {
     "add": ADD,
@@ -36,7 +37,13 @@ _SIMPLE_OPERATIONS = {"replace": "source1", "add": "add", "modulate": "modulate"
 _OPERATIONS = words("""source1 source2 modulate modulate_x2 modulate_x4 add add_signed add_smooth subtract dotproduct
     blend_diffuse_alpha blend_texture_alpha blend_current_alpha blend_manual blend_diffuse_colour""")
 _SOURCES = words("src_current src_texture src_diffuse src_specular src_manual")
+_PASS_SWITCHES = words("""alpha_to_coverage light_scissor light_clip_planes normalise_normals colour_write fog_override
+    polygon_mode_overrideable point_sprites point_size_attenuation""")
 _TEXTURE_SETTINGS = words("1d 2d 3d cubic 2darray 2d_array 2d_ms unlimited alpha gamma")
+
+
+class TextureNameError(ValueError):
+    """The unit is left without its image."""
 
 
 def _number(word: str) -> float:
@@ -82,6 +89,19 @@ def _field(name: str, parse: Callable[[Values], object]) -> Setter[Any]:
 
 def _choice(name: str, allowed: Collection[str]) -> Setter[Any]:
     return _field(name, lambda values: _one_of(values[0], allowed))
+
+
+def _checked(parse: Callable[[Values], object]) -> Setter[Any]:
+    """For a property that the model does not hold."""
+
+    def apply(_owner: object, values: Values) -> None:
+        parse(values)
+
+    return apply
+
+
+def _checked_choice(allowed: str) -> Setter[Any]:
+    return _checked(lambda values: _one_of(values[0], allowed.split()))
 
 
 def _scalar(name: str) -> Setter[Any]:
@@ -138,20 +158,46 @@ PASS_SETTERS: dict[str, Setter[Pass]] = {
     "depth_check": _depth_check,
     "depth_func": _choice("depth_function", _COMPARISONS),
     "depth_bias": _scalar("depth_bias"),
+    "scene_blend_op": _checked_choice("add subtract reverse_subtract min max"),
+    "transparent_sorting": _checked(lambda values: values[0] == "force" or _switch(values)),
+    "illumination_stage": _checked_choice("ambient per_light decal"),
+    "cull_software": _checked_choice("back front none"),
+    "shading": _checked_choice("flat gouraud phong"),
+    "polygon_mode": _checked_choice("solid wireframe points"),
+    **dict.fromkeys(_PASS_SWITCHES, _checked(_switch)),
+    **dict.fromkeys(("max_lights", "start_light", "line_width", "point_size"), _checked(lambda each: _number(each[0]))),
 }
+MATERIAL_SETTERS = dict.fromkeys(("receive_shadows", "transparency_casts_shadows"), _checked(_switch))
 
 
 def _texture(unit: TextureUnit, values: Values) -> None:
     name, *settings = values
     unit.images, unit.duration = [name] if name else [], 0.0
     unit.cubic, unit.mipmaps = "cubic" in settings, "0" not in settings
+    _refuse_empty(values[:1])
+    last = next((number for number, word in enumerate(values) if _FILE_SUFFIX.search(word)), 0)
+    if last:
+        unit.images = [" ".join(values[: last + 1]).replace(" : ", ":")]
+        raise TextureNameError(f"'{unit.images[0]}' has no quotes, so OGRE looks for '{name}'")
     for word in settings:
         if not (word in _TEXTURE_SETTINGS or _NUMBER.fullmatch(word) or word.upper().startswith("PF_")):
-            raise ValueError(f"'{word}' is no texture setting; a file name with spaces needs quotes")
+            raise ValueError(f"'{word}' is no texture setting")
+
+
+def _refuse_empty(names: Values) -> None:
+    if "" in names:
+        raise TextureNameError("the name of an image is empty")
+
+
+def _filtering(values: Values) -> None:
+    allowed = "none bilinear trilinear anisotropic" if len(values) == 1 else "none point linear anisotropic"
+    for word in values if len(values) == 1 else _need(values, 3):
+        _one_of(word, allowed.split())
 
 
 def _anim_texture(unit: TextureUnit, values: Values) -> None:
     name, count, seconds = _need(values, 3)
+    _refuse_empty(values)
     if not (count.isascii() and count.isdigit()):
         unit.duration, unit.images = _number(values[-1]), list(values[:-1])
     elif _whole(count) > _MOST_FRAMES:
@@ -171,6 +217,7 @@ def with_ending(name: str, ending: str) -> str:
 def _cubic_texture(unit: TextureUnit, values: Values) -> None:
     if len(values) not in (2, 7):
         raise ValueError("it takes one name or six, and then a mode")
+    _refuse_empty(values)
     unit.images, unit.cubic = list(values[:-1]), True
 
 
@@ -215,18 +262,16 @@ UNIT_SETTERS: dict[str, Setter[TextureUnit]] = {
     "scroll_anim": _field("scroll_speed", _pair),
     "rotate_anim": _scalar("turns_per_second"),
     "wave_xform": _wave,
+    "filtering": _checked(_filtering),
 }
 
 KNOWN_PROPERTIES = {
-    "material": words("""lod_values lod_distances lod_strategy receive_shadows transparency_casts_shadows
-        set_texture_alias"""),
+    "material": words("lod_values lod_distances lod_strategy set_texture_alias").union(MATERIAL_SETTERS),
     "technique": words("""scheme lod_index shadow_caster_material shadow_receiver_material gpu_vendor_rule
         gpu_device_rule"""),
-    "pass": words("""scene_blend_op separate_scene_blend_op iteration_depth_bias alpha_to_coverage light_scissor
-        light_clip_planes transparent_sorting illumination_stage cull_software normalise_normals shading polygon_mode
-        polygon_mode_overrideable fog_override colour_write max_lights start_light light_mask iteration line_width
-        point_size point_sprites point_size_attenuation point_size_min point_size_max""").union(PASS_SETTERS),
-    "texture_unit": words("""tex_border_colour filtering compare_test compare_func comp_func max_anisotropy mipmap_bias
+    "pass": words("""separate_scene_blend_op iteration_depth_bias light_mask iteration point_size_min
+        point_size_max""").union(PASS_SETTERS),
+    "texture_unit": words("""tex_border_colour compare_test compare_func comp_func max_anisotropy mipmap_bias
         sampler_ref unordered_access_mip texture_alias colour_op_multipass_fallback transform
         binding_type""").union(UNIT_SETTERS),
 }

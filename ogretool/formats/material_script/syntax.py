@@ -98,9 +98,9 @@ def parse_script(data: bytes, path: str) -> Script:
 
 def _report_mark(data: bytes, text: str, report: Report) -> None:
     if not data.startswith(codecs.BOM_UTF8):
-        report.add("warning", "script/encoding", "the script is UTF-16, of which OGRE reads nothing", line=1)
+        report.add("error", "script/encoding", "the script is UTF-16, of which OGRE reads nothing", line=1)
     elif text.partition("\n")[0].strip()[:2] not in ("", "//"):
-        report.add("warning", "script/encoding", "the byte-order mark makes OGRE miss the first statement", line=1)
+        report.add("error", "script/encoding", "the byte-order mark makes OGRE miss the first statement", line=1)
 
 
 class _Parser:
@@ -195,6 +195,9 @@ class _Parser:
         elif kind in ("material", "particle_system") and rest[0] and not rest[0].startswith(":"):
             message = f"this defines '{unquoted(name)}': a name with spaces needs quotes"
             self.report.add("warning", "script/unquoted-name", message, line=self._line, where=unquoted(name))
+        elif kind == "material" and name.startswith("$"):
+            message = f"'{name}' has no quotes, so OGRE 1.12 takes it for a variable"
+            self.report.add("note", "script/dollar-name", message, line=self._line, where=name)
         bases = tuple(word for word in words[colon:] if word != ":")
         origin = self._origin()
         if len(self.open_blocks) == 1:

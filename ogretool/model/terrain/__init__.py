@@ -1,11 +1,12 @@
 """A paged terrain: blocks that name their neighbours."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 
 import numpy as np
 
+from ogretool.core.names import decode_name
 from ogretool.model.arrays import Array
 from ogretool.model.compass import STEPS
 from ogretool.model.terrain.links import NO_LINK, UNKNOWN, WALL
@@ -105,6 +106,14 @@ class Terrain:
 
     def line_of(self, block: int, direction: int | None = None) -> int | None:
         return None if self.lines is None else self.lines.item(block, 8 if direction is None else direction) or None
+
+
+def as_stored(name: str, names: Collection[str]) -> str:
+    """A typed name as the file has it: Excel saves a table in Windows-1252, whose bytes names keep."""
+    if name in names:
+        return name
+    legacy = decode_name(name.encode("cp1252", "replace"))
+    return legacy if legacy in names and legacy.count("?") == name.count("?") else name
 
 
 def _numbers(names: Sequence[str]) -> dict[str, int]:

@@ -8,7 +8,7 @@ from ogretool.core.errors import JobError
 from ogretool.core.names import did_you_mean
 from ogretool.model.arrays import Array
 from ogretool.model.compass import DIRECTIONS, STEPS
-from ogretool.model.terrain import Terrain
+from ogretool.model.terrain import Terrain, as_stored
 from ogretool.model.terrain.links import with_diagonals
 
 Strategy = Literal["exact", "directional"]
@@ -85,7 +85,7 @@ class Pager:
         self._centre: int | None = None
         self._window: Window = {}
         self._levels: dict[int, int] = {}
-        self._touched: dict[str, None] = {}
+        self._touched: dict[int, None] = {}
 
     @property
     def centre(self) -> str | None:
@@ -120,24 +120,22 @@ class Pager:
         self._levels = after = kept | {block: self._ring_levels[ring] for block, (ring, _, _) in self._window.items()}
         on, off = self._named(after.keys() - before.keys()), self._named(before.keys() - after.keys())
         changed = self._named({block for block, level in after.items() if before.get(block, level) != level})
-        return Step(name, move, on, off, changed, self.orphans)
+        return Step(self._names[centre], move, on, off, changed, self.orphans)
 
     def touch(self, name: str) -> Step | None:
         """The player begins to touch a block. Returns the step if the centre moved."""
-        self._number(name)
-        self._touched.setdefault(name)
+        self._touched.setdefault(self._number(name))
         return self._follow_touches()
 
     def leave(self, name: str) -> Step | None:
         """The player stops touching a block. In a jump nothing is touched, and the centre stays."""
-        self._number(name)
-        self._touched.pop(name, None)
+        self._touched.pop(self._number(name), None)
         return self._follow_touches()
 
     def _follow_touches(self) -> Step | None:
-        if not self._touched or self.centre in self._touched:
+        if not self._touched or self._centre in self._touched:
             return None
-        return self.move_to(next(iter(self._touched)))
+        return self.move_to(self._names[next(iter(self._touched))])
 
     def _move_to(self, block: int) -> str:
         if self._centre is None:
@@ -148,6 +146,7 @@ class Pager:
         return DIRECTIONS[neighbours.index(block)] if block in neighbours else "teleport"
 
     def _number(self, name: str) -> int:
+        name = as_stored(name, self._numbers)
         if name not in self._numbers:
             raise JobError(f"there is no block '{name}'{did_you_mean(name, self._numbers)}")
         return self._numbers[name]
