@@ -62,6 +62,11 @@ def is_archive(path: Path) -> bool:
     return head == b"PK\x03\x04" or (path.name.lower().endswith(ARCHIVE_SUFFIXES) and not is_level)
 
 
+def map_key(name: str) -> str:
+    """A map's name as `maps_in` lists it, from any way of writing it or its path."""
+    return PurePosixPath(name.replace("\\", "/").lower()).name.removesuffix(".bsp")
+
+
 def maps_in(places: Iterable[Place]) -> dict[str, Entry]:
     """The levels in effect in some places, by map name in lower case."""
     maps: dict[str, Entry] = {}
@@ -69,7 +74,7 @@ def maps_in(places: Iterable[Place]) -> dict[str, Entry]:
         names = place.names_under("maps") or place.names
         for name in names:
             if name.lower().endswith(".bsp"):
-                maps.setdefault(PurePosixPath(name).stem.lower(), Entry(place, name))
+                maps.setdefault(map_key(name), Entry(place, name))
     return dict(sorted(maps.items()))
 
 
@@ -93,7 +98,7 @@ def open_source(
         map_name = map_name or configured_map
     if path.is_dir():
         game = cache.game(path)
-        return entry_source(_choose_map(game, map_name, path), cache.resources([*game, *given]))
+        return entry_source(_choose_map(cache.resources(game).places, map_name, path), cache.resources([*game, *given]))
     if is_archive(path):
         archive = cache.archive(path)
         places = [archive, *cache.game(path.parent), *given]
@@ -117,14 +122,15 @@ def places_of_level(path: Path, cache: PlaceCache) -> list[Place]:
 def _choose_map(places: list[Place], wanted: str | None, path: Path) -> Entry:
     maps = maps_in(places)
     if not maps:
-        error = JobError if path.is_dir() else AssetError
-        raise error("it holds no .bsp level", path=str(path))
+        if path.is_dir():
+            raise JobError("this is a folder, and no game with a .bsp level; name a file in it", path=str(path))
+        raise AssetError("it holds no .bsp level", path=str(path))
     if wanted is None:
         if len(maps) > 1:
             message = f"it holds {counted(len(maps), 'map')} ({examples(maps)}); choose one with --map"
             raise JobError(message, path=str(path))
         return next(iter(maps.values()))
-    name = PurePosixPath(wanted.replace("\\", "/").lower()).name.removesuffix(".bsp")
+    name = map_key(wanted)
     if name not in maps:
         hint = did_you_mean(name, maps) or f"; it holds {examples(maps)}"
         raise JobError(f"there is no map '{wanted}' in it{hint}", path=str(path))

@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 from ogretool.core.errors import AssetError, JobError
+from ogretool.core.findings import Finding
 from ogretool.core.limits import check_limit
 from ogretool.formats.registry import refuse_lfs_pointer
 from ogretool.resources.reads import note_read
@@ -56,6 +57,15 @@ def clean_name(name: str) -> str | None:
     return "/".join(parts) or None
 
 
+def copied_name(name: str) -> str:
+    """The name that a copy of a resource gets: its clean name, or failing that its file's."""
+    return clean_name(name) or base_name_of(name)
+
+
+def base_name_of(name: str) -> str:
+    return name.replace("\\", "/").rpartition("/")[2]
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
     """One file in a place."""
@@ -92,6 +102,11 @@ class Place(ABC):
     @abstractmethod
     def find(self, name: str) -> Entry | None:
         """The file of this clean name: in the same letter case if there is one, else in any."""
+
+    @cached_property
+    def fault(self) -> Finding | None:
+        """Why the place cannot be listed."""
+        return None
 
     def names_under(self, folder: str) -> list[str]:
         """The files directly in a subfolder, whose name is given in lower case."""
@@ -222,6 +237,18 @@ class Folder(Place):
 class Archive(Place):
     """A zip or pk3. It is opened on first use."""
 
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._opened: tuple[int, zipfile.ZipFile] | None = None
+
+    @cached_property
+    def fault(self) -> Finding | None:
+        try:
+            self._members  # noqa: B018
+        except AssetError as error:
+            return error.finding
+        return None
+
     @cached_property
     def names(self) -> list[str]:
         return list(self._members)
@@ -251,8 +278,6 @@ class Archive(Place):
         if self._opened is None or self._opened[0] != os.getpid():
             self._opened = os.getpid(), _open_zip(self.path)
         return self._opened[1]
-
-    _opened: tuple[int, zipfile.ZipFile] | None = None
 
     @cached_property
     def _members(self) -> dict[str, zipfile.ZipInfo]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from ogretool.core.errors import JobError
-from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Entry, Folder, Place, clean_name
+from ogretool.core.findings import Finding
+from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Entry, Folder, Place, base_name_of, clean_name
 from ogretool.resources.reads import absolute, note_look_up
 
 if TYPE_CHECKING:
@@ -27,10 +29,19 @@ class Resources:
     """Finds files more leniently than any engine, and says how lenient it had to be. The first place wins."""
 
     def __init__(self, places: Iterable[Place] = ()) -> None:
-        self.places = list(dict.fromkeys(places))
+        self._offered = list(dict.fromkeys(places))
         self._by_path: dict[str, Entry | None] = {}
         self._scripts: ScriptLibrary | None = None
         self._game: GameFiles | None = None
+
+    @cached_property
+    def places(self) -> list[Place]:
+        """As in Quake, an archive that cannot be opened is passed over: it must not fail every file beside it."""
+        return [place for place in self._offered if not place.fault]
+
+    @property
+    def passed_over(self) -> list[Finding]:
+        return [place.fault for place in self._offered if place.fault]
 
     def find_by_path(self, name: str) -> Entry | None:
         """Quake's rule: the whole path must fit, in any letter case."""
@@ -46,14 +57,13 @@ class Resources:
         note_look_up("match", name)
         clean = clean_name(name)
         other_case = None
-        for place in self.places if clean else ():
-            entry = place.find(clean or "")
+        for entry in (place.find(clean) for place in self.places) if clean else ():
             if entry and entry.name == clean:
                 return Match(entry, "exact")
             other_case = other_case or entry
         if other_case:
             return Match(other_case, "case")
-        base_name = name.replace("\\", "/").rpartition("/")[2]
+        base_name = base_name_of(name)
         entry = next(filter(None, (place.find_anywhere(base_name) for place in self.places)), None)
         return Match(entry, "folder") if entry else None
 
@@ -146,7 +156,10 @@ class PlaceCache:
         if not path.exists():
             raise JobError("this resource path does not exist", path=str(path))
         if path.name.lower().endswith(ARCHIVE_SUFFIXES):
-            return [self.archive(path)]
+            archive = self.archive(path)
+            if archive.fault:  # one that the user named is not passed over
+                raise JobError(f"this resource path is of no use: {archive.fault.message}", path=str(path))
+            return [archive]
         if path.suffix.lower() == ".cfg":
             from ogretool.resources.resources_cfg import places_in_cfg
 

@@ -131,3 +131,30 @@ def test_make_understands_the_depfile(cli, assets):
     assert subprocess.run(["make", "-q"], check=False).returncode == 0
     os.utime("c.bscene", (0, 0))
     assert subprocess.run(["make", "-q"], check=False).returncode == 1
+
+
+def test_a_damaged_pk3_does_not_fail_the_maps_beside_it(batch, cli):
+    Path("game").mkdir()
+    with zipfile.ZipFile("game/good.pk3", "w") as archive:
+        archive.writestr("maps/one.bsp", level_bytes(room()))
+    Path("game/bad.pk3").write_bytes(b"PK\3\4 cut off")
+    assert batch("game") == (1, {"bad.bscene": "failed", "one.bscene": "converted"})
+    for source in ("game", "game/good.pk3"):
+        result = cli("convert", source, "one.scene")
+        assert (result.exit_code, "warning: game/bad.pk3" in result.stderr) == (0, True)
+    assert cli("convert", "game/good.pk3", "one.scene", "-r", "game/bad.pk3").exit_code == 2
+
+
+@pytest.mark.parametrize("source", ["assets", "assets/**/*scene"])
+def test_a_folder_is_converted_into_itself_again_and_again(cli, source):
+    arguments = ("convert", source, "--out-dir", "assets", "--to", "bscene", "--update")
+    assert "3 converted" in cli(*arguments).stdout
+    assert "0 converted, 3 up to date" in cli(*arguments).stdout
+
+
+@pytest.mark.parametrize("name", ["Two", "maps/two.bsp"])
+def test_map_picks_among_loose_levels_too(batch, name):
+    Path("game/maps").mkdir(parents=True)
+    for each in ("one", "two"):
+        Path(f"game/maps/{each}.bsp").write_bytes(level_bytes(room()))
+    assert batch("game", "--map", name) == (0, {"maps/two.bscene": "converted"})

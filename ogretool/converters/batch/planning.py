@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
-from ogretool.core.errors import AssetError, JobError
+from ogretool.core.errors import JobError
 from ogretool.core.findings import counted
 from ogretool.core.names import did_you_mean
 from ogretool.formats.registry import Format, Kind, format_by_suffix, stem_of
-from ogretool.resources.inputs import is_archive, maps_in
+from ogretool.resources.inputs import is_archive, map_key, maps_in
 from ogretool.resources.places import Archive, Place
 from ogretool.resources.reads import absolute
 from ogretool.resources.search import PlaceCache
@@ -53,17 +53,17 @@ class Planner:
                 raise JobError(f"nothing here can become a {self.target.title}", path=str(given))
             for task in found:
                 tasks.setdefault((absolute(task.input), task.map, task.output), task)
-        chosen = self._chosen_maps(list(tasks.values()))
+        chosen = _without_earlier_outputs(self._chosen_maps(list(tasks.values())))
         _refuse_collisions(chosen, force=force)
         return chosen
 
     def _chosen_maps(self, tasks: list[Task]) -> list[Task]:
         if self.only_map is None:
             return tasks
-        maps = {task.map for task in tasks if task.map}
-        if self.only_map.lower() not in maps:
-            raise JobError(f"no archive has the map '{self.only_map}'{did_you_mean(self.only_map, maps)}")
-        return [task for task in tasks if task.map in (None, self.only_map.lower())]
+        wanted, maps = map_key(self.only_map), [_map_of(task) for task in tasks]
+        if wanted not in maps:
+            raise JobError(f"no input has the map '{self.only_map}'{did_you_mean(wanted, filter(None, maps))}")
+        return [task for task, name in zip(tasks, maps, strict=True) if name in (None, wanted)]
 
     def _tasks_of(self, given: Path) -> Iterator[Task]:
         if given.is_dir():
@@ -78,7 +78,7 @@ class Planner:
             for path in matches:
                 if path.is_dir() and "**" not in given.parts:
                     yield from self._folder_tasks(path, path.relative_to(base))
-                elif path.is_file() and self._is_input(path) and (_kind_of(path.name) or is_archive(path)):
+                elif path.is_file() and self._is_input(path, base) and (_kind_of(path.name) or is_archive(path)):
                     yield from self._file_tasks(path, path.parent.relative_to(base))
 
     def _file_tasks(self, path: Path, relative: Path) -> Iterator[Task]:
@@ -92,14 +92,9 @@ class Planner:
         names = [name for name in folder.names if self._is_input(root / name, root)]
         games = [path for path in folder.folders_with_archives() if self._is_input(path, root)]
         for kinds in _PREFERRED[self.target.kind]:
-            loose = [name for name in names if _kind_of(name) in kinds]
+            loose = [Path(name) for name in names if _kind_of(name) in kinds]
             tasks = [
-                Task(
-                    root / name,
-                    self._output(relative / PurePosixPath(name).parent, stem_of(PurePosixPath(name).name)),
-                    None,
-                    root,
-                )
+                Task(root / name, self._output(relative / name.parent, stem_of(name.name)), None, root)
                 for name in loose
             ]
             for game in games if "level" in kinds else ():
@@ -111,21 +106,15 @@ class Planner:
 
     def _map_tasks(self, places: list[Place], relative: Path) -> Iterator[Task]:
         """The maps in effect that lie in archives. An archive that cannot be listed is a task, which fails alone."""
-        readable = []
-        for place in places:
-            try:
-                place.names_under("maps")
-                readable.append(place)
-            except AssetError:
-                yield Task(place.path, self._output(relative, place.path.stem))
-        for name, entry in maps_in(readable).items():
+        yield from (Task(place.path, self._output(relative, place.path.stem)) for place in places if place.fault)
+        for name, entry in maps_in(place for place in places if not place.fault).items():
             if isinstance(entry.place, Archive):
                 yield Task(entry.place.path, self._output(relative, PurePosixPath(entry.name).stem), name)
 
-    def _is_input(self, path: Path, root: Path | None = None) -> bool:
+    def _is_input(self, path: Path, root: Path) -> bool:
         """Earlier outputs are no inputs, unless they go to the very folder that is converted or one above it."""
         out_dir = absolute(self.out_dir)
-        return not absolute(path).is_relative_to(out_dir) or absolute(root or Path()).is_relative_to(out_dir)
+        return not absolute(path).is_relative_to(out_dir) or absolute(root).is_relative_to(out_dir)
 
     def _output(self, relative: Path, stem: str) -> Path:
         return self.out_dir / relative / (stem + self.target.suffixes[0])
@@ -134,6 +123,17 @@ class Planner:
 def _kind_of(name: str) -> Kind | None:
     found = format_by_suffix(name)
     return found.kind if found and found.writable and found.name != "pk3" else None
+
+
+def _map_of(task: Task) -> str | None:
+    return task.map or (map_key(task.input.name) if _kind_of(task.input.name) == "level" else None)
+
+
+def _without_earlier_outputs(tasks: list[Task]) -> list[Task]:
+    """Converting a folder into itself a second time finds the first run's outputs beside their inputs."""
+    in_place = {task for task in tasks if absolute(task.input) == absolute(task.output)}
+    outputs = {task.output for task in tasks if task not in in_place}
+    return [task for task in tasks if task not in in_place or task.output not in outputs]
 
 
 def _refuse_collisions(tasks: list[Task], *, force: bool) -> None:
