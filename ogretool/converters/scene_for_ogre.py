@@ -12,6 +12,7 @@ from ogretool.model.scene_names import SceneNames, name_clashes
 from ogretool.model.scene_targets import late_targets, targets_of
 from ogretool.model.transform import float32
 from ogretool.resources.bundle import Bundle
+from ogretool.resources.places import copied_name
 
 _NEAR = float32(0.001)
 
@@ -20,9 +21,12 @@ def prepare_for_ogre(bundle: Bundle[Scene], target: Format, options: Options) ->
     """A `.bscene` needs less, since its loader applies submesh materials itself and finds targets last."""
     scene, report = bundle.root, bundle.report
     is_xml = target.name == "dotscene"
-    if name_clashes(scene) or _needs_changes(scene, is_xml=is_xml):
+    paths = _bundled_paths(bundle) if options.bundle else {}
+    if paths or name_clashes(scene) or _needs_changes(scene, is_xml=is_xml):
         scene = scene.copy()
         _make_names_unique(scene, options.prefix, report)
+        for _, entity in scene.objects(Entity):
+            entity.mesh = paths.get(entity.mesh, entity.mesh) if isinstance(entity.mesh, str) else entity.mesh
         for node, thing in scene.objects(SceneObject):
             for rule, message in _mend(thing):
                 report.add("warning", rule, message, line=thing.line, where=node.place)
@@ -31,6 +35,15 @@ def prepare_for_ogre(bundle: Bundle[Scene], target: Format, options: Options) ->
             _put_targets_first(scene, report)
             carry_submesh_materials(scene, bundle)
     return bundle.with_root(scene, "scene")
+
+
+def _bundled_paths(bundle: Bundle[Scene]) -> dict[str, str]:
+    """For each mesh that is named by a Windows or absolute path, the name of its copy, which OGRE finds anywhere."""
+    names = dict.fromkeys(each.mesh for _, each in bundle.root.objects(Entity) if isinstance(each.mesh, str))
+    paths = {name: copied_name(name) for name in names if copied_name(name) != name and bundle.resources.match(name)}
+    for name, path in paths.items():
+        bundle.report.add("note", "convert/mesh-path", f"the mesh '{name}' is named '{path}' in the bundle")
+    return paths
 
 
 def _needs_changes(scene: Scene, *, is_xml: bool) -> bool:

@@ -1,6 +1,7 @@
 """What converting does to a scene: its options, its meshes, and the changes that OGRE needs."""
 
 import math
+import shutil
 
 import pytest
 from pytest import approx
@@ -9,6 +10,7 @@ from ogretool.converters.jobs import convert, load, save
 from ogretool.core.errors import AssetError
 from ogretool.model.scene import Camera, Entity, Light, Node, Scene, SkyBox, SkyPlane, Target, Unknown
 from ogretool.model.transform import FORWARD, rotate
+from tests.outside import EXAMPLES
 from tests.scenes.helpers import DATA, document, meaning, objects, on_node, placed, read, triangles
 
 EVERYTHING = DATA / "everything.scene"
@@ -204,3 +206,13 @@ def test_a_mesh_made_in_memory_is_saved_once(tmp_path):
     scene, _ = converted(tmp_path, source, "out.bscene")
     assert [each.mesh for each in objects(scene)] == [path.name for path in tmp_path.glob("*.mesh")] * 2
     assert objects(source)[0].mesh is mesh
+
+
+@pytest.mark.parametrize(("name", "bundled"), [(r"C:\My Game\a.mesh", "a.mesh"), (r".\props\a.mesh", "props/a.mesh")])
+def test_a_bundled_mesh_is_named_as_it_is_copied(tmp_path, name, bundled):
+    (tmp_path / "props").mkdir()
+    shutil.copy(EXAMPLES / "courtyard" / "courtyard_crate.mesh", tmp_path / "props" / "a.mesh")
+    source = f'<scene formatVersion="1.1"><nodes><node><entity name="e" meshFile="{name}"/></node></nodes></scene>'
+    scene, warnings = converted(tmp_path, source, "out/a.scene", bundle=True)
+    assert [entity.mesh for _, entity in scene.objects(Entity)] == [bundled]
+    assert ((tmp_path / "out" / bundled).exists(), "convert/outside-name" in warnings) == (True, False)
