@@ -69,7 +69,9 @@ class Definition:
 
 def split_script(data: bytes, path: str | None = None) -> list[Definition]:
     """A script's definitions. The engine discards a whole file for what raises `AssetError` here."""
-    text = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), decode_text(data).partition("\0")[0])
+    # A script pasted from a web page has no-break spaces, and the engine takes those for spaces.
+    text = decode_text(data).partition("\0")[0].replace("\xa0", " ").replace("\udca0", " ")
+    text = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text)
     definitions = []
     depth = end = opened = 0
     line = 1
@@ -176,8 +178,25 @@ def _apply_general(keyword: str, words: _Words, shader: Shader) -> None:
             red, green, blue, distance = words.numbers(4)
             shader.fog = FogParameters((red, green, blue), distance)
             words.rest_of_line()
+        case "implicitmap" | "implicitmask" | "implicitblend":
+            image = words.argument()
+            shader.stages = _implicit_stages(keyword, shader.name if image in ("", "-") else image)
+            shader.is_implicit = True
+            shader.cull = shader.cull if keyword == "implicitmap" else "none"
+            _unknown(keyword, words, shader)
         case _:
             _unknown(keyword, words, shader)
+
+
+def _implicit_stages(keyword: str, image: str) -> list[Stage]:
+    """What Enemy Territory makes of one image: solid, cut out by its alpha, or blended."""
+    if keyword == "implicitblend":
+        return [Stage([image], blend=ALPHA_BLEND, colour=Setting("vertex"))]
+    is_masked = keyword == "implicitmask"
+    return [
+        Stage([image], alpha_test="ge128" if is_masked else None),
+        Stage([LIGHTMAP], blend=MODULATE, depth_equal=is_masked),
+    ]
 
 
 def _parse_stage(words: _Words, shader: Shader) -> Stage:
@@ -185,8 +204,10 @@ def _parse_stage(words: _Words, shader: Shader) -> Stage:
     while (keyword := words.keyword()) != "}":
         if keyword in _STAGE_KEYWORDS:
             _STAGE_KEYWORDS[keyword](stage, words)
-        else:
-            _unknown(keyword, words, shader)
+            continue
+        if keyword in _LATER_STAGE_KEYWORDS:
+            _LATER_STAGE_KEYWORDS[keyword](stage, words)
+        _unknown(keyword, words, shader)
     return stage
 
 
@@ -253,6 +274,11 @@ _STAGE_KEYWORDS: dict[str, Callable[[Stage, _Words], None]] = {
     "depthfunc": lambda stage, words: setattr(stage, "depth_equal", words.argument().lower() == "equal"),
     "depthwrite": lambda stage, _: setattr(stage, "depth_write", True),
     "detail": lambda _stage, _words: None,
+}
+# Wolfenstein's ways to name an image. Quake 3 rejects them, but the stage is plain enough.
+_LATER_STAGE_KEYWORDS = {
+    **dict.fromkeys(("lightmap", "map32", "mapnocomp"), _read_map),
+    "animmapnocomp": _read_frames,
 }
 
 

@@ -82,6 +82,8 @@ class Shader:
     """The kind of each `deformVertexes`."""
     sky: SkyParameters | None = None
     fog: FogParameters | None = None
+    is_implicit: bool = False
+    """Its stages stand for one image, which takes vertex colours on a face without a lightmap."""
     fault: str | None = None
     """Why the engine would draw its default shader instead."""
     path: str | None = field(default=None, compare=False)

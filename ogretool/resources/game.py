@@ -1,12 +1,15 @@
 """Quake 3's shaders and images, found by the engine's rules."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
 from ogretool.formats.quake_shader import Definition, parse_shader, split_script
+from ogretool.formats.text import decode_text
 from ogretool.model.quake_shader import Shader
 from ogretool.resources.places import Entry
 from ogretool.resources.reads import Reads, note_read, recording
@@ -15,11 +18,28 @@ if TYPE_CHECKING:
     from ogretool.resources.search import Resources
 
 _IMAGE_SUFFIXES = (".tga", ".jpg", ".jpeg", ".png", ".pcx", ".bmp")
+_WORD = re.compile(r'[^\s{}"]+')
 _SUFFIX = re.compile(r"\.[^./\\]*\Z")
 
 
 def without_suffix(name: str) -> str:
     return _SUFFIX.sub("", name)
+
+
+@dataclass(slots=True)
+class _Scripts:
+    definitions: dict[str, list[Definition]] = field(default_factory=dict)
+    discarded: list[tuple[Finding, set[str]]] = field(default_factory=list)
+    """For each file that the engine ignores: why, and the words in it."""
+
+    def add(self, entry: Entry) -> None:
+        data = b""
+        try:
+            data = entry.read()
+            for definition in split_script(data, entry.path):
+                self.definitions.setdefault(definition.name.lower(), []).append(definition)
+        except AssetError as error:
+            self.discarded.append((error.finding, set(_WORD.findall(decode_text(data).lower()))))
 
 
 class GameFiles:
@@ -29,7 +49,7 @@ class GameFiles:
 
     def definitions(self, name: str) -> list[Definition]:
         """Every definition of a shader, the one that the engine uses first."""
-        found = self._scripts[0].get(without_suffix(name).lower(), [])
+        found = self._scripts.definitions.get(without_suffix(name).lower(), [])
         if found:
             note_read(self._files_by_path[found[0].path or ""].file)
         return found
@@ -58,7 +78,12 @@ class GameFiles:
     @property
     def discarded_scripts(self) -> list[Finding]:
         """Why the engine ignores some script files."""
-        return self._scripts[1]
+        return [finding for finding, _ in self._scripts.discarded]
+
+    def discarded_with(self, names: Iterable[str]) -> list[Finding]:
+        """The same, for only the files that seem to define one of these shaders."""
+        wanted = {without_suffix(name).lower() for name in names}
+        return [finding for finding, words in self._scripts.discarded if not wanted.isdisjoint(words)]
 
     @cached_property
     def script_files(self) -> list[Entry]:
@@ -75,15 +100,10 @@ class GameFiles:
         return {entry.path: entry for entry in self.script_files}
 
     @cached_property
-    def _scripts(self) -> tuple[dict[str, list[Definition]], list[Finding]]:
-        definitions: dict[str, list[Definition]] = {}
-        discarded = []
+    def _scripts(self) -> _Scripts:
+        scripts = _Scripts()
         # The engine prefers the file that it lists last. Only a script that defines what a job uses counts as read.
         with recording(Reads()):
             for entry in reversed(self.script_files):
-                try:
-                    for definition in split_script(entry.read(), entry.path):
-                        definitions.setdefault(definition.name.lower(), []).append(definition)
-                except AssetError as error:
-                    discarded.append(error.finding)
-        return definitions, discarded
+                scripts.add(entry)
+        return scripts

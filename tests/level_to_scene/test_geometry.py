@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from ogretool.model.arrays import area_normals, unit_vectors
 from ogretool.model.brushes import convex_polygons

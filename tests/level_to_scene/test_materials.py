@@ -114,3 +114,53 @@ def test_clouds_before_a_box_are_painted_onto_all_but_its_bottom(tmp_path):
     top, bottom = (read_image(bundle.file(f"test_sky_{side}.png"))[9, 9, :3].tolist() for side in ("up", "dn"))
     assert (top, bottom) == ([10, 200, 110], [0, 0, 100])
     assert "test_crate.tga" not in [path.name for path in result.files]
+
+
+@pytest.mark.parametrize(
+    ("line", "blend", "alpha_test", "images"),
+    [
+        ("implicitMap -", OPAQUE, None, ["test_crate.tga", "test_lightmap.png"]),
+        (f"implicitMask {WALL}.tga", OPAQUE, ("greater_equal", 128), ["test_wall.tga", "test_lightmap.png"]),
+        ("implicitBlend -", ALPHA_BLEND, None, ["test_crate.tga"]),
+        (
+            "{\nlightmap $lightmap\n}\n" + stage("blendFunc filter"),
+            OPAQUE,
+            None,
+            ["test_crate.tga", "test_lightmap.png"],
+        ),
+    ],
+)
+def test_wolfensteins_shaders_are_drawn(tmp_path, line, blend, alpha_test, images):
+    material, messages = crate_material(tmp_path, line)
+    (only,) = material.passes
+    assert (only.blend, only.alpha_test, [unit.images[0] for unit in only.units]) == (blend, alpha_test, images)
+    assert "Quake 3 would draw its default shader" in messages
+
+
+def test_faces_that_a_shader_without_images_hides_are_reported(tmp_path):
+    material, messages = crate_material(tmp_path, "surfaceparm metalsteps")
+    assert (material, f"names no image: 1 shader ({CRATE})" in messages) == (None, True)
+
+
+def test_a_broken_script_is_reported_only_to_the_levels_that_need_it(tmp_path):
+    files = {"scripts/other.shader": b"textures/other/thing {"}
+    result, _ = convert(tmp_path, room(crate()), f"\n{CRATE}\n{{\n{stage()}", files)
+    (finding,) = result.findings
+    assert (finding.rule, finding.path[-11:], finding.line) == ("convert/unread-file", "test.shader", 2)
+
+
+def test_light_styles_keep_their_places_although_the_pages_share_an_atlas(tmp_path):
+    level = room(crate())
+    level.faces["lightmap"] = level.faces["shader"] % 2
+    stages = (
+        stage(image="$lightmap"),
+        stage("blendFunc add", "tcMod transform 1 0 0 1 0.5 0.25", image="$lightmap"),
+        stage("blendFunc add", "tcGen lightmap", image=WALL),
+    )
+    _, bundle = convert(tmp_path, level, f"{CRATE}\n{{\n{''.join(stages)}}}")
+    _, shifted, external = (each.units[0] for each in bundle.material(f"test/{CRATE}").passes)
+    assert shifted.scroll == (0.25, 0.25)
+    (submesh,) = (each for each in mesh_on(bundle, "worldspawn").submeshes if each.material.endswith(CRATE))
+    original = level.vertices["lightmap_uv"][level.faces["first_vertex"][-1]]
+    assert external.uv_set == 2
+    assert original.tolist() in submesh.vertices.uvs[2].tolist()

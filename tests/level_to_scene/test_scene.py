@@ -172,3 +172,22 @@ def test_a_real_map_looks_as_it_does_in_ioquake3(tmp_path, openarena, probe):
     result = check_map("czest1dm", openarena / "pak6-patch088.pk3", tmp_path)
     assert result["gap"] < 2
     assert result["edges"] > 0.95
+
+
+def test_the_world_is_known_in_any_letter_case(tmp_path):
+    level = room()
+    level.entities[0].pairs = [("ClassName", "WorldSpawn")]
+    _, bundle = convert(tmp_path, level)
+    assert [node.name for node in bundle.root.root.children] == ["worldspawn", "info_player_deathmatch_1"]
+
+
+def test_triangle_meshes_keep_lightmaps_that_only_a_later_engine_can_load(tmp_path):
+    level = room()
+    level.lightmaps, level.faces["lightmap"], level.faces["type"] = [], 0, FaceType.MESH
+    _, bundle = convert(tmp_path, level, files={"maps/test/lm_0000.tga": picture(size=256)})
+    assert bundle.material(f"test/{WALL}").passes[0].units[1].images == ["test_lightmap.png"]
+
+
+def test_a_level_far_from_its_game_gets_a_hint(tmp_path, cli):
+    (tmp_path / "a.bsp").write_bytes(level_bytes(room()))
+    assert "-r names its folder" in cli("convert", tmp_path / "a.bsp", tmp_path / "a.scene").stderr

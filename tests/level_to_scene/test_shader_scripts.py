@@ -102,3 +102,9 @@ def test_a_later_pk3_replaces_a_file_but_not_a_name_in_another_file(tmp_path):
     game = cache.resources(cache.game(tmp_path)).game
     assert (game.shader("X.tga").sort, game.shader("y").sort, game.shader("z")) == ("2", "1", None)
     assert [finding.path.rpartition("/")[2] for finding in game.discarded_scripts] == ["d.shader"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_no_break_spaces_are_spaces(encoding):
+    (shader,) = shaders_in("a\n{\n\xa0\xa0cull\xa0none\n}".encode(encoding))
+    assert (shader.cull, shader.fault) == ("none", None)

@@ -9,11 +9,11 @@ from ogretool.converters.level_to_scene.collision import CollisionMaker
 from ogretool.converters.level_to_scene.entities import entity_node, node_name
 from ogretool.converters.level_to_scene.faces import NOT_DRAWN, plan_faces
 from ogretool.converters.level_to_scene.materials import MaterialMaker
+from ogretool.converters.level_to_scene.omissions import report_undrawn, report_unread
 from ogretool.converters.level_to_scene.sky import make_sky
 from ogretool.converters.level_to_scene.surfaces import build_mesh
 from ogretool.converters.level_to_scene.textures import Textures
 from ogretool.converters.structural_brushes import structural_brushes
-from ogretool.core.findings import counted
 from ogretool.core.limits import check_limit
 from ogretool.core.options import Options
 from ogretool.formats.level_data import write_level_data
@@ -45,7 +45,8 @@ def level_to_scene(bundle: Bundle[Level], options: Options) -> Bundle[Scene]:
         elif sky := make_sky(shader, bundle, materials, textures):
             scene.skies.append(sky)
     materials.report_approximations()
-    _report_undrawn(bundle)
+    report_undrawn(bundle)
+    report_unread(bundle)
 
     bundle.generated.files[nodes.data_file] = write_level_data(nodes.level_data())
     bundle.report.figures |= {"triangles": nodes.triangles, "materials": len(nodes.plan.looks)}
@@ -75,7 +76,7 @@ class _NodeMaker:
         nodes = []
         for number, entity in enumerate(entities):
             node, shadowed = entity_node(entity, node_name(entity, number), targets)
-            model = 0 if number == 0 and entity.classname == "worldspawn" else entity.model or None
+            model = 0 if number == 0 and entity.is_world else entity.model or None
             if model is not None and model < len(self._level.models):
                 self._attach_model(node, model)
             if shadowed:
@@ -159,11 +160,3 @@ def _mean_ambient(level: Level) -> Colour | None:
         return None
     red, green, blue = (float32(round(part / 255, 3)) for part in displayed_light(in_the_open).mean(axis=0))
     return (red, green, blue, 1.0)
-
-
-def _report_undrawn(bundle: Bundle[Level]) -> None:
-    level = bundle.root
-    if len(level.fogs):
-        bundle.report.loss(f"OGRE has no fog volumes: {counted(len(level.fogs), 'volume')} kept, but not drawn")
-    if foliage := np.count_nonzero(level.faces["type"] > FaceType.FLARE):
-        bundle.report.loss(f"{counted(int(foliage), 'foliage face')} left out")

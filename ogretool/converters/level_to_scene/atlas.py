@@ -15,6 +15,13 @@ _LARGEST_SIDE = 4096
 
 
 @dataclass(frozen=True, slots=True)
+class Atlas:
+    image: str
+    page_share: tuple[float, float]
+    """How much of its width and height one page takes."""
+
+
+@dataclass(frozen=True, slots=True)
 class Atlases:
     """The arrays have a row for each page, and a last one that leaves faces without a page as they are."""
 
@@ -22,6 +29,10 @@ class Atlases:
     atlas_of_page: Array
     uv_scale: Array
     uv_offset: Array
+
+    def holding(self, page: int) -> Atlas | None:
+        across, down = self.uv_scale[page].tolist()
+        return Atlas(self.images[self.atlas_of_page[page]].image, (across, down)) if page >= 0 else None
 
 
 def pack_lightmaps(pages: list[Array], used: Array, generated: Generated) -> Atlases:

@@ -23,7 +23,7 @@ def entity_node(entity: LevelEntity, name: str, targets: dict[str, Vector]) -> t
     last = {key: number for number, (key, _) in enumerate(entity.pairs)}
     shadowed = [pair for number, pair in enumerate(entity.pairs) if pair[0] not in user_data or last[pair[0]] != number]
     node = Node(name, user_data=user_data)
-    if entity.classname == "worldspawn":
+    if entity.is_world:
         return node, shadowed
     node.position = _scene_point(entity.vector("origin"))
     if entity.model is None:
@@ -35,7 +35,7 @@ def entity_node(entity: LevelEntity, name: str, targets: dict[str, Vector]) -> t
 
 
 def node_name(entity: LevelEntity, number: int) -> str:
-    if number == 0 and entity.classname == "worldspawn":
+    if number == 0 and entity.is_world:
         return "worldspawn"
     return re.sub(r"[^\w.-]+", "_", f"{entity.classname or 'entity'}_{number}")
 

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from ogretool.converters.level_to_scene.atlas import Atlas
 from ogretool.converters.level_to_scene.textures import Textures
 from ogretool.converters.level_to_scene.uv_motion import apply_uv_changes, ogre_shape, wave_range
 from ogretool.core.findings import counted, examples
-from ogretool.model.level_records import WHITE_LIGHTMAP
+from ogretool.model.level_records import VERTEX_LIT, WHITE_LIGHTMAP
 from ogretool.model.material import (
     LIGHTMAP_UV_SET,
     MODULATE,
@@ -31,7 +32,7 @@ _CULLING: dict[str, Literal["clockwise", "anticlockwise", "none"]] = {
 _ALPHA_TESTS = {"gt0": ("greater", 0), "lt128": ("less", 128), "ge128": ("greater_equal", 128)}
 _FILTERS = (MODULATE, ("zero", "src_colour"))
 _VERTEX_COLOURS = ("vertex", "exactvertex", "lightingdiffuse")
-_FIRST_PROJECTED_UV_SET = 2
+_FIRST_ADDED_UV_SET = 2
 _DECAL_BIAS = 1.0
 # What stands in for an alpha that depends on where the viewer is.
 _FIXED_ALPHAS = {"lightingspecular": 0.05, "portal": 1.0}
@@ -39,10 +40,15 @@ _FIXED_ALPHAS = {"lightingspecular": 0.05, "portal": 1.0}
 
 @dataclass(slots=True)
 class Look:
-    """A material, and the UV sets that its mesh must add: for each, the six numbers of a `tcGen vector`."""
+    """A material, and the `tcGen` of each UV set that its mesh must add."""
 
     material: Material
-    projections: list[tuple[float, ...]] = field(default_factory=list)
+    uv_sources: list[Setting] = field(default_factory=list)
+
+    def uv_set_of(self, source: Setting) -> int:
+        if source not in self.uv_sources:
+            self.uv_sources.append(source)
+        return _FIRST_ADDED_UV_SET + self.uv_sources.index(source)
 
 
 class MaterialMaker:
@@ -54,19 +60,21 @@ class MaterialMaker:
     def shader(self, name: str, lightmap: int) -> Shader:
         """The script's shader, or the one that the engine makes of a bare image."""
         scripted = self._bundle.resources.game.shader(name)
+        if scripted and scripted.is_implicit and lightmap == VERTEX_LIT:
+            return replace(scripted, stages=[replace(scripted.stages[0], colour=Setting("vertex"))])
         if scripted:
             return scripted
         if lightmap >= 0:
             return Shader(name, [Stage([name]), Stage([LIGHTMAP], blend=MODULATE)])
         return Shader(name, [Stage([name], colour=IDENTITY if lightmap == WHITE_LIGHTMAP else Setting("vertex"))])
 
-    def add(self, label: str, shader: Shader, atlas: str | None = None) -> Look:
+    def add(self, label: str, shader: Shader, atlas: Atlas | None = None) -> Look:
         """Generate the material of a shader. Without an atlas, its lightmap stages are white, as in the engine."""
         look = Look(Material(self._bundle.generated.names.material(label)))
         self._note_shader(shader)
         passes = look.material.passes
         for stage in shader.stages:
-            new = self._pass(stage, shader, atlas, look.projections)
+            new = self._pass(stage, shader, atlas, look)
             if not (passes and _merge(passes[-1], new, self._textures.is_white)):
                 passes.append(new)
         self._bundle.generated.materials[look.material.name] = look.material
@@ -80,8 +88,8 @@ class MaterialMaker:
             self._bundle.report.loss(f"{what}: {counted(len(shaders), 'shader')} ({examples(shaders)})")
 
     def _note_shader(self, shader: Shader) -> None:
-        if shader.fault:
-            message = f"the engine would draw its default shader, because {shader.fault}; the rest was converted"
+        if shader.fault and self._bundle.version != "IBSP 47":  # whose games know more keywords
+            message = f"Quake 3 would draw its default shader, because {shader.fault}; the rest was converted"
             report = self._bundle.report.about(shader.path or self._bundle.path)
             report.add("warning", "convert/shader-fault", message, line=shader.line, where=f"shader {shader.name}")
         if shader.portal:
@@ -92,8 +100,8 @@ class MaterialMaker:
                 "a sprite does not turn to the viewer" if turns else "deformVertexes stands still", shader.name
             )
 
-    def _pass(self, stage: Stage, shader: Shader, atlas: str | None, projections: list[tuple[float, ...]]) -> Pass:
-        unit = self._unit(stage, shader, atlas, projections)
+    def _pass(self, stage: Stage, shader: Shader, atlas: Atlas | None, look: Look) -> Pass:
+        unit = self._unit(stage, shader, atlas, look)
         unit.alpha = self._alpha(stage, shader.name)
         units = [unit]
         if stage.colour.kind == "oneminusvertex":
@@ -112,12 +120,20 @@ class MaterialMaker:
             depth_bias=_DECAL_BIAS if shader.polygon_offset else 0.0,
         )
 
-    def _unit(
-        self, stage: Stage, shader: Shader, atlas: str | None, projections: list[tuple[float, ...]]
-    ) -> TextureUnit:
+    def _lightmap_unit(self, stage: Stage, shader: Shader, atlas: Atlas) -> TextureUnit:
+        # Smaller copies of an atlas would blend unrelated faces.
+        unit = TextureUnit([atlas.image], uv_set=LIGHTMAP_UV_SET, address_mode="clamp", mipmaps=False)
+        for change in stage.uv_changes:
+            match change:
+                case Setting("transform", (1, 0, 0, 1, u, v)):  # q3map2 keeps a light style elsewhere on the page
+                    unit.scroll = (unit.scroll[0] + u * atlas.page_share[0], unit.scroll[1] + v * atlas.page_share[1])
+                case _:
+                    self.approximate("a lightmap in an atlas cannot follow a tcMod", shader.name)
+        return unit
+
+    def _unit(self, stage: Stage, shader: Shader, atlas: Atlas | None, look: Look) -> TextureUnit:
         if stage.images == [LIGHTMAP] and atlas:
-            # Smaller copies of an atlas would blend unrelated faces.
-            return TextureUnit([atlas], uv_set=LIGHTMAP_UV_SET, address_mode="clamp", mipmaps=False)
+            return self._lightmap_unit(stage, shader, atlas)
         if stage.video:
             self.approximate("a videoMap is left white", shader.name)
         if stage.images in ([], [LIGHTMAP], [WHITE_IMAGE]):
@@ -130,15 +146,14 @@ class MaterialMaker:
             mipmaps=shader.mipmaps or len(frames) > 1,
         )
         match stage.uv_source:
-            case Setting("lightmap"):
-                unit.uv_set = LIGHTMAP_UV_SET
+            case Setting("lightmap") as source:
+                is_moved = atlas is not None and atlas.page_share != (1, 1)
+                unit.uv_set = look.uv_set_of(source) if is_moved else LIGHTMAP_UV_SET
             case Setting("environment"):
                 self.approximate("tcGen environment becomes OGRE's sphere map", shader.name)
                 unit.environment_map = "spherical"
-            case Setting("vector", numbers):
-                if numbers not in projections:
-                    projections.append(numbers)
-                unit.uv_set = _FIRST_PROJECTED_UV_SET + projections.index(numbers)
+            case Setting("vector") as source:
+                unit.uv_set = look.uv_set_of(source)
         apply_uv_changes(unit, stage.uv_changes, lambda what: self.approximate(what, shader.name))
         return unit
 

@@ -10,6 +10,7 @@ from ogretool.model.arrays import Array, area_normals, level_to_scene_axes, unit
 from ogretool.model.level_light import displayed_light
 from ogretool.model.mesh import Mesh, SubMesh, VertexData
 from ogretool.model.patches import Triangles
+from ogretool.model.quake_shader import Setting
 
 # Compilers leave garbage in the lightmap UVs of faces that have no lightmap.
 _LARGEST_UV = 1e6
@@ -45,9 +46,9 @@ def build_mesh(
     for number in np.flatnonzero(np.bincount(look_of_triangle)).tolist():
         own = slice(*np.searchsorted(look_of_vertex, [number, number + 1]))
         drawn = slice(*np.searchsorted(look_of_triangle, [number, number + 1]))
-        projected = [_projected(vertices["position"][own], each) for each in looks[number].projections]
+        added = [_generated_uvs(vertices[own], source) for source in looks[number].uv_sources]
         data = VertexData.from_arrays(
-            positions[own], normals=normals[own], colours=colours[own], uvs=[uv[own] for uv in uvs] + projected
+            positions[own], normals=normals[own], colours=colours[own], uvs=[uv[own] for uv in uvs] + added
         )
         local = (indices[drawn] - own.start).astype(np.uint16 if data.count <= 1 << 16 else np.uint32)
         mesh.submeshes.append(SubMesh(looks[number].material.name, data, local.ravel()))
@@ -58,8 +59,11 @@ def _finite(values: Array) -> Array:
     return np.where(np.abs(values) <= _LARGEST_UV, values, np.float32(0))
 
 
-def _projected(positions: Array, vectors: tuple[float, ...]) -> Array:
-    return _finite(positions @ np.reshape(vectors, (2, 3)).T)
+def _generated_uvs(vertices: Array, source: Setting) -> Array:
+    """The lightmap's UVs as they were before the atlas, or positions projected onto two vectors."""
+    if source.kind == "lightmap":
+        return _finite(vertices["lightmap_uv"])
+    return _finite(vertices["position"] @ np.reshape(source.numbers, (2, 3)).T)
 
 
 def _normals(stored: Array, positions: Array, indices: Array) -> Array:

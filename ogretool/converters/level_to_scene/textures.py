@@ -12,6 +12,8 @@ from ogretool.model.quake_shader import WHITE_IMAGE
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.places import Entry
 
+MISSING_IMAGE = "convert/missing-image"
+
 _SUFFIXES = {"PNG": ".png", "JPEG": ".jpg", "TGA": ".tga", "BMP": ".bmp"}
 _LARGEST_CUBE = 2048
 _TGA_DESCRIPTOR = 17
@@ -84,7 +86,7 @@ class Textures:
         except AssetError as error:
             problem = f"is damaged ({error})"
         where = None if shader == image else f"shader {shader}"
-        self._report.add("warning", "convert/missing-image", f"the image '{image}' {problem}; {outcome}", where=where)
+        self._report.add("warning", MISSING_IMAGE, f"the image '{image}' {problem}; {outcome}", where=where)
         return None
 
 
