@@ -1,11 +1,12 @@
-"""Runs one function over many items in worker processes, and survives a worker that dies."""
+"""Runs one function over many items at once: on threads, or in worker processes that may die."""
 
 import multiprocessing
 import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextvars import copy_context
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, TypeVar
@@ -25,6 +26,18 @@ class WorkerFailure:
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def on_threads(work: Callable[[Item], Result], items: Iterable[Item], most: int | None = None) -> Iterator[Result]:
+    """`map` on a thread for each core, under the caller's limits. The threads end with it, so the process may fork."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    context = copy_context()
+    pool = ThreadPoolExecutor(min(core_count(), most or core_count()))
+    try:
+        yield from pool.map(lambda item: context.copy().run(work, item), items)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def run_each(

@@ -10,6 +10,12 @@ from ogretool.model.transform import Transform, rotate
 Array = NDArray[Any]
 
 
+def dot(first: Array, second: Array) -> Array:
+    """The dot products along the last axis."""
+    result: Array = np.einsum("...k,...k->...", first, second)
+    return result
+
+
 def unit_vectors(vectors: Array) -> Array:
     """Each vector at length one. Zero vectors stay zero."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
@@ -22,11 +28,29 @@ def area_normals(corners: Array) -> Array:
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
 
+def starts_of(counts: Array) -> Array:
+    """Where each run begins, if runs of these lengths follow each other."""
+    result: Array = np.cumsum(counts) - counts
+    return result
+
+
 def expand_ranges(firsts: Array, counts: Array) -> Array:
     """All of `range(first, first + count)` for each pair, one after another."""
     counts = counts.astype(np.int64)
-    result: Array = np.repeat(firsts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    result: Array = np.repeat(firsts - starts_of(counts), counts) + np.arange(counts.sum())
     return result
+
+
+def lowest_connected(count: int, first: Array, second: Array) -> Array:
+    """For each of `count` items, the lowest that a chain of the pairs `first[i]`, `second[i]` joins it to."""
+    lowest = np.arange(count)
+    while (apart := first != second).any():
+        first, second = first[apart], second[apart]
+        np.minimum.at(lowest, np.maximum(first, second), np.minimum(first, second))
+        while ((further := lowest[lowest]) != lowest).any():
+            lowest = further
+        first, second = lowest[first], lowest[second]
+    return lowest
 
 
 def level_to_scene_axes(points: ArrayLike) -> Array:

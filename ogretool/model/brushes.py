@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.core.limits import check_limit
-from ogretool.model.arrays import Array, expand_ranges, unit_vectors
+from ogretool.model.arrays import Array, dot, expand_ranges, starts_of, unit_vectors
 from ogretool.model.level import Level
 
 _WORLD_REACH = 2.0**19
@@ -38,8 +38,7 @@ class Polygons:
 
     @property
     def firsts(self) -> Array:
-        result: Array = np.cumsum(self.counts) - self.counts
-        return result
+        return starts_of(self.counts)
 
     def triangles(self) -> tuple[Array, Array]:
         """Fans, as (n, 3) rows into `points`, and the polygon of each."""
@@ -66,14 +65,14 @@ def convex_polygons(normals: Array, distances: Array, side_counts: Array) -> Pol
         planes = np.column_stack([normals, distances]).astype(np.float64)
     planes[~np.isfinite(planes).all(axis=1)] = 0
     solids = np.repeat(np.arange(len(side_counts)), side_counts)
-    firsts = (np.cumsum(side_counts) - side_counts)[solids]
+    firsts = starts_of(side_counts)[solids]
     points, done = _starting_squares(planes, side_counts)
     points, owners = _clip_to_solids(points, planes, firsts + done, firsts + side_counts[solids])
 
     counts = np.bincount(owners, minlength=len(planes))
-    starts = np.cumsum(counts) - counts
+    starts = starts_of(counts)
     relative = points - points[starts[owners]]
-    fans = np.einsum("ij,ij->i", np.cross(relative, relative[_following(owners)]), planes[owners, :3])
+    fans = dot(np.cross(relative, relative[_following(owners)]), planes[owners, :3])
     kept = np.bincount(owners, fans, len(planes)) > 2 * _SMALLEST_AREA
     return Polygons(points[kept[owners]], counts[kept], np.flatnonzero(kept), solids[kept])
 
@@ -83,7 +82,7 @@ def _starting_squares(planes: Array, side_counts: Array) -> tuple[Array, Array]:
     squares = np.empty((len(planes), 4, 3))
     done = np.zeros(len(planes), np.int64)
     # A brush's first six sides are its box, and most brushes have no more.
-    axial = (np.cumsum(side_counts) - side_counts)[side_counts >= 6, None] + np.arange(6)
+    axial = starts_of(side_counts)[side_counts >= 6, None] + np.arange(6)
     axial = axial[(planes[axial, :3] == _AXIAL_NORMALS).all(axis=(1, 2))]
     limits = planes[axial, 3] * [-1, 1, -1, 1, -1, 1] + 0.0
     is_box = (limits[:, 1::2] >= limits[:, ::2]).all(axis=1)
@@ -107,7 +106,7 @@ def _clip_to_solids(points: Array, planes: Array, cutters: Array, ends: Array) -
         finished.append((points[is_done], owners[is_done]))
         points, owners = points[~is_done], owners[~is_done]
         cutting = planes[np.minimum(cutters, len(planes) - 1)]
-        heights = np.einsum("ij,ij->i", points, cutting[owners, :3]) - cutting[owners, 3]
+        heights = dot(points, cutting[owners, :3]) - cutting[owners, 3]
         # Of two sides on one plane, only the first keeps a polygon.
         repeats = (cutters < np.arange(len(planes))) & (cutting == planes).all(axis=1)
         heights[repeats[owners]] = 1

@@ -32,6 +32,16 @@ def cross(a: Vector, b: Vector) -> Vector:
     return (a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
 
 
+def z_up_to_y_up(v: Vector) -> Vector:
+    """A level's point in a scene's axes."""
+    return (v[0], v[2], 0 - v[1])  # not a negation, which would make -0
+
+
+def y_up_to_z_up(v: Vector) -> Vector:
+    """A scene's point in a level's axes."""
+    return (v[0], 0 - v[2], v[1])
+
+
 def normalised(q: Quaternion) -> Quaternion:
     """The unit quaternion of the same rotation; no rotation for a zero one."""
     length = math.hypot(*q)

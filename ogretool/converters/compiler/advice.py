@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from ogretool.converters.compiler.draft import Draft
-from ogretool.converters.compiler.gathering import Geometry
+from ogretool.converters.compiler.gathering.geometry import Geometry
 from ogretool.converters.compiler.triangles import edge_lengths
 from ogretool.converters.flatten import MISSING_MESH
 from ogretool.core.errors import AssetError

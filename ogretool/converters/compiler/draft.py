@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ogretool.converters.compiler.faces import FaceSet
-from ogretool.model.arrays import Array
+from ogretool.converters.compiler.faces.records import FaceSet
+from ogretool.model.arrays import Array, starts_of
 from ogretool.model.level import LevelEntity
 from ogretool.model.level_data import CarriedGrid
 from ogretool.model.level_records import BRUSH, FACE, PLANE, VERTEX
@@ -91,7 +91,7 @@ class Draft:
     ) -> Array:
         """Brushes whose sides follow each other in `planes`, the six axial ones first. Returns their numbers."""
         brushes = np.zeros(len(side_counts), BRUSH)
-        brushes["first_side"] = len(self.side_planes) + np.cumsum(side_counts) - side_counts
+        brushes["first_side"] = len(self.side_planes) + starts_of(side_counts)
         brushes["side_count"], brushes["shader"] = side_counts, shaders
         numbers = len(self.brushes) + np.arange(len(brushes))
         self.brushes.add(brushes)

@@ -2,12 +2,7 @@
 
 import numpy as np
 
-from ogretool.model.arrays import Array
-
-
-def dot(first: Array, second: Array) -> Array:
-    result: Array = np.einsum("...k,...k->...", first, second)
-    return result
+from ogretool.model.arrays import Array, lowest_connected, starts_of
 
 
 def label_rows(*columns: Array) -> Array:
@@ -26,14 +21,7 @@ def label_rows(*columns: Array) -> Array:
 
 def connected(count: int, first: Array, second: Array) -> Array:
     """Label `count` items so that each `first[i]` shares a label with `second[i]`."""
-    leaders = np.arange(count)
-    while (apart := first != second).any():
-        first, second = first[apart], second[apart]
-        np.minimum.at(leaders, np.maximum(first, second), np.minimum(first, second))
-        while ((further := leaders[leaders]) != leaders).any():
-            leaders = further
-        first, second = leaders[first], leaders[second]
-    return _number_leaders(leaders)
+    return _number_leaders(lowest_connected(count, first, second))
 
 
 def _number_leaders(leaders: Array) -> Array:
@@ -46,11 +34,6 @@ def first_rows(labels: Array) -> Array:
     rows = np.empty(labels.max(initial=-1) + 1, np.int64)
     rows[labels[::-1]] = np.arange(len(labels))[::-1]
     return rows
-
-
-def starts_of(counts: Array) -> Array:
-    result: Array = np.cumsum(counts) - counts
-    return result
 
 
 def sums(labels: Array, values: Array, count: int = 0) -> Array:

@@ -5,22 +5,22 @@ from dataclasses import replace
 import numpy as np
 
 from ogretool.converters.compiler import advice
-from ogretool.converters.compiler.artwork import Artwork
 from ogretool.converters.compiler.assembly import assemble
-from ogretool.converters.compiler.brushes import add_brushes
-from ogretool.converters.compiler.carried import restore
+from ogretool.converters.compiler.brushes.collision import add_brushes
+from ogretool.converters.compiler.carried.restoring import restore
 from ogretool.converters.compiler.draft import WORLD, Draft
-from ogretool.converters.compiler.entities import add_entities
-from ogretool.converters.compiler.finishes import Finishes
-from ogretool.converters.compiler.gathering import gather
-from ogretool.converters.compiler.light import baked_lightmaps, even_lightmaps, no_lightmaps
+from ogretool.converters.compiler.entities.nodes import add_entities
+from ogretool.converters.compiler.entities.starts import add_start, lift_stuck_entities
+from ogretool.converters.compiler.entities.survey import Survey
+from ogretool.converters.compiler.faces.sky import make_room_for_sky, sky_shader, with_sky
+from ogretool.converters.compiler.faces.surfaces import add_surfaces
+from ogretool.converters.compiler.gathering.artwork import Artwork
+from ogretool.converters.compiler.gathering.finishes import Finishes
+from ogretool.converters.compiler.gathering.geometry import gather
 from ogretool.converters.compiler.light.grid import usable_grid
 from ogretool.converters.compiler.light.lamps import lamps_of
+from ogretool.converters.compiler.light.lightmaps import baked_lightmaps, even_lightmaps, no_lightmaps
 from ogretool.converters.compiler.light.sources import Sources, add_light_grid, sources_of
-from ogretool.converters.compiler.sky import make_room_for_sky, sky_shader, with_sky
-from ogretool.converters.compiler.starts import add_start, lift_stuck_entities
-from ogretool.converters.compiler.surfaces import add_surfaces
-from ogretool.converters.compiler.survey import Survey
 from ogretool.converters.compiler.visibility import add_tree
 from ogretool.core.options import Options
 from ogretool.formats.context import Generated

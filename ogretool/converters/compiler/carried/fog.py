@@ -7,7 +7,7 @@ import numpy as np
 from ogretool.converters.compiler.carried.placement import Placement
 from ogretool.converters.compiler.carried.solids import Solid
 from ogretool.converters.compiler.draft import Draft
-from ogretool.converters.compiler.faces import FaceSet
+from ogretool.converters.compiler.faces.records import FaceSet
 from ogretool.converters.compiler.groups import maxima, minima
 from ogretool.model.arrays import Array, expand_ranges
 from ogretool.model.level_data import CarriedNode

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ogretool.converters.compiler.brushes.hulls import solid_sides
 from ogretool.converters.compiler.carried.placement import Placement
 from ogretool.converters.compiler.carried.source import Source
-from ogretool.converters.compiler.groups import dot, starts_of
-from ogretool.converters.compiler.hulls import solid_sides
-from ogretool.model.arrays import Array, area_normals, scene_to_level_axes, unit_vectors
+from ogretool.model.arrays import Array, area_normals, dot, scene_to_level_axes, starts_of, unit_vectors
 from ogretool.model.brushes import convex_polygons
 from ogretool.model.level_data import CarriedNode
 from ogretool.model.level_records import PLANE, Contents, Surface

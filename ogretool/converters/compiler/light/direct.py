@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ogretool.converters.compiler.groups import dot
 from ogretool.converters.compiler.light.lamps import FAINTEST, Lamp
 from ogretool.converters.compiler.light.shadows import Shadows
 from ogretool.converters.compiler.light.texels import Texels
-from ogretool.model.arrays import Array, unit_vectors
+from ogretool.model.arrays import Array, dot, unit_vectors
 
 _LIT, _SHADED = 1, 2
 # Around a surface's normal, which is the last column: six low rays and two steep ones.

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ogretool.converters.compiler.groups import dot
 from ogretool.core.findings import Report, counted, examples
-from ogretool.model.arrays import Array, scene_to_level_axes
+from ogretool.model.arrays import Array, dot, scene_to_level_axes
 from ogretool.model.scene import Light, Scene
 from ogretool.model.transform import FORWARD, rotate
 

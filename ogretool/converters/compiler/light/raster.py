@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ogretool.converters.compiler.groups import dot
-from ogretool.model.arrays import Array, expand_ranges
+from ogretool.model.arrays import Array, dot, expand_ranges
 from ogretool.model.level_records import LIGHTMAP_SIZE
 
 

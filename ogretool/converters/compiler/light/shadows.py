@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ogretool.converters.compiler.finishes import Finish
-from ogretool.converters.compiler.groups import dot
+from ogretool.converters.compiler.gathering.finishes import Finish
 from ogretool.converters.rays import Hits, RayTracer
-from ogretool.model.arrays import Array
+from ogretool.model.arrays import Array, dot
 
 LIFT = 0.125
 """How far above a surface its rays start."""

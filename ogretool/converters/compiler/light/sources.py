@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.converters.compiler.draft import WORLD, Draft
-from ogretool.converters.compiler.finishes import Finish
+from ogretool.converters.compiler.gathering.finishes import Finish
 from ogretool.converters.compiler.groups import label_rows, maxima, minima
 from ogretool.converters.compiler.light.direct import direct_light, stop_leaks
 from ogretool.converters.compiler.light.grid import Lattice, baked_grid, choose_cell, even_grid, light_from_grid

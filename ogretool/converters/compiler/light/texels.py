@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ogretool.converters.compiler.groups import dot
 from ogretool.converters.compiler.light.charts import Atlas
 from ogretool.converters.compiler.light.raster import nearest_weights, texels_near, weights_at
 from ogretool.converters.compiler.light.shadows import LIFT, Shadows
 from ogretool.converters.compiler.triangles import edge_lengths
-from ogretool.model.arrays import Array, area_normals, unit_vectors
+from ogretool.model.arrays import Array, area_normals, dot, unit_vectors
 from ogretool.model.level_records import LIGHTMAP_SIZE
 
 _INSET = 0.2

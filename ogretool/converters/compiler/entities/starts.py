@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ogretool.converters.compiler.draft import WORLD
-from ogretool.converters.compiler.entity_keys import with_origin
-from ogretool.converters.compiler.groups import dot
-from ogretool.converters.compiler.survey import Survey
+from ogretool.converters.compiler.entities.keys import with_origin
+from ogretool.converters.compiler.entities.survey import Survey
 from ogretool.core.findings import Report, counted, examples
-from ogretool.model.arrays import Array, area_normals, level_to_scene_axes
+from ogretool.model.arrays import Array, area_normals, dot, level_to_scene_axes
 from ogretool.model.level import EYE_HEIGHT, PLAYER_BOX, PLAYER_STARTS, Level, LevelEntity
 from ogretool.model.level_records import LEAF, NODE, PLANE, Contents
 from ogretool.model.queries import PLAYER_SOLID, LevelQueries

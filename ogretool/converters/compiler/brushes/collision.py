@@ -1,12 +1,12 @@
-"""Stage 2, collision: one brush for each convex piece, and thin brushes behind all other surfaces."""
+"""One brush for each convex piece, and thin brushes behind all other surfaces."""
 
 import numpy as np
 
+from ogretool.converters.compiler.brushes.hulls import Sides, polygon_sides, solid_sides
+from ogretool.converters.compiler.brushes.polygons import convex_polygons
+from ogretool.converters.compiler.brushes.solids import convex_solids
 from ogretool.converters.compiler.draft import Draft
 from ogretool.converters.compiler.groups import first_rows, label_rows
-from ogretool.converters.compiler.hulls import Sides, polygon_sides, solid_sides
-from ogretool.converters.compiler.polygons import convex_polygons
-from ogretool.converters.compiler.solids import convex_solids
 from ogretool.converters.compiler.triangles import at_edges, plane_of_groups
 from ogretool.model.arrays import Array
 from ogretool.model.level_records import Contents, Surface

@@ -7,7 +7,7 @@ from ogretool.model.facing import angles_of_rotation, entity_angles, rotation_of
 from ogretool.model.level import LevelEntity
 from ogretool.model.level_data import KEY_PREFIX
 from ogretool.model.scene import Node, UserValue
-from ogretool.model.transform import Transform, Vector, float32, normalised
+from ogretool.model.transform import Transform, Vector, float32, normalised, y_up_to_z_up
 
 Pairs = list[tuple[str, str]]
 
@@ -21,7 +21,7 @@ def keys_of(node: Node) -> Pairs:
 
 def entity_of(node: Node, world: Transform) -> LevelEntity:
     """The node decides where the entity stands and faces. Keys that already say so keep their spelling."""
-    entity = LevelEntity(with_origin(keys_of(node), level_point(world.position)))
+    entity = LevelEntity(with_origin(keys_of(node), y_up_to_z_up(world.position)))
     stated, actual = rotation_of_angles(entity_angles(entity)), normalised(world.rotation)
     if min(math.dist(stated, actual), math.dist(stated, [-part for part in actual])) > _SAME_ROTATION:
         pitch, yaw, roll = angles_of_rotation(actual)
@@ -41,10 +41,6 @@ def with_key(pairs: Pairs, key: str, value: str) -> Pairs:
     if not any(name.lower() == key for name, _ in pairs):
         return [*pairs, (key, value)]
     return [(name, value if name.lower() == key else old) for name, old in pairs]
-
-
-def level_point(point: Vector) -> Vector:
-    return (point[0], 0 - point[2], point[1])
 
 
 def _numbers(*values: float) -> str:

@@ -1,15 +1,15 @@
-"""Stage 1: the drawn triangles become faces. Coplanar neighbours share one, as far as the engines' limits allow."""
+"""The drawn triangles become faces. Coplanar neighbours share one, as far as the engines' limits allow."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from ogretool.converters.compiler.draft import Draft
-from ogretool.converters.compiler.faces import triangle_faces
-from ogretool.converters.compiler.finishes import Finish
+from ogretool.converters.compiler.faces.records import triangle_faces
+from ogretool.converters.compiler.gathering.finishes import Finish
 from ogretool.converters.compiler.groups import connected, first_rows, halve, label_rows, maxima, minima
-from ogretool.converters.compiler.light import Lightmaps
 from ogretool.converters.compiler.light.grid import light_bytes
+from ogretool.converters.compiler.light.lightmaps import Lightmaps
 from ogretool.converters.compiler.triangles import find_joints, flat_regions, smooth_joints, weld
 from ogretool.model.arrays import Array
 from ogretool.model.level_records import NO_LIGHTMAP, VERTEX, VERTEX_LIT

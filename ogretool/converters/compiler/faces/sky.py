@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ogretool.converters.compiler.artwork import Artwork, tinted
-from ogretool.converters.compiler.faces import triangle_faces
-from ogretool.converters.compiler.gathering import WORLD_EDGE
-from ogretool.converters.compiler.groups import starts_of
+from ogretool.converters.compiler.faces.records import triangle_faces
+from ogretool.converters.compiler.gathering.artwork import Artwork, tinted
+from ogretool.converters.compiler.gathering.geometry import WORLD_EDGE
 from ogretool.core.names import encode_name
 from ogretool.model.appearance import appearance_of
-from ogretool.model.arrays import Array, expand_ranges
+from ogretool.model.arrays import Array, expand_ranges, starts_of
 from ogretool.model.level import Level
 from ogretool.model.level_records import NO_LIGHTMAP, SHADER, VERTEX, Surface
 from ogretool.model.material import TextureUnit

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ogretool.converters.compiler.artwork import Artwork, tinted
+from ogretool.converters.compiler.gathering.artwork import Artwork, tinted
 from ogretool.core.findings import counted, examples
 from ogretool.model.appearance import Appearance, appearance_of
 from ogretool.model.arrays import Array

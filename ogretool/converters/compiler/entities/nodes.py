@@ -1,4 +1,4 @@
-"""Stage 5: nodes with a `classname` become entities."""
+"""Nodes with a `classname` become entities."""
 
 import math
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.converters.compiler.draft import Draft
-from ogretool.converters.compiler.entity_keys import entity_of, keys_of, level_point, with_key, with_origin
-from ogretool.converters.compiler.gathering import check_within_world
+from ogretool.converters.compiler.entities.keys import entity_of, keys_of, with_key, with_origin
+from ogretool.converters.compiler.gathering.geometry import check_within_world
 from ogretool.converters.compiler.roles import COMPILER_KEYS, classname_of, entity_data, needs_brushes
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted, examples
@@ -16,7 +16,7 @@ from ogretool.model.arrays import Array
 from ogretool.model.level import LevelEntity
 from ogretool.model.level_data import ORIGIN_KEY
 from ogretool.model.scene import Node, Scene
-from ogretool.model.transform import Transform
+from ogretool.model.transform import Transform, y_up_to_z_up
 
 _MOST_KEYS = 64
 _LONGEST_TOKEN = 1023
@@ -83,7 +83,7 @@ def _keys_node(node: Node) -> Node:
 
 def _placed_entity(keys: Node, world: Transform, model: int | None) -> LevelEntity:
     # A brush model's geometry is already turned, and its `angle` is a direction of travel.
-    stated = LevelEntity(with_origin(keys_of(keys), level_point(world.position)))
+    stated = LevelEntity(with_origin(keys_of(keys), y_up_to_z_up(world.position)))
     if model:
         return LevelEntity(with_key(stated.pairs, "model", f"*{model}"))
     is_turned = math.hypot(*world.rotation[1:]) > _UNTURNED

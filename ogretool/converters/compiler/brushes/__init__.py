@@ -1,0 +1,1 @@
+"""What stops a player: convex brushes, made from triangles."""

@@ -1,0 +1,220 @@
+"""Gives the draft all that the level had, as the scene now stands."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ogretool.converters.compiler.carried.fog import Fogs
+from ogretool.converters.compiler.carried.placement import Placement
+from ogretool.converters.compiler.carried.solids import carried_solids
+from ogretool.converters.compiler.carried.source import Source, Staleness
+from ogretool.converters.compiler.carried.surfaces import Shown, shown_faces, unshown_faces
+from ogretool.converters.compiler.draft import WORLD, Draft
+from ogretool.converters.compiler.entities.keys import entity_of, keys_of, with_key, with_origin
+from ogretool.converters.compiler.faces.records import FaceSet
+from ogretool.formats.level_data import read_level_data
+from ogretool.model import level_data as keys
+from ogretool.model.arrays import Array
+from ogretool.model.level import LevelEntity
+from ogretool.model.level_data import CarriedMaterial, CarriedNode, images_of, shape_digest
+from ogretool.model.mesh import Mesh
+from ogretool.model.scene import Entity, Light, Node, Plane, Scene, SceneObject
+from ogretool.model.transform import ZERO, Transform, Vector, y_up_to_z_up
+from ogretool.resources.bundle import Bundle
+
+
+def restore(bundle: Bundle[Scene], draft: Draft) -> Bundle[Scene]:
+    """Add what the scene carries to the draft, and return the rest of the scene for the compiler's stages."""
+    scene = bundle.root
+    if not any(keys.DATA_KEY in node.user_data for node in scene.nodes()):
+        return bundle
+    restorer = _Restorer(bundle, draft)
+    with_geometry = _nodes_above_geometry(scene)
+    rest = {id(node): restorer.take(node, world, id(node) in with_geometry) for node, world in scene.placed_nodes()}
+    for node in rest.values():
+        node.children = [rest[id(child)] for child in node.children]
+    restorer.finish()
+    return bundle.with_root(replace(scene, root=rest[id(scene.root)], skies=[]), "scene")
+
+
+def _nodes_above_geometry(scene: Scene) -> set[int]:
+    found: set[int] = set()
+    for node in reversed(list(scene.nodes())):
+        if any(isinstance(each, Entity | Plane) for each in node.objects) or any(
+            id(each) in found for each in node.children
+        ):
+            found.add(id(node))
+    return found
+
+
+class _Faces(NamedTuple):
+    """Faces that wait for the fogs, which may come with a later node."""
+
+    faces: FaceSet
+    opaque: Array
+    model: int
+    origin: Vector
+    source: Source
+    keep_their_fog: bool
+
+
+class _Restorer:
+    def __init__(self, bundle: Bundle[Scene], draft: Draft) -> None:
+        self._bundle = bundle
+        self._draft = draft
+        self._stale = Staleness()
+        self._fogs = Fogs(draft)
+        self._sources: dict[str, Source | None] = {}
+        self._taken: set[tuple[str, str]] = set()
+        self._faces: list[_Faces] = []
+        self._added_lights: list[str] = []
+        self._has_world = False
+
+    def take(self, node: Node, world: Transform, has_geometry: bool) -> Node:
+        """Restore one node, and return a copy with what is left of it."""
+        source, carried = self._carried(node)
+        classname = LevelEntity(keys_of(node)).classname
+        if classname.lower() != "light":
+            self._added_lights += [node.name for each in node.objects if isinstance(each, Light)]
+        rest = replace(node, user_data={}, objects=list(node.objects))
+        if source and carried and carried.kind != "entity":
+            self._take_model(node, world, source, carried, rest)
+        elif classname and classname != "worldspawn" and not has_geometry:
+            entity = entity_of(node, world)
+            if entity.model is None:
+                self._draft.entities.append(LevelEntity([*(carried.shadowed_keys if carried else ()), *entity.pairs]))
+            else:
+                self._stale.note("its brush model is not in the level data, so the entity is left out", node.name)
+        else:
+            rest.user_data = node.user_data
+        return rest
+
+    def finish(self) -> None:
+        for faces, opaque, model, origin, owner, keep_their_fog in self._faces:
+            if keep_their_fog:
+                faces.faces["fog"] = [owner.fog_numbers.get(fog, -1) for fog in faces.faces["fog"].tolist()]
+            else:
+                self._fogs.mark(faces, np.array(origin))
+            self._draft.add_faces(faces, opaque=opaque, model=model)
+        for file, source in self._sources.items():
+            for name, carried in source.data.nodes.items() if source else ():
+                if (file, name) not in self._taken and carried.mesh_digest:
+                    self._stale.note("no longer in the scene, though the lightmaps may still show its shadow", name)
+        for name in self._added_lights if self._draft.grid else ():
+            self._stale.note("a new light changes nothing, because the level keeps its own baked light", name)
+        self._stale.report_to(self._bundle.report)
+
+    def _carried(self, node: Node) -> tuple[Source | None, CarriedNode | None]:
+        if keys.DATA_KEY not in node.user_data:
+            return None, None
+        file, key = str(node.user_data[keys.DATA_KEY]), str(node.user_data.get(keys.NODE_KEY, node.name))
+        if file not in self._sources:
+            raw = self._bundle.file(file)
+            data = None if raw is None else read_level_data(raw, file)
+            self._sources[file] = Source(data, self._draft, self._bundle.file, self._stale) if data else None
+        source = self._sources[file]
+        if source is None:
+            self._stale.note("this file is missing, so brushes, shaders and light are made anew from the meshes", file)
+        elif key not in source.data.nodes:
+            self._stale.note(f"{file} has nothing for it, so it is compiled as an ordinary node", node.name)
+        self._taken.add((file, key))
+        return source, source.data.nodes.get(key) if source else None
+
+    def _take_model(self, node: Node, world: Transform, source: Source, carried: CarriedNode, rest: Node) -> None:
+        stated = LevelEntity(keys_of(node))
+        model = WORLD if carried.kind == "world" else self._draft.add_model()
+        # A model that its entity places keeps its own coordinates, and so its pivot.
+        has_origin = model != WORLD and bool(stated.get("origin"))
+        origin = y_up_to_z_up(world.position) if has_origin else ZERO
+        placement = Placement(world._replace(position=ZERO) if has_origin else world)
+        pairs = with_origin(stated.pairs, origin) if has_origin else stated.pairs
+        has_moved = model != WORLD and (pairs is not stated.pairs or not placement.is_identity)
+        if model == WORLD:
+            self._take_world(node, source, [*carried.shadowed_keys, *pairs], placement)
+        else:
+            rest.user_data = {keys.MODEL_KEY: model, keys.ORIGIN_KEY: " ".join(map(str, origin))}
+            if stated.classname:
+                self._draft.entities.append(
+                    LevelEntity(with_key([*carried.shadowed_keys, *pairs], "model", f"*{model}"))
+                )
+            if carried.mesh_digest and has_moved:
+                self._stale.note("it has moved, but keeps the light that was baked at its old place", node.name)
+
+        self._take_brushes(node, source, carried, placement, model)
+        hidden, opaque = unshown_faces(source, carried, placement)
+        self._faces.append(_Faces(hidden, opaque, model, origin, source, not has_moved))
+        shown, rest.objects = self._split_objects(node, source, carried)
+        for each in shown:
+            faces, opaque = shown_faces(source, each, placement), source.blocks_sight(np.array(each.material.shader))
+            self._faces.append(_Faces(faces, opaque, model, origin, source, each.carried is not None and not has_moved))
+
+    def _take_world(self, node: Node, source: Source, pairs: list[tuple[str, str]], placement: Placement) -> None:
+        is_first, self._has_world = not self._has_world, True
+        if is_first:
+            self._draft.entities[0] = LevelEntity(with_key(pairs, "classname", "worldspawn"))
+        if is_first and placement.is_identity:
+            self._draft.grid = source.data.light_grid if len(source.data.light_grid.points) else None
+        else:
+            self._stale.note("its light grid does not fit its new place, so players there are lit otherwise", node.name)
+
+    def _take_brushes(self, node: Node, source: Source, carried: CarriedNode, placement: Placement, model: int) -> None:
+        solids = carried_solids(source, carried, self._edited_hulls(node, carried), placement)
+        # Once a wall may be gone from the mesh, the brush behind it must not hide anything.
+        hides = self._shows_own_mesh(node, carried)
+        numbers = np.zeros(0, np.int64)
+        if solids:
+            numbers = self._draft.add_brushes(
+                np.concatenate([solid.planes for solid in solids]),
+                np.array([len(solid.planes) for solid in solids]),
+                shaders=[solid.shader for solid in solids],
+                side_shaders=np.concatenate([solid.side_shaders for solid in solids]),
+                structural=[solid.structural and hides for solid in solids],
+                model=model,
+            )
+        source.fog_numbers |= self._fogs.add(carried, solids, numbers, placement)
+
+    def _edited_hulls(self, node: Node, carried: CarriedNode) -> Mesh | None:
+        name = node.user_data.get(keys.COLLISION_MESH_KEY)
+        hulls = Mesh() if name is None else self._bundle.mesh(str(name))
+        if hulls is None:
+            self._stale.note("its collision mesh is missing, so the brushes are those of the level data", node.name)
+        elif shape_digest(hulls) != (carried.collision_digest or shape_digest(Mesh())):
+            self._stale.note("its collision mesh has changed, so brushes were dropped or made anew from it", node.name)
+            return hulls
+        return None
+
+    def _split_objects(self, node: Node, source: Source, carried: CarriedNode) -> tuple[list[Shown], list[SceneObject]]:
+        """The submeshes that still have the level's materials, and objects for everything else."""
+        shown: list[Shown] = []
+        others: list[SceneObject] = []
+        for each in node.objects:
+            mesh = self._bundle.mesh(each.mesh) if isinstance(each, Entity) and each.visible else None
+            if mesh is None or not isinstance(each, Entity):
+                others.append(each)
+                continue
+            is_unchanged, first, new = shape_digest(mesh) == carried.mesh_digest, 0, []
+            for number, submesh in enumerate(mesh.submeshes):
+                name, count = each.material_of(number, submesh.material), mesh.vertices_of(submesh).count
+                if material := self._material(source, name):
+                    own = carried.mesh_vertices[first : first + count]
+                    shown.append(Shown(mesh, submesh, material, own if is_unchanged and len(own) == count else None))
+                else:
+                    new.append(replace(submesh, material=name))
+                first += count
+            if new:
+                others.append(Entity(each.name, Mesh(new, mesh.shared_vertices)))
+        if not self._shows_own_mesh(node, carried):
+            self._stale.note("its mesh has changed or gone, but its brushes and baked light have not", node.name)
+        return shown, others
+
+    def _shows_own_mesh(self, node: Node, carried: CarriedNode) -> bool:
+        meshes = (self._bundle.mesh(each.mesh) for each in node.objects if isinstance(each, Entity) and each.visible)
+        return carried.mesh_digest is None or any(mesh and shape_digest(mesh) == carried.mesh_digest for mesh in meshes)
+
+    def _material(self, source: Source, name: str) -> CarriedMaterial | None:
+        carried, now = source.data.materials.get(name), self._bundle.material(name)
+        if carried and now and images_of(now) != carried.images:
+            self._stale.note("this material has other images now, so it gets a new shader and new light", name)
+            return None
+        return carried

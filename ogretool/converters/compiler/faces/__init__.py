@@ -1,0 +1,1 @@
+"""What is drawn: the scene's surfaces, and a sky where it is open."""

@@ -1,0 +1,1 @@
+"""What a scene shows, as loose triangles and the shaders and images that finish them."""
