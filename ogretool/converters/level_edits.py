@@ -65,8 +65,9 @@ def _gather_game_files(bundle: Bundle[Level]) -> None:
     images = {entry.name: entry for name in names for entry in game.images_of(name).values() if entry}
     files.update((name, entry.read()) for name, entry in images.items())
     bundle.report.figures |= {"shaders": len(definitions), "images": len(images)}
-    for image in dict.fromkeys(image for name in drawn_shaders(level) for image in missing_images(game, name)):
-        message = f"the image '{image}' was not found, and is not packed; -r adds a place to look"
+    if missing := dict.fromkeys(image for name in drawn_shaders(level) for image in missing_images(game, name)):
+        message = f"{counted(len(missing), 'image')} not found, and not packed: {examples(missing)}"
+        message += "; -r adds a place to look"
         bundle.report.add("warning", "convert/missing-image", message)
     others = {name for entity in level.entities for key in _KEYS_OF_FILES if (name := entity.get(key))}
     if others:

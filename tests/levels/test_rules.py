@@ -66,6 +66,9 @@ FAULTY = {
     "bad-visibility": poke(SOUND, "visibility", 0, 8),
     "not-finite": poke(SOUND, "planes", 0, np.inf, "<f"),
     "bad-entity-text": peopled({"classname": "x", "message": "}"}),
+    "missing-key": peopled({"classname": "func_door"}),
+    "unknown-class": peopled(item("0 0 32", "item_helth")),
+    "misread-value": peopled(item("0,0,32")),
     "version": quake_live(SOUND),
     "too-many-models": edited(models=LEVEL.models.repeat(257)),
     "reserved-model": edited(models=LEVEL.models.repeat(255)),
@@ -108,6 +111,11 @@ FAULTY = {
     "ogre-plugin-differs": with_faces(type=4),
 }
 ALSO_FAULTY = [
+    ("missing-key", peopled({"classname": "target_speaker"})),
+    ("missing-key", peopled({"classname": "trigger_hurt", "model": "models/a.md3"})),
+    ("dangling-target", peopled({"classname": "func_train"})),
+    ("unknown-class", peopled(item("0 0 32", "Item_Health"))),
+    ("misread-value", with_lumps(SOUND, entities=b'{\n"classname" "worldspawn"\n"a" "1\n"b" "2"\n}\n\0')),
     ("patch-too-large", peopled(things=[ripples(31, 200)])),
     ("entity-too-long", peopled({"classname": "x", "message": "x" * 1024})),
     ("entity-too-long", peopled({"classname": "x", **dict.fromkeys("abcde", "x" * 900)})),
@@ -119,6 +127,8 @@ ALSO_FAULTY = [
     ("ogre-plugin-differs", peopled(things=[replace(arch(), surface_flags=Surface.NODRAW)])),
 ]
 QUIET = {
+    "a mod's class": peopled(item("0 0 32", "item_banana")),
+    "speaker": peopled({"classname": "target_speaker", "noise": "a.wav"}),
     "plain": SOUND,
     "items": peopled(item("0 0 16"), item("0 0 0", spawnflags="1"), item("0 0 0", "item_botroam")),
     "start-on-floor": peopled(START | {"origin": "0 0 15"}),
@@ -168,7 +178,9 @@ def test_sound_levels_are_quiet(tmp_path, name):
     assert found(tmp_path, QUIET[name]) <= ({"level/ogre-plugin-differs"} if name == "platform" else set())
 
 
-@pytest.mark.parametrize("rule", ["too-many-models", "patch-too-large", "no-worldspawn", "missing-model"])
+@pytest.mark.parametrize(
+    "rule", ["too-many-models", "patch-too-large", "no-worldspawn", "missing-model", "missing-key"]
+)
 def test_ioquake3_refuses_what_is_an_error(tmp_path, probe, rule):
     assert not probe("q3", game(tmp_path, FAULTY[rule]))["loaded"]
 

@@ -12,19 +12,10 @@ _MOST_KEYS, _MOST_CHARACTERS, _LONGEST_TOKEN = 64, 4096, 1023
 # Of 1,024 slots, 64 are the players', 8 are their corpses', and 2 stand for the world and for none.
 MOST_LIVE_ENTITIES = 950
 _STRING_POOL, _POOL_ALIGNMENT = 256 << 10, 32
-_POOLED_KEYS = frozenset(
-    (
-        "classname",
-        "model",
-        "model2",
-        "target",
-        "targetname",
-        "message",
-        "team",
-        "targetshadername",
-        "targetshadernewname",
-    )
-)
+_POOLED_KEYS = frozenset((
+    "classname", "model", "model2", "target", "targetname", "message", "team", "targetshadername",
+    "targetshadernewname",
+))  # fmt: skip
 # The game keeps these. It frees lights, misc_models and classes that it does not know as soon as it has read them.
 _LIVE_CLASSES = (
     "item_", "weapon_", "ammo_", "holdable_", "team_", "info_player_", "info_notnull", "info_camp", "target_",

@@ -1,12 +1,12 @@
 """Items and player starts, dropped to the floor as the game drops them."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from ogretool.checks.level import rules
 from ogretool.checks.level.entities import MOST_LIVE_ENTITIES
+from ogretool.checks.level.spawning import STOCK_ITEMS
 from ogretool.checks.level.subject import Subject
 from ogretool.checks.rule import Rule
 from ogretool.core.findings import Finding
@@ -15,13 +15,6 @@ from ogretool.model.level import PLAYER_BOX, PLAYER_STARTS, LevelEntity, quake_n
 from ogretool.model.queries import PLAYER_SOLID, LevelQueries
 
 _ITEMS = ("item_", "weapon_", "ammo_", "holdable_", "team_CTF_redflag", "team_CTF_blueflag", "team_CTF_neutralflag")
-_STOCK_ITEM = re.compile(
-    r"item_(armor_(shard|combat|body)|health(_small|_large|_mega)?|quad|enviro|haste|invis|regen|flight)"
-    r"|weapon_(gauntlet|shotgun|machinegun|(grenade|rocket|prox_)launcher|lightning|railgun|plasmagun"
-    r"|bfg|grapplinghook|nailgun|chaingun)"
-    r"|ammo_(shells|bullets|grenades|cells|lightning|rockets|slugs|bfg|nails|mines|belt)"
-    r"|holdable_(teleporter|medkit|kamikaze|portal|invulnerability)"
-)
 _STARTS = (*PLAYER_STARTS, "team_CTF_redplayer", "team_CTF_blueplayer", "team_CTF_redspawn", "team_CTF_bluespawn")
 _ITEM_BOX = ((-15, -15, -15), (15, 15, 15))
 _ITEM_DROP, _SPAWN_LIFT = 4096, 9
@@ -55,7 +48,7 @@ def _drop_items(subject: Subject, queries: LevelQueries) -> Iterator[Finding]:
 
 def _is_in_free_for_all(item: LevelEntity) -> bool:
     is_left_out = any(quake_number(item.get(key)) for key in ("notfree", "notq3a"))
-    return bool(_STOCK_ITEM.fullmatch(item.classname)) and not is_left_out and "ffa" in item.get("gametype", "ffa")
+    return item.classname in STOCK_ITEMS and not is_left_out and "ffa" in item.get("gametype", "ffa")
 
 
 def _drop_players(subject: Subject, queries: LevelQueries) -> Iterator[Finding]:

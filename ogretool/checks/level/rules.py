@@ -183,6 +183,21 @@ MISSING_MODEL = Rule(
     "The game stops with a CM_InlineModel error.",
     "Correct the `model` key, or compile the level again.",
 )  # fmt: skip
+MISSING_KEY = Rule(
+    "level/missing-key", "error", "A mover or trigger has no brush model, or a speaker no `noise`.",
+    "The game stops with an error when it spawns the entity.",
+    "Make the mover or trigger of brushes and compile the level again; name the speaker's sound.",
+)  # fmt: skip
+UNKNOWN_CLASS = Rule(
+    "level/unknown-class", "warning", "An entity's class is nearly, but not quite, one of the game's.",
+    "The stock game logs that it has no spawn function, and leaves the entity out. A mod may know it.",
+    "Correct the spelling and the letter case.",
+)  # fmt: skip
+MISREAD_VALUE = Rule(
+    "level/misread-value", "warning", "An entity's origin is not three numbers, or a quote is missing.",
+    "The game silently takes 0 for what it cannot read, and loses the key after a missing quote.",
+    "Write each pair as `\"origin\" \"0 64 24\"`.",
+)  # fmt: skip
 NO_PLAYER_START = Rule(
     "level/no-player-start", "error", "There is no info_player_deathmatch or info_player_start.",
     "The map loads, then stops with an error when a player joins.",
@@ -199,7 +214,7 @@ REPEATED_KEY = Rule(
     "Keep one.",
 )  # fmt: skip
 DANGLING_TARGET = Rule(
-    "level/dangling-target", "warning", "A target names no entity.",
+    "level/dangling-target", "warning", "A target names no entity, or an entity that needs one has none.",
     "Nothing is triggered: a jump pad is removed, and a teleporter leads nowhere.",
     "Correct the `target`, or give an entity that `targetname`.",
 )  # fmt: skip

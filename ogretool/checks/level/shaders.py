@@ -13,12 +13,12 @@ _MOST_IMAGES, _MOST_COMBINATIONS = 2048, 16_384
 
 def check_shaders(subject: Subject) -> Iterator[Finding]:
     game = subject.resources.game
-    has_unknown_shader = False
+    unknown = []
     for name, record in subject.shaders.items():
         shader, missing = game.shader(name), missing_images(game, name)
         if shader is None:
-            has_unknown_shader |= bool(missing)
             if missing:
+                unknown.append(name)
                 yield subject.at_record(rules.MISSING_SHADER, "shaders", record, f"'{name}' has no script and no image")
             continue
         defined = f"'{name}' ({shader.path}:{shader.line})"
@@ -30,7 +30,7 @@ def check_shaders(subject: Subject) -> Iterator[Finding]:
         if rival := _rival_definition(game, name):
             yield subject.at_record(rules.SHADER_DEFINED_TWICE, "shaders", record, f"{defined} wins over {rival}")
     # A skipped script matters to this level only if it may hold a shader that was not found.
-    for cause in game.discarded_scripts if has_unknown_shader else ():
+    for cause in game.discarded_with(unknown):
         yield rules.BAD_SHADER.found(f"the whole script is skipped: {cause.message}", path=cause.path, line=cause.line)
 
 
