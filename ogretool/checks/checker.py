@@ -10,7 +10,7 @@ from ogretool.checks.assets.auditor import Auditor
 from ogretool.checks.assets.rules import MISSING_LOCATION, UNRELATED
 from ogretool.checks.catalogue import checks_for
 from ogretool.checks.config import Config
-from ogretool.checks.targets import Target, is_unrelated, sound_places
+from ogretool.checks.targets import Target, is_unrelated
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Finding, Report
 from ogretool.formats.registry import format_named, identify
@@ -111,7 +111,7 @@ class Checker:
         found = format_named("material") if target.role == "script" else identify(data, entry.path)
         key = (target.path if target.member else target.path.parent, found.kind == "level", target.roots, target.config)
         if key not in self._resources:
-            self._resources[key] = self._cache.resources(sound_places(self._places(target, found.kind == "level")))
+            self._resources[key] = self._cache.resources(self._places(target, found.kind == "level"))
         return Source(entry.path, data, found, self._resources[key])
 
     def _entry(self, target: Target) -> Entry:

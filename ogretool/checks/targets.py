@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -16,7 +15,7 @@ from ogretool.core.names import did_you_mean
 from ogretool.formats.registry import format_by_content, format_by_suffix
 from ogretool.formats.text import decode_text
 from ogretool.resources.inputs import is_archive, maps_in
-from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Entry, Place
+from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Entry
 from ogretool.resources.search import PlaceCache
 
 Role = Literal["asset", "script", "image", "pages", "locations"]
@@ -145,7 +144,7 @@ class Discovery:
         in_effect: dict[Path, dict[str, Entry]] = {}
         for archive in archives:
             if archive.suffix.lower() == ".pk3" and archive.parent not in in_effect:
-                in_effect[archive.parent] = maps_in(sound_places(self.cache.game(archive.parent)))
+                in_effect[archive.parent] = maps_in(self.cache.resources(self.cache.game(archive.parent)).places)
             self._add_archive(archive, roots, in_effect[archive.parent] if archive.suffix.lower() == ".pk3" else None)
 
     def _archives_under(self, root: Path) -> Iterator[Path]:
@@ -210,16 +209,6 @@ class Discovery:
         if not self.targets:
             hint = did_you_mean(wanted, [each.full_path.stem for each in levels.values()])
             raise JobError(f"there is no map '{name}'{hint}")
-
-
-def sound_places(places: Iterable[Place]) -> list[Place]:
-    """Without the archives that cannot be opened: one of those must not fail every file beside it."""
-    sound = []
-    for place in places:
-        with suppress(AssetError):
-            if not isinstance(place, Archive) or place.names is not None:
-                sound.append(place)
-    return sound
 
 
 def _near_file(path: Path) -> str:

@@ -11,7 +11,7 @@ from ogretool.formats.registry import format_named, refuse_lfs_pointer
 from ogretool.formats.text import decode_text
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.dependencies import Dependency, DependencyWalk, load_referenced
-from ogretool.resources.places import Entry, clean_name
+from ogretool.resources.places import Entry, clean_name, copied_name
 from ogretool.resources.reads import absolute
 from ogretool.resources.references import references_of
 
@@ -28,7 +28,7 @@ def gather_files(bundle: Bundle[Any]) -> dict[str, bytes]:
     for dependency in dependencies:
         entry = dependency.located.entry
         if entry and not dependency.located.definition and not _is_xml_skeleton(dependency):
-            files[_output_name(dependency.reference.name)] = _content(dependency, bundle)
+            files[copied_name(dependency.reference.name)] = _content(dependency, bundle)
             imported.add(absolute(entry.place.path / entry.name))
     for entry in scripts:
         if absolute(entry.place.path / entry.name) not in imported:
@@ -61,16 +61,12 @@ def _report_trouble(dependency: Dependency, bundle: Bundle[Any]) -> None:
         message = f"{subject} exists only as XML, and so is not in the bundle; OgreXMLConverter compiles it"
         report.add("warning", "convert/missing-file", message, line=reference.line)
     elif dependency.located.entry and not dependency.located.definition and clean_name(reference.name) is None:
-        message = f"{subject} lies outside any folder: it is copied as '{_output_name(reference.name)}'"
+        message = f"{subject} lies outside any folder: it is copied as '{copied_name(reference.name)}'"
         report.add("warning", "convert/outside-name", f"{message}, where OGRE will not look", line=reference.line)
 
 
 def _is_xml_skeleton(dependency: Dependency) -> bool:
     return dependency.reference.kind == "skeleton" and dependency.located.status == "uncompiled"
-
-
-def _output_name(name: str) -> str:
-    return clean_name(name) or name.replace("\\", "/").rpartition("/")[2]
 
 
 def _content(dependency: Dependency, bundle: Bundle[Any]) -> bytes:

@@ -260,7 +260,8 @@ class Archive(Place):
     def size_of(self, name: str) -> int:
         return self._members[name].file_size
 
-    def read(self, name: str) -> bytes:
+    def read(self, name: str, most: int | None = None) -> bytes:
+        """With `most`, only the start is expanded."""
         path = Entry(self, name).path
         member = self._members[name]
         check_limit("file_bytes", member.file_size, "bytes when expanded", path=path)
@@ -268,7 +269,7 @@ class Archive(Place):
         try:
             with self._open().open(member) as stream:
                 # With a size given, zlib stops there even if the directory lied about it.
-                return stream.read(member.file_size + 1)
+                return stream.read(most or member.file_size + 1)
         except Exception as error:  # zipfile lets each decompressor's own error through
             message = f"cannot be taken from its archive: {error}"
             raise AssetError(message, path=path, offset=max(member.header_offset, 0)) from error

@@ -315,3 +315,11 @@ def test_a_material_that_is_written_but_not_defined_says_why(check, text, cause)
 def test_a_name_that_climbs_to_no_file_is_in_the_wrong_folder(check):
     (finding,) = check(script(textured(texture="../art/stone.png")))
     assert finding.rule == "reference/wrong-folder"
+
+
+def test_a_packed_image_with_a_long_header_is_measured(check):
+    jpeg = image(8, "JPEG")
+    commented = jpeg[:2] + b"\xff\xfe" + (5002).to_bytes(2, "big") + bytes(5000) + jpeg[2:]
+    pk3 = zipped({"maps/room.bsp": level_bytes(room()), "textures/test/wall.jpg": commented})
+    found = check({"a.pk3": pk3}, "a.pk3", select=["image", "budget"], budgets={"texture-size": 4})
+    assert [each.rule for each in found] == ["budget/texture-size"]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from ogretool.checks.assets import rules
-from ogretool.checks.assets.images import ImageFacts, examine_image
+from ogretool.checks.assets.images import ImageFacts, examine_image, level_images
 from ogretool.checks.assets.meshes import MeshFacts, lacking_uv_set, uv_findings
 from ogretool.checks.assets.references import reference_findings
 from ogretool.checks.assets.scripts import ScriptFaults
@@ -22,7 +22,7 @@ from ogretool.resources.bundle import Bundle
 from ogretool.resources.dependencies import included_sources, load_referenced
 from ogretool.resources.lookup import Located, is_definition, locate, with_cube_faces
 from ogretool.resources.places import Entry
-from ogretool.resources.references import drawn_shaders, generated_references, mesh_references, references_of
+from ogretool.resources.references import generated_references, mesh_references, references_of
 from ogretool.resources.search import Resources
 
 if TYPE_CHECKING:
@@ -190,7 +190,7 @@ class Auditor:
         key = (_identity(entry.path), decode)
         if key not in self._images:
             try:
-                self._images[key] = examine_image(entry.read(), entry.path, decode=decode)
+                self._images[key] = examine_image(entry, decode=decode)
             except AssetError as error:
                 rule = rules.UNREADABLE_IMAGE.name if error.rule == AssetError.default_rule else error.rule
                 self._images[key] = replace(error.finding, rule=rule)
@@ -213,13 +213,12 @@ class Auditor:
                 yield rules.SKY_NOT_CUBIC.found(message, line=sky.line, where=material.name)
 
     def _level_findings(self, bundle: Bundle[Any], config: Config) -> Iterator[Finding]:
-        game = bundle.resources.game
-        for name in drawn_shaders(bundle.root):
-            for entry in filter(None, game.images_of(name).values()):
-                self._used.add(_identity(entry.path))
-                if _identity(entry.path) not in self._checked:
-                    # Decoding a whole game's art would take far longer than all other checks together.
-                    yield from self.image_findings(entry, config, decode=False)
+        for entry in level_images(bundle):
+            identity = _identity(entry.path)
+            self._used.add(identity)
+            if identity not in self._checked:
+                # Decoding a whole game's art would take far longer than all other checks together.
+                yield from self.image_findings(entry, config, decode=False)
 
 
 def _errors_of(bundle: Bundle[Any], config: Config) -> list[Finding]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ogretool.checks.assets import rules
+from ogretool.checks.assets.images import level_images
 from ogretool.checks.assets.meshes import MeshFacts
 from ogretool.checks.config import Config
 from ogretool.checks.rule import Rule
@@ -13,7 +14,7 @@ from ogretool.model.scene import BillboardSet, Entity, Light, ManualGeometry, Pa
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.dependencies import DependencyWalk
 from ogretool.resources.places import Entry
-from ogretool.resources.references import drawn_shaders, references_of
+from ogretool.resources.references import references_of
 
 if TYPE_CHECKING:
     from ogretool.checks.assets.auditor import Auditor
@@ -82,8 +83,7 @@ def _level_findings(level: "Level", config: Config) -> Iterator[Finding]:
 
 def _textures(bundle: Bundle[Any]) -> list[Entry]:
     if bundle.kind == "level":
-        game = bundle.resources.game
-        return [each for name in drawn_shaders(bundle.root) for each in game.images_of(name).values() if each]
+        return level_images(bundle)
     found = DependencyWalk(bundle).follow(references_of(bundle))
     return [
         each.located.entry for each in found if each.reference.kind in ("texture", "cube-map") and each.located.entry

@@ -1,13 +1,20 @@
 """Whether an image can be read, and what it costs."""
 
 import struct
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from ogretool.core.errors import AssetError
 from ogretool.formats.registry import refuse_lfs_pointer
+from ogretool.resources.bundle import Bundle
+from ogretool.resources.places import Archive, Entry
+from ogretool.resources.references import drawn_shaders
 
 # OGRE reads these and Pillow does not, so nothing can be said of them.
 _GPU_SUFFIXES = (".ktx", ".ktx2", ".pkm", ".astc", ".pvr", ".hdr", ".exr", ".pic")
+_HEADER_FIRST = (".tga", ".jpg", ".jpeg", ".png")
+_HEAD_BYTES = 2048
 _DDS_HEADER = struct.Struct("<12xII8xI52x4sI20xI12x")
 _DDS_CUBE_MAP = 0x200
 _DDS_BLOCK_BITS = {b"DXT1": 4, b"ATI1": 4, b"BC4U": 4, b"BC4S": 4}
@@ -22,8 +29,22 @@ class ImageFacts:
     """Bytes on the GPU, mipmaps included."""
 
 
-def examine_image(data: bytes, path: str, *, decode: bool) -> ImageFacts:
+def level_images(level: Bundle[Any]) -> list[Entry]:
+    """Those that its drawn shaders need and that exist, each once."""
+    game = level.resources.game
+    found = (entry for name in drawn_shaders(level.root) for entry in game.images_of(name).values())
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def examine_image(entry: Entry, *, decode: bool) -> ImageFacts:
     """Raises `AssetError` for a damaged header; with `decode`, for damaged pixels too."""
+    if not decode and isinstance(entry.place, Archive) and entry.name.lower().endswith(_HEADER_FIRST):
+        with suppress(AssetError):  # the header may be longer
+            return _examine(entry.place.read(entry.name, _HEAD_BYTES), entry.path, decode)
+    return _examine(entry.read(), entry.path, decode)
+
+
+def _examine(data: bytes, path: str, decode: bool) -> ImageFacts:
     refuse_lfs_pointer(data, path)
     if data.startswith(b"DDS "):
         return _examine_dds(data, path)

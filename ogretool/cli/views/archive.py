@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 def maps_at(path: Path) -> dict[str, Entry]:
     """Nothing, for a path that is neither an archive nor a folder."""
-    return maps_in(PlaceCache().game(path) if path.is_dir() else [Archive(path)] if is_archive(path) else [])
+    if path.is_dir():
+        cache = PlaceCache()
+        return maps_in(cache.resources(cache.game(path)).places)
+    return maps_in([Archive(path)] if is_archive(path) else [])
 
 
 def describe_archive(path: Path, maps: dict[str, Entry], limit: int | None) -> Data:

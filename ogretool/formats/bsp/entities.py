@@ -11,6 +11,8 @@ from ogretool.model.level import LevelEntity
 BAD_ENTITY_TEXT = "level/bad-entity-text"
 
 _TOKEN = re.compile(rb'"([^"]*)("?)|//[^\n]*|/\*.*?(?:\*/|\Z)|([^\0- ]+)', re.DOTALL)
+# As compilers write them: nothing but quoted pairs.
+_PLAIN_ENTITY = re.compile(rb'\s*+(\{(?:\s++"[^"]*+"\s++"[^"]*+"){0,4096}+\s++\})(?=\s|\Z)')
 _QUOTED, _CLOSING_QUOTE, _WORD = 1, 2, 3
 
 
@@ -18,16 +20,12 @@ def parse_entities(text: bytes, start: int = 0) -> list[LevelEntity]:
     """The entities before the first NUL. `start` is where the text lies in its file."""
     text = text.partition(b"\0")[0]
     entities: list[LevelEntity] = []
-    tokens = (token for token in _TOKEN.finditer(text) if token.lastindex)
     pair_count = 0
     try:
-        for opening in tokens:
-            if not opening[0].startswith(b"{"):
-                raise AssetError(f"'{{' is expected, not '{_text(opening)[:40]}'", offset=opening.start())
-            pairs = list(_pairs(opening, tokens, pair_count))
+        for offset, pairs in _blocks(text):
             pair_count += len(pairs) + 1
-            check_limit("objects", pair_count, "entities and keys", offset=opening.start())
-            entities.append(LevelEntity(pairs, start + opening.start()))
+            check_limit("objects", pair_count, "entities and keys", offset=offset)
+            entities.append(LevelEntity(pairs, start + offset))
     except AssetError as error:
         error.where = f"entities[{len(entities)}]"
         error.offset = start + (error.offset or 0)
@@ -37,8 +35,22 @@ def parse_entities(text: bytes, start: int = 0) -> list[LevelEntity]:
     return entities
 
 
-def _pairs(opening: re.Match[bytes], tokens: Iterator[re.Match[bytes]], before: int) -> Iterator[tuple[str, str]]:
-    for count, key in enumerate(tokens, before):
+def _blocks(text: bytes) -> Iterator[tuple[int, list[tuple[str, str]]]]:
+    """Where each entity starts, and its pairs. Token by token only from the first that is not plain."""
+    done = 0
+    while plain := _PLAIN_ENTITY.match(text, done):
+        parts = decode_name(plain[1]).split('"')
+        yield plain.start(1), list(zip(parts[1::4], parts[3::4], strict=True))
+        done = plain.end()
+    tokens = (token for token in _TOKEN.finditer(text, done) if token.lastindex)
+    for opening in tokens:
+        if not opening[0].startswith(b"{"):
+            raise AssetError(f"'{{' is expected, not '{_text(opening)[:40]}'", offset=opening.start())
+        yield opening.start(), list(_pairs(opening, tokens))
+
+
+def _pairs(opening: re.Match[bytes], tokens: Iterator[re.Match[bytes]]) -> Iterator[tuple[str, str]]:
+    for count, key in enumerate(tokens):
         if key[0].startswith(b"}"):
             return
         value = next(tokens, None)
