@@ -5,12 +5,13 @@ import binascii
 import json
 import zlib
 from dataclasses import asdict
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit
+from ogretool.formats.json_items import JsonItem, parse_json
 from ogretool.model.arrays import Array, expand_ranges
 from ogretool.model.level_data import (
     CARRIED_BRUSH,
@@ -25,7 +26,7 @@ from ogretool.model.level_data import (
     LevelData,
 )
 from ogretool.model.level_records import FACE, GRID_POINT, VERTEX, FaceType
-from ogretool.model.transform import Vector
+from ogretool.model.transform import ZERO
 
 _FORMAT = "ogretool level data"
 _VERSION = 1
@@ -38,8 +39,6 @@ _NODE_ARRAYS = {
     "vertices": VERTEX,
     "indices": np.dtype("<i4"),
 }
-
-Value = TypeVar("Value")
 
 
 def write_level_data(data: LevelData) -> bytes:
@@ -80,128 +79,93 @@ def _packed(array: Array) -> str:
     return base64.b64encode(zlib.compress(array.tobytes(), 1)).decode()
 
 
-class _Field:
-    """A value of the document that knows where it stands, for errors."""
-
-    def __init__(self, value: Any, where: str = "") -> None:
-        self.value = value
-        self.where = where
-
-    def fault(self, message: str) -> AssetError:
-        return AssetError(message, where=self.where or None)
-
-    def of(self, kind: type[Value]) -> Value:
-        if type(self.value) is not kind:
-            raise self.fault(f"a value of type {kind.__name__} is expected here")
-        return self.value
-
-    def get(self, key: str, default: Any = None) -> "_Field":
-        return _Field(self.of(dict).get(key, default), f"{self.where}.{key}".lstrip("."))
-
-    def items(self, count: int | None = None) -> list["_Field"]:
-        if count is not None and len(self.of(list)) != count:
-            raise self.fault(f"{count} values are expected here")
-        return [_Field(item, f"{self.where}[{number}]") for number, item in enumerate(self.of(list))]
-
-    def members(self) -> dict[str, "_Field"]:
-        return {key: self.get(key) for key in self.of(dict)}
-
-    def within(self, low: int, end: int) -> int:
-        if not low <= self.of(int) < end:
-            raise self.fault(f"{self.value} is not from {low} to {end - 1}")
-        return self.of(int)
-
-    def point(self) -> Vector:
-        x, y, z = (item.value for item in self.items(3))
-        if not all(type(value) in (int, float) and abs(value) < 1e38 for value in (x, y, z)):
-            raise self.fault("three finite numbers are expected here")
-        return (float(x), float(y), float(z))
-
-    def array(self, dtype: np.dtype[Any]) -> Array:
-        stream = zlib.decompressobj()
-        pieces, size = [], 0
-        try:
-            pending = base64.b64decode(self.of(str), validate=True)
-            while pending:
-                pieces.append(stream.decompress(pending, 1 << 24))
-                pending, size = stream.unconsumed_tail, size + len(pieces[-1])
-                check_limit("file_bytes", size, "bytes when expanded", where=self.where)
-            raw = b"".join([*pieces, stream.flush()])
-        except (binascii.Error, zlib.error, ValueError) as error:
-            raise self.fault(f"the packed array is damaged: {error}") from None
-        if len(raw) % dtype.itemsize or (self.value and not stream.eof):
-            raise self.fault("the packed array is cut off")
-        return np.frombuffer(raw, dtype)
+def _unpacked(item: JsonItem, key: str, dtype: np.dtype[Any]) -> Array:
+    text, stream = item.text(key), zlib.decompressobj()
+    pieces, size = [], 0
+    try:
+        pending = base64.b64decode(text, validate=True)
+        while pending:
+            pieces.append(stream.decompress(pending, 1 << 24))
+            pending, size = stream.unconsumed_tail, size + len(pieces[-1])
+            check_limit("file_bytes", size, "bytes when expanded", where=f"{item.pointer}/{key}")
+        raw = b"".join([*pieces, stream.flush()])
+    except (binascii.Error, zlib.error, ValueError) as error:
+        raise item.error(f"the packed array is damaged: {error}", key) from None
+    if len(raw) % dtype.itemsize or (text and not stream.eof):
+        raise item.error("the packed array is cut off", key)
+    return np.frombuffer(raw, dtype)
 
 
 def read_level_data(raw: bytes, path: str) -> LevelData:
     try:
-        return _read(_Field(json.loads(raw)))
-    except json.JSONDecodeError as error:
-        raise AssetError(f"not valid JSON: {error.msg}", path=path, line=error.lineno) from None
-    except (ValueError, RecursionError):
-        raise AssetError("not valid JSON", path=path, line=1) from None
+        return _read(JsonItem(parse_json(raw)))
     except AssetError as error:
         error.path = path
         raise
 
 
-def _read(document: _Field) -> LevelData:
-    if document.get("format").value != _FORMAT:
-        raise document.fault(f"its `format` is not '{_FORMAT}'")
-    if document.get("version").value != _VERSION:
-        raise document.fault(f"version {document.get('version').value!r} needs another release of ogretool")
-    shaders = [_read_shader(each) for each in document.get("shaders").items()]
-    atlases = [_read_atlas(each) for each in document.get("atlases").items()]
+def _read(document: JsonItem) -> LevelData:
+    if document.members.get("format") != _FORMAT:
+        raise document.error(f"its `format` is not '{_FORMAT}'")
+    if (version := document.integer("version")) != _VERSION:
+        raise document.error(f"version {version} needs another release of ogretool")
+    document.require("shaders", "atlases", "materials", "light_grid", "nodes")
+    shaders = [_read_shader(each) for each in document.children("shaders")]
+    atlases = [_read_atlas(each) for each in document.children("atlases")]
     materials = {
         name: CarriedMaterial(
-            each.get("shader").within(0, len(shaders)),
-            each.get("lightmap").within(-3, len(atlases)),
-            tuple(image.of(str) for image in each.get("images").items()),
+            each.index("shader", shaders), each.within("lightmap", -3, len(atlases)), tuple(each.texts("images"))
         )
-        for name, each in document.get("materials").members().items()
+        for name, each in document.named_children("materials").items()
     }
-    grid = document.get("light_grid")
-    light_grid = CarriedGrid(
-        grid.get("minimum").point(), grid.get("maximum").point(), grid.get("points").array(GRID_POINT)
+    nodes = {name: _read_node(each, len(shaders)) for name, each in document.named_children("nodes").items()}
+    return LevelData(shaders, materials, atlases, _read_grid(document.child("light_grid")), nodes)
+
+
+def _read_shader(shader: JsonItem) -> CarriedShader:
+    shader.require("name", "blocks_sight")
+    surface_flags, contents = (shader.within(key, 0, 1 << 32) for key in ("surface_flags", "contents"))
+    return CarriedShader(shader.text("name"), surface_flags, contents, shader.flag("blocks_sight"))
+
+
+def _read_atlas(atlas: JsonItem) -> CarriedAtlas:
+    atlas.require("image")
+    width, height, page_width, page_height = (
+        atlas.array(key, 2).within(side, 1, 1 << 16) for key in ("size", "page_size") for side in "01"
     )
-    nodes = {name: _read_node(each, len(shaders)) for name, each in document.get("nodes").members().items()}
-    return LevelData(shaders, materials, atlases, light_grid, nodes)
-
-
-def _read_shader(shader: _Field) -> CarriedShader:
-    surface_flags, contents = (shader.get(key).within(0, 1 << 32) for key in ("surface_flags", "contents"))
-    return CarriedShader(shader.get("name").of(str), surface_flags, contents, shader.get("blocks_sight").of(bool))
-
-
-def _read_atlas(atlas: _Field) -> CarriedAtlas:
-    width, height = (side.within(1, 1 << 16) for side in atlas.get("size").items(2))
-    page_width, page_height = (side.within(1, 1 << 16) for side in atlas.get("page_size").items(2))
-    clipped = atlas.get("clipped").array(_RGB)
+    clipped = _unpacked(atlas, "clipped", _RGB)
     if len(clipped) != width * height or width % page_width or height % page_height:
-        raise atlas.fault("its sizes do not fit one another")
-    return CarriedAtlas(atlas.get("image").of(str), (page_width, page_height), clipped.reshape(height, width, 3))
+        raise atlas.error("its sizes do not fit one another")
+    return CarriedAtlas(atlas.text("image"), (page_width, page_height), clipped.reshape(height, width, 3))
 
 
-def _read_node(field: _Field, shader_count: int) -> CarriedNode:
-    node = CarriedNode(field.get("kind").value)
-    if node.kind not in ("world", "model", "entity"):
-        raise field.get("kind").fault("world, model or entity is expected here")
+def _read_grid(grid: JsonItem) -> CarriedGrid:
+    grid.require("minimum", "maximum", "points")
+    return CarriedGrid(
+        grid.numbers("minimum", ZERO), grid.numbers("maximum", ZERO), _unpacked(grid, "points", GRID_POINT)
+    )
+
+
+def _read_node(item: JsonItem, shader_count: int) -> CarriedNode:
+    node = CarriedNode(item.choice("kind", ("world", "model", "entity")))  # type: ignore[arg-type]
     for name, dtype in _NODE_ARRAYS.items():
-        setattr(node, name, field.get(name, "").array(dtype))
-    node.mesh_digest = field.get("mesh_digest", "").of(str) or None
-    node.collision_digest = field.get("collision_digest", "").of(str) or None
-    for pair in field.get("shadowed_keys", []).items():
-        key, value = pair.items(2)
-        node.shadowed_keys.append((key.of(str), value.of(str)))
-    for fog in field.get("fogs", []).items():
-        brush = fog.get("brush").within(-1, len(node.brushes))
-        sides = int(node.brushes["side_count"][brush]) if brush >= 0 else 0
-        number, shader = fog.get("number").of(int), fog.get("shader").of(str)
-        node.fogs.append(CarriedFog(number, shader, brush, fog.get("visible_side").within(-1, sides)))
+        setattr(node, name, _unpacked(item, name, dtype))
+    node.mesh_digest = item.text("mesh_digest") or None
+    node.collision_digest = item.text("collision_digest") or None
+    shadowed = item.array("shadowed_keys")
+    pairs = (shadowed.array(place, 2) for place in shadowed.members)
+    node.shadowed_keys = [(pair.text("0"), pair.text("1")) for pair in pairs]
+    node.fogs = [_read_fog(each, node.brushes) for each in item.children("fogs")]
     if fault := _fault_in_brushes(node, shader_count) or _fault_in_faces(node, shader_count):
-        raise field.fault(fault)
+        raise item.error(fault)
     return node
+
+
+def _read_fog(fog: JsonItem, brushes: Array) -> CarriedFog:
+    fog.require("shader")
+    brush = fog.within("brush", -1, len(brushes))
+    sides = int(brushes["side_count"][brush]) if brush >= 0 else 0
+    return CarriedFog(fog.integer("number"), fog.text("shader"), brush, fog.within("visible_side", -1, sides))
 
 
 def _outside(numbers: Array, end: Array | int) -> bool:

@@ -2,7 +2,7 @@
 
 from ogretool.formats.gltf.fields import json_number
 from ogretool.formats.gltf.item import Item
-from ogretool.formats.gltf.vocabulary import Json
+from ogretool.formats.json_items import Json
 from ogretool.model.scene import Camera
 from ogretool.model.transform import float32
 

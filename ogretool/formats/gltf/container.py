@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from ogretool.core.errors import AssetError
 from ogretool.formats.binary import BinaryReader
-from ogretool.formats.gltf.vocabulary import Json
-from ogretool.formats.text import decode_text
+from ogretool.formats.json_items import Json, parse_json
 
 _MAGIC, _JSON_CHUNK, _BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
 _HEADER_BYTES, _CHUNK_HEADER_BYTES = 12, 8
@@ -16,7 +15,7 @@ _HEADER_BYTES, _CHUNK_HEADER_BYTES = 12, 8
 def unpack(data: bytes, *, binary: bool) -> tuple[Json, memoryview | None]:
     """The document, and a GLB's own buffer if it has one."""
     if not binary:
-        return _parse(data, None), None
+        return parse_json(data), None
     reader = BinaryReader(data)
     magic, version, length = reader.unpack("4sII", "the GLB header")
     if magic != _MAGIC:
@@ -26,28 +25,13 @@ def unpack(data: bytes, *, binary: bool) -> tuple[Json, memoryview | None]:
     size, kind = reader.unpack("I4s", "the header of the JSON chunk")
     if kind != _JSON_CHUNK:
         raise reader.error(f"the first chunk must be JSON, not {kind!r}", reader.offset - 4)
-    document = _parse(reader.take(size, "the JSON chunk").rstrip(b"\0"), reader.offset - size)
+    document = parse_json(reader.take(size, "the JSON chunk").rstrip(b"\0"), reader.offset - size)
     while reader.offset < length:
         size, kind = reader.unpack("I4s", "a chunk header")
         start = reader.skip(size, "the binary chunk")
         if kind == _BINARY_CHUNK:
             return document, memoryview(data)[start : start + size]
     return document, None
-
-
-def _parse(text: bytes, chunk_offset: int | None) -> Json:
-    try:
-        document = json.loads(decode_text(text))
-    except json.JSONDecodeError as error:
-        message = f"the JSON is malformed: {error.msg.removesuffix(' at').removesuffix(' starting')}"
-        if chunk_offset is None:
-            raise AssetError(message, line=error.lineno) from None
-        raise AssetError(message, offset=chunk_offset + error.pos) from None
-    except (RecursionError, ValueError):
-        raise AssetError("the JSON nests too deeply or has too long a number", offset=chunk_offset or 0) from None
-    if not isinstance(document, dict):
-        raise AssetError("not glTF: the JSON is not an object", offset=chunk_offset or 0)
-    return document
 
 
 def pack_text(document: Json) -> bytes:

@@ -3,8 +3,8 @@
 import json
 import math
 
-from ogretool.formats.gltf.item import Item, clean_text, finite_number
-from ogretool.formats.gltf.vocabulary import Json
+from ogretool.formats.gltf.item import Item
+from ogretool.formats.json_items import Json, clean_text, finite_number
 from ogretool.formats.numbers import format_float, short_float
 from ogretool.model.scene import UserData, UserValue
 

@@ -12,7 +12,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.formats.gltf.item import Item
-from ogretool.formats.gltf.vocabulary import Json
+from ogretool.formats.json_items import Json
 from ogretool.formats.numbers import short_float
 from ogretool.model.element import Element
 from ogretool.model.scene import Animation, Camera, Entity, Fog, Light, Node, Plane, Scene, Target

@@ -7,7 +7,7 @@ import math
 
 from ogretool.formats.gltf.fields import json_number, json_numbers
 from ogretool.formats.gltf.item import Item
-from ogretool.formats.gltf.vocabulary import Json
+from ogretool.formats.json_items import Json
 from ogretool.model.scene import Light
 from ogretool.model.transform import float32
 

@@ -1,10 +1,7 @@
 """The numbers and extension names of glTF, and what they stand for in our models."""
 
-from typing import Any
-
+from ogretool.formats.json_items import Json as Json
 from ogretool.model.mesh import Operation
-
-Json = dict[str, Any]
 
 LIGHTS = "KHR_lights_punctual"
 UNLIT = "KHR_materials_unlit"

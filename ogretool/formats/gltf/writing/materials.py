@@ -6,9 +6,10 @@ import numpy as np
 
 from ogretool.formats.gltf.colours import to_linear
 from ogretool.formats.gltf.fields import json_number, json_numbers
-from ogretool.formats.gltf.vocabulary import LIGHTMAP, UNLIT, Json
+from ogretool.formats.gltf.vocabulary import LIGHTMAP, UNLIT
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.gltf.writing.textures import Textures, Use
+from ogretool.formats.json_items import Json
 from ogretool.model.appearance import Appearance, appearance_of
 from ogretool.model.material import ADD, BUILT_IN_MATERIALS, Material, Pass, TextureUnit
 from ogretool.model.mesh import MAX_UV_SETS

@@ -6,9 +6,10 @@ import numpy as np
 
 from ogretool.core.limits import check_limit
 from ogretool.formats.gltf.colours import to_linear
-from ogretool.formats.gltf.vocabulary import NO_DIRECTION, OPERATIONS, TRIANGLES, Json
+from ogretool.formats.gltf.vocabulary import NO_DIRECTION, OPERATIONS, TRIANGLES
 from ogretool.formats.gltf.writing.builder import INDICES, VERTICES, Builder
 from ogretool.formats.gltf.writing.materials import Materials, WrittenMaterial
+from ogretool.formats.json_items import Json
 from ogretool.formats.registry import stem_of
 from ogretool.model.arrays import Array
 from ogretool.model.mesh import LARGEST_SHORT_INDEX, Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement

@@ -7,9 +7,10 @@ from ogretool.formats.gltf.extras import write_extras
 from ogretool.formats.gltf.fields import differing_fields
 from ogretool.formats.gltf.item import Item
 from ogretool.formats.gltf.lights import read_light, write_light
-from ogretool.formats.gltf.vocabulary import LIGHTS, Json
+from ogretool.formats.gltf.vocabulary import LIGHTS
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.gltf.writing.meshes import Meshes
+from ogretool.formats.json_items import Json
 from ogretool.model.level_data import KEY_PREFIX
 from ogretool.model.scene import (
     Camera,

@@ -11,13 +11,14 @@ from ogretool.formats.gltf.container import pack_binary, pack_text
 from ogretool.formats.gltf.extras import write_extras
 from ogretool.formats.gltf.fields import differing_fields, json_numbers
 from ogretool.formats.gltf.shear import is_even, shears
-from ogretool.formats.gltf.vocabulary import GENERATOR, LIGHTS, Json
+from ogretool.formats.gltf.vocabulary import GENERATOR, LIGHTS
 from ogretool.formats.gltf.writing.animations import Animations
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.gltf.writing.materials import Materials
 from ogretool.formats.gltf.writing.meshes import Meshes
 from ogretool.formats.gltf.writing.objects import Objects
 from ogretool.formats.gltf.writing.textures import Textures
+from ogretool.formats.json_items import Json
 from ogretool.model.scene import Node, Scene
 from ogretool.model.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform, Vector, normalised
 
