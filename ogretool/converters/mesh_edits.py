@@ -8,13 +8,11 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import examples
 from ogretool.core.options import Options
 from ogretool.model.arrays import Array, level_to_scene_axes
-from ogretool.model.mesh import Bounds, Mesh, Semantic, VertexData, VertexElement
+from ogretool.model.mesh import DIRECTIONS, Bounds, Mesh, Semantic, VertexData, VertexElement
 from ogretool.model.mesh_extras import EdgeList, VertexAnimation
 from ogretool.model.transform import float32
 from ogretool.model.vertex_types import from_floats
 from ogretool.resources.bundle import Bundle
-
-_DIRECTIONS = (Semantic.NORMAL, Semantic.TANGENT, Semantic.BINORMAL)
 
 
 def edit_mesh(bundle: Bundle[Mesh], options: Options) -> Bundle[Mesh]:
@@ -77,7 +75,7 @@ class _Move:
             # As floats, because a packed type might not reach the new values.
             moved = self.points(element.columns(max(width, 3)))
             return replace(element, type=moved.shape[1] - 1, data=moved)
-        if element.semantic in _DIRECTIONS and self.z_is_up and width >= 3:
+        if element.semantic in DIRECTIONS and self.z_is_up and width >= 3:
             return replace(element, data=from_floats(element.type, self.turned(element.floats())))
         return element
 

@@ -13,7 +13,7 @@ from ogretool.core.names import did_you_mean
 from ogretool.core.options import Options
 from ogretool.formats.context import Generated
 from ogretool.model.arrays import Array
-from ogretool.model.mesh import Mesh, Noun, Operation, Semantic, SubMesh, VertexData, VertexElement
+from ogretool.model.mesh import LIST_OF, Mesh, Noun, Semantic, SubMesh, VertexData, VertexElement
 from ogretool.model.normals import vertex_normals
 from ogretool.model.scene import (
     BillboardSet,
@@ -32,7 +32,6 @@ from ogretool.model.transform import Transform
 from ogretool.model.vertex_types import VERTEX_TYPES
 from ogretool.resources.bundle import Bundle
 
-_LISTS = {1: Operation.POINT_LIST, 2: Operation.LINE_LIST, 3: Operation.TRIANGLE_LIST}
 _WITH_MESH = (Entity, ManualGeometry, Plane)
 _WITHOUT_MESH = {
     Light: "light",
@@ -154,7 +153,7 @@ def _merged(parts: list[Part]) -> SubMesh:
             vertices.elements.append(VertexElement.of_floats(Semantic.TANGENT, tangents))
     firsts = np.cumsum([0, *(len(part.positions) for part in parts[:-1])])
     primitives = np.concatenate([part.triangles + first for part, first in zip(parts, firsts, strict=True)])
-    return SubMesh(parts[0].material, vertices, primitives.ravel(), _LISTS[primitives.shape[1]])
+    return SubMesh(parts[0].material, vertices, primitives.ravel(), LIST_OF[primitives.shape[1]])
 
 
 def _normals(part: Part) -> Array:

@@ -44,6 +44,9 @@ class Operation(IntEnum):
     TRIANGLE_FAN = 6
 
 
+DIRECTIONS = (Semantic.NORMAL, Semantic.TANGENT, Semantic.BINORMAL)
+LIST_OF = {1: Operation.POINT_LIST, 2: Operation.LINE_LIST, 3: Operation.TRIANGLE_LIST}
+"""The operation that lists primitives of so many corners."""
 _CORNERS: dict[int, int] = {operation: 3 if "TRIANGLE" in operation.name else 2 for operation in list(Operation)[1:]}
 OPERATION_NAMES: dict[int, str] = {
     **{operation: operation.name.lower() for operation in Operation},

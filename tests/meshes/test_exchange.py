@@ -212,7 +212,7 @@ def test_ply_with_colours_and_uvs_on_its_faces():
     vertices = first_vertices(mesh)
     assert np.rint(vertices.colours[:, :3] * 255).tolist() == [[255, 0, 0]] * 3 + [[0, 0, 1]] * 3
     assert vertices.uvs[0][:3].tolist() == [[0, 1], [1, 1], [1, 0]]
-    assert [finding.rule for finding in findings] == ["convert/loss", "convert/missing-texture"]
+    assert [finding.rule for finding in findings] == ["convert/loss", "convert/missing-image"]
 
 
 @pytest.mark.parametrize(

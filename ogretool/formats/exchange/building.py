@@ -120,7 +120,7 @@ def adopt_image(candidates: list[str], context: ReadContext) -> str:
     data = next((data for data in map(context.open, candidates) if data is not None), None)
     if data is None:
         message = f"the image '{candidates[-1]}' was not found; the material names it all the same"
-        context.report.add("warning", "convert/missing-texture", message)
+        context.report.add("warning", "convert/missing-image", message)
         return path.name
     name = context.generated.names.file(path.stem, path.suffix.lower())
     context.generated.files[name] = data

@@ -104,7 +104,8 @@ class _ObjWriter:
             context, path = self.context, PurePosixPath(name.replace("\\", "/"))
             data = context.assets.file(name) if context.assets else None
             if data is None:
-                context.report.add("warning", "convert/missing-texture", f"the image '{name}' was not found")
+                message = f"the image '{name}' was not found; -r adds a place to look"
+                context.report.add("warning", "convert/missing-image", message)
                 self._images[name] = " ".join(name.split())
             else:
                 self._image_bytes += len(data)

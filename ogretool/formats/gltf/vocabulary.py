@@ -1,6 +1,5 @@
 """The numbers and extension names of glTF, and what they stand for in our models."""
 
-from ogretool.formats.json_items import Json as Json
 from ogretool.model.mesh import Operation
 
 LIGHTS = "KHR_lights_punctual"

@@ -5,13 +5,12 @@ import numpy as np
 from ogretool.core.limits import check_limit
 from ogretool.inspection.facts.fields import Facts, Part, part_of
 from ogretool.model.arrays import Array, unit_vectors
-from ogretool.model.mesh import OPERATION_NAMES, Mesh, Semantic, SubMesh, VertexElement
+from ogretool.model.mesh import DIRECTIONS, OPERATION_NAMES, Mesh, Semantic, SubMesh, VertexElement
 from ogretool.model.mesh_extras import LodIndices
 
 _STORAGE = ("vertices", "indices", "operation", "wide_indices", "line", "offset")
 _FROM_WEIGHTS = (Semantic.BLEND_WEIGHTS, Semantic.BLEND_INDICES)
 _FOURTH_IS_ONE = (Semantic.TANGENT, Semantic.DIFFUSE, Semantic.SPECULAR)
-_DIRECTIONS = (Semantic.NORMAL, Semantic.TANGENT, Semantic.BINORMAL)
 _PRIMITIVES = {1: "points", 2: "lines", 3: "triangles"}
 
 
@@ -57,7 +56,7 @@ def _submesh_part(mesh: Mesh, number: int, submesh: SubMesh) -> Part:
 
 def _meaning_of(element: VertexElement) -> Array:
     values = element.columns(4, 1.0) if element.semantic in _FOURTH_IS_ONE else element.floats()
-    if element.semantic not in _DIRECTIONS:
+    if element.semantic not in DIRECTIONS:
         return values
     with np.errstate(all="ignore"):
         return np.hstack([unit_vectors(values[:, :3]), values[:, 3:]])

@@ -43,7 +43,7 @@ class Materials:
     def _write_stand_in(self, name: str) -> WrittenMaterial:
         """Plain white, as OGRE draws a material that no script defines."""
         if name and name not in BUILT_IN_MATERIALS:
-            message = f"the material '{name}' was not found, and is plain white"
+            message = f"the material '{name}' was not found, so it is plain white; -r adds a place to look"
             self._builder.context.report.add("warning", "convert/missing-material", message)
         item = {"name": name, "pbrMetallicRoughness": {"metallicFactor": 0}}
         self._builder.keep(item, {"undefined": True})

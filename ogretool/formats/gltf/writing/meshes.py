@@ -12,12 +12,20 @@ from ogretool.formats.gltf.writing.materials import Materials, WrittenMaterial
 from ogretool.formats.json_items import Json
 from ogretool.formats.registry import stem_of
 from ogretool.model.arrays import Array
-from ogretool.model.mesh import LARGEST_SHORT_INDEX, Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
+from ogretool.model.mesh import (
+    LARGEST_SHORT_INDEX,
+    LIST_OF,
+    Mesh,
+    Operation,
+    Semantic,
+    SubMesh,
+    VertexData,
+    VertexElement,
+)
 from ogretool.model.scene import Entity
 from ogretool.model.shapes import PREFABS
 
 _MODES = {operation: mode for mode, operation in OPERATIONS.items()}
-_LISTS = {1: Operation.POINT_LIST, 2: Operation.LINE_LIST, 3: Operation.TRIANGLE_LIST}
 _NEARLY_UNIT = 5e-3
 _STRIPS = (Operation.LINE_STRIP, Operation.TRIANGLE_STRIP, Operation.TRIANGLE_FAN)
 
@@ -102,7 +110,7 @@ class Meshes:
         if submesh.operation in _STRIPS:
             mode, order = _MODES[Operation(submesh.operation)], mesh.order_of(submesh)
         else:
-            mode, order = _MODES[_LISTS[primitives.shape[1]]], primitives.ravel()
+            mode, order = _MODES[LIST_OF[primitives.shape[1]]], primitives.ravel()
         # The largest number of a type would restart a strip, and is not allowed.
         dtype = "<u2" if order.max() < LARGEST_SHORT_INDEX else "<u4"
         topology = {"indices": self._builder.accessor(order.astype(dtype), INDICES)}
