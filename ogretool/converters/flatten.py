@@ -16,6 +16,7 @@ from ogretool.model.transform import ZERO, Transform
 from ogretool.resources.bundle import Bundle
 
 MISSING_MESH = "convert/missing-mesh"
+_CAN_HIDE = (Entity, ManualGeometry)
 
 
 class Instance(NamedTuple):
@@ -66,6 +67,10 @@ def mesh_of(bundle: Bundle[Scene], subject: SceneObject) -> Mesh | None:
     return bundle.mesh(subject.mesh)
 
 
+def is_hidden(subject: SceneObject) -> bool:
+    return isinstance(subject, _CAN_HIDE) and not subject.visible
+
+
 def instances(bundle: Bundle[Scene], *, hidden: bool = False) -> list[Instance]:
     """Every visible object that has a mesh, within the limits. Each missing mesh is reported once."""
     found: list[Instance] = []
@@ -73,7 +78,7 @@ def instances(bundle: Bundle[Scene], *, hidden: bool = False) -> list[Instance]:
     submeshes = corners = 0
     for node, world in bundle.root.placed_nodes():
         for subject in node.objects:
-            if isinstance(subject, Entity) and not (subject.visible or hidden):
+            if is_hidden(subject) and not hidden:
                 continue
             mesh = mesh_of(bundle, subject)
             if mesh is not None:

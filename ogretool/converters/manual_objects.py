@@ -55,6 +55,6 @@ class _Baker:
     def _file_of(self, mesh: "Mesh", label: str) -> str:
         """Entities that share a mesh share its file."""
         if id(mesh) not in self._names:
-            name = self._names[id(mesh)] = self._generated.names.file(label or "mesh", ".mesh")
+            name = self._names[id(mesh)] = self._generated.names.file(mesh.name or label or "mesh", ".mesh")
             self._generated.meshes[name] = mesh
         return self._names[id(mesh)]

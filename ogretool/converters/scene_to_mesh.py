@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ogretool.converters.flatten import Instance, Part, instances, mesh_of, parts_of
+from ogretool.converters.flatten import Instance, Part, instances, is_hidden, mesh_of, parts_of
 from ogretool.converters.mesh_edits import edit_mesh
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import counted, examples
@@ -100,7 +100,7 @@ def _scene_losses(scene: Scene) -> Counter[Noun]:
     kinds = (type(each) for _, each in scene.objects(SceneObject))
     lost: Counter[Noun] = Counter((_WITHOUT_MESH[kind],) for kind in kinds if kind in _WITHOUT_MESH)
     for node in scene.nodes():
-        lost["hidden entity", "hidden entities"] += sum(isinstance(e, Entity) and not e.visible for e in node.objects)
+        lost["hidden entity", "hidden entities"] += sum(map(is_hidden, node.objects))
         lost[("node animation",)] += len(node.animations)
         lost[("user data value",)] += len(node.user_data) + sum(len(each.user_data) for each in node.objects)
     lost["sky", "skies"] = len(scene.skies)

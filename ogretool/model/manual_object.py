@@ -128,13 +128,16 @@ class ManualObject:
         self.triangle(np.arange(faces.size).reshape(-1, 3) if visual.kind == "face" else faces)
         self.end()
 
-    def convert_to_mesh(self) -> Mesh:
-        """The sections so far as a mesh, with OGRE's bounds: the box of the vertices and 1% more on each side."""
+    def convert_to_mesh(self, name: str = "") -> Mesh:
+        """The sections so far as a mesh, with OGRE's bounds: the box of the vertices and 1% more on each side.
+
+        A scene that holds the mesh names its file after `name`, or else after the entity.
+        """
         if self._open:
             raise self._open.error("convert_to_mesh() is called before this section's end()")
         if not self._submeshes:
             raise AssetError("there is no section with vertices to make a mesh of", where=self._where)
-        mesh = Mesh(list(self._submeshes))
+        mesh = Mesh(list(self._submeshes), name=name.removesuffix(".mesh"))
         tight = mesh.measure_bounds()
         low, high = np.array([tight.minimum, tight.maximum], np.float32)
         with np.errstate(over="ignore"):

@@ -235,6 +235,8 @@ class Mesh:
     edge_lists: list[EdgeList] = field(default_factory=list)
     poses: list[Pose] = field(default_factory=list)
     animations: list[VertexAnimation] = field(default_factory=list)
+    name: str = field(default="", compare=False)
+    """For a mesh made in memory: what to name its file after, when a scene that holds it is saved."""
 
     def vertices_of(self, submesh: SubMesh) -> VertexData:
         return submesh.vertices or self.shared_vertices or VertexData(0, [])

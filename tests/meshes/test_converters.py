@@ -157,3 +157,24 @@ def test_a_mesh_becomes_a_scene_beside_itself(tmp_path):
     ogretool.convert(tmp_path / "a.mesh", tmp_path / "a.scene", strict=True)
     (part,) = flatten(ogretool.load(tmp_path / "a.scene"))
     assert (part.node.name, len(part.triangles)) == ("a", 2)
+
+
+def triangle_mesh(*name):
+    shape = ogretool.ManualObject()
+    shape.begin()
+    shape.position([(0, 0, 0), (1, 0, 0), (0, 1, 0)])
+    shape.end()
+    return shape.convert_to_mesh(*name)
+
+
+def test_a_hidden_manual_object_is_left_out_as_a_hidden_entity_is(tmp_path):
+    objects = [ManualGeometry(name, mesh=triangle_mesh(), visible=name == "seen") for name in ("seen", "trigger")]
+    result = ogretool.save(ogretool.Scene(ogretool.Node(objects=objects)), tmp_path / "all.mesh")
+    assert len(ogretool.load(result.output).root.submeshes[0].indices) == 3
+    assert ["1 hidden entity" in finding.message for finding in result.findings] == [True]
+
+
+def test_the_name_given_to_convert_to_mesh_names_its_file(tmp_path):
+    entity = ogretool.Entity("first", triangle_mesh("ramp.mesh"))
+    ogretool.save(ogretool.Scene(ogretool.Node(objects=[entity])), tmp_path / "a.bscene")
+    assert (tmp_path / "a_ramp.mesh").exists()
