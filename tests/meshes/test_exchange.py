@@ -275,3 +275,28 @@ def test_damage_is_named_with_its_place(name, data, words):
     with pytest.raises(AssetError) as caught:
         decode(data, name)
     assert words in str(caught.value)
+
+
+def test_only_the_part_of_an_obj_that_has_colours_is_coloured_by_them(tmp_path):
+    painted = "v 0 0 1 1 0 0\nv 1 0 1 1 0 0\nv 0 1 1 1 0 0\n"
+    (tmp_path / "a.obj").write_text(CORNERS + painted + "usemtl plain\nf 1 2 3\nusemtl painted\nf 5 6 7\n")
+    bundle = ogretool.load(tmp_path / "a.obj")
+    assert [each.vertices.colours is not None for each in bundle.root.submeshes] == [False, True]
+    assert [bundle.material(each.material).passes[0].vertex_colour for each in bundle.root.submeshes] == [False, True]
+
+
+def test_objects_of_an_obj_that_are_joined_are_named(tmp_path):
+    (tmp_path / "a.obj").write_text(CORNERS + "o Door\nf 1 2 3\no Wall\nf 1 3 4\n")
+    (finding,) = ogretool.convert(tmp_path / "a.obj", tmp_path / "a.mesh", strict=True).findings
+    assert (finding.severity, "2 objects (Door, Wall)" in finding.message) == ("note", True)
+
+
+@pytest.mark.parametrize(
+    ("header", "ending", "is_lost"),
+    [(b"", 0xFC00, True), (b"COLOR=abcd", 0x001F, True), (b"COLOR=abcd", 0x8000, False), (b"", 0x2020, False)],
+)
+def test_the_colours_of_an_stl_are_a_loss(tmp_path, header, ending, is_lost):
+    facet = struct.pack("<12fH", 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, ending)
+    (tmp_path / "a.stl").write_bytes(header.ljust(80) + struct.pack("<I", 1) + facet)
+    findings = ogretool.load(tmp_path / "a.stl").report.findings
+    assert [finding.message for finding in findings] == ["left out: the colour of 1 triangle"] * is_lost

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ogretool.core.errors import AssetError
-from ogretool.core.findings import counted
+from ogretool.core.findings import counted, examples
 from ogretool.core.limits import check_limit
 from ogretool.formats.context import ReadContext
 from ogretool.formats.exchange.building import (
@@ -142,14 +142,20 @@ class _Parser:
         """A submesh that is exactly one object gets its name."""
         submesh_counts = Counter(name for _, group, _ in drawn for name in group.objects)
         materials: dict[str | None, str] = {}
+        coloured = {name for name, _, submesh in drawn if submesh.vertices and submesh.vertices.colours is not None}
         for name, group, submesh in drawn:
             if len(group.objects) == 1 and submesh_counts[only := min(group.objects)] == 1:
                 submesh.name = only or None
             if name not in materials:
                 look = self.libraries.look(name, group.line)
-                look.vertex_colour = bool(self.colours)
+                look.vertex_colour = name in coloured
                 materials[name] = add_material(name or DEFAULT_MATERIAL, look, self.context)
             submesh.material = materials[name]
+        joined = sorted(set(submesh_counts) - {submesh.name for _, _, submesh in drawn} - {""})
+        if joined and len(submesh_counts) > 1:
+            what = f"{counted(len(joined), 'object')} ({examples(joined)})"
+            message = f"faces are grouped by material, so no submesh has the name of {what}"
+            self.context.report.add("note", "convert/joined-objects", message)
         self.libraries.report_losses()
 
 
@@ -171,6 +177,8 @@ class _Lists:
         self.uv = np.vstack([np.reshape(parser.uv, (-1, 2)), np.zeros(2)])
         self.normals = np.vstack([np.reshape(parser.normals, (-1, 3)), np.zeros(3)])
         self.colours = None
+        self.has_colour = np.zeros(len(self.positions), bool)
+        self.has_colour[list(parser.colours)] = True
         if given := parser.colours:
             width = min(map(len, given.values()))
             self.colours = np.ones((len(self.positions), 4))
@@ -191,7 +199,7 @@ class _Lists:
         points = Points(
             self.positions[at],
             self.normals[normal] if (normal != _ABSENT).any() else None,
-            None if self.colours is None else self.colours[at],
+            self.colours[at] if self.colours is not None and self.has_colour[at].any() else None,
             self.uv[uv] if (uv != _ABSENT).any() else None,
         )
         if operation == Operation.TRIANGLE_LIST:

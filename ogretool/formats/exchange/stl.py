@@ -45,6 +45,10 @@ def _binary_corners(data: bytes, context: ReadContext) -> Array:
     if reader.remaining >= _TRIANGLE_SIZE:
         message = f"left out: {reader.remaining:,} bytes after the {counted(count, 'triangle')} that the header counts"
         context.report.add("warning", UNUSED_DATA, message, offset=reader.offset)
+    # A facet has a colour if its last bit is set (VisCAM), or if that is clear and the header says COLOR= (Magics).
+    last_bytes = np.frombuffer(data, np.uint8)[_HEADER_SIZE + 3 + _TRIANGLE_SIZE : reader.offset : _TRIANGLE_SIZE]
+    if coloured := int(((last_bytes >= 0x80) != (b"COLOR=" in data[:_HEADER_SIZE])).sum()):
+        context.report.loss(f"left out: the colour of {counted(coloured, 'triangle')}")
     return np.asarray(load_stl_binary(io.BytesIO(data[: reader.offset])).get("vertices", np.empty((0, 3))))
 
 
