@@ -366,3 +366,13 @@ def test_one_file_under_many_names_is_counted_for_each(file, tmp_path):
     file.json["bufferViews"][1]["buffer"] = 1
     with use_limits(Limits(file_bytes=10000)), pytest.raises(LimitError, match="buffers and images"):
         file.load(tmp_path)
+
+
+def test_what_blender_can_export_and_ogre_cannot_hold_is_said(file, tmp_path):
+    texture = file.texture(sampler=file.add("samplers", {"magFilter": 9728, "wrapS": 33071}))
+    file.material(pbrMetallicRoughness={"baseColorTexture": texture}, extras={"friction": 2})
+    file.attributes["_WIND"] = file.attributes["POSITION"]
+    file.add("meshes", {"name": "spare", "primitives": [file.primitive]})
+    said = messages(file.load(tmp_path).report)
+    for words in ("nearest texel", "way to wrap", "extras of 1 material (paint)", "(_WIND)", "1 mesh (spare)"):
+        assert words in said

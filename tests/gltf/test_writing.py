@@ -10,6 +10,7 @@ from hypothesis import given, strategies as st
 import ogretool
 from ogretool.core.errors import AssetError
 from ogretool.formats.images import image_info, read_image
+from ogretool.inspection.differences import compare
 from ogretool.model.element import Element
 from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE, REPLACE, Material, Pass, TextureUnit
 from ogretool.model.mesh import Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
@@ -312,3 +313,18 @@ def test_real_scenes_come_back_with_no_difference(cli, tmp_path, corpus):
         ogretool.convert(tmp_path / "middle.glb", tmp_path / "back.scene")
         result = cli("diff", source, tmp_path / "back.scene")
         assert result.exit_code == 0, result.stdout
+
+
+@pytest.mark.parametrize("own_sets", [0, 1])
+def test_uv_sets_that_are_made_up_for_a_texture_do_not_come_back(tmp_path, own_sets):
+    stone = Material("Stone", [Pass([TextureUnit(["a.png"], uv_set=1)])])
+    bundle = bundle_of(mesh=square(uvs=[CORNERS[:, :2]] * own_sets), materials=[stone], files={"a.png": picture()})
+    written = Written(bundle, tmp_path)
+    assert "TEXCOORD_1" in written.primitive["attributes"]
+    assert compare(bundle, ogretool.load(written.path)) == []
+
+
+def test_tangents_without_normals_are_a_loss(tmp_path):
+    mesh = square(normals=None)
+    mesh.submeshes[0].vertices.elements.append(VertexElement.of_floats(Semantic.TANGENT, CORNERS))
+    assert "tangents without normals" in messages(Written(bundle_of(mesh=mesh), tmp_path).result)

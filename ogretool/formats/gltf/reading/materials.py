@@ -22,7 +22,7 @@ from ogretool.model.uv_transform import UvTransform
 
 _DEFAULT_MATERIAL = "BaseWhite"
 _SUFFIXES = {b"\x89PNG": ".png", b"\xff\xd8": ".jpg", b"DDS ": ".dds"}
-_FILTERS_WITHOUT_MIPMAPS = (9728, 9729)
+_NEAREST, _LINEAR = 9728, 9729
 _SHINIEST = 128.0
 
 
@@ -87,6 +87,8 @@ class Materials:
         for kind, is_there in maps.items():
             if is_there:
                 self._document.losses.add("a fixed-function pass has no place for {}", f"{kind} map", label)
+        if item.members.get("extras"):
+            self._document.losses.add("the extras of {} are left out", "material", label)
 
     def _units(self, reference: Item) -> list[TextureUnit]:
         """The unit that draws a material's texture, or none."""
@@ -95,12 +97,16 @@ class Materials:
             return []
         sampler = self._document.follow(texture, "sampler", "samplers") if "sampler" in texture else Item({})
         across, down = (ADDRESS_MODES[sampler.choice(key, ADDRESS_MODES, REPEAT)] for key in ("wrapS", "wrapT"))
+        if across != down:
+            self._document.losses.add("one way to wrap stands in for the two of {}", "texture")
+        if sampler.integer("magFilter", 0) == _NEAREST:
+            self._document.losses.add("smooth filtering stands in for the nearest texel in {}", "texture")
         transform = reference.extension(TEXTURE_TRANSFORM)
         unit = TextureUnit(
             [self._image(self._document.follow(texture, "source", "images"))],
             uv_set=transform.integer("texCoord", reference.integer("texCoord", 0)),
             address_mode=down if across == "clamp" else across,
-            mipmaps=sampler.integer("minFilter", 0) not in _FILTERS_WITHOUT_MIPMAPS,
+            mipmaps=sampler.integer("minFilter", 0) not in (_NEAREST, _LINEAR),
         )
         if transform:
             scale, offset = transform.numbers("scale", (1.0, 1.0)), transform.numbers("offset", (0.0, 0.0))

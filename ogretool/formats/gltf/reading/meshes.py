@@ -1,5 +1,6 @@
 """glTF meshes as generated OGRE meshes, one for all the nodes that show it."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,8 @@ from ogretool.formats.gltf.vocabulary import GENERATOR, LINE_LOOP, NO_DIRECTION,
 from ogretool.model.arrays import Array, area_normals, unit_vectors
 from ogretool.model.mesh import MAX_UV_SETS, Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
 
+# Joints and weights are reported with their skin.
+_KNOWN_ATTRIBUTE = re.compile(r"POSITION|NORMAL|TANGENT|COLOR_[01]|TEXCOORD_[0-7]|(?:JOINTS|WEIGHTS)_\d+")
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -81,7 +84,7 @@ class Meshes:
         return name
 
     def _submesh(self, primitive: Item) -> SubMesh:
-        attributes, material = primitive.child("attributes"), self._materials.item_of(primitive)
+        attributes, material = _own_attributes(primitive), self._materials.item_of(primitive)
         key = (repr(sorted(attributes.members.items())), is_lit(material))
         if key not in self._vertices:
             self._vertices[key] = self._read_vertices(attributes, lit=is_lit(material))
@@ -117,10 +120,16 @@ class Meshes:
                 raise attributes.error(f"it has {len(values):,} elements, and POSITION has {len(positions):,}", key)
             return values
 
+        for key in attributes.members:
+            if not _KNOWN_ATTRIBUTE.fullmatch(key):
+                self._document.losses.add("a mesh has no place for {}", "vertex attribute", key[:80])
         colours, coloured = read("COLOR_0", 3, 4), "COLOR_0" in attributes
         if colours is not None and "COLOR_1" in attributes:
             if (colours == 1).all():  # Blender's way, and ours, to keep colours that no material uses
-                colours, coloured = read("COLOR_1", 3, 4), False
+                for key in attributes.members:
+            if not _KNOWN_ATTRIBUTE.fullmatch(key):
+                self._document.losses.add("a mesh has no place for {}", "vertex attribute", key[:80])
+        colours, coloured = read("COLOR_1", 3, 4), False
             else:
                 self._document.losses.add("only the first colours are kept of {}", "primitive")
         if colours is not None:
@@ -149,6 +158,12 @@ class Meshes:
             submesh.vertices = copies[vertices]
         _share_vertices(mesh)
         return self._add(item, mesh)
+
+
+def _own_attributes(primitive: Item) -> Item:
+    """Less the UV sets that our writer made up for a texture that asked for them."""
+    attributes, stand_ins = primitive.child("attributes"), set(primitive.extension(OURS).texts("stand_ins"))
+    return Item({key: value for key, value in attributes.members.items() if key not in stand_ins}, attributes.pointer)
 
 
 def _with_zeros(directions: Array | None) -> Array | None:

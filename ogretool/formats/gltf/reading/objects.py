@@ -28,6 +28,7 @@ class Objects:
         self._white = math.pi * (_BLENDER_LUMENS_PER_WATT if "Blender" in document.generator else 1)
         self._extras: dict[str, UserData] = {}
         self._extras_handed_out = 0
+        self._shown: set[str] = set()
 
     def attach(self, node: Node, item: Item, helpers: list[Item], shear: Array | None) -> None:
         """Give a node its user data and objects: its own, and those of the helper nodes that hold one each."""
@@ -47,6 +48,11 @@ class Objects:
                 found.append((kept.integer("order", 0), thing))
         node.objects += [thing for _, thing in sorted(found, key=lambda pair: pair[0])]
 
+    def note_unused_meshes(self) -> None:
+        for mesh in self._document.all("meshes"):
+            if mesh.pointer not in self._shown:
+                self._document.losses.add("only what the scene shows is read, which leaves out {}", "mesh", mesh.name())
+
     def _shared_extras(self, item: Item) -> UserData:
         """A copy of the extras of a mesh, light or camera, for one of the nodes that share it."""
         if item.pointer not in self._extras:
@@ -59,8 +65,10 @@ class Objects:
     def _entity(self, carrier: Item, kept: Item, shear: Array | None) -> Entity | Plane | None:
         holder = carrier if "mesh" in carrier else kept
         mesh = self._document.follow(holder, "mesh", "meshes") if "mesh" in holder else None
-        if mesh is not None and "plane" in kept:
-            return self._plane(kept.child("plane"), mesh)
+        if mesh is not None:
+            self._shown.add(mesh.pointer)
+            if "plane" in kept:
+                return self._plane(kept.child("plane"), mesh)
         if mesh is None and not kept.text("mesh_file"):
             return None
         entity = Entity(carrier.text("name"), kept.text("mesh_file"))

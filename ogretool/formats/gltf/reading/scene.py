@@ -73,6 +73,7 @@ class _Tree:
             helpers = {child: self._visit(child) for child in children if _role(self._items[child]) == "object"}
             self._objects.attach(node, item, list(helpers.values()), inner.shear)
             pending += [(child, node, inner, depth + 1) for child in reversed(children) if child not in helpers]
+        self._objects.note_unused_meshes()
         return placed
 
     def _visit(self, index: int) -> Item:

@@ -15,6 +15,7 @@ from ogretool.model.arrays import Array
 from ogretool.model.mesh import (
     LARGEST_SHORT_INDEX,
     LIST_OF,
+    MAX_UV_SETS,
     Mesh,
     Operation,
     Semantic,
@@ -96,6 +97,9 @@ class Meshes:
         stand_ins = {f"TEXCOORD_{number}": own["TEXCOORD_0"] for number in range(material.uv_sets)}
         attributes = stand_ins | own | self._colour_attributes(vertices, material)
         primitive = {"attributes": attributes, **topology, "material": material.index}
+        own_sets = sum(each.semantic == Semantic.UV for each in vertices.elements)
+        if made_up := [key for number in range(own_sets, MAX_UV_SETS) if (key := f"TEXCOORD_{number}") in attributes]:
+            self._builder.keep(primitive, {"stand_ins": made_up})
         if submesh.name is not None:
             self._builder.keep(primitive, {"name": submesh.name})
         if submesh.material != material_name:
@@ -160,6 +164,9 @@ def _parts_left_out(mesh: Mesh) -> list[str]:
         "levels of detail": mesh.lods,
         "poses and vertex animations": mesh.poses or mesh.animations,
         "further vertex colours": labels & {"specular", "diffuse1"},
+        "tangents without normals": any(
+            each.element(Semantic.TANGENT) and not each.element(Semantic.NORMAL) for each in vertex_sets
+        ),
         "binormals": "binormal" in labels,
         "third and fourth texture coordinates": max(uv_widths, default=0) > 2,
     }
