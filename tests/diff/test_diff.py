@@ -242,3 +242,9 @@ def test_a_manual_object_is_the_entity_that_it_becomes(tmp_path):
     ramp = ogretool.load(EXAMPLES / "ramp/ramp.scene")
     assert told(ramp, ogretool.load(ogretool.save(ramp, tmp_path / "b.bscene").output)) == []
     assert not ramp.generated.meshes
+
+
+def test_a_small_step_far_from_the_origin_and_a_change_to_a_tiny_scale_are_seen():
+    a = scene(Node("far", (8000.0, 0.0, 0.0)), Node("tiny", scale=(1e-4, 1e-4, 1e-4)))
+    b = scene(Node("far", (8000.0, 0.05, 0.0)), Node("tiny", scale=(1.5e-4, 1.5e-4, 1.5e-4)))
+    assert told(a, b) == [("moved", "node 'far'", ["position"]), ("changed", "node 'tiny'", ["scale"])]

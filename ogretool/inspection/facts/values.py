@@ -68,17 +68,31 @@ def is_same(key: str, first: Any, second: Any, tolerance: float) -> bool:
     if is_bulk(first) or is_bulk(second):
         return bulk_change(first, second, tolerance) is None
     if isinstance(first, tuple) and isinstance(second, tuple) and len(first) == len(second):
-        signs: tuple[int, ...] = (1,)
         if _is_rotation(key, first):
-            first, second, signs = normalised(first), normalised(second), (1, -1)
-        slack = tolerance * (1 + max(map(abs, first + second)) / 10)
-        return any(all(_is_near(a, sign * b, slack) for a, b in zip(first, second, strict=True)) for sign in signs)
+            first, second = normalised(first), normalised(second)
+            return _are_near(first, second, tolerance) or _are_near(first, tuple(-each for each in second), tolerance)
+        # A scale multiplies, so 0.0001 is far from 0.0002.
+        return _are_near(
+            first, second, tolerance * min(_size(first + second), 1) if key.endswith("scale") else tolerance
+        )
     if type(first) is not type(second) and "user_data" in key:
         return False
     if float in (type(first), type(second)) and {type(first), type(second)} <= {float, int}:
         size = max(abs(first), abs(second))
         return _is_near(first, second, tolerance * (size if key in _RATES else 1 + size / 10))
     return bool(first == second)
+
+
+def _size(numbers: tuple[float, ...]) -> float:
+    return max((abs(each) for each in numbers if math.isfinite(each)), default=0.0)
+
+
+def _are_near(first: tuple[float, ...], second: tuple[float, ...], tolerance: float) -> bool:
+    """Turning a vector leaves a little of the rounding of its largest part in the others."""
+    spill = _size(first + second) / 10
+    return all(
+        _is_near(a, b, tolerance * (1 + max(abs(a), abs(b), spill) / 10)) for a, b in zip(first, second, strict=True)
+    )
 
 
 def _is_near(first: float, second: float, slack: float) -> bool:
