@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from ogretool.converters.jobs import Job
-from tests.levels.building import level_bytes, room
+from tests.level_to_scene.game import picture
+from tests.levels.building import WALL, level_bytes, room
 from tests.outside import EXAMPLES
 
 SCENE = '<scene formatVersion="1.1"><nodes><node name="{}"/></nodes></scene>'
@@ -47,14 +48,8 @@ def test_a_glob_keeps_the_paths_below_its_fixed_part(batch):
 
 
 def test_a_game_folder_gives_each_map_in_effect_once(batch):
-    Path("game").mkdir()
-    for pak, maps in (
-        ("pak0", {"one": b"replaced", "two": level_bytes(room())}),
-        ("pak1", {"one": level_bytes(room())}),
-    ):
-        with zipfile.ZipFile(f"game/{pak}.pk3", "w") as archive:
-            for name, data in maps.items():
-                archive.writestr(f"maps/{name}.bsp", data)
+    _write_pak("pak0", {"maps/one.bsp": b"replaced", "maps/two.bsp": level_bytes(room())})
+    _write_pak("pak1", {"maps/one.bsp": level_bytes(room())})
     assert batch("game") == (0, {"one.bscene": "converted", "two.bscene": "converted"})
     assert batch("game/pak0.pk3") == (1, {"one.bscene": "failed", "two.bscene": "converted"})
     assert list(batch("game", "--map", "two")[1]) == ["two.bscene"]
@@ -134,9 +129,7 @@ def test_make_understands_the_depfile(cli, assets):
 
 
 def test_a_damaged_pk3_does_not_fail_the_maps_beside_it(batch, cli):
-    Path("game").mkdir()
-    with zipfile.ZipFile("game/good.pk3", "w") as archive:
-        archive.writestr("maps/one.bsp", level_bytes(room()))
+    _write_pak("good", {"maps/one.bsp": level_bytes(room())})
     Path("game/bad.pk3").write_bytes(b"PK\3\4 cut off")
     assert batch("game") == (1, {"bad.bscene": "failed", "one.bscene": "converted"})
     for source in ("game", "game/good.pk3"):
@@ -158,3 +151,24 @@ def test_map_picks_among_loose_levels_too(batch, name):
     for each in ("one", "two"):
         Path(f"game/maps/{each}.bsp").write_bytes(level_bytes(room()))
     assert batch("game", "--map", name) == (0, {"maps/two.bscene": "converted"})
+
+
+def _write_pak(name, files):
+    Path("game").mkdir(exist_ok=True)
+    with zipfile.ZipFile(f"game/{name}.pk3", "w") as archive:
+        for member, data in files.items():
+            archive.writestr(member, data)
+
+
+def test_the_maps_of_a_game_folder_get_the_games_newest_files(batch):
+    _write_pak("pak0", {"maps/one.bsp": level_bytes(room()), f"{WALL}.tga": picture((1, 1, 1))})
+    _write_pak("pak1", {f"{WALL}.tga": picture((2, 2, 2))})
+    assert batch("game")[0] == 0
+    assert Path("build/one_wall.tga").read_bytes() == picture((2, 2, 2))
+
+
+def test_update_notices_a_map_that_a_new_pk3_replaces(batch):
+    _write_pak("pak0", {"maps/one.bsp": level_bytes(room())})
+    assert [batch("game", "--update")[1]["one.bscene"] for _ in range(2)] == ["converted", "up-to-date"]
+    _write_pak("pak1", {"maps/one.bsp": level_bytes(room())})
+    assert batch("game", "--update")[1] == {"one.bscene": "converted"}

@@ -28,6 +28,7 @@ _PREFERRED: dict[Kind, tuple[tuple[Kind, ...], ...]] = {
 @dataclass(frozen=True, slots=True)
 class Task:
     input: Path
+    """A file; or for a map, its archive or game folder."""
     output: Path
     map: str | None = None
     folder: Path | None = None
@@ -83,7 +84,7 @@ class Planner:
 
     def _file_tasks(self, path: Path, relative: Path) -> Iterator[Task]:
         if is_archive(path):
-            yield from self._map_tasks([self.cache.archive(path)], relative)
+            yield from self._map_tasks(path, [self.cache.archive(path)], relative)
         else:
             yield Task(path, self._output(relative, stem_of(path.name)))
 
@@ -99,17 +100,17 @@ class Planner:
             ]
             for game in games if "level" in kinds else ():
                 own = [place for place in self.cache.game(game) if game in (place.path, place.path.parent)]
-                tasks += self._map_tasks(own, relative / game.relative_to(root))
+                tasks += self._map_tasks(game, own, relative / game.relative_to(root))
             if tasks:
                 yield from tasks
                 return
 
-    def _map_tasks(self, places: list[Place], relative: Path) -> Iterator[Task]:
+    def _map_tasks(self, source: Path, places: list[Place], relative: Path) -> Iterator[Task]:
         """The maps in effect that lie in archives. An archive that cannot be listed is a task, which fails alone."""
         yield from (Task(place.path, self._output(relative, place.path.stem)) for place in places if place.fault)
         for name, entry in maps_in(place for place in places if not place.fault).items():
             if isinstance(entry.place, Archive):
-                yield Task(entry.place.path, self._output(relative, PurePosixPath(entry.name).stem), name)
+                yield Task(source, self._output(relative, PurePosixPath(entry.name).stem), name)
 
     def _is_input(self, path: Path, root: Path) -> bool:
         """Earlier outputs are no inputs, unless they go to the very folder that is converted or one above it."""

@@ -54,7 +54,7 @@ class Runner:
         job = replace(self.job, resources=resources, options=replace(self.job.options, map=task.map))
         stamp = Stamp(job, task.input, task.output)
         if self.update and (task.map or task.input.is_file()):
-            earlier = stamp.earlier_result(open_source(task.input, task.map, resources, self.cache).resources)
+            earlier = stamp.earlier_result(open_source(task.input, task.map, resources, self.cache))
             if earlier:
                 return Outcome(task, "up-to-date", earlier.findings, earlier)
         bundle = job.load(task.input, report, stem_of(task.output.name), self.cache)

@@ -16,6 +16,7 @@ from ogretool.core.cache import cache_folder
 from ogretool.core.errors import OgretoolError
 from ogretool.core.findings import Finding
 from ogretool.formats.material_script import SCRIPT_SUFFIXES
+from ogretool.resources.inputs import Source
 from ogretool.resources.outputs import write_file
 from ogretool.resources.reads import Question, Reads, absolute
 from ogretool.resources.search import Resources
@@ -33,7 +34,7 @@ class Stamp:
             "recipe": self._recipe,
             "states": {str(absolute(path)): _state(path) for path in (*result.files_read, *result.files)},
             "look_ups": [[*asked, _answer(resources, *asked)] for asked in reads.look_ups],
-            "input": result.input,
+            "input": str(absolute(Path(result.input))),
             "format": result.format,
             "files": [str(path.relative_to(self._output.parent)) for path in result.files],
             "files_read": [str(path) for path in result.files_read],
@@ -43,18 +44,18 @@ class Stamp:
         with suppress(OgretoolError):  # with no cache to write to, the output is simply never up to date
             write_file(self._file, json.dumps(document).encode())
 
-    def earlier_result(self, resources: Resources) -> Conversion | None:
+    def earlier_result(self, source: Source) -> Conversion | None:
         """What the last conversion did, if doing it again would change nothing."""
         try:
             last: Any = json.loads(self._file.read_bytes())
             if (
-                last["recipe"] != self._recipe
+                (last["recipe"], last["input"]) != (self._recipe, str(absolute(Path(source.path))))
                 or any(_state(Path(path)) != state for path, state in last["states"].items())
-                or any(_answer(resources, question, name) != answer for question, name, answer in last["look_ups"])
+                or any(_answer(source.resources, *asked) != answer for *asked, answer in last["look_ups"])
             ):
                 return None
             return Conversion(
-                last["input"],
+                source.path,
                 self._output,
                 last["format"],
                 tuple(self._output.parent / name for name in last["files"]),
