@@ -30,6 +30,7 @@ def scene_summary(bundle: Bundle[Scene], limit: int | None = None) -> Data:
     scene = bundle.root
     kinds = Counter(type(thing) for node in scene.nodes() for thing in node.objects)
     meshes = _meshes(bundle)
+    warnings = [each for each in bundle.report.findings if each.severity != "note"]
     lists = {
         "meshes": meshes,
         "lights": [_object(light) | {"node": node.name} for node, light in scene.objects(model.Light)],
@@ -51,7 +52,8 @@ def scene_summary(bundle: Bundle[Scene], limit: int | None = None) -> Data:
         "resource_locations": scene.resource_locations,
         **{name: rows[:limit] for name, rows in lists.items()},
         "left_out": {name: len(rows) - len(rows[:limit]) for name, rows in lists.items()},
-        "findings": dict(Counter(each.rule for each in bundle.report.findings if each.severity != "note")),
+        "findings": dict(Counter(each.rule for each in warnings if not each.rule.startswith("convert/"))),
+        "losses": [each.message for each in warnings if each.rule.startswith("convert/")],
     }
 
 
@@ -110,9 +112,8 @@ def _details(thing: SceneObject) -> Data:
             return {"mesh": _mesh_name(thing), **_fields(thing, "material", "visible"), "submesh_materials": materials}
         case model.Light():
             cone = _degrees(thing.outer_angle) if thing.type == "spot" else None
-            return _fields(thing, "type", "diffuse", "power", "range", "cast_shadows", "visible") | {
-                "cone_degrees": cone
-            }
+            fields = _fields(thing, "type", "diffuse", "power", "range", "cast_shadows", "visible")
+            return fields | {"cone_degrees": cone}
         case model.Camera():
             return _fields(thing, "projection", "near", "far") | {"fov_degrees": _degrees(thing.fov_y)}
         case model.BillboardSet():

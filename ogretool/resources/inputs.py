@@ -86,7 +86,7 @@ def entry_source(entry: Entry, resources: Resources) -> Source:
 def open_source(
     path: Path, map_name: str | None = None, resources: Iterable[Path] = (), cache: PlaceCache | None = None
 ) -> Source:
-    """Open a file, or one map of an archive, a game folder or a `quake3settings.cfg`."""
+    """Open a file; one map of an archive, a game folder or a `quake3settings.cfg`; or an archive's only scene."""
     cache = cache or PlaceCache()
     if not path.exists():
         raise JobError("no such file or folder", path=str(path))
@@ -101,6 +101,8 @@ def open_source(
         return entry_source(_choose_map(cache.resources(game).places, map_name, path), cache.resources([*game, *given]))
     if is_archive(path):
         archive = cache.archive(path)
+        if not maps_in([archive]):
+            return entry_source(_only_scene(archive), cache.resources([archive, *given]))
         places = [archive, *cache.game(path.parent), *given]
         return entry_source(_choose_map([archive], map_name, path), cache.resources(places))
     data = read_file(path)
@@ -119,12 +121,21 @@ def places_of_level(path: Path, cache: PlaceCache) -> list[Place]:
     return places
 
 
+def _only_scene(archive: Place) -> Entry:
+    names = [name for name in archive.names if name.lower().endswith((".scene", ".bscene"))]
+    names = [name for name in names if not name.startswith("__MACOSX/")]  # the Finder's notes on each file
+    if not names:
+        raise AssetError("it holds no .bsp level and no scene", path=str(archive.path))
+    if len(names) > 1:
+        message = f"it holds {len(names):,} scenes ({examples(names)}); unpack the one that you mean"
+        raise JobError(message, path=str(archive.path))
+    return Entry(archive, names[0])
+
+
 def _choose_map(places: list[Place], wanted: str | None, path: Path) -> Entry:
     maps = maps_in(places)
     if not maps:
-        if path.is_dir():
-            raise JobError("this is a folder, and no game with a .bsp level; name a file in it", path=str(path))
-        raise AssetError("it holds no .bsp level", path=str(path))
+        raise JobError("this is a folder, and no game with a .bsp level; name a file in it", path=str(path))
     if wanted is None:
         if len(maps) > 1:
             message = f"it holds {counted(len(maps), 'map')} ({examples(maps)}); choose one with --map"

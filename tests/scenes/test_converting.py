@@ -216,3 +216,16 @@ def test_a_bundled_mesh_is_named_as_it_is_copied(tmp_path, name, bundled):
     scene, warnings = converted(tmp_path, source, "out/a.scene", bundle=True)
     assert [entity.mesh for _, entity in scene.objects(Entity)] == [bundled]
     assert ((tmp_path / "out" / bundled).exists(), "convert/outside-name" in warnings) == (True, False)
+
+
+def test_the_only_scene_of_a_zip_is_read_with_its_meshes(tmp_path):
+    archive = shutil.make_archive(tmp_path / "yard", "zip", EXAMPLES, "courtyard")
+    result = convert(archive, tmp_path / "out" / "a.scene", bundle=True)
+    assert "courtyard_crate.mesh" in [path.name for path in result.files]
+    assert [each.rule for each in result.findings if each.severity != "note"] == []
+
+
+def test_an_image_named_like_a_scene_is_called_binary(tmp_path):
+    shutil.copy(EXAMPLES / "courtyard" / "courtyard_sky.png", tmp_path / "a.scene")
+    with pytest.raises(AssetError, match="byte 0: this is not XML, but binary data"):
+        load(tmp_path / "a.scene")

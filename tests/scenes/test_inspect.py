@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from ogretool.converters.jobs import load, save
+from tests.outside import EXAMPLES
 from tests.scenes.helpers import DATA, OGREMAX, document, on_node, triangles
 
 COUNTS = {"nodes": 4, "entities": 1, "lights": 2, "cameras": 1, "billboard_sets": 1, "animations": 1, "unknown": 1}
@@ -78,3 +79,12 @@ def test_the_places_that_a_scene_names_are_searched_within_its_folder(tmp_path):
         True,
         False,
     ]
+
+
+def test_what_reading_loses_is_shown_since_validate_has_no_rule_for_it(tmp_path, cli):
+    assert cli("convert", EXAMPLES / "ramp" / "ramp.scene", tmp_path / "a.gltf").exit_code == 0
+    document = json.loads((tmp_path / "a.gltf").read_text())
+    next(node for node in document["nodes"] if "mesh" in node)["skin"] = 0
+    (tmp_path / "a.gltf").write_text(json.dumps(document))
+    shown = cli("inspect", tmp_path / "a.gltf").stdout
+    assert ("the skin of 1 node" in shown, "`ogretool validate`" in shown) == (True, False)

@@ -72,6 +72,7 @@ def _facts(data: Data) -> Iterator[tuple[str, object]]:
         "findings",
         found and f"{sum(found.values()):,} on reading ({examples(found)}); `ogretool validate` lists them",
     )
+    yield "not read", "; ".join(data["losses"])
 
 
 def _contents(counts: dict[str, int]) -> str:

@@ -9,6 +9,7 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.names import decode_name, encode_name
 
+_BINARY_WITHIN = 1024
 # An unassigned block whose characters are legal even in tag names.
 _FIRST_STAND_IN = 0xEFF00
 _STAND_INS = "\U000eff00-\U000effff"
@@ -65,6 +66,9 @@ class _Repair:
 
     def run(self) -> str:
         text = self.text
+        if "\0" in text[:_BINARY_WITHIN] and not text.lstrip().startswith("<"):
+            head = encode_name(text[:8])[:8]
+            raise AssetError(f"this is not XML, but binary data (it starts with {head!r})", offset=0)
         if odd := _UNDECODED.search(text):
             message = "the file is not UTF-8; its bytes are kept as they are, as OGRE keeps them"
             self.report.add("warning", "xml/legacy-encoding", message, line=text.count("\n", 0, odd.start()) + 1)
