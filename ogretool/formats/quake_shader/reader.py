@@ -1,17 +1,12 @@
-"""Quake 3 `.shader` scripts. A game has thousands of shaders, so a script is split first and parsed on demand."""
+"""One definition to a `Shader`."""
 
-import re
 from collections import deque
-from collections.abc import Callable, Iterable
-from dataclasses import astuple, dataclass
+from collections.abc import Callable
 
-from ogretool.core.errors import AssetError
-from ogretool.core.names import encode_name
-from ogretool.formats.text import decode_text
+from ogretool.formats.quake_shader.splitting import TOKEN, Definition
 from ogretool.model.level import quake_number
-from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE, OPAQUE
+from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE
 from ogretool.model.quake_shader import (
-    IDENTITY,
     LIGHTMAP,
     WHITE_IMAGE,
     FogParameters,
@@ -22,18 +17,13 @@ from ogretool.model.quake_shader import (
     Wave,
 )
 
-MOST_STAGES = 8
-_MOST_FRAMES = 8
+_MOST_STAGES = 8
+MOST_FRAMES = 8
 _MOST_UV_CHANGES = 4
 _DEFAULT_CLOUD_HEIGHT = 512.0
 
-_COMMENT = re.compile(r"/(?:/[^\n]*|\*.*?(?:\*/|\Z))", re.DOTALL)
-# A brace counts only as a word of its own. It leads the pattern so that the search can skip ahead to it.
-_BRACE = re.compile(r"[{}](?<![^\x00- ].)(?![^\x00- ])")
-_TOKEN = re.compile(r'"[^"\n]*"?|[^\x00- ]+')
-
 _NAMED_BLENDS = {"add": ADD, "filter": MODULATE, "blend": ALPHA_BLEND}
-_FACTORS = {
+FACTORS = {
     "gl_one": "one",
     "gl_zero": "zero",
     "gl_dst_color": "dest_colour",
@@ -51,60 +41,11 @@ _NO_BOX = ("-", "full", "half")  # the words are from before there were boxes, a
 _IGNORED_WORDS = ("nopicmip", "entitymergable")
 
 
-@dataclass(frozen=True, slots=True)
-class Definition:
-    """One shader's text from brace to brace, without comments."""
-
-    name: str
-    body: str
-    path: str | None
-    line: int
-
-    @property
-    def text(self) -> str:
-        """A script that defines this shader alone."""
-        name = f'"{self.name}"' if " " in self.name else self.name
-        return f"{name}\n{self.body}\n"
-
-
-def split_script(data: bytes, path: str | None = None) -> list[Definition]:
-    """A script's definitions. The engine discards a whole file for what raises `AssetError` here."""
-    # A script pasted from a web page has no-break spaces, and the engine takes those for spaces.
-    text = decode_text(data).partition("\0")[0].replace("\xa0", " ").replace("\udca0", " ")
-    text = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text)
-    definitions = []
-    depth = end = opened = 0
-    line = 1
-
-    def fault(message: str) -> AssetError:
-        rest = text[end:]
-        return AssetError(message, path=path, line=line + rest[: len(rest) - len(rest.lstrip())].count("\n"))
-
-    for brace in _BRACE.finditer(text):
-        if brace[0] == "{":
-            opened = opened if depth else brace.start()
-            depth += 1
-            continue
-        depth -= 1
-        if depth > 0:
-            continue
-        names = list(_TOKEN.finditer(text, end, opened)) if depth == 0 else []
-        if len(names) != 1:
-            raise fault("a shader's name and its opening brace are expected here")
-        name_line = line + text.count("\n", end, names[0].start())
-        definitions.append(Definition(names[0][0].strip('"'), text[opened : brace.end()], path, name_line))
-        line += text.count("\n", end, brace.end())
-        end = brace.end()
-    if _TOKEN.search(text, end):
-        raise fault("this shader has no closing brace" if depth else "this shader has no opening brace")
-    return definitions
-
-
 class _Words:
     """Tokens by line: a keyword's arguments end with its line."""
 
     def __init__(self, text: str) -> None:
-        self._lines = deque(deque(_TOKEN.findall(line)) for line in text.split("\n"))
+        self._lines = deque(deque(TOKEN.findall(line)) for line in text.split("\n"))
 
     def keyword(self) -> str:
         while self._lines and not self._lines[0]:
@@ -140,9 +81,9 @@ def parse_shader(definition: Definition) -> Shader:
             words.rest_of_line()
         elif keyword not in _IGNORED_WORDS:
             _apply_general(keyword, words, shader)
-    if len(shader.stages) > MOST_STAGES:
-        shader.fault = f"it has more than {MOST_STAGES} stages"
-    shader.stages = [stage for stage in shader.stages[:MOST_STAGES] if stage.images or stage.video]
+    if len(shader.stages) > _MOST_STAGES:
+        shader.fault = f"it has more than {_MOST_STAGES} stages"
+    shader.stages = [stage for stage in shader.stages[:_MOST_STAGES] if stage.images or stage.video]
     return shader
 
 
@@ -223,7 +164,7 @@ def _read_clamped_map(stage: Stage, words: _Words) -> None:
 
 def _read_frames(stage: Stage, words: _Words) -> None:
     (stage.frames_per_second,) = words.numbers(1)
-    stage.images = words.rest_of_line()[:_MOST_FRAMES]
+    stage.images = words.rest_of_line()[:MOST_FRAMES]
 
 
 def _read_blend(stage: Stage, words: _Words) -> None:
@@ -232,8 +173,8 @@ def _read_blend(stage: Stage, words: _Words) -> None:
         stage.blend = _NAMED_BLENDS[first]
     elif second := words.argument().lower():
         # The engine takes a factor that it does not know, or that is on the wrong side, as one.
-        source = "one" if first.endswith("src_color") else _FACTORS.get(first, "one")
-        stage.blend = (source, "one" if second.endswith("dst_color") else _FACTORS.get(second, "one"))
+        source = "one" if first.endswith("src_color") else FACTORS.get(first, "one")
+        stage.blend = (source, "one" if second.endswith("dst_color") else FACTORS.get(second, "one"))
 
 
 def _read_alpha_test(stage: Stage, words: _Words) -> None:
@@ -280,51 +221,3 @@ _LATER_STAGE_KEYWORDS = {
     **dict.fromkeys(("lightmap", "map32", "mapnocomp"), _read_map),
     "animmapnocomp": _read_frames,
 }
-
-
-def write_shaders(shaders: Iterable[Shader]) -> bytes:
-    """A script of these shaders' stages, surface parameters, culling, offset, sorting and sky."""
-    return encode_name("\n".join("\n".join(_shader_lines(shader)) + "\n" for shader in shaders))
-
-
-def _shader_lines(shader: Shader) -> list[str]:
-    lines = [f"surfaceparm {parameter}" for parameter in shader.surface_parameters]
-    optional = {
-        f"cull {shader.cull}": shader.cull != "front",
-        "polygonOffset": shader.polygon_offset,
-        "nomipmaps": not shader.mipmaps,
-        f"sort {shader.sort}": shader.sort,
-    }
-    lines += [line for line, wanted in optional.items() if wanted]
-    if shader.sky:
-        lines.append(f"skyParms {shader.sky.box or '-'} {shader.sky.cloud_height:g} -")
-    for stage in shader.stages:
-        lines += ["{", *(f"\t{line}" for line in _stage_lines(stage)), "}"]
-    return [shader.name, "{", *(f"\t{line}" for line in lines), "}"]
-
-
-def _stage_lines(stage: Stage) -> list[str]:
-    if len(stage.images) > 1:
-        source = f"animMap {stage.frames_per_second:g} {' '.join(stage.images[:_MOST_FRAMES])}"
-    else:
-        source = f"{'clampMap' if stage.clamp else 'map'} {stage.images[0]}"
-    factors = {ours: theirs.upper() for theirs, ours in _FACTORS.items()}
-    optional = {
-        f"blendFunc {factors[stage.blend[0]]} {factors[stage.blend[1]]}": stage.blend != OPAQUE,
-        f"alphaFunc {(stage.alpha_test or '').upper()}": stage.alpha_test,
-        "depthFunc equal": stage.depth_equal,
-        "depthWrite": stage.depth_write,
-        f"rgbGen {_setting_text(stage.colour)}": True,
-        f"alphaGen {_setting_text(stage.alpha)}": stage.alpha != IDENTITY,
-        f"tcGen {_setting_text(stage.uv_source or IDENTITY)}": stage.uv_source,
-    }
-    changes = [f"tcMod {_setting_text(change)}" for change in stage.uv_changes]
-    return [source, *(line for line, wanted in optional.items() if wanted), *changes]
-
-
-def _setting_text(setting: Setting) -> str:
-    shape, numbers = (setting.wave.shape, astuple(setting.wave)[1:]) if setting.wave else ("", setting.numbers)
-    words = [f"{number:.7g}" for number in numbers]
-    if setting.kind in ("const", "vector") and len(words) >= 3:
-        words = [f"( {' '.join(words[start : start + 3])} )" for start in range(0, len(words), 3)]
-    return " ".join(filter(None, [setting.kind, shape, *words]))

@@ -1,0 +1,57 @@
+"""Shaders to a script."""
+
+from collections.abc import Iterable
+from dataclasses import astuple
+
+from ogretool.core.names import encode_name
+from ogretool.formats.quake_shader.reader import FACTORS, MOST_FRAMES
+from ogretool.model.material import OPAQUE
+from ogretool.model.quake_shader import IDENTITY, Setting, Shader, Stage
+
+
+def write_shaders(shaders: Iterable[Shader]) -> bytes:
+    """A script of these shaders' stages, surface parameters, culling, offset, sorting and sky."""
+    return encode_name("\n".join("\n".join(_shader_lines(shader)) + "\n" for shader in shaders))
+
+
+def _shader_lines(shader: Shader) -> list[str]:
+    lines = [f"surfaceparm {parameter}" for parameter in shader.surface_parameters]
+    optional = {
+        f"cull {shader.cull}": shader.cull != "front",
+        "polygonOffset": shader.polygon_offset,
+        "nomipmaps": not shader.mipmaps,
+        f"sort {shader.sort}": shader.sort,
+    }
+    lines += [line for line, wanted in optional.items() if wanted]
+    if shader.sky:
+        lines.append(f"skyParms {shader.sky.box or '-'} {shader.sky.cloud_height:g} -")
+    for stage in shader.stages:
+        lines += ["{", *(f"\t{line}" for line in _stage_lines(stage)), "}"]
+    return [shader.name, "{", *(f"\t{line}" for line in lines), "}"]
+
+
+def _stage_lines(stage: Stage) -> list[str]:
+    if len(stage.images) > 1:
+        source = f"animMap {stage.frames_per_second:g} {' '.join(stage.images[:MOST_FRAMES])}"
+    else:
+        source = f"{'clampMap' if stage.clamp else 'map'} {stage.images[0]}"
+    factors = {ours: theirs.upper() for theirs, ours in FACTORS.items()}
+    optional = {
+        f"blendFunc {factors[stage.blend[0]]} {factors[stage.blend[1]]}": stage.blend != OPAQUE,
+        f"alphaFunc {(stage.alpha_test or '').upper()}": stage.alpha_test,
+        "depthFunc equal": stage.depth_equal,
+        "depthWrite": stage.depth_write,
+        f"rgbGen {_setting_text(stage.colour)}": True,
+        f"alphaGen {_setting_text(stage.alpha)}": stage.alpha != IDENTITY,
+        f"tcGen {_setting_text(stage.uv_source or IDENTITY)}": stage.uv_source,
+    }
+    changes = [f"tcMod {_setting_text(change)}" for change in stage.uv_changes]
+    return [source, *(line for line, wanted in optional.items() if wanted), *changes]
+
+
+def _setting_text(setting: Setting) -> str:
+    shape, numbers = (setting.wave.shape, astuple(setting.wave)[1:]) if setting.wave else ("", setting.numbers)
+    words = [f"{number:.7g}" for number in numbers]
+    if setting.kind in ("const", "vector") and len(words) >= 3:
+        words = [f"( {' '.join(words[start : start + 3])} )" for start in range(0, len(words), 3)]
+    return " ".join(filter(None, [setting.kind, shape, *words]))
