@@ -126,10 +126,7 @@ class Meshes:
         colours, coloured = read("COLOR_0", 3, 4), "COLOR_0" in attributes
         if colours is not None and "COLOR_1" in attributes:
             if (colours == 1).all():  # Blender's way, and ours, to keep colours that no material uses
-                for key in attributes.members:
-            if not _KNOWN_ATTRIBUTE.fullmatch(key):
-                self._document.losses.add("a mesh has no place for {}", "vertex attribute", key[:80])
-        colours, coloured = read("COLOR_1", 3, 4), False
+                colours, coloured = read("COLOR_1", 3, 4), False
             else:
                 self._document.losses.add("only the first colours are kept of {}", "primitive")
         if colours is not None:
