@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ogretool.formats.numbers import short_floats
-from ogretool.model.arrays import Array, scene_to_level_axes, transform_points
+from ogretool.model.arrays import Array, dot, scene_to_level_axes, transform_points
 from ogretool.model.level import Level
 from ogretool.model.level_figures import clusters_seen, drawn_triangles
 from ogretool.model.level_records import Contents, FaceType, Surface, flag_names
 from ogretool.model.material import OPAQUE
 from ogretool.model.quake_shader import Shader
 from ogretool.model.queries import LevelQueries, boxes_in_frustum
-from ogretool.model.queries.tree import dots
 from ogretool.model.transform import Vector
 from ogretool.resources.bundle import Bundle
 
@@ -125,7 +124,7 @@ def _faces_away(level: Level, faces: Array, shaders: list[Shader | None], eye: V
     records = level.faces[faces]
     sides = np.array([{"front": 1, "back": -1, "none": 0}[shader.cull] if shader else 1 for shader in shaders])
     with np.errstate(invalid="ignore"):
-        heights = dots(records["vectors"][:, 2], np.array(eye) - level.vertices["position"][records["first_vertex"]])
+        heights = dot(records["vectors"][:, 2], np.array(eye) - level.vertices["position"][records["first_vertex"]])
         away: Array = (records["type"] == FaceType.POLYGON) & (heights * sides[records["shader"]] < -_CULLING_SLACK)
     return away
 

@@ -90,3 +90,15 @@ def test_maps_mark_faults_and_keep_names_as_text(cli, write, tmp_path):
         assert ((0xD1, 0x24, 0x2F) in colours) == is_marked
     assert cli("render", write("name,east\n<b>&\x1b,\n"), tmp_path / "map.svg").exit_code == 0
     assert "<b>&\\x1b" in ElementTree.parse(tmp_path / "map.svg").getroot().itertext()
+
+
+@pytest.mark.parametrize(
+    ("key", "meant"),
+    [("Terrain.North", "north"), ("terrain.sout", "south"), ("terrain.lodmesh", "lod_mesh"), ("terrain.biome", None)],
+)
+def test_a_slip_for_a_key_is_reported(tmp_path, findings, key, meant):
+    ogretool.save(
+        ogretool.Scene(ogretool.Node(children=[ogretool.Node("a", user_data={key: "b"})])), tmp_path / "w.scene"
+    )
+    found = [(each["rule"], each["message"].rpartition(" ")[2]) for each in findings(tmp_path / "w.scene")]
+    assert found == ([("terrain/unknown-key", f"'terrain.{meant}'?")] if meant else [])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from ogretool.checks.assets import rules
-from ogretool.checks.assets.images import ImageFacts, examine_image, level_images
+from ogretool.checks.assets.images import ImageFacts, codec_needed, examine_image, level_images
 from ogretool.checks.assets.meshes import MeshFacts, lacking_uv_set, uv_findings
 from ogretool.checks.assets.references import reference_findings
 from ogretool.checks.assets.scripts import ScriptFaults
@@ -28,7 +28,6 @@ from ogretool.resources.search import Resources
 if TYPE_CHECKING:
     from ogretool.model.mesh import Mesh
 
-_NEEDING_CODEC = ("TIFF", "WEBP", "PCX")
 _SUFFIXES = {"mesh": (".mesh", ".mesh.xml"), "skeleton": (".skeleton",), "texture": IMAGE_SUFFIXES}
 
 
@@ -105,8 +104,8 @@ class Auditor:
         if budget is not None and max(facts.width, facts.height) > budget:
             message = f"{facts.width} x {facts.height} pixels is over the budget of {budget} a side"
             yield rules.TEXTURE_SIZE.found(message, path=entry.path)
-        if facts.format in _NEEDING_CODEC and decode:
-            yield rules.IMAGE_CODEC.found(f"this is a {facts.format} image, which needs FreeImage", path=entry.path)
+        if decode and (need := codec_needed(facts, entry.name)):
+            yield rules.IMAGE_CODEC.found(need, path=entry.path)
 
     def image_memory(self, entry: Entry) -> int:
         facts = self._image(entry, decode=False)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from ogretool.checks.targets import IMAGE_SUFFIXES
 from ogretool.core.errors import AssetError
 from ogretool.formats.registry import refuse_lfs_pointer
 from ogretool.resources.bundle import Bundle
@@ -13,6 +14,8 @@ from ogretool.resources.references import drawn_shaders
 
 # OGRE reads these and Pillow does not, so nothing can be said of them.
 _GPU_SUFFIXES = (".ktx", ".ktx2", ".pkm", ".astc", ".pvr", ".hdr", ".exr", ".pic")
+_OWN_DECODERS = (((".dds",), b"DDS ", "DDS"), ((".ktx", ".ktx2"), b"\xabKTX", "KTX"))
+_NEEDING_CODEC = ("TIFF", "WEBP", "PCX")
 _HEADER_FIRST = (".tga", ".jpg", ".jpeg", ".png")
 _HEAD_BYTES = 2048
 _DDS_HEADER = struct.Struct("<12xII8xI52x4sI20xI12x")
@@ -46,6 +49,8 @@ def examine_image(entry: Entry, *, decode: bool) -> ImageFacts:
 
 def _examine(data: bytes, path: str, decode: bool) -> ImageFacts:
     refuse_lfs_pointer(data, path)
+    if decode:
+        _check_for_ogre(data, path)
     if data.startswith(b"DDS "):
         return _examine_dds(data, path)
     if path.lower().endswith(_GPU_SUFFIXES):
@@ -56,6 +61,25 @@ def _examine(data: bytes, path: str, decode: bool) -> ImageFacts:
     if decode:
         read_image(data, path)
     return ImageFacts(info.format, info.width, info.height, info.width * info.height * 16 // 3)
+
+
+def _check_for_ogre(data: bytes, path: str) -> None:
+    """OGRE picks its decoder by the suffix, and is stricter than Pillow about the end of a PNG."""
+    for suffixes, signature, kind in _OWN_DECODERS:
+        if path.lower().endswith(suffixes) != data.startswith(signature):
+            sign = "content, but not by its name" if data.startswith(signature) else "name, but not by its content"
+            raise AssetError(f"this is a {kind} image by its {sign}", path=path, offset=0)
+    if data.startswith(b"\x89PNG") and data.rfind(b"IEND") < 0:
+        raise AssetError("the PNG image is cut off before its end", path=path, offset=len(data))
+
+
+def codec_needed(facts: ImageFacts, name: str) -> str | None:
+    """Why OGRE's usual codecs cannot read a sound image."""
+    if facts.format in _NEEDING_CODEC:
+        return f"this is a {facts.format} image, which needs FreeImage"
+    if not name.lower().endswith((*IMAGE_SUFFIXES, *_GPU_SUFFIXES, ".pgm", ".psd")):
+        return f"OGRE has no codec for the suffix of this {facts.format} image"
+    return None
 
 
 def _examine_dds(data: bytes, path: str) -> ImageFacts:

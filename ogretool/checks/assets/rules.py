@@ -196,7 +196,7 @@ UNREADABLE_IMAGE = _rule(
     "Export the image again.",
 )  # fmt: skip
 IMAGE_CODEC = _rule(
-    "image/needs-codec", "warning", "A texture is a TIFF, WebP or PCX image.",
+    "image/needs-codec", "warning", "A texture is a TIFF, WebP or PCX image, or has an unusual suffix.",
     "OGRE reads these only with its FreeImage codec, which most builds leave out.",
     "Save it as PNG, JPEG, TGA or DDS.",
 )  # fmt: skip

@@ -8,9 +8,9 @@ import numpy as np
 from ogretool.checks.level import rules
 from ogretool.checks.level.subject import Subject
 from ogretool.core.findings import Finding, counted
+from ogretool.model.arrays import dot
 from ogretool.model.level_records import FaceType
 from ogretool.model.quake_shader import LIGHTMAP
-from ogretool.model.queries.tree import dots
 
 _FAILS, _DIFFERS = rules.OGRE_PLUGIN_FAILS, rules.OGRE_PLUGIN_DIFFERS
 _START_ON_ITS_OWN_LINE = re.compile(rb'^[ \t]*"classname"[ \t]+"info_player_deathmatch"[ \t\r]*$', re.MULTILINE | re.I)
@@ -48,9 +48,7 @@ def check_faces(subject: Subject) -> Iterator[Finding]:
     is_flat = (faces["type"] != FaceType.PATCH) & (faces["vertex_count"] > 0)
     flat, heights = faces[is_flat], np.zeros(len(faces))
     with np.errstate(all="ignore"):
-        heights[is_flat] = dots(
-            flat["vectors"][:, 2], flat["origin"] - level.vertices["position"][flat["first_vertex"]]
-        )
+        heights[is_flat] = dot(flat["vectors"][:, 2], flat["origin"] - level.vertices["position"][flat["first_vertex"]])
     message = "the face's origin is {:.0f} units off its plane, so the plugin culls it wrongly"
     yield from subject.at_first(_DIFFERS, "faces", np.abs(heights) > _OFF_PLANE, message, np.abs(heights))
 

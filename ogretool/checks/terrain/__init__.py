@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ogretool.checks.rule import Check, CheckSettings
+from ogretool.checks.terrain.keys import check_keys
 from ogretool.checks.terrain.rules import RULES
 from ogretool.converters.terrain import holds_terrain
 from ogretool.core.findings import Finding
@@ -21,4 +22,4 @@ def check_terrain(bundle: Bundle[Any], settings: CheckSettings) -> Iterator[Find
             yield from map(survey.finding, survey.faults)
 
 
-CHECKS: dict[Kind, tuple[Check, ...]] = {"terrain": (check_terrain,), "scene": (check_terrain,)}
+CHECKS: dict[Kind, tuple[Check, ...]] = {"terrain": (check_terrain,), "scene": (check_keys, check_terrain)}

@@ -28,7 +28,7 @@ class NearNames:
         candidates = set(names) if len(names) <= _FEW_NAMES else self._alike(name.lower())
         candidates.update(names[other] for other in window_of(links, block, 2))
         candidates -= {names[other] for other in window_of(links, block, 1)}
-        return nearest_name(name, candidates)
+        return nearest_name(name.strip(), candidates)
 
     def _alike(self, name: str) -> set[str]:
         """A slip leaves the start or the end of a name intact."""

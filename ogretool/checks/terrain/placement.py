@@ -9,10 +9,9 @@ from ogretool.checks.terrain import rules
 from ogretool.checks.terrain.fault import Fault
 from ogretool.checks.terrain.grid import Grid
 from ogretool.core.findings import counted
-from ogretool.model.arrays import Array
+from ogretool.model.arrays import Array, lowest_connected
 from ogretool.model.compass import AXES, DIRECTIONS, EAST, NORTH, NORTHEAST, SOUTHEAST, opposite
 from ogretool.model.terrain import Terrain
-from ogretool.model.terrain.links import parts_of
 
 
 def point_text(point: Array) -> str:
@@ -39,7 +38,7 @@ def misplaced_blocks(terrain: Terrain, links: Array, grid: Grid) -> Iterator[Fau
     fitting = grid.fits(blocks, directions, others)
     if fitting.all():
         return
-    parts = parts_of(len(terrain), blocks[fitting], others[fitting])
+    parts = lowest_connected(len(terrain), blocks[fitting], others[fitting])
     sizes = np.bincount(parts)
     members = np.split(np.argsort(parts, kind="stable"), np.cumsum(sizes)[:-1])
     misfits = list(zip(*(each[~fitting].tolist() for each in (blocks, directions, others)), strict=True))

@@ -7,10 +7,10 @@ import numpy as np
 
 from ogretool.checks.terrain.fault import quoted
 from ogretool.core.findings import counted
-from ogretool.model.arrays import Array
+from ogretool.model.arrays import Array, lowest_connected
 from ogretool.model.compass import DIAGONAL, STRAIGHT
 from ogretool.model.terrain import Terrain
-from ogretool.model.terrain.links import pairs_of, parts_of, two_way, with_diagonals
+from ogretool.model.terrain.links import pairs_of, two_way, with_diagonals
 from ogretool.model.terrain.paging import left_behind, window_of
 
 Walk = tuple[int, ...]
@@ -60,7 +60,7 @@ class Play:
     @cached_property
     def _parts(self) -> tuple[Array, Array]:
         blocks, _, others = pairs_of(two_way(self._written))
-        parts = parts_of(len(self._names), blocks, others)
+        parts = lowest_connected(len(self._names), blocks, others)
         return parts, np.bincount(parts)
 
     def _listed(self, blocks: list[int]) -> str:

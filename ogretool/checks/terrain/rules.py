@@ -101,8 +101,16 @@ MISSING_PAGE = Rule(
     "That part of the ground is not created. Its seams are not checked.",
     "Correct the page's element, or give the folder of the pages with -r.",
 )
+UNKNOWN_KEY = Rule(
+    "terrain/unknown-key",
+    "warning",
+    "A node's user data is nearly, but not quite, one of the terrain's keys.",
+    "It is not read, so the block lacks that link or low-detail mesh.",
+    "Correct the spelling and the letter case.",
+)
 
 RULES = (
     UNKNOWN_NEIGHBOUR, DUPLICATE_BLOCK, SELF_LINK, ONE_WAY_LINK, CONFLICTING_LINK, UNREACHABLE, MISSING_LINK,
     MISPLACED_BLOCK, SEAM, RESOLUTION_MISMATCH, MISSING_MESH, MISSING_LOD_MESH, HEAVIER_LOD_MESH, MISSING_PAGE,
+    UNKNOWN_KEY,
 )  # fmt: skip

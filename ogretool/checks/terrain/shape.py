@@ -9,10 +9,10 @@ from ogretool.checks.terrain.fault import Fault, by_culprit, quoted
 from ogretool.core.errors import JobError
 from ogretool.core.findings import counted
 from ogretool.core.names import did_you_mean
-from ogretool.model.arrays import Array
+from ogretool.model.arrays import Array, lowest_connected
 from ogretool.model.compass import DIAGONAL, DIRECTIONS, NORTHEAST, SOUTHEAST, STRAIGHT, beside, opposite
 from ogretool.model.terrain import Terrain, as_stored
-from ogretool.model.terrain.links import WALL, corner_routes, pairs_of, parts_of
+from ogretool.model.terrain.links import WALL, corner_routes, pairs_of
 
 
 def narrow_wraps(terrain: Terrain, links: Array) -> Iterator[Fault]:
@@ -76,7 +76,7 @@ def islands(terrain: Terrain, links: Array, start: str | None, ignored: set[int]
     namers: dict[str, int] = {}
     joins = [(namers.setdefault(name, block), block) for (block, _), name in terrain.unknown.items()]
     firsts, seconds = np.array(joins, np.int64).reshape(-1, 2).T
-    parts = parts_of(len(terrain), np.concatenate([blocks, firsts]), np.concatenate([others, seconds]))
+    parts = lowest_connected(len(terrain), np.concatenate([blocks, firsts]), np.concatenate([others, seconds]))
     sizes = np.bincount(parts)
     roots = np.flatnonzero(sizes).tolist()
     groups = {root: terrain.slots[root].group if terrain.slots else "" for root in roots}

@@ -6,7 +6,7 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted
 from ogretool.core.limits import check_limit
 from ogretool.formats.bsp.header import BAD_LUMP, QUAKE_3, LevelFile, header_size
-from ogretool.model.arrays import Array, expand_ranges
+from ogretool.model.arrays import Array, expand_ranges, starts_of
 from ogretool.model.level import Level
 from ogretool.model.level_records import FaceType
 
@@ -137,7 +137,7 @@ def _check_triangles(level: Level, file: LevelFile) -> None:
     firsts, counts = level.faces["first_index"][numbers], level.faces["index_count"][numbers]
     # Read as unsigned, a negative index is a huge one.
     indices = level.indices[expand_ranges(firsts, counts)].view("<u4")
-    highest = np.maximum.reduceat(indices, np.cumsum(counts) - counts)
+    highest = np.maximum.reduceat(indices, starts_of(counts))
     vertex_counts = level.faces["vertex_count"][numbers]
     if (bad := _first(highest >= vertex_counts)) is not None:
         own = level.indices[firsts[bad] :][: counts[bad]]

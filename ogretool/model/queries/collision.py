@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ogretool.core.limits import check_limit
-from ogretool.model.arrays import Array, expand_ranges
+from ogretool.model.arrays import Array, dot, expand_ranges, starts_of
 from ogretool.model.level import Level
 from ogretool.model.level_records import FaceType
 from ogretool.model.queries import facets
-from ogretool.model.queries.tree import Tree, dots
+from ogretool.model.queries.tree import Tree
 
 TRACE = np.dtype(
     [
@@ -66,8 +66,8 @@ class Sweeps:
 
     def heights(self, sweeps: Array, normals: Array, distances: Array) -> tuple[Array, Array]:
         """How far in front of each plane the box's nearest corner starts and ends."""
-        before = dots(normals, self.starts[sweeps]) - distances - np.abs(normals) @ self.half_size
-        return before, before + dots(normals, self.moves[sweeps])
+        before = dot(normals, self.starts[sweeps]) - distances - np.abs(normals) @ self.half_size
+        return before, before + dot(normals, self.moves[sweeps])
 
     def record(self, sweeps: Array, fractions: Array, **columns: Array | int) -> None:
         """Keep the nearest hit of each sweep. Being stuck counts as nearer than any."""
@@ -116,7 +116,7 @@ class Collider:
             near = ((places >= boxes[:, 0] - GAP) & (places <= boxes[:, 1] + GAP)).all(axis=1)
             near &= self.brush_contents[brushes] != 0
             for some, own, rows, sides in self._sides(owners[near], brushes[near]):
-                in_front = dots(self.normals[sides], points[some[rows]]) > self.distances[sides]
+                in_front = dot(self.normals[sides], points[some[rows]]) > self.distances[sides]
                 inside = np.bincount(rows[in_front], minlength=len(some)) == 0
                 np.bitwise_or.at(contents, some[inside], self.brush_contents[own[inside]])
         return contents
@@ -193,7 +193,7 @@ class Collider:
         each = [self._facets_of(face) for face in numbers.tolist()]
         corners, counts = np.concatenate(each), np.array([len(own) for own in each])
         boxes = np.stack([corners.min(axis=1), corners.max(axis=1)], axis=1)
-        firsts, faces = np.cumsum(counts) - counts, numbers.repeat(counts)
+        firsts, faces = starts_of(counts), numbers.repeat(counts)
         for part in _batches(counts[slots] * 4):
             some, own = _spread(owners[part], firsts[slots[part]], counts[slots[part]])
             near = so_far.near(some, boxes[own], 1)

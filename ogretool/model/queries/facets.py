@@ -4,9 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from ogretool.model.arrays import Array, expand_ranges, unit_vectors
+from ogretool.model.arrays import Array, dot, expand_ranges, starts_of, unit_vectors
 from ogretool.model.level import Level
-from ogretool.model.queries.tree import dots
 
 SURFACE, BORDERS, BACK = 0, slice(1, 5), 23
 PLANES_PER_FACET = 24
@@ -31,8 +30,8 @@ def facets_of(controls: Array) -> Array:
     cells = np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=2).reshape(-1, 4, 3)
     first, second = cells[:, [0, 1, 2, 2]], cells[:, [2, 3, 0, 0]]
     first_normals, second_normals = _surface_normals(first), _surface_normals(second)
-    is_flat = np.abs(dots(first_normals, cells[:, 3] - cells[:, 0])) <= _SAME_POINT
-    is_flat &= dots(first_normals, second_normals) > 0
+    is_flat = np.abs(dot(first_normals, cells[:, 3] - cells[:, 0])) <= _SAME_POINT
+    is_flat &= dot(first_normals, second_normals) > 0
     halves = [first[~is_flat & first_normals.any(axis=1)], second[~is_flat & second_normals.any(axis=1)]]
     return np.concatenate([cells[is_flat], *halves])
 
@@ -42,7 +41,7 @@ def most_facets(level: Level, patches: Array) -> Array:
     records = level.faces[patches]
     counts = records["vertex_count"]
     points = level.vertices["position"][expand_ranges(records["first_vertex"], counts)].astype(np.float64)
-    firsts = np.cumsum(counts) - counts
+    firsts = starts_of(counts)
     diagonals = np.linalg.norm(np.maximum.reduceat(points, firsts) - np.minimum.reduceat(points, firsts), axis=1)
     # A span bulges by at most half the diagonal, and each halving leaves a quarter of the bulge.
     steps = 2 ** np.floor(np.log2(np.maximum(diagonals * 2 / _CURVE_ERROR, 1)) / 2)
@@ -83,10 +82,10 @@ def facet_planes(corners: Array) -> tuple[Array, Array]:
     borders = np.cross(surface, edges)
     bevels = np.cross(edges[:, :, None], _AXES)
     bevels = unit_vectors(bevels * (np.linalg.norm(bevels, axis=-1, keepdims=True) > 1e-4))
-    bevels *= np.sign(dots(bevels, borders[:, :, None]))[..., None]
+    bevels *= np.sign(dot(bevels, borders[:, :, None]))[..., None]
     axial = np.broadcast_to(np.concatenate([-_AXES, _AXES]), (len(corners), 6, 3))
     rim = np.concatenate([borders, axial, bevels.reshape(-1, 12, 3)], axis=1)
-    rim[np.abs(dots(rim, surface)) > 1 - 1e-8] = 0
+    rim[np.abs(dot(rim, surface)) > 1 - 1e-8] = 0
     normals = np.concatenate([surface, rim, -surface], axis=1)
     distances = np.einsum("fpd,fcd->fpc", normals, corners).max(axis=2)
     # A plane that the facet does not need has no normal, and holds all of space.

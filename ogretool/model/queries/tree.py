@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ogretool.model.arrays import Array
+from ogretool.model.arrays import Array, dot
 from ogretool.model.level import Level
 
 # Small enough for a batch of points to stay in the processor's cache.
@@ -91,8 +91,8 @@ class Tree:
         found_sweeps, found_leaves = [sweeps[:0]], [nodes[:0]]
         while len(sweeps):
             normals, reach = self.normals[nodes], reaches[nodes]
-            height = dots(normals, starts[sweeps]) - self.distances[nodes]
-            climb = dots(normals, moves[sweeps])
+            height = dot(normals, starts[sweeps]) - self.distances[nodes]
+            climb = dot(normals, moves[sweeps])
             # Rows for the front and the back child: each takes the stretch where `height + t * climb >= 0`.
             height, climb = np.stack([reach + height, reach - height]), np.stack([climb, -climb])
             crossing = -height / np.where(climb == 0, 1, climb)
@@ -105,8 +105,3 @@ class Tree:
             found_leaves.append(~nodes[arrived])
             sweeps, nodes, begins, ends = sweeps[goes], nodes[goes], begins[goes], ends[goes]
         return np.concatenate(found_sweeps), np.concatenate(found_leaves)
-
-
-def dots(first: Array, second: Array) -> Array:
-    products: Array = np.einsum("...i,...i->...", first, second)
-    return products

@@ -52,16 +52,3 @@ def pairs_of(links: Array, directions: Iterable[int] = range(8)) -> tuple[Array,
     chosen = np.array(list(directions))
     blocks, columns = np.nonzero(links[:, chosen] >= 0)
     return blocks, chosen[columns], links[blocks, chosen[columns]]
-
-
-def parts_of(count: int, firsts: Array, seconds: Array) -> Array:
-    """For each block, the lowest block that a chain of these pairs joins it to."""
-    labels = np.arange(count)
-    while len(firsts):
-        np.minimum.at(labels, np.maximum(firsts, seconds), np.minimum(firsts, seconds))
-        while not np.array_equal(jumped := labels[labels], labels):
-            labels = jumped
-        firsts, seconds = labels[firsts], labels[seconds]
-        apart = firsts != seconds
-        firsts, seconds = firsts[apart], seconds[apart]
-    return labels
