@@ -12,7 +12,7 @@ from ogretool.core.findings import counted, examples
 from ogretool.core.names import did_you_mean
 from ogretool.core.options import Options
 from ogretool.formats.context import Generated
-from ogretool.model.arrays import Array
+from ogretool.model.arrays import Array, starts_of
 from ogretool.model.mesh import LIST_OF, Mesh, Noun, Semantic, SubMesh, VertexData, VertexElement
 from ogretool.model.normals import vertex_normals
 from ogretool.model.scene import (
@@ -151,7 +151,7 @@ def _merged(parts: list[Part]) -> SubMesh:
         )
         if (tangents := joined([part.tangents for part in parts], (1, 0, 0, 1))) is not None:
             vertices.elements.append(VertexElement.of_floats(Semantic.TANGENT, tangents))
-    firsts = np.cumsum([0, *(len(part.positions) for part in parts[:-1])])
+    firsts = starts_of(np.array([len(part.positions) for part in parts]))
     primitives = np.concatenate([part.triangles + first for part, first in zip(parts, firsts, strict=True)])
     return SubMesh(parts[0].material, vertices, primitives.ravel(), LIST_OF[primitives.shape[1]])
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ogretool.model.arrays import Array, area_normals, expand_ranges
+from ogretool.model.arrays import Array, area_normals, expand_ranges, starts_of
 
 # Clipping ears takes quadratic time or worse, so its tests of a point are rationed.
 _STEPS_AT_FIRST = 5_000_000
@@ -24,13 +24,13 @@ class Triangulator:
     def triangles(self, points: Array, sizes: Array) -> Array:
         """Rows of numbers into `points`, the corners of each polygon in turn: n - 2 rows for n corners, in order."""
         counts = np.maximum(sizes.astype(np.int64) - 2, 0)
-        firsts = np.cumsum(sizes, dtype=np.int64) - sizes
+        firsts = starts_of(sizes)
         seconds = expand_ranges(firsts + 1, counts)
         triangles = np.stack([np.repeat(firsts, counts), seconds, seconds + 1], axis=1)
         if counts.max(initial=0) <= 1:
             return triangles
         self._steps_left += _STEPS_PER_CORNER * len(points)
-        rows = np.cumsum(counts) - counts
+        rows = starts_of(counts)
         for polygon, facing in _folded_fans(points[triangles], counts):
             first, row = firsts[polygon], rows[polygon]
             if ears := self._clip(_seen_from_the_front(points[first : first + sizes[polygon]], facing)):

@@ -83,6 +83,7 @@ def test_lines_points_and_objects_of_an_obj():
     assert [finding.message for finding in findings] == [
         "left out: 1 `curv` statement",
         "left out: 1 face of fewer than three corners",
+        "faces are grouped by material, so no submesh has the name of 1 object (wire)",
     ]
     again = decode(encode(mesh, "obj")[0], "obj")[0]
     assert [each.operation for each in again.submeshes] == [4, 2, 1]

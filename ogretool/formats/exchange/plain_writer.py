@@ -8,7 +8,7 @@ import trimesh
 from ogretool.core.errors import AssetError
 from ogretool.formats.context import WriteContext
 from ogretool.formats.exchange.losses import check_size, count_losses, report_losses
-from ogretool.model.arrays import Array
+from ogretool.model.arrays import Array, starts_of
 from ogretool.model.material import BUILT_IN_MATERIALS, Pass
 from ogretool.model.mesh import Mesh, Semantic, VertexData, flip_v
 from ogretool.model.normals import vertex_normals
@@ -57,7 +57,7 @@ def _is_plain(name: str, context: WriteContext) -> bool:
 
 def _as_trimesh(pieces: list[_Piece], *, with_attributes: bool) -> "trimesh.Trimesh":
     sets = [vertices for vertices, _ in pieces]
-    firsts = np.cumsum([0, *(vertices.count for vertices in sets[:-1])])
+    firsts = starts_of(np.array([vertices.count for vertices in sets]))
     surface = trimesh.Trimesh(
         np.concatenate([vertices.positions for vertices in sets]),
         np.concatenate([triangles + first for (_, triangles), first in zip(pieces, firsts, strict=True)]),

@@ -7,7 +7,7 @@ import numpy as np
 from ogretool.converters.flatten import Part
 from ogretool.core.limits import check_limit
 from ogretool.inspection.render.view import View
-from ogretool.model.arrays import Array, area_normals, transform_points, unit_vectors
+from ogretool.model.arrays import Array, area_normals, starts_of, transform_points, unit_vectors
 from ogretool.model.scene import BillboardSet, Node, Scene
 from ogretool.model.transform import Transform
 
@@ -50,7 +50,7 @@ class Triangles:
             joined([part.uvs[number if number < len(part.uvs) else 0] if part.uvs else None for part in parts], 2)
             for number in range(max([1, *(len(part.uvs) for part in parts)]))
         ]
-        firsts = np.cumsum(counts) - counts
+        firsts = starts_of(counts)
         pieces = (part.triangles + first for part, first in zip(parts, firsts, strict=True))
         corners = np.concatenate([np.empty((0, 3), np.intp), *pieces])
         owners = np.repeat(np.arange(len(parts)), [len(part.triangles) for part in parts])

@@ -1,15 +1,13 @@
 """Finds what each pixel shows, has a painter colour it from back to front, and smooths the edges."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ogretool.converters.rays import RayTracer
-from ogretool.core.parallel import core_count
+from ogretool.core.parallel import on_threads
 from ogretool.inspection.render.fragments import Fragments
 from ogretool.inspection.render.geometry import Triangles
 from ogretool.inspection.render.view import View
@@ -72,14 +70,7 @@ class Surfaces:
 
 def in_batches(work: Callable[[int, int], None], count: int, size: int = _BATCH) -> None:
     """Call `work(start, end)` over a range, on all cores: numpy and the tracer let other threads run."""
-    with ThreadPoolExecutor(min(core_count(), _MOST_THREADS)) as pool:
-        starts = range(0, count, size)
-        jobs = [pool.submit(copy_context().run, work, start, min(start + size, count)) for start in starts]
-        try:
-            for job in jobs:
-                job.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+    list(on_threads(lambda start: work(start, min(start + size, count)), range(0, count, size), _MOST_THREADS))
 
 
 def draw(triangles: Triangles, view: View, painter: Painter) -> Array:

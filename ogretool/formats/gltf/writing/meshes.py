@@ -11,7 +11,7 @@ from ogretool.formats.gltf.writing.builder import INDICES, VERTICES, Builder
 from ogretool.formats.gltf.writing.materials import Materials, WrittenMaterial
 from ogretool.formats.json_items import Json
 from ogretool.formats.registry import stem_of
-from ogretool.model.arrays import Array
+from ogretool.model.arrays import Array, dot
 from ogretool.model.mesh import (
     LARGEST_SHORT_INDEX,
     LIST_OF,
@@ -188,6 +188,6 @@ def _directions(values: Array) -> Array:
     """glTF allows only unit vectors. Those that are near enough keep their bits."""
     vectors = _finite(values).astype(np.float64)
     vectors[~vectors.any(axis=1)] = NO_DIRECTION
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    lengths = np.sqrt(dot(vectors, vectors))[:, None]
     result: Array = vectors / np.where(np.abs(lengths - 1) < _NEARLY_UNIT, 1, lengths)
     return result
