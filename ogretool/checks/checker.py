@@ -10,7 +10,8 @@ from ogretool.checks.assets.auditor import Auditor
 from ogretool.checks.assets.rules import MISSING_LOCATION, UNRELATED
 from ogretool.checks.catalogue import checks_for
 from ogretool.checks.config import Config
-from ogretool.checks.targets import Target, is_unrelated
+from ogretool.checks.roles import is_unrelated
+from ogretool.checks.targets import Target
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Finding, Report
 from ogretool.formats.registry import format_named, identify

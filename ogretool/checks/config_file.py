@@ -112,7 +112,7 @@ def with_settings(config: Config, settings: Mapping[str, object], folder: Path) 
             read: Any = _READERS[name.replace("_", "-")](value, folder)
             config = _with_value(config, name, read)
         except JobError as error:
-            error.where = key
+            error.where = name.replace("_", "-")
             raise
     return config
 

@@ -129,9 +129,7 @@ def _report(result: "Validation", form: str, output: Path | None, saved_form: st
     if click.get_current_context().meta.get("debug"):
         click.echo("".join(result.tracebacks), err=True, nl=False)
     if output and saved_form:
-        from ogretool.resources.outputs import write_file
-
-        write_file(output, render(saved_form, result, style).encode(), protect=map(Path, result.files))
+        _save(output, render(saved_form, result, style), result)
     if form == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         from ogretool.cli.reports.github import step_summary
 
@@ -143,6 +141,14 @@ def _report(result: "Validation", form: str, output: Path | None, saved_form: st
         click.echo(printed, nl=False, color=colour)
     except BrokenPipeError:  # `validate | head` must still fail
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _save(output: Path, report: str, result: "Validation") -> None:
+    from ogretool.resources.outputs import write_file
+
+    if output.is_file() and any(file.is_file() and file.samefile(output) for file in map(Path, result.files)):
+        raise JobError("this is one of the files checked; give the report another name", path=str(output))
+    write_file(output, report.encode())
 
 
 def _about_rules(name: str | None, form: str | None) -> str:

@@ -159,3 +159,10 @@ def test_code_hosts_get_paths_from_the_root_of_the_repository(cli, here, monkeyp
     monkeypatch.chdir(here / "game")
     assert "::error file=game/assets/a.scene," in cli("validate", "assets", "--format", "github").stdout
     assert '"uri": "game/assets/a.scene"' in cli("validate", "assets", "--format", "sarif").stdout
+
+
+def test_a_report_does_not_replace_an_asset(cli, faulty, here):
+    before = (here / "level.scene").read_bytes()
+    result = cli("validate", ".", "--format", "json", "--output", "level.scene")
+    assert (result.exit_code, (here / "level.scene").read_bytes()) == (2, before)
+    assert "another name" in result.stderr

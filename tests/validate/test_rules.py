@@ -327,3 +327,15 @@ def test_a_packed_image_with_a_long_header_is_measured(check):
     pk3 = zipped({"maps/room.bsp": level_bytes(room()), "textures/test/wall.jpg": commented})
     found = check({"a.pk3": pk3}, "a.pk3", select=["image", "budget"], budgets={"texture-size": 4})
     assert [each.rule for each in found] == ["budget/texture-size"]
+
+
+def test_only_an_image_is_suggested_for_a_texture(check):
+    (finding,) = check(script(textured(texture="smoke.png")) | {"smoke.particle": ""})
+    assert "did you mean" not in finding.message
+
+
+def test_a_link_that_leads_out_is_named_as_such(check, here):
+    write(here, {"art/a.png": image(), "assets/a.material": textured(texture="a.png")})
+    (here / "assets/a.png").symlink_to("../art/a.png")
+    (finding,) = check(paths="assets")
+    assert "is a link" in finding.message

@@ -13,7 +13,7 @@ from ogretool.checks.assets.references import reference_findings
 from ogretool.checks.assets.scripts import ScriptFaults
 from ogretool.checks.catalogue import checks_for
 from ogretool.checks.config import Budgets, Config
-from ogretool.checks.targets import IMAGE_SUFFIXES
+from ogretool.checks.roles import IMAGE_SUFFIXES
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
 from ogretool.model.material import Reference

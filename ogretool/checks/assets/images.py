@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ogretool.checks.targets import IMAGE_SUFFIXES
+from ogretool.checks.roles import IMAGE_SUFFIXES
 from ogretool.core.errors import AssetError
 from ogretool.formats.registry import refuse_lfs_pointer
 from ogretool.resources.bundle import Bundle
@@ -14,6 +14,8 @@ from ogretool.resources.references import drawn_shaders
 
 # OGRE reads these and Pillow does not, so nothing can be said of them.
 _GPU_SUFFIXES = (".ktx", ".ktx2", ".pkm", ".astc", ".pvr", ".hdr", ".exr", ".pic")
+_SUFFIXES_WITH_CODEC = (*IMAGE_SUFFIXES, *_GPU_SUFFIXES, ".pgm", ".psd")
+TEXTURE_SUFFIXES = (*_SUFFIXES_WITH_CODEC, ".tif", ".tiff", ".webp", ".pcx")
 _OWN_DECODERS = (((".dds",), b"DDS ", "DDS"), ((".ktx", ".ktx2"), b"\xabKTX", "KTX"))
 _NEEDING_CODEC = ("TIFF", "WEBP", "PCX")
 _HEADER_FIRST = (".tga", ".jpg", ".jpeg", ".png")
@@ -77,7 +79,7 @@ def codec_needed(facts: ImageFacts, name: str) -> str | None:
     """Why OGRE's usual codecs cannot read a sound image."""
     if facts.format in _NEEDING_CODEC:
         return f"this is a {facts.format} image, which needs FreeImage"
-    if not name.lower().endswith((*IMAGE_SUFFIXES, *_GPU_SUFFIXES, ".pgm", ".psd")):
+    if not name.lower().endswith(_SUFFIXES_WITH_CODEC):
         return f"OGRE has no codec for the suffix of this {facts.format} image"
     return None
 

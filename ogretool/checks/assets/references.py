@@ -1,11 +1,14 @@
 """What to say about a reference that OGRE could not follow."""
 
+import os
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from ogretool.checks.assets import rules
 from ogretool.checks.assets.hints import NameIndex, hint
+from ogretool.checks.assets.images import TEXTURE_SUFFIXES
 from ogretool.checks.rule import Rule
 from ogretool.core.findings import Finding
 from ogretool.model.material import DefinitionKind, Reference
@@ -23,8 +26,14 @@ _MISSING: dict[str, Rule] = {
     "script": rules.MISSING_IMPORT,
     "data": rules.MISSING_LEVEL_DATA,
 }
-_SUFFIXES = {"mesh": (".mesh",), "skeleton": (".skeleton",), "script": (".material", ".program", ".particle", ".os")}
-_NO_IMAGES = (".mesh", ".skeleton", ".material", ".scene", ".bscene", ".xml")
+_SUFFIXES = {
+    "mesh": (".mesh",),
+    "skeleton": (".skeleton",),
+    "script": (".material", ".program", ".particle", ".os"),
+    "texture": TEXTURE_SUFFIXES,
+    "cube-map": TEXTURE_SUFFIXES,
+}
+_KNOWN_SUFFIXES = (".scene", ".bscene", ".xml", *(suffix for each in _SUFFIXES.values() for suffix in each))
 _MOST_SCRIPTS = 4
 
 _indexes: WeakKeyDictionary[Place, dict[str, NameIndex]] = WeakKeyDictionary()
@@ -72,9 +81,16 @@ def _missing(reference: Reference, resources: Resources) -> tuple[Rule, str, str
     if rule is rules.MISSING_TEXTURE and "." not in name and f"'{name.lower()}." not in advice.lower():
         return rules.RUN_TIME_TEXTURE, "is no file, so the application has to make it", ""
     if not is_definition(kind):
+        if _is_link_to_elsewhere(name, reference, resources):
+            return rule, "is a link to a file outside the folders searched, which is not followed", ""
         return rule, "is missing", advice
     lost = _loss(kind, name, resources)
     return (rule, lost, "") if lost else (rule, "is not defined in any script", advice)
+
+
+def _is_link_to_elsewhere(name: str, reference: Reference, resources: Resources) -> bool:
+    folders = [Path(reference.path or "").parent, *(place.path for place in resources.places)]
+    return any(os.path.islink(folder / name) and os.path.isfile(folder / name) for folder in folders)  # noqa: PTH113, PTH114
 
 
 def _loss(kind: DefinitionKind, name: str, resources: Resources) -> str | None:
@@ -97,6 +113,6 @@ def _index(place: Place, reference: Reference, resources: Resources) -> NameInde
             names = (name.rpartition("/")[2] for name in place.names_in_reach())
             wanted = _SUFFIXES.get(kind)
             indexes[kind] = NameIndex(
-                name for name in names if name.lower().endswith(wanted or _NO_IMAGES) == (wanted is not None)
+                name for name in names if name.lower().endswith(wanted or _KNOWN_SUFFIXES) == (wanted is not None)
             )
     return indexes[kind]
