@@ -20,7 +20,9 @@ def said(bundle, rule):
 def test_a_node_becomes_an_entity_at_its_place_and_facing():
     node = marker((10, 20, 30), (-1, 0, 0), wait=0.1, count=3, notfree=True, classname="item_quad", origin="1 1 1")
     expected = {"classname": "item_quad", "wait": "0.1", "count": "3", "notfree": "1", "origin": "10 20 30"}
-    assert keys(compiled(thing(floor()), start(), node), "item_quad") == expected | {"angle": "180"}
+    bundle = compiled(thing(floor()), start(), node)
+    assert keys(bundle, "item_quad") == expected | {"angle": "180"}
+    assert "1 entity" in said(bundle, "convert/node-decides")
 
 
 def test_a_stated_angle_holds_while_the_node_is_unturned():
@@ -113,6 +115,21 @@ def test_a_scene_without_a_floor_still_gets_a_start():
     bundle = compiled(thing(quad((0, 0, 0), (2000, 0, 0), (2000, 0, 200), (0, 0, 200))))
     assert bundle.root.player_starts[0].vector("origin")[2] > 224
     assert "no floor" in said(bundle, "convert/no-player-start")
+
+
+def test_a_scene_on_its_side_is_told_of_the_up_axis_and_not_of_the_scale():
+    bundle = compiled(thing(quad((0, 0, 0), (1000, 0, 0), (1000, 0, 1000), (0, 0, 1000))))
+    assert "--up-axis z" in said(bundle, "convert/no-player-start")
+    assert not said(bundle, "convert/small-scene")
+
+
+def test_user_data_keys_may_be_in_any_letter_case():
+    bush = thing(box((0, 0, 0), (9, 9, 9)), Solid=False)
+    level = compiled(thing(floor()), bush, marker((99, 0, 40), ClassName="info_player_start")).root
+    assert ([entity.pairs[0] for entity in level.entities[1:]], len(level.brushes)) == (
+        [("classname", "info_player_start")],
+        1,
+    )
 
 
 @pytest.mark.parametrize(

@@ -11,62 +11,14 @@ import pytest
 import ogretool
 from ogretool.formats.images import read_image, write_image
 from ogretool.formats.level_data import read_level_data
-from ogretool.model import level_records as records
-from ogretool.model.level import PLAYER_BOX, LevelEntity
 from ogretool.model.level_records import Contents, FaceType, Surface
-from ogretool.model.queries import PLAYER_SOLID, LevelQueries
+from ogretool.model.queries import LevelQueries
 from ogretool.model.scene import Entity, Light, Node
 from ogretool.model.transform import about_axis
-from tests.level_to_scene.game import CRATE, convert, crate, node_named
-from tests.levels.building import START, WALL, Box, arch, room
+from tests.level_to_scene.game import CRATE, convert, crate
+from tests.levels.building import WALL, room
 from tests.outside import EXAMPLES
-
-DOOR = {"classname": "func_door", "model": "*1", "angle": "90"}
-MIST = "textures/test/mist"
-
-
-def original():
-    pool = Box((-200, -200, 0), (-100, -100, 32), "textures/test/water", Contents.WATER, drawn=False)
-    mist = Box((-256, 100, 0), (256, 256, 64), MIST, Contents.FOG, drawn=False)
-    slide = crate(surface_flags=Surface.SLICK)
-    level = room(pool, mist, slide, arch(110), entities=[START, DOOR], models=[[Box((-8, -40, 0), (8, 40, 96))]])
-    level.entities[1] = LevelEntity([("note", "first"), *START.items(), ("note", "second")])
-    level.fogs = np.array([(MIST.encode(), 7, 5)], records.FOG)
-    level.faces["fog"][3] = 0
-    level.lightmaps[1][:] = (200, 100, 7)
-    level.light_grid["ambient"] = (60, 20, 10)
-    return level
-
-
-class Trip:
-    def __init__(self, folder):
-        self.folder = folder / "out"
-        self.scene = convert(folder, original())[1]
-
-    def node(self, name):
-        return node_named(self.scene, name)
-
-    def compile(self):
-        """The level, and what was reported as stale."""
-        ogretool.save(self.scene.root, self.folder / "edited.bscene")
-        result = ogretool.convert(self.folder / "edited.bscene", self.folder / "back" / "a.bsp", vis="none")
-        stale = [finding.message for finding in result.findings if finding.rule == "convert/stale-level-data"]
-        return ogretool.load(result.output).root, " | ".join(stale)
-
-    def edit_mesh(self, name, edit):
-        mesh = ogretool.load(self.folder / name).root
-        edit(mesh)
-        ogretool.save(mesh, self.folder / name)
-
-
-@pytest.fixture
-def trip(tmp_path):
-    return Trip(tmp_path)
-
-
-def floor_under(level, x, y):
-    hit = LevelQueries(level).trace((x, y, 200), (x, y, -100), PLAYER_BOX, mask=PLAYER_SOLID)
-    return round(float(hit["point"][2]) - 24)
+from tests.round_trip.trips import MIST, floor_under, original
 
 
 def test_an_unedited_scene_gives_the_same_game(trip):
@@ -101,7 +53,7 @@ def test_a_moved_start_and_door_show_in_the_level(trip):
     assert (level.entities[1].get("origin"), level.entities[1].get("angle")) == ("-100 -50 40", "90")
     hit = LevelQueries(level).trace((100, 0, 50), (0, 0, 50), model=1)
     assert hit["point"][0] == pytest.approx(38, abs=0.2)
-    assert "func_door_2: it has moved" in stale
+    assert "func_door_2: moved" in stale
 
 
 @pytest.mark.parametrize("scale", [(1, 1, 1), (-1, 1, 1)])
@@ -151,7 +103,7 @@ def test_an_edited_mesh_is_drawn_as_it_now_is(trip):
     trip.edit_mesh("test_world.mesh", lambda mesh: mesh.submeshes.pop())
     level, stale = trip.compile()
     assert CRATE not in {level.shader_names[shader] for shader in level.faces["shader"]}
-    assert "worldspawn: its mesh has changed" in stale
+    assert "worldspawn: the mesh has changed" in stale
 
 
 def test_a_repainted_lightmap_is_used(trip):
@@ -177,7 +129,7 @@ def test_a_missing_file_is_reported_and_the_floor_still_holds(trip, name):
 
 def test_a_new_light_and_a_scaled_world_are_reported(trip):
     trip.scene.root.root.children.append(Node("lamp", objects=[Light("lamp")]))
-    assert "lamp: a new light changes nothing" in trip.compile()[1]
+    assert "lamp: a new or moved light changes nothing" in trip.compile()[1]
     trip.scene.root.root.scale = (2, 2, 2)
     level, stale = trip.compile()
     assert (floor_under(level, 128, 128), "light grid" in stale) == (128, True)

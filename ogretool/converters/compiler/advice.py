@@ -1,10 +1,9 @@
-"""What the compiler has to tell: a scene's scale, its losses, the engine's limits and the closing figures."""
+"""What the compiler has to tell: a scene's scale, its losses and the closing figures."""
 
 from collections import Counter
 
 import numpy as np
 
-from ogretool.converters.compiler.draft import Draft
 from ogretool.converters.compiler.gathering.geometry import Geometry
 from ogretool.converters.compiler.triangles import edge_lengths
 from ogretool.converters.flatten import MISSING_MESH
@@ -16,12 +15,6 @@ from ogretool.model.scene import BillboardSet, Camera, ParticleSystem, Scene, Un
 
 _PLAYER_HEIGHT = 56
 _UNITS_A_METRE = 32
-_MOST_MODELS = 254
-_MOST_ENTITIES = 950
-_MOST_SHADERS = 1024
-_NEVER_ALIVE = ("worldspawn", "light", "info_null", "misc_model", "func_group")
-_ENGINE_MEGABYTES = 128
-_MEGABYTES_FOR_THE_GAME = 32
 _LEFT_OUT = {
     Camera: "camera",
     BillboardSet: "billboard set",
@@ -40,19 +33,23 @@ def check_geometry(geometry: Geometry, is_carried: bool, report: Report) -> None
         report.add("note", "convert/degenerate", f"left out {dropped} without area")
 
 
-def check_scale(triangles: Array, scale: float, player_fits: bool, report: Report) -> None:
+def check_scale(triangles: Array, scale: float, is_cramped: bool, report: Report) -> None:
     """Warn of a scene that is in metres, or for any other reason too small for a player."""
     corners = triangles["corners"]
     width, depth, height = np.ptp(corners, axis=(0, 1))
     longest = max(width, depth, height)
     is_fine_grained = np.median(edge_lengths(corners).max(axis=1)) < _PLAYER_HEIGHT / 4
-    is_doll_house = longest < 1024 and (not player_fits or (is_fine_grained and 0 < height < _PLAYER_HEIGHT))
+    is_doll_house = longest < 1024 and (is_cramped or (is_fine_grained and 0 < height < _PLAYER_HEIGHT))
     if longest < _PLAYER_HEIGHT or (scale == 1 and (longest < 128 or is_doll_house)):
         remedy = f"if it is in metres, use --scale {_UNITS_A_METRE}"
         if scale != 1 or longest * _UNITS_A_METRE < _PLAYER_HEIGHT / 2:
-            remedy = f"--scale {float(f'{scale * 512 / longest:.1g}'):g} would make it about ten players across"
-        size = f"the scene is only {width:.3g} x {depth:.3g} units and {height:.3g} high"
+            remedy = f"--scale {_rough(scale * 512 / longest, 1)} would make it about ten players across"
+        size = f"the scene is only {_rough(width)} x {_rough(depth)} units and {_rough(height)} high"
         report.add("warning", "convert/small-scene", f"{size}, and a player is {_PLAYER_HEIGHT} tall; {remedy}")
+
+
+def _rough(value: float, digits: int = 3) -> str:
+    return f"{float(f'{value:.{digits}g}'):g}"
 
 
 def report_losses(scene: Scene, report: Report) -> None:
@@ -64,20 +61,7 @@ def report_losses(scene: Scene, report: Report) -> None:
             report.loss(f"a level cannot hold the scene's {counted(count, noun)}")
 
 
-def check_draft(draft: Draft, shader_count: int, new_entities: int) -> None:
-    """Refuse what the engine would, before the long stages. An earlier level's entities are known to load."""
-    alive = sum(entity.classname.lower() not in _NEVER_ALIVE for entity in draft.entities) if new_entities else 0
-    for found, allowed, what, remedy in (
-        (draft.model_count - 1, _MOST_MODELS - 1, "brush models", "join some doors or triggers, or make them world"),
-        (alive, _MOST_ENTITIES, "entities", "remove the classname from some nodes"),
-        (shader_count, _MOST_SHADERS, "materials", "let more objects share one"),
-    ):
-        if found > allowed:
-            raise AssetError(f"the level would have {found:,} {what}, and the engine holds {allowed:,}; {remedy}")
-
-
 def summarise(level: Level, report: Report) -> None:
-    _check_memory(level, report)
     figures = {
         "triangles": int(level.faces["index_count"].sum()) // 3,
         "faces": len(level.faces),
@@ -89,17 +73,3 @@ def summarise(level: Level, report: Report) -> None:
     # The dictionary is shared with other reports of the job, and its order is that of the summary.
     report.figures.clear()
     report.figures.update(figures)
-
-
-def _check_memory(level: Level, report: Report) -> None:
-    """ioquake3 keeps the file, its collision data and its drawing data in one block of fixed size."""
-    lumps = (level.planes, level.brushes, level.brush_sides, level.vertices, level.indices, level.faces)
-    in_file = sum(lump.nbytes for lump in (*lumps, *level.lightmaps, level.leaf_brushes, level.light_grid))
-    loaded = 60 * len(level.planes) + 16 * len(level.brush_sides) + 48 * len(level.brushes) + 48 * len(level.vertices)
-    needed = (in_file + loaded >> 20) + _MEGABYTES_FOR_THE_GAME
-    if needed > _ENGINE_MEGABYTES:
-        message = (
-            f"ioquake3 needs about {needed:,} MB for this level and takes {_ENGINE_MEGABYTES} by default; start it "
-            f"with +set com_hunkMegs {1 << needed.bit_length()}, or give detailed meshes the user data solid = false"
-        )
-        report.add("warning", "convert/engine-memory", message)

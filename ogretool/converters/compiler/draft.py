@@ -46,6 +46,8 @@ class Draft:
     shaders: dict[tuple[str, int, int], int] = field(default_factory=dict)
     fogs: list[tuple[str, int, int]] = field(default_factory=list)
     """Each fog's shader name, its brush as `add_brushes` numbered it, and the visible side of that brush."""
+    fog_boxes: list[Array] = field(default_factory=list)
+    """The least and greatest corner of each fog. The engine, too, knows a fog by its box."""
 
     faces: _Table = field(default_factory=lambda: _Table(FACE))
     face_models: _Table = field(default_factory=lambda: _Table(np.int32))

@@ -36,20 +36,29 @@ class Role:
         return Contents.SOLID if self.solid and not self.is_marker else 0
 
     def with_flags(self, data: UserData) -> "Role":
-        flags = {key: _is_true(data[key]) for key in COMPILER_KEYS if key in data}
+        flags = {key: _is_true(value) for key, value in flags_in(data).items()}
         return replace(self, solid=flags.get("solid", self.solid), clip=flags.get("clip", self.clip)) if flags else self
+
+
+def flags_in(data: UserData) -> UserData:
+    """The keys that steer the compiler. Like the game's own, they may be in any letter case."""
+    return {key.lower(): value for key, value in data.items() if key.lower() in COMPILER_KEYS}
 
 
 def entity_data(node: Node) -> UserData:
     """The node's user data if it is an entity, else nothing. Some exporters put it on the node's object."""
     for data in (node.user_data, *(subject.user_data for subject in node.objects)):
-        if str(data.get("classname", "")).strip():
+        if _class_in(data):
             return node.user_data | data
     return {}
 
 
 def classname_of(node: Node) -> str:
-    return str(entity_data(node).get("classname", "")).strip()
+    return _class_in(entity_data(node))
+
+
+def _class_in(data: UserData) -> str:
+    return next((str(value).strip() for key, value in reversed(data.items()) if key.lower() == "classname"), "")
 
 
 def needs_brushes(classname: str) -> bool:

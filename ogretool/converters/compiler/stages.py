@@ -8,8 +8,11 @@ from ogretool.converters.compiler import advice
 from ogretool.converters.compiler.assembly import assemble
 from ogretool.converters.compiler.brushes.collision import add_brushes
 from ogretool.converters.compiler.carried.restoring import restore
+from ogretool.converters.compiler.carried.source import STALE
 from ogretool.converters.compiler.draft import WORLD, Draft
-from ogretool.converters.compiler.entities.nodes import add_entities
+from ogretool.converters.compiler.engine_limits import check_draft, check_memory
+from ogretool.converters.compiler.entities.keys import KeyChanges
+from ogretool.converters.compiler.entities.nodes import add_entities, add_world_keys
 from ogretool.converters.compiler.entities.starts import add_start, lift_stuck_entities
 from ogretool.converters.compiler.entities.survey import Survey
 from ogretool.converters.compiler.faces.sky import make_room_for_sky, sky_shader, with_sky
@@ -17,7 +20,7 @@ from ogretool.converters.compiler.faces.surfaces import add_surfaces
 from ogretool.converters.compiler.gathering.artwork import Artwork
 from ogretool.converters.compiler.gathering.finishes import Finishes
 from ogretool.converters.compiler.gathering.geometry import gather
-from ogretool.converters.compiler.light.grid import usable_grid
+from ogretool.converters.compiler.light.grid import grid_fits
 from ogretool.converters.compiler.light.lamps import lamps_of
 from ogretool.converters.compiler.light.lightmaps import baked_lightmaps, even_lightmaps, no_lightmaps
 from ogretool.converters.compiler.light.sources import Sources, add_light_grid, sources_of
@@ -49,19 +52,26 @@ class _Compilation:
     def __init__(self, bundle: Bundle[Scene], options: Options) -> None:
         self._options, self._report = options, bundle.report
         self._draft = draft = Draft()
-        self._bundle = bundle = restore(bundle, draft)
+        changes = KeyChanges()
+        bundle, self._moved = restore(bundle, draft, changes)
+        self._bundle = bundle
         self._is_carried = bool(len(draft.faces) or len(draft.brushes))
-        draft.grid = usable_grid(draft.grid, draft.entities[0])
+        add_world_keys(draft, bundle.root, changes)
+        if draft.grid and not grid_fits(draft.grid, draft.entities[0]):
+            message = "the light grid does not fit the world's gridsize, so players and items are lit otherwise"
+            bundle.report.add("warning", STALE, message)
+            draft.grid = None
         self._lamps = lamps_of(bundle.root, bundle.report) if options.light == "bake" and not draft.grid else []
         self.artwork = Artwork(bundle, taken=[name for name, _, _ in draft.shaders])
         self._finishes = Finishes(bundle, self.artwork, evenly_lit=not (self._lamps or draft.grid))
         geometry = gather(bundle, self._finishes, draft)
         advice.check_geometry(geometry, self._is_carried, bundle.report)
         self._triangles = geometry.triangles
-        self._placed = add_entities(draft, bundle.root, geometry.models, bundle.report)
+        self._placed = add_entities(draft, bundle.root, geometry.models, changes, bundle.report)
+        changes.report_to(bundle.report)
         self._finishes.report_losses()
         advice.report_losses(bundle.root, bundle.report)
-        advice.check_draft(draft, len(self._finishes.made), len(self._placed.entities))
+        check_draft(draft, len(self._finishes.made), len(self._placed.entities))
 
     def run(self) -> Level:
         draft, report = self._draft, self._report
@@ -88,6 +98,7 @@ class _Compilation:
 
         level = add_tree(level, assembled.opaque_faces, assembled.structural_brushes, self._options.vis, report)
         level = with_sky(level, sky) if sky else level
+        check_memory(level, report)
         advice.summarise(level, report)
         return level
 
@@ -102,10 +113,10 @@ class _Compilation:
             add_surfaces(self._draft, lightmaps, finishes, self._placed.origins)
 
     def _place_players(self, level: Level, survey: Survey) -> None:
-        lift_stuck_entities(level, self._placed.entities, self._report)
-        player_fits = bool(level.player_starts) or add_start(level, survey, self._solid_corners(level), self._report)
+        lift_stuck_entities(level, self._placed.entities, self._moved, self._report)
+        is_cramped = not level.player_starts and add_start(level, survey, self._solid_corners(level), self._report)
         if not self._is_carried:
-            advice.check_scale(self._triangles, self._options.scale, player_fits, self._report)
+            advice.check_scale(self._triangles, self._options.scale, is_cramped, self._report)
 
     def _solid_corners(self, level: Level) -> Array:
         """The world's surfaces that stop a player. An earlier level has only brushes to say so."""

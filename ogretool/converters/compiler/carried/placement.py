@@ -11,7 +11,8 @@ from ogretool.model.arrays import (
     transform_normals,
     transform_points,
 )
-from ogretool.model.transform import NO_ROTATION, UNIT_SCALE, Transform
+from ogretool.model.level_data import CarriedNode
+from ogretool.model.transform import NO_ROTATION, UNIT_SCALE, Transform, Vector, z_up_to_y_up
 
 _UNCHANGED = 1e-6
 
@@ -40,3 +41,17 @@ class Placement:
         if self.only_moves:
             return normals
         return scene_to_level_axes(transform_normals(self.transform, level_to_scene_axes(np.nan_to_num(normals))))
+
+
+def follows(model: Transform, world: Transform | None, origin: Vector) -> bool:
+    """Whether a model that stood at `origin` has only moved along with the whole level."""
+    along = (world or Transform()).child(z_up_to_y_up(origin), NO_ROTATION, UNIT_SCALE)
+    return bool(np.allclose(np.concatenate(model), np.concatenate(along), atol=_UNCHANGED))
+
+
+def reach_of(node: CarriedNode, transform: Transform) -> float:
+    """About how far from the origin a node's brushes come to lie."""
+    axial = node.sides[(np.abs(node.sides["normal"]) == 1).any(axis=1) & np.isfinite(node.sides["distance"])]
+    with np.errstate(all="ignore"):
+        points = np.vstack([np.zeros(3), axial["normal"] * axial["distance"][:, None]])
+        return float(np.abs(Placement(transform).points(points)).max())

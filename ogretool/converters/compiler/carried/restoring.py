@@ -5,14 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.converters.compiler.carried.fog import Fogs
-from ogretool.converters.compiler.carried.placement import Placement
+from ogretool.converters.compiler.carried.entities import CarriedEntities
+from ogretool.converters.compiler.carried.fog import add_fogs
+from ogretool.converters.compiler.carried.placement import Placement, follows, reach_of
 from ogretool.converters.compiler.carried.solids import carried_solids
 from ogretool.converters.compiler.carried.source import Source, Staleness
 from ogretool.converters.compiler.carried.surfaces import Shown, shown_faces, unshown_faces
 from ogretool.converters.compiler.draft import WORLD, Draft
-from ogretool.converters.compiler.entities.keys import entity_of, keys_of, with_key, with_origin
+from ogretool.converters.compiler.engine_limits import check_within_world
+from ogretool.converters.compiler.entities.keys import KeyChanges, keys_of, with_origin
+from ogretool.converters.compiler.faces.fog import mark_fog
 from ogretool.converters.compiler.faces.records import FaceSet
+from ogretool.converters.compiler.roles import Role, flags_in
 from ogretool.formats.level_data import read_level_data
 from ogretool.model import level_data as keys
 from ogretool.model.arrays import Array
@@ -24,18 +28,25 @@ from ogretool.model.transform import ZERO, Transform, Vector, y_up_to_z_up
 from ogretool.resources.bundle import Bundle
 
 
-def restore(bundle: Bundle[Scene], draft: Draft) -> Bundle[Scene]:
-    """Add what the scene carries to the draft, and return the rest of the scene for the compiler's stages."""
+class Restored(NamedTuple):
+    rest: Bundle[Scene]
+    """What is left of the scene for the other stages."""
+    moved: list[LevelEntity]
+    """The earlier level's point entities that stand somewhere else now."""
+
+
+def restore(bundle: Bundle[Scene], draft: Draft, changes: KeyChanges) -> Restored:
+    """Add what the scene carries to the draft."""
     scene = bundle.root
     if not any(keys.DATA_KEY in node.user_data for node in scene.nodes()):
-        return bundle
-    restorer = _Restorer(bundle, draft)
+        return Restored(bundle, [])
+    restorer = _Restorer(bundle, draft, changes)
     with_geometry = _nodes_above_geometry(scene)
     rest = {id(node): restorer.take(node, world, id(node) in with_geometry) for node, world in scene.placed_nodes()}
     for node in rest.values():
         node.children = [rest[id(child)] for child in node.children]
     restorer.finish()
-    return bundle.with_root(replace(scene, root=rest[id(scene.root)], skies=[]), "scene")
+    return Restored(bundle.with_root(replace(scene, root=rest[id(scene.root)]), "scene"), restorer.entities.moved)
 
 
 def _nodes_above_geometry(scene: Scene) -> set[int]:
@@ -60,33 +71,28 @@ class _Faces(NamedTuple):
 
 
 class _Restorer:
-    def __init__(self, bundle: Bundle[Scene], draft: Draft) -> None:
+    def __init__(self, bundle: Bundle[Scene], draft: Draft, changes: KeyChanges) -> None:
         self._bundle = bundle
         self._draft = draft
         self._stale = Staleness()
-        self._fogs = Fogs(draft)
+        self.entities = CarriedEntities(draft, changes, self._stale)
         self._sources: dict[str, Source | None] = {}
         self._taken: set[tuple[str, str]] = set()
         self._faces: list[_Faces] = []
         self._added_lights: list[str] = []
-        self._has_world = False
+        self._world: Transform | None = None
 
     def take(self, node: Node, world: Transform, has_geometry: bool) -> Node:
         """Restore one node, and return a copy with what is left of it."""
         source, carried = self._carried(node)
-        classname = LevelEntity(keys_of(node)).classname
-        if classname.lower() != "light":
+        classname = LevelEntity(keys_of(node.user_data)).classname.lower()
+        if classname != "light":
             self._added_lights += [node.name for each in node.objects if isinstance(each, Light)]
         rest = replace(node, user_data={}, objects=list(node.objects))
+        is_point = classname not in ("", "worldspawn") and not has_geometry
         if source and carried and carried.kind != "entity":
             self._take_model(node, world, source, carried, rest)
-        elif classname and classname != "worldspawn" and not has_geometry:
-            entity = entity_of(node, world)
-            if entity.model is None:
-                self._draft.entities.append(LevelEntity([*(carried.shadowed_keys if carried else ()), *entity.pairs]))
-            else:
-                self._stale.note("its brush model is not in the level data, so the entity is left out", node.name)
-        else:
+        elif not (is_point and self.entities.take_point(node, world, carried.shadowed_keys if carried else [])):
             rest.user_data = node.user_data
         return rest
 
@@ -95,15 +101,22 @@ class _Restorer:
             if keep_their_fog:
                 faces.faces["fog"] = [owner.fog_numbers.get(fog, -1) for fog in faces.faces["fog"].tolist()]
             else:
-                self._fogs.mark(faces, np.array(origin))
+                mark_fog(faces, self._draft.fog_boxes, np.array(origin))
             self._draft.add_faces(faces, opaque=opaque, model=model)
+        self._note_what_has_no_effect()
+        self._stale.report_to(self._bundle.report)
+
+    def _note_what_has_no_effect(self) -> None:
         for file, source in self._sources.items():
             for name, carried in source.data.nodes.items() if source else ():
                 if (file, name) not in self._taken and carried.mesh_digest:
-                    self._stale.note("no longer in the scene, though the lightmaps may still show its shadow", name)
-        for name in self._added_lights if self._draft.grid else ():
-            self._stale.note("a new light changes nothing, because the level keeps its own baked light", name)
-        self._stale.report_to(self._bundle.report)
+                    self._stale.note("no longer in the scene, though a shadow may remain in the lightmaps", name)
+        for name in self._added_lights + self.entities.changed_lights if self._draft.grid else ():
+            self._stale.note("a new or moved light changes nothing, because the level keeps its baked light", name)
+        # The material of the level's own sky is named after its shader.
+        for sky in self._bundle.root.skies if self._world else ():
+            if not any(f"/{name.lower()}" in sky.material.lower() for name, _, _ in self._draft.shaders):
+                self._stale.note("a new sky changes nothing, because the level keeps its own", sky.material)
 
     def _carried(self, node: Node) -> tuple[Source | None, CarriedNode | None]:
         if keys.DATA_KEY not in node.user_data:
@@ -117,29 +130,32 @@ class _Restorer:
         if source is None:
             self._stale.note("this file is missing, so brushes, shaders and light are made anew from the meshes", file)
         elif key not in source.data.nodes:
-            self._stale.note(f"{file} has nothing for it, so it is compiled as an ordinary node", node.name)
+            self._stale.note(f"{file} has no such entry, so the meshes are compiled like any others", node.name)
         self._taken.add((file, key))
         return source, source.data.nodes.get(key) if source else None
 
     def _take_model(self, node: Node, world: Transform, source: Source, carried: CarriedNode, rest: Node) -> None:
-        stated = LevelEntity(keys_of(node))
+        stated = LevelEntity(keys_of(node.user_data))
         model = WORLD if carried.kind == "world" else self._draft.add_model()
         # A model that its entity places keeps its own coordinates, and so its pivot.
         has_origin = model != WORLD and bool(stated.get("origin"))
         origin = y_up_to_z_up(world.position) if has_origin else ZERO
         placement = Placement(world._replace(position=ZERO) if has_origin else world)
         pairs = with_origin(stated.pairs, origin) if has_origin else stated.pairs
-        has_moved = model != WORLD and (pairs is not stated.pairs or not placement.is_identity)
+        is_in_place = pairs is stated.pairs and placement.is_identity
+        if not is_in_place:
+            check_within_world(reach_of(carried, world), node.place)
+        has_moved = model != WORLD and not is_in_place
+        rest.user_data = flags_in(node.user_data)
+        if Role().with_flags(node.user_data) != Role():
+            self._stale.note("solid and clip hold only for added geometry; edit the collision mesh instead", node.name)
         if model == WORLD:
             self._take_world(node, source, [*carried.shadowed_keys, *pairs], placement)
         else:
-            rest.user_data = {keys.MODEL_KEY: model, keys.ORIGIN_KEY: " ".join(map(str, origin))}
-            if stated.classname:
-                self._draft.entities.append(
-                    LevelEntity(with_key([*carried.shadowed_keys, *pairs], "model", f"*{model}"))
-                )
-            if carried.mesh_digest and has_moved:
-                self._stale.note("it has moved, but keeps the light that was baked at its old place", node.name)
+            rest.user_data |= {keys.MODEL_KEY: model, keys.ORIGIN_KEY: " ".join(map(str, origin))}
+            self.entities.take_model(node, [*carried.shadowed_keys, *pairs], model)
+            if carried.mesh_digest and has_moved and not follows(world, self._world, stated.vector("origin")):
+                self._stale.note("moved, but still with the light that was baked at the old place", node.name)
 
         self._take_brushes(node, source, carried, placement, model)
         hidden, opaque = unshown_faces(source, carried, placement)
@@ -150,13 +166,14 @@ class _Restorer:
             self._faces.append(_Faces(faces, opaque, model, origin, source, each.carried is not None and not has_moved))
 
     def _take_world(self, node: Node, source: Source, pairs: list[tuple[str, str]], placement: Placement) -> None:
-        is_first, self._has_world = not self._has_world, True
+        is_first = self._world is None
         if is_first:
-            self._draft.entities[0] = LevelEntity(with_key(pairs, "classname", "worldspawn"))
+            self._world = placement.transform
+            self.entities.take_world(node, pairs)
         if is_first and placement.is_identity:
             self._draft.grid = source.data.light_grid if len(source.data.light_grid.points) else None
         else:
-            self._stale.note("its light grid does not fit its new place, so players there are lit otherwise", node.name)
+            self._stale.note("the light grid does not fit the new place, so players there are lit otherwise", node.name)
 
     def _take_brushes(self, node: Node, source: Source, carried: CarriedNode, placement: Placement, model: int) -> None:
         solids = carried_solids(source, carried, self._edited_hulls(node, carried), placement)
@@ -172,15 +189,15 @@ class _Restorer:
                 structural=[solid.structural and hides for solid in solids],
                 model=model,
             )
-        source.fog_numbers |= self._fogs.add(carried, solids, numbers, placement)
+        source.fog_numbers |= add_fogs(self._draft, carried, solids, numbers, placement)
 
     def _edited_hulls(self, node: Node, carried: CarriedNode) -> Mesh | None:
         name = node.user_data.get(keys.COLLISION_MESH_KEY)
         hulls = Mesh() if name is None else self._bundle.mesh(str(name))
         if hulls is None:
-            self._stale.note("its collision mesh is missing, so the brushes are those of the level data", node.name)
+            self._stale.note("the collision mesh is missing, so the brushes are those of the level data", node.name)
         elif shape_digest(hulls) != (carried.collision_digest or shape_digest(Mesh())):
-            self._stale.note("its collision mesh has changed, so brushes were dropped or made anew from it", node.name)
+            self._stale.note("the collision mesh has changed, so brushes were dropped or made anew from it", node.name)
             return hulls
         return None
 
@@ -205,7 +222,7 @@ class _Restorer:
             if new:
                 others.append(Entity(each.name, Mesh(new, mesh.shared_vertices)))
         if not self._shows_own_mesh(node, carried):
-            self._stale.note("its mesh has changed or gone, but its brushes and baked light have not", node.name)
+            self._stale.note("the mesh has changed or gone, but the brushes and baked light have not", node.name)
         return shown, others
 
     def _shows_own_mesh(self, node: Node, carried: CarriedNode) -> bool:

@@ -2,11 +2,12 @@
 
 import math
 
+from ogretool.core.findings import Report, counted, examples
 from ogretool.formats.numbers import format_float
 from ogretool.model.facing import angles_of_rotation, entity_angles, rotation_of_angles
 from ogretool.model.level import LevelEntity
 from ogretool.model.level_data import KEY_PREFIX
-from ogretool.model.scene import Node, UserValue
+from ogretool.model.scene import Node, UserData, UserValue
 from ogretool.model.transform import Transform, Vector, float32, normalised, y_up_to_z_up
 
 Pairs = list[tuple[str, str]]
@@ -15,13 +16,36 @@ _SAME_PLACE = 0.01
 _SAME_ROTATION = 1e-5
 
 
-def keys_of(node: Node) -> Pairs:
-    return [(_text(key), _text(value)) for key, value in node.user_data.items() if not key.startswith(KEY_PREFIX)]
+class KeyChanges:
+    """Notices where an entity does not have what its node's user data says."""
+
+    def __init__(self) -> None:
+        self._quoting: list[str] = []
+        self._overridden: list[str] = []
+
+    def compare(self, node: Node, data: UserData, entity: LevelEntity) -> None:
+        name, stated = node.name or entity.classname, LevelEntity(keys_of(data))
+        if any('"' in f"{key}{value}" for key, value in data.items()):
+            self._quoting.append(name)
+        if any(stated.get(key) not in ("", entity.get(key)) for key in ("origin", "angle", "angles")):
+            self._overridden.append(name)
+
+    def report_to(self, report: Report) -> None:
+        if names := self._quoting:
+            report.loss(f"wrote ' for \" in the keys of {counted(len(names), 'entity', 'entities')}: {examples(names)}")
+        if names := self._overridden:
+            entities = counted(len(names), "entity", "entities")
+            message = f"the node's place and facing replace the origin or angle key of {entities}: {examples(names)}"
+            report.add("note", "convert/node-decides", message)
 
 
-def entity_of(node: Node, world: Transform) -> LevelEntity:
+def keys_of(data: UserData) -> Pairs:
+    return [(_text(key), _text(value)) for key, value in data.items() if not key.startswith(KEY_PREFIX)]
+
+
+def entity_of(data: UserData, world: Transform) -> LevelEntity:
     """The node decides where the entity stands and faces. Keys that already say so keep their spelling."""
-    entity = LevelEntity(with_origin(keys_of(node), y_up_to_z_up(world.position)))
+    entity = LevelEntity(with_origin(keys_of(data), y_up_to_z_up(world.position)))
     stated, actual = rotation_of_angles(entity_angles(entity)), normalised(world.rotation)
     if min(math.dist(stated, actual), math.dist(stated, [-part for part in actual])) > _SAME_ROTATION:
         pitch, yaw, roll = angles_of_rotation(actual)

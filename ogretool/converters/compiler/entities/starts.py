@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _ITEM_CLASSES = ("item_", "weapon_", "ammo_", "holdable_", "team_ctf_redflag", "
 _TEAM_STARTS = ("team_ctf_redplayer", "team_ctf_blueplayer", "team_ctf_redspawn", "team_ctf_bluespawn")
 _SPAWN_LIFT = 9
 """The game puts a player this far above a start."""
+_BODIES = ((PLAYER_STARTS + _TEAM_STARTS, PLAYER_BOX, _SPAWN_LIFT), (_ITEM_CLASSES, _ITEM_BOX, 0))
 _LIFTS = np.array([0, 1, 2, 4, 8, 16, 25, 32, 40])
 _UP = np.array([0, 0, 1])
 _STEP = 18
@@ -56,20 +58,22 @@ def _trace(level: Level, starts: Array, ends: Array, box: tuple[Vector, Vector] 
     return LevelQueries(indexed).trace(starts, ends, box, mask=PLAYER_SOLID if box == PLAYER_BOX else Contents.SOLID)
 
 
-def lift_stuck_entities(level: Level, entities: list[LevelEntity], report: Report) -> None:
-    """A node on the floor marks where a player stands or an item lies, but the game wants their middle."""
-    players = [entity for entity in entities if entity.classname.lower() in PLAYER_STARTS + _TEAM_STARTS]
-    items = [entity for entity in entities if entity.classname.lower().startswith(_ITEM_CLASSES)]
+def lift_stuck_entities(level: Level, new: list[LevelEntity], moved: list[LevelEntity], report: Report) -> None:
+    """A new node on the floor marks where a player stands or an item lies, but the game wants their middle.
+
+    The node of an earlier level's entity is its middle already, so one that was `moved` stays where it was put.
+    """
     lifted: list[str] = []
     stuck: list[str] = []
-    for group, box, above in ((players, PLAYER_BOX, _SPAWN_LIFT), (items, _ITEM_BOX, 0)):
+    for (entities, lifts), (classes, box, above) in product(((new, _LIFTS), (moved, _LIFTS[:1])), _BODIES):
+        group = [entity for entity in entities if entity.classname.lower().startswith(classes)]
         origins = np.reshape([entity.vector("origin") for entity in group], (-1, 3))
         rows = np.flatnonzero(~_are_free(level, origins, np.array([above]), box)[:, 0])
-        for row, is_free in zip(rows, _are_free(level, origins[rows], _LIFTS, box), strict=True):
+        for row, is_free in zip(rows, _are_free(level, origins[rows], lifts, box), strict=True):
             if not is_free[0]:
                 (lifted if is_free.any() else stuck).append(f"{group[row].classname} at {_scene_place(origins[row])}")
                 x, y, z = origins[row].tolist()
-                group[row].pairs = with_origin(group[row].pairs, (x, y, z + int(_LIFTS[is_free.argmax()])))
+                group[row].pairs = with_origin(group[row].pairs, (x, y, z + int(lifts[is_free.argmax()])))
     if lifted:
         message = f"lifted {counted(len(lifted), 'entity', 'entities')} out of the floor: {examples(lifted)}"
         report.add("note", "convert/lifted-entity", message)
@@ -85,11 +89,12 @@ def _are_free(level: Level, origins: Array, lifts: Array, box: tuple[Vector, Vec
 
 
 def add_start(level: Level, survey: Survey, corners: Array, report: Report) -> bool:
-    """Give the level a player start on one of some triangles, and say whether any had room for a player."""
+    """Give the level a player start on one of some triangles, and say whether there are floors, all too cramped."""
     world = level.models[WORLD]
     middle = (world["min"] + world["max"]) / 2
     fronts = area_normals(corners)
-    places = _standing_places(level, corners[fronts[:, 2] > _WALKABLE * np.linalg.norm(fronts, axis=1)])
+    floors = corners[fronts[:, 2] > _WALKABLE * np.linalg.norm(fronts, axis=1)]
+    places = _standing_places(level, floors)
     if len(places):
         origin, yaw, is_indoors = _best_place(level, places, survey, middle)
         outcome = f"on a floor at {_scene_place(origin)}"
@@ -97,6 +102,8 @@ def add_start(level: Level, survey: Survey, corners: Array, report: Report) -> b
         origin, yaw, is_indoors = np.append(middle[:2], world["max"][2] + 1 - PLAYER_BOX[0][2]).round(), 0.0, False
         outcome = f"above the scene at {_scene_place(origin)}, as there is no floor where a player fits"
     advice = f"to choose, give a node the user data classname = {PLAYER_STARTS[0]}"
+    if not len(floors):
+        advice = "no solid triangle faces up (+Y): check which side is the front, or use --up-axis z"
     message = f"the scene has no player start, so one was put {outcome}; {advice}"
     report.add("note" if len(places) else "warning", "convert/no-player-start", message)
     report.figures["player_start"] = f"added {outcome}"
@@ -108,7 +115,7 @@ def add_start(level: Level, survey: Survey, corners: Array, report: Report) -> b
     if not is_indoors and pitch > _STEEP_VIEW:
         pairs.append(("angles", f"{min(pitch, 80):.0f} {yaw:.0f} 0"))
     level.entities.append(LevelEntity(pairs))
-    return bool(len(places))
+    return bool(len(floors) and not len(places))
 
 
 def _standing_places(level: Level, floors: Array) -> Array:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ogretool.converters.compiler.engine_limits import WORLD_EDGE
 from ogretool.converters.compiler.faces.records import triangle_faces
 from ogretool.converters.compiler.gathering.artwork import Artwork, tinted
-from ogretool.converters.compiler.gathering.geometry import WORLD_EDGE
 from ogretool.core.names import encode_name
 from ogretool.model.appearance import appearance_of
 from ogretool.model.arrays import Array, expand_ranges, starts_of

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ogretool.converters.compiler.draft import Draft
+from ogretool.converters.compiler.faces.fog import mark_fog
 from ogretool.converters.compiler.faces.records import triangle_faces
 from ogretool.converters.compiler.gathering.finishes import Finish
 from ogretool.converters.compiler.groups import connected, first_rows, halve, label_rows, maxima, minima
@@ -39,6 +40,7 @@ def add_surfaces(draft: Draft, lit: Lightmaps, finishes: Sequence[Finish], origi
     for model in np.unique(triangles["model"]):
         own = triangles["model"] == model
         made = triangle_faces(vertices, clockwise[own], shaders[triangles["finish"][own]], pages[own], -1, groups[own])
+        mark_fog(made, draft.fog_boxes, origins[model])
         draft.add_faces(made, opaque=np.isin(made.faces["shader"], blocking), model=model)
 
 

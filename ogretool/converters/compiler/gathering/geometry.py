@@ -1,24 +1,22 @@
 """A scene's geometry as one array of `TRIANGLE` records."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ogretool.converters.compiler.draft import WORLD, Draft
+from ogretool.converters.compiler.engine_limits import check_within_world
 from ogretool.converters.compiler.gathering.finishes import Finish, Finishes
 from ogretool.converters.compiler.roles import Role, roles_of
 from ogretool.converters.compiler.triangles import TRIANGLE
 from ogretool.converters.flatten import Part, instances, parts_of
-from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted
 from ogretool.model.arrays import Array, area_normals, dot, scene_to_level_axes, unit_vectors
 from ogretool.model.level_data import MODEL_KEY
 from ogretool.model.scene import Entity, Node, Scene
 from ogretool.resources.bundle import Bundle
 
-WORLD_EDGE = 131072
 _THINNEST = 1e-6
 _LARGEST_UV = 1e6
 _GRID_SQUARE = 64
@@ -139,12 +137,3 @@ def _project_grids(triangles: Array, finishes: Finishes) -> None:
     rows = np.flatnonzero(np.isin(triangles["finish"], numbers))
     others = (np.abs(triangles["front"][rows]).argmax(axis=1)[:, None, None] + np.array([1, 2])) % 3
     triangles["uvs"][rows] = np.take_along_axis(triangles["corners"][rows], others, axis=2) / _GRID_SQUARE
-
-
-def check_within_world(reach: float, what: str) -> None:
-    if not math.isfinite(reach):
-        raise AssetError(f"the position of {what} is not a finite number")
-    if reach >= WORLD_EDGE:
-        factor = 10.0 ** math.floor(math.log10(WORLD_EDGE / 2 / reach))
-        cause = f"{what} reaches {reach:,.7g} units from the origin, and a level ends at {WORLD_EDGE:,}"
-        raise AssetError(f"{cause}; move it closer, or multiply --scale by {factor:g}")

@@ -70,12 +70,12 @@ class Lattice:
         return result
 
 
-def usable_grid(carried: CarriedGrid | None, world: LevelEntity) -> CarriedGrid | None:
+def grid_fits(carried: CarriedGrid, world: LevelEntity) -> bool:
     """The engine drops a grid whose size is not the one that it expects."""
-    if carried is None or not all(abs(bound) < _FARTHEST for bound in (*carried.minimum, *carried.maximum)):
-        return None
+    if not all(abs(bound) < _FARTHEST for bound in (*carried.minimum, *carried.maximum)):
+        return False
     lattice = Lattice.of(world, carried.minimum, carried.maximum)
-    return carried if lattice.counts.min() > 0 and lattice.size == len(carried.points) else None
+    return bool(lattice.counts.min() > 0) and lattice.size == len(carried.points)
 
 
 def choose_cell(world: LevelEntity, minimum: Array, maximum: Array) -> None:

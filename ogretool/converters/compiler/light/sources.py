@@ -24,6 +24,7 @@ from ogretool.model.transform import BLACK
 
 EVEN_BRIGHTNESS = 0.8
 
+_EARLIER = "the earlier level"
 _OFF_THE_SURFACE = 8
 _LARGEST_FIXTURE = 256
 
@@ -65,12 +66,12 @@ def sources_of(
     grid = draft.grid
     carried = (grid.points, Lattice.of(draft.entities[0], grid.minimum, grid.maximum)) if grid else None
     found = {
-        "the earlier level": carried or draft.lightmaps,
+        _EARLIER: carried or draft.lightmaps,
         counted(len(lamps), "light"): lamps,
         "the materials' lightmaps": any(finish.lightmap is not None for finish in finishes),
     }
     names = [name for name, is_there in found.items() if is_there]
-    report.figures["light"] = "even"
+    report.figures["light"] = f"from {_EARLIER}, and even elsewhere" if found[_EARLIER] else "even"
     if options.light == "none":
         return None
     if not names:
