@@ -172,3 +172,9 @@ def test_update_notices_a_map_that_a_new_pk3_replaces(batch):
     assert [batch("game", "--update")[1]["one.bscene"] for _ in range(2)] == ["converted", "up-to-date"]
     _write_pak("pak1", {"maps/one.bsp": level_bytes(room())})
     assert batch("game", "--update")[1] == {"one.bscene": "converted"}
+
+
+def test_a_source_is_not_replaced_by_way_of_its_own_binary(cli, assets):
+    assert cli("convert", assets, "--out-dir", assets, "--to", "bscene").exit_code == 0
+    result = cli("convert", assets, "--out-dir", assets, "--to", "scene")
+    assert (result.exit_code, (assets / "a.scene").read_text()) == (2, SCENE.format("a"))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
+from ogretool.converters.batch.stamps import is_untouched_output
 from ogretool.core.errors import JobError
 from ogretool.core.findings import counted
 from ogretool.core.names import did_you_mean
@@ -134,7 +135,8 @@ def _without_earlier_outputs(tasks: list[Task]) -> list[Task]:
     """Converting a folder into itself a second time finds the first run's outputs beside their inputs."""
     in_place = {task for task in tasks if absolute(task.input) == absolute(task.output)}
     outputs = {task.output for task in tasks if task not in in_place}
-    return [task for task in tasks if task not in in_place or task.output not in outputs]
+    earlier = {task for task in in_place if task.output in outputs and is_untouched_output(task.output)}
+    return [task for task in tasks if task not in earlier]
 
 
 def _refuse_collisions(tasks: list[Task], *, force: bool) -> None:

@@ -25,7 +25,7 @@ from ogretool.resources.search import Resources
 class Stamp:
     def __init__(self, job: Job, source: Path, output: Path) -> None:
         self._output = output
-        self._file = cache_folder() / "stamps" / hashlib.sha256(bytes(absolute(output))).hexdigest()[:32]
+        self._file = _stamp_file(output)
         settings = replace(job, force=False, resources=tuple(map(absolute, job.resources)))
         self._recipe = f"{__version__} {absolute(source)} {settings!r}"
 
@@ -65,6 +65,18 @@ class Stamp:
             )
         except (OSError, ValueError, KeyError, TypeError):
             return None
+
+
+def is_untouched_output(path: Path) -> bool:
+    """Whether an earlier batch wrote this file, and nobody has changed it since."""
+    try:
+        return bool(json.loads(_stamp_file(path).read_bytes())["states"][str(absolute(path))] == _state(path))
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
+def _stamp_file(output: Path) -> Path:
+    return cache_folder() / "stamps" / hashlib.sha256(bytes(absolute(output))).hexdigest()[:32]
 
 
 def _state(path: Path) -> str:
