@@ -10,7 +10,16 @@ from ogretool.formats.numbers import format_float, parse_float
 from ogretool.model.compass import LINK_KEYS
 from ogretool.model.element import Element
 from ogretool.model.scene import Camera, Light, Node, ParticleSystem, Scene, SkyPlane, Target
-from ogretool.model.transform import NO_ROTATION, Quaternion, Transform, Vector, about_axis, float32, multiply
+from ogretool.model.transform import (
+    NO_ROTATION,
+    Quaternion,
+    Transform,
+    Vector,
+    about_axis,
+    float32,
+    multiply,
+    z_up_to_y_up,
+)
 from ogretool.resources.bundle import Bundle
 
 _Z_UP_TO_Y_UP = about_axis((1.0, 0.0, 0.0), -math.pi / 2)
@@ -103,10 +112,6 @@ def _scaled_metadata(extension: Element, factor: float) -> Element:
     return replace(extension, attributes=attributes | {"unitsPerMeter": units})
 
 
-def _upright(vector: Vector) -> Vector:
-    return (vector[0], vector[2], 0 - vector[1])
-
-
 def _turned(rotation: Quaternion) -> Quaternion:
     w, x, y, z = map(float32, multiply(_Z_UP_TO_Y_UP, rotation))
     return (w, x, y, z)
@@ -115,15 +120,15 @@ def _turned(rotation: Quaternion) -> Quaternion:
 def _stand_upright(scene: Scene) -> None:
     root = scene.root
     if Transform(rotation=root.rotation, scale=root.scale) == Transform():
-        _move_points(scene, _upright)
+        _move_points(scene, z_up_to_y_up)
         for node in root.children:
             node.rotation = _turned(node.rotation)
     else:
         root.rotation = _turned(root.rotation)
-    _move_offsets(scene, _upright)
+    _move_offsets(scene, z_up_to_y_up)
     for number, sky in enumerate(scene.skies):
         if isinstance(sky, SkyPlane):
-            scene.skies[number] = replace(sky, normal=_upright(sky.normal))
+            scene.skies[number] = replace(sky, normal=z_up_to_y_up(sky.normal))
         elif sky.rotation != NO_ROTATION:  # one that was never turned is Y up already
             scene.skies[number] = replace(sky, rotation=_turned(sky.rotation))
     if scene.extension and "upAxis" in scene.extension.attributes:

@@ -75,13 +75,8 @@ class GameFiles:
         shader = self.shader(name)
         return {image: self.image(image) for image in (shader.images if shader else [name])}
 
-    @property
-    def discarded_scripts(self) -> list[Finding]:
-        """Why the engine ignores some script files."""
-        return [finding for finding, _ in self._scripts.discarded]
-
     def discarded_with(self, names: Iterable[str]) -> list[Finding]:
-        """The same, for only the files that seem to define one of these shaders."""
+        """Why the engine ignores script files that seem to define one of these shaders."""
         wanted = {without_suffix(name).lower() for name in names}
         return [finding for finding, words in self._scripts.discarded if not wanted.isdisjoint(words)]
 

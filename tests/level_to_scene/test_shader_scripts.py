@@ -101,7 +101,7 @@ def test_a_later_pk3_replaces_a_file_but_not_a_name_in_another_file(tmp_path):
     cache = PlaceCache()
     game = cache.resources(cache.game(tmp_path)).game
     assert (game.shader("X.tga").sort, game.shader("y").sort, game.shader("z")) == ("2", "1", None)
-    assert [finding.path.rpartition("/")[2] for finding in game.discarded_scripts] == ["d.shader"]
+    assert [finding.path.rpartition("/")[2] for finding in game.discarded_with(["z"])] == ["d.shader"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ogretool.core.limits import check_limit
-from ogretool.model.arrays import Array, expand_ranges
+from ogretool.model.arrays import Array, expand_ranges, starts_of
 from ogretool.model.level import Level, record_name
 from ogretool.model.level_data import CARRIED_BRUSH, CARRIED_SIDE, CARRIED_VERTEX, CarriedFog, CarriedNode
 from ogretool.model.level_light import clipped_light
@@ -46,6 +46,6 @@ def carry_faces(node: CarriedNode, level: Level, faces: Array) -> None:
         check_limit("triangles", int(records[count].sum(dtype=np.int64)) // 3, "triangles")
     node.vertices = level.vertices[expand_ranges(records["first_vertex"], records["vertex_count"])]
     node.indices = level.indices[expand_ranges(records["first_index"], records["index_count"])]
-    records["first_vertex"] = np.cumsum(records["vertex_count"]) - records["vertex_count"]
-    records["first_index"] = np.cumsum(records["index_count"]) - records["index_count"]
+    records["first_vertex"] = starts_of(records["vertex_count"])
+    records["first_index"] = starts_of(records["index_count"])
     node.faces = records

@@ -7,7 +7,7 @@ from ogretool.model.facing import entity_angles, rotation_of_angles
 from ogretool.model.level import LevelEntity, quake_number
 from ogretool.model.level_data import KEY_PREFIX
 from ogretool.model.scene import Light, Node, UserData
-from ogretool.model.transform import FORWARD, Quaternion, Vector, float32, rotation_between
+from ogretool.model.transform import FORWARD, Quaternion, Vector, float32, rotation_between, z_up_to_y_up
 
 _DEFAULT_INTENSITY = 300.0
 # q3map2 gives a point light 7500 * intensity / distance ** 2, where 64 is shown as full brightness.
@@ -41,7 +41,8 @@ def node_name(entity: LevelEntity, number: int) -> str:
 
 
 def _scene_point(point: Vector) -> Vector:
-    return (float32(point[0]), float32(point[2]), float32(0 - point[1]))
+    x, y, z = map(float32, z_up_to_y_up(point))
+    return (x, y, z)
 
 
 def _rounded(rotation: Quaternion) -> Quaternion:
