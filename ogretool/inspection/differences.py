@@ -19,6 +19,7 @@ from ogretool.inspection.facts import parts_of
 from ogretool.inspection.facts.embedded import embedded_looks
 from ogretool.inspection.facts.fields import Facts, Part
 from ogretool.inspection.facts.values import DEFAULT_TOLERANCE, bulk_change, is_bulk, is_same, spelt
+from ogretool.model.scene_names import SceneNames, name_clashes
 from ogretool.resources.bundle import Bundle
 
 _OGRE_MESHES = frozenset(("mesh", "mesh-xml", None))
@@ -45,6 +46,8 @@ class Difference:
 def compare(a: Bundle[Any], b: Bundle[Any], tolerance: float = DEFAULT_TOLERANCE) -> list[Difference]:
     """Empty if the two mean the same."""
     a, b = _baked(a), _baked(b)
+    if a.format != b.format:
+        a, b = _uniquely_named(a), _uniquely_named(b)
     a, b = _as_kind_of(a, b), _as_kind_of(b, a)
     if a.kind != b.kind:
         return [Difference("changed", "the asset", (Change("kind", a.kind, b.kind, f"{a.kind} -> {b.kind}"),))]
@@ -65,6 +68,17 @@ def _baked(bundle: Bundle[Any]) -> Bundle[Any]:
         return bundle
     own = replace(bundle.generated, names=copy.deepcopy(bundle.generated.names), meshes=dict(bundle.generated.meshes))
     return bake_manual_objects(replace(bundle, generated=own, report=Report()), Options())
+
+
+def _uniquely_named(bundle: Bundle[Any]) -> Bundle[Any]:
+    """glTF lets names repeat or be absent, and OGRE's formats do not: give each the name that conversion would."""
+    if bundle.kind != "scene" or not name_clashes(bundle.root):
+        return bundle
+    scene = bundle.root.copy()
+    names = SceneNames(scene)
+    for clash in name_clashes(scene):
+        names.settle(clash)
+    return replace(bundle, root=scene)
 
 
 def _as_kind_of(bundle: Bundle[Any], other: Bundle[Any]) -> Bundle[Any]:

@@ -28,6 +28,7 @@ from ogretool.model.element import Element
 from ogretool.model.mesh import Operation
 from ogretool.resources.bundle import Bundle
 from sweeps import diff as sweep
+from tests.gltf.building import Foreign
 from tests.outside import EXAMPLES
 
 COURTYARD = EXAMPLES / "courtyard/courtyard.scene"
@@ -248,3 +249,11 @@ def test_a_small_step_far_from_the_origin_and_a_change_to_a_tiny_scale_are_seen(
     a = scene(Node("far", (8000.0, 0.0, 0.0)), Node("tiny", scale=(1e-4, 1e-4, 1e-4)))
     b = scene(Node("far", (8000.0, 0.05, 0.0)), Node("tiny", scale=(1.5e-4, 1.5e-4, 1.5e-4)))
     assert told(a, b) == [("moved", "node 'far'", ["position"]), ("changed", "node 'tiny'", ["scale"])]
+
+
+@pytest.mark.parametrize("name", ["out.scene", "out.bscene"])
+def test_a_gltf_whose_names_repeat_or_are_absent_equals_its_conversion(tmp_path, name):
+    file = Foreign()
+    file.node["children"] = [file.add("nodes", {"name": "thing", "mesh": 0}), file.add("nodes", {"mesh": 0})]
+    output = ogretool.convert(file.save(tmp_path), tmp_path / name).output
+    assert told(file.load(tmp_path), ogretool.load(output)) == []

@@ -50,7 +50,7 @@ class Triangles:
             joined([part.uvs[number if number < len(part.uvs) else 0] if part.uvs else None for part in parts], 2)
             for number in range(max([1, *(len(part.uvs) for part in parts)]))
         ]
-        firsts = starts_of(counts)
+        firsts = starts_of(np.array(counts))
         pieces = (part.triangles + first for part, first in zip(parts, firsts, strict=True))
         corners = np.concatenate([np.empty((0, 3), np.intp), *pieces])
         owners = np.repeat(np.arange(len(parts)), [len(part.triangles) for part in parts])
