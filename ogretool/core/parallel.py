@@ -1,6 +1,5 @@
 """Runs one function over many items at once: on threads, or in worker processes that may die."""
 
-import multiprocessing
 import os
 import signal
 import sys
@@ -8,10 +7,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import copy_context
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ogretool.core.limits import Limits, current_limits, use_limits
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -51,6 +52,8 @@ def run_each(
     if len(items) <= 1:
         yield from ((index, _attempt(work, item)) for index, item in enumerate(items))
         return
+    from multiprocessing.connection import wait
+
     waiting = deque(enumerate(items))
     workers = [_Worker(work) for _ in range(count)]
     try:
@@ -74,7 +77,7 @@ def _attempt(work: Callable[[Item], Result], item: Item) -> Result | WorkerFailu
         return WorkerFailure(f"internal error: {type(error).__name__}: {error}")
 
 
-def _serve(work: Callable[[Any], Any], pipe: Connection, parent_end: Connection, limits: Limits) -> None:
+def _serve(work: Callable[[Any], Any], pipe: "Connection", parent_end: "Connection", limits: Limits) -> None:
     parent_end.close()  # so that the pipe ends, and this worker with it, if the parent is killed
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwind, so that staged outputs are cleared away
@@ -93,6 +96,8 @@ class _Worker(Generic[Item, Result]):
         self._start()
 
     def _start(self) -> None:
+        import multiprocessing
+
         # Forking spares each worker the imports; elsewhere it is unsafe or absent.
         context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
         self.pipe, far_end = context.Pipe()

@@ -112,3 +112,18 @@ def test_only_a_new_sky_is_reported(tmp_path):
     assert (len(trip.scene.root.skies), trip.compile()[1]) == (1, "")
     trip.scene.root.skies = [SkyBox("Night")]
     assert "Night: a new sky" in trip.compile()[1]
+
+
+def test_a_surface_with_a_new_image_collides_as_before(trip):
+    before = len(trip.compile()[0].brushes)
+    script = trip.folder / "test.material"
+    script.write_text(script.read_text().replace("test_crate.tga", "test_wall.tga"))
+    assert len(trip.compile()[0].brushes) == before
+
+
+@pytest.mark.parametrize(("solid", "height"), [(True, 56), (False, 0)])
+def test_a_mesh_added_to_the_worlds_own_node_keeps_its_user_data(trip, solid, height):
+    entity = box()
+    entity.user_data["solid"] = solid
+    trip.node("worldspawn").objects.append(entity)
+    assert floor_under(trip.compile()[0], -20, -20) == height

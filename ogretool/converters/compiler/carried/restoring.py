@@ -7,10 +7,11 @@ import numpy as np
 
 from ogretool.converters.compiler.carried.entities import CarriedEntities
 from ogretool.converters.compiler.carried.fog import add_fogs
+from ogretool.converters.compiler.carried.meshes import edited_hulls, meshes_of
 from ogretool.converters.compiler.carried.placement import Placement, follows, reach_of
-from ogretool.converters.compiler.carried.solids import carried_solids
+from ogretool.converters.compiler.carried.solids import add_solids, carried_solids
 from ogretool.converters.compiler.carried.source import Source, Staleness
-from ogretool.converters.compiler.carried.surfaces import Shown, shown_faces, unshown_faces
+from ogretool.converters.compiler.carried.surfaces import shown_faces, unshown_faces
 from ogretool.converters.compiler.draft import WORLD, Draft
 from ogretool.converters.compiler.engine_limits import check_within_world
 from ogretool.converters.compiler.entities.keys import KeyChanges, keys_of, with_origin
@@ -21,9 +22,8 @@ from ogretool.formats.level_data import read_level_data
 from ogretool.model import level_data as keys
 from ogretool.model.arrays import Array
 from ogretool.model.level import LevelEntity
-from ogretool.model.level_data import CarriedMaterial, CarriedNode, images_of, shape_digest
-from ogretool.model.mesh import Mesh
-from ogretool.model.scene import Entity, Light, Node, Plane, Scene, SceneObject
+from ogretool.model.level_data import CarriedNode
+from ogretool.model.scene import Entity, Light, Node, Plane, Scene
 from ogretool.model.transform import ZERO, Transform, Vector, y_up_to_z_up
 from ogretool.resources.bundle import Bundle
 
@@ -157,11 +157,15 @@ class _Restorer:
             if carried.mesh_digest and has_moved and not follows(world, self._world, stated.vector("origin")):
                 self._stale.note("moved, but still with the light that was baked at the old place", node.name)
 
-        self._take_brushes(node, source, carried, placement, model)
+        meshes = meshes_of(node, carried, source, self._bundle)
+        rest.objects = meshes.others
+        solids = carried_solids(source, carried, edited_hulls(node, carried, source, self._bundle), placement)
+        # Once a wall may be gone from the mesh, the brush behind it must not hide anything.
+        numbers = add_solids(self._draft, solids, model, may_hide=meshes.is_intact)
+        source.fog_numbers |= add_fogs(self._draft, carried, solids, numbers, placement)
         hidden, opaque = unshown_faces(source, carried, placement)
         self._faces.append(_Faces(hidden, opaque, model, origin, source, not has_moved))
-        shown, rest.objects = self._split_objects(node, source, carried)
-        for each in shown:
+        for each in meshes.shown:
             faces, opaque = shown_faces(source, each, placement), source.blocks_sight(np.array(each.material.shader))
             self._faces.append(_Faces(faces, opaque, model, origin, source, each.carried is not None and not has_moved))
 
@@ -174,64 +178,3 @@ class _Restorer:
             self._draft.grid = source.data.light_grid if len(source.data.light_grid.points) else None
         else:
             self._stale.note("the light grid does not fit the new place, so players there are lit otherwise", node.name)
-
-    def _take_brushes(self, node: Node, source: Source, carried: CarriedNode, placement: Placement, model: int) -> None:
-        solids = carried_solids(source, carried, self._edited_hulls(node, carried), placement)
-        # Once a wall may be gone from the mesh, the brush behind it must not hide anything.
-        hides = self._shows_own_mesh(node, carried)
-        numbers = np.zeros(0, np.int64)
-        if solids:
-            numbers = self._draft.add_brushes(
-                np.concatenate([solid.planes for solid in solids]),
-                np.array([len(solid.planes) for solid in solids]),
-                shaders=[solid.shader for solid in solids],
-                side_shaders=np.concatenate([solid.side_shaders for solid in solids]),
-                structural=[solid.structural and hides for solid in solids],
-                model=model,
-            )
-        source.fog_numbers |= add_fogs(self._draft, carried, solids, numbers, placement)
-
-    def _edited_hulls(self, node: Node, carried: CarriedNode) -> Mesh | None:
-        name = node.user_data.get(keys.COLLISION_MESH_KEY)
-        hulls = Mesh() if name is None else self._bundle.mesh(str(name))
-        if hulls is None:
-            self._stale.note("the collision mesh is missing, so the brushes are those of the level data", node.name)
-        elif shape_digest(hulls) != (carried.collision_digest or shape_digest(Mesh())):
-            self._stale.note("the collision mesh has changed, so brushes were dropped or made anew from it", node.name)
-            return hulls
-        return None
-
-    def _split_objects(self, node: Node, source: Source, carried: CarriedNode) -> tuple[list[Shown], list[SceneObject]]:
-        """The submeshes that still have the level's materials, and objects for everything else."""
-        shown: list[Shown] = []
-        others: list[SceneObject] = []
-        for each in node.objects:
-            mesh = self._bundle.mesh(each.mesh) if isinstance(each, Entity) and each.visible else None
-            if mesh is None or not isinstance(each, Entity):
-                others.append(each)
-                continue
-            is_unchanged, first, new = shape_digest(mesh) == carried.mesh_digest, 0, []
-            for number, submesh in enumerate(mesh.submeshes):
-                name, count = each.material_of(number, submesh.material), mesh.vertices_of(submesh).count
-                if material := self._material(source, name):
-                    own = carried.mesh_vertices[first : first + count]
-                    shown.append(Shown(mesh, submesh, material, own if is_unchanged and len(own) == count else None))
-                else:
-                    new.append(replace(submesh, material=name))
-                first += count
-            if new:
-                others.append(Entity(each.name, Mesh(new, mesh.shared_vertices)))
-        if not self._shows_own_mesh(node, carried):
-            self._stale.note("the mesh has changed or gone, but the brushes and baked light have not", node.name)
-        return shown, others
-
-    def _shows_own_mesh(self, node: Node, carried: CarriedNode) -> bool:
-        meshes = (self._bundle.mesh(each.mesh) for each in node.objects if isinstance(each, Entity) and each.visible)
-        return carried.mesh_digest is None or any(mesh and shape_digest(mesh) == carried.mesh_digest for mesh in meshes)
-
-    def _material(self, source: Source, name: str) -> CarriedMaterial | None:
-        carried, now = source.data.materials.get(name), self._bundle.material(name)
-        if carried and now and images_of(now) != carried.images:
-            self._stale.note("this material has other images now, so it gets a new shader and new light", name)
-            return None
-        return carried

@@ -8,6 +8,7 @@ import numpy as np
 from ogretool.converters.compiler.brushes.hulls import solid_sides
 from ogretool.converters.compiler.carried.placement import Placement
 from ogretool.converters.compiler.carried.source import Source
+from ogretool.converters.compiler.draft import Draft
 from ogretool.model.arrays import Array, area_normals, dot, scene_to_level_axes, starts_of, unit_vectors
 from ogretool.model.brushes import convex_polygons
 from ogretool.model.level_data import CarriedNode
@@ -63,6 +64,20 @@ def carried_solids(source: Source, node: CarriedNode, hulls: Mesh | None, placem
         for solid, corners in zip(solids, _triangles_of(solids), strict=True)
     )
     return [solid for solid in placed if solid]
+
+
+def add_solids(draft: Draft, solids: list[Solid], model: int, *, may_hide: bool) -> Array:
+    """Returns the draft's number for each."""
+    if not solids:
+        return np.zeros(0, np.int64)
+    return draft.add_brushes(
+        np.concatenate([solid.planes for solid in solids]),
+        np.array([len(solid.planes) for solid in solids]),
+        shaders=[solid.shader for solid in solids],
+        side_shaders=np.concatenate([solid.side_shaders for solid in solids]),
+        structural=[solid.structural and may_hide for solid in solids],
+        model=model,
+    )
 
 
 def _triangles_of(solids: list[Solid]) -> list[Array]:
