@@ -116,7 +116,7 @@ class _Reader:
             self._other(block, scope)
             return Definition(kind, block.name, list(self._references.values()), path, line)
         if block.name in BUILT_IN_MATERIALS:
-            message = f"material '{block.name}' is already defined by OGRE itself"
+            message = "OGRE itself defines a material of this name"
             self._say("error", "script/duplicate-name", message, block.origin, block.name)
         passes = self._passes(block, scope)
         material = Material(block.name, passes, list(self._references.values()), path, line)
