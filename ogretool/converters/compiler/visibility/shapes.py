@@ -52,33 +52,21 @@ def world_shapes(level: Level, opaque_faces: Array, structural_brushes: Array) -
     triangles = level.vertices["position"][indices[:, ::-1]].astype(np.float64)
     # Polygons are slow to make, and only the sides that block sight need them.
     sides = brush_polygons(level, brushes[structural_brushes[brushes] | (level.brushes["side_count"][brushes] < 6)])
-
     patches = faces[types == FaceType.PATCH]
-    others = np.setdiff1d(faces, np.concatenate([owners, patches]))
-    runs = [
-        *(_patch_cells(level, patch) for patch in patches),
-        (level.faces["origin"][others], np.ones(len(others), np.int64), others),
-        _brush_corners(level, brushes, sides),
-    ]
-    points, counts, items = (np.concatenate(column) for column in zip(*runs, strict=True))
-    hulls = Hulls(np.nan_to_num(points).astype(np.float64), np.cumsum(counts), items.astype(np.int64))
+    hulls = _hulls(level, patches, np.setdiff1d(faces, np.concatenate([owners, patches])), brushes, sides)
 
     corners = np.concatenate([triangles.reshape(-1, 3), hulls.points])
-    groups = np.concatenate([np.repeat(owners, 3), np.repeat(items, counts)])
-    boxes = boxes_round(corners, corners, groups, len(level.faces) + len(level.brushes))
+    groups = np.concatenate([np.repeat(owners, 3), np.repeat(hulls.items, np.diff(hulls.ends, prepend=0))])
     fans, polygons = sides.triangles()
-    costs = np.bincount(owners, minlength=len(boxes))
-    drawn = patches[level.shaders["surface_flags"][level.faces["shader"][patches]] & int(Surface.NODRAW) == 0]
-    costs[drawn] = 2 * (level.faces["patch_size"][drawn] - 1).prod(axis=1)
     return Shapes(
         triangles=triangles,
         faces=owners.astype(np.int64),
         side_triangles=sides.points[fans],
         side_items=sides.solids[polygons] + len(level.faces),
         hulls=hulls,
-        boxes=boxes,
+        boxes=boxes_round(corners, corners, groups, len(level.faces) + len(level.brushes)),
         blocks_sight=np.concatenate([opaque_faces, structural_brushes]).astype(bool),
-        costs=costs,
+        costs=_costs(level, owners, patches),
         world_box=_world_box(np.concatenate([corners, viewpoints(level), [world["min"], world["max"]]])),
     )
 
@@ -86,6 +74,24 @@ def world_shapes(level: Level, opaque_faces: Array, structural_brushes: Array) -
 def _world_box(points: Array) -> Array:
     points = np.clip(np.nan_to_num(points), -WORLD_REACH, WORLD_REACH)
     return np.array([np.floor(points.min(axis=0)) - _HEADROOM, np.ceil(points.max(axis=0)) + _HEADROOM])
+
+
+def _costs(level: Level, triangle_faces: Array, patches: Array) -> Array:
+    costs = np.bincount(triangle_faces, minlength=len(level.faces) + len(level.brushes))
+    drawn = patches[level.shaders["surface_flags"][level.faces["shader"][patches]] & int(Surface.NODRAW) == 0]
+    costs[drawn] = 2 * (level.faces["patch_size"][drawn] - 1).prod(axis=1)
+    return costs
+
+
+def _hulls(level: Level, patches: Array, flares: Array, brushes: Array, sides: Polygons) -> Hulls:
+    """Any face with no triangles is placed as a flare is, by its origin."""
+    runs = [
+        *(_patch_cells(level, patch) for patch in patches),
+        (level.faces["origin"][flares], np.ones(len(flares), np.int64), flares),
+        _brush_corners(level, brushes, sides),
+    ]
+    points, counts, items = (np.concatenate(column) for column in zip(*runs, strict=True))
+    return Hulls(np.nan_to_num(points).astype(np.float64), np.cumsum(counts), items.astype(np.int64))
 
 
 def _patch_cells(level: Level, patch: int) -> tuple[Array, Array, Array]:
