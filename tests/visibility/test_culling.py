@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import ogretool
-from ogretool.converters.compiler import jit
 from ogretool.converters.compiler.visibility import add_tree, culling, occluders, sight, splitting
 from ogretool.converters.structural_brushes import structural_brushes
+from ogretool.core import parallel
 from ogretool.core.findings import Report
 from ogretool.model.level import LevelEntity
 from ogretool.model.queries import LevelQueries
@@ -107,6 +107,13 @@ def test_a_room_with_no_entity_sees_only_what_it_should():
     level = bundle_from(np.concatenate([rooms_apart(), room((-900, 0, 0), (-600, 384, 192))])).root
     assert sees(level, (700, 0, 0), (800, 800, 500))
     assert not sees(level, (700, 0, 0), FIRST_START)
+
+
+def test_under_an_opaque_water_surface_there_is_still_culling():
+    pond = quad((0, 0, 64), (384, 0, 64), (384, 384, 64), (0, 384, 64))
+    level = bundle_from(np.concatenate([rooms_apart(), pond]), (192, 192, 100)).root
+    assert sees(level, (192, 192, 30), (192, 192, 150))
+    assert not sees(level, (192, 192, 30), (700, 0, 0))
 
 
 def leaking_rooms():
@@ -217,7 +224,7 @@ def test_running_into_a_bound_costs_only_culling(monkeypatch, module, bound, val
 def test_the_bytes_do_not_depend_on_the_number_of_cores(monkeypatch):
     written = set()
     for cores in (1, 5):
-        monkeypatch.setattr(jit, "core_count", lambda cores=cores: cores)
+        monkeypatch.setattr(parallel, "core_count", lambda cores=cores: cores)
         written.add(level_bytes(bundle_from(maze(SIDE, damaged=True)).root))
     assert len(written) == 1
 

@@ -8,8 +8,7 @@ import hashlib
 import inspect
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -21,11 +20,8 @@ from numba.extending import register_jitable
 
 from ogretool.core.cache import cache_folder
 from ogretool.core.findings import Report
-from ogretool.core.parallel import core_count
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
@@ -97,12 +93,3 @@ def compile_notice(report: Report, done: float) -> Iterator[None]:
     if watcher.has_compiled:
         message = "this first run had to compile code for this machine; later runs reuse it and are quicker"
         report.add("note", "convert/first-run", f"{message} (NUMBA_CACHE_DIR sets where it is kept)")
-
-
-def on_all_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map` on threads. They end with it, so that the process may fork afterwards."""
-    pool = ThreadPoolExecutor(core_count())
-    try:
-        yield from pool.map(work, items)
-    finally:
-        pool.shutdown(cancel_futures=True)

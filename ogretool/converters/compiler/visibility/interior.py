@@ -27,7 +27,7 @@ def find_interior(portals: Portals, volumes: Array, is_solid: Array, occupied: A
     """`occupied` are the leaves in which entities show that players can be."""
     passages, exits = world_passages(portals)
     looks_inside = faces_fronts(portals, len(volumes), _INSIDE_FRONTS, edge_weight=0) & ~is_solid
-    seeds = np.concatenate([occupied, _room_leaves(passages, looks_inside, volumes, exits)])
+    seeds = np.concatenate([occupied, _room_leaves(portals, looks_inside, volumes, exits)])
     is_reached = passages.flood(seeds, np.ones(len(volumes), bool))
     # What does not look inside is outside only if it leads out of the world: a pocket behind a pillar does no harm.
     is_outside = passages.leading_to(exits, is_reached & ~passages.flood(seeds, looks_inside))
@@ -36,8 +36,8 @@ def find_interior(portals: Portals, volumes: Array, is_solid: Array, occupied: A
     return Interior(is_reached, is_inside, is_played, passages.only(is_inside[passages.sources]))
 
 
-def _room_leaves(passages: Passages, looks_inside: Array, volumes: Array, exits: Array) -> Array:
+def _room_leaves(portals: Portals, looks_inside: Array, volumes: Array, exits: Array) -> Array:
     """The large leaves of enclosed spaces. A player may get to one with no entity, under water or through a curtain."""
-    links = passages.only(looks_inside[passages.sources] & looks_inside[passages.targets])
-    spaces = connected(len(volumes), links.sources, links.targets)
+    links = portals.leaves[portals.open_areas.all(axis=1) & looks_inside[portals.leaves].all(axis=1)]
+    spaces = connected(len(volumes), links[:, 0], links[:, 1])
     return np.flatnonzero(looks_inside & (volumes > _SMALLEST_ROOM) & ~np.isin(spaces, spaces[exits]))

@@ -27,7 +27,7 @@ _STAND_OFF = 0.5
 
 
 def list_items(level: Level, shapes: Shapes, tree: Tree, leaves: LeafShapes) -> tuple[Listing, Listing]:
-    """All the pairs of a leaf and an item, and then those of them in which a structural brush holds the leaf's centre."""
+    """All the pairs of a leaf and an item, and then those in which a structural brush holds the leaf's centre."""
     normals = unit_vectors(area_normals(shapes.triangles))
     offsets = normals[:, None] * _STAND_OFF
     clear = ~shapes.blocks_sight[shapes.faces]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ogretool.converters.compiler.visibility.tree import SOLID, Layout, Listing
 from ogretool.model import level_records as records
-from ogretool.model.arrays import Array
+from ogretool.model.arrays import Array, starts_of
 from ogretool.model.level import Level
 
 _BOX_MARGIN = 1  # faces may stand out of their leaf by the tree's tolerances
@@ -73,5 +73,5 @@ def _fill(leaves: Array, kind: str, listing: Listing) -> Array:
     """Set the leaves' ranges of faces or brushes, and return the list that they point into."""
     owners, items = listing.distinct()
     counts = np.bincount(owners, minlength=len(leaves))
-    leaves[f"first_{kind}"], leaves[f"{kind}_count"] = np.cumsum(counts) - counts, counts
+    leaves[f"first_{kind}"], leaves[f"{kind}_count"] = starts_of(counts), counts
     return items.astype("<i4")

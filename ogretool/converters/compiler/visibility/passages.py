@@ -6,7 +6,7 @@ import numpy as np
 
 from ogretool.converters.compiler.visibility.portals import Portals
 from ogretool.converters.compiler.visibility.tree import ROOM
-from ogretool.model.arrays import Array, expand_ranges
+from ogretool.model.arrays import Array, expand_ranges, starts_of
 
 _WALK_STEPS = 48
 
@@ -29,7 +29,7 @@ class Passages(NamedTuple):
         """For each node, whether it is a seed or the passages lead to it from one through open leaves."""
         ends = self.targets[np.argsort(self.sources)]
         counts = np.bincount(self.sources, minlength=len(is_open))
-        firsts = np.cumsum(counts) - counts
+        firsts = starts_of(counts)
         is_found = np.zeros(len(is_open), bool)
         front = seeds
         while len(front):

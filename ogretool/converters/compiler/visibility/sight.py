@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.converters.compiler.jit import on_all_cores
 from ogretool.converters.compiler.visibility.cells import Clusters, Gates, Splits, cell_gates, leaf_cells, leaf_clusters
 from ogretool.converters.compiler.visibility.flow import flow_from
 from ogretool.converters.compiler.visibility.interior import Interior
 from ogretool.converters.compiler.visibility.portals import LeafShapes, Portals
 from ogretool.converters.compiler.visibility.tree import ROOM, Tree
 from ogretool.core.findings import Report
+from ogretool.core.parallel import on_threads
 from ogretool.model.arrays import Array
 
 # How many of the tree's splits may separate cells. A closed level can afford many, and an open one gains little.
@@ -54,7 +54,7 @@ def visible_sets(space: Space, triangles: Array, steps: int, report: Report) -> 
     most_steps = _MOST_TIMES_ITS_SHARE * steps // max(len(cells), 1)
     tasks = np.array_split(cells, len(cells) // _CELLS_PER_TASK + 1)
     rows = []
-    for sees, _ in on_all_cores(lambda task: flow_from(task, division.gates, division.clusters, most_steps), tasks):
+    for sees, _ in on_threads(lambda task: flow_from(task, division.gates, division.clusters, most_steps), tasks):
         rows.append(sees)
         report.progress("Working out visibility", 0.7 + 0.25 * len(rows) / len(tasks))
     return _merge_alike(*_with_the_rest(division, np.concatenate(rows)))
@@ -90,7 +90,7 @@ def _is_affordable(division: _Division, steps: int) -> bool:
     cells = division.cells
     sample = cells[:: len(cells) // _SAMPLED_CELLS + 1]
     allowed = steps * len(sample) // max(len(cells), 1)
-    costs = on_all_cores(lambda cell: flow_from(cell, division.gates, division.clusters, allowed)[1], sample[:, None])
+    costs = on_threads(lambda cell: flow_from(cell, division.gates, division.clusters, allowed)[1], sample[:, None])
     return all(total <= allowed for total in accumulate(costs))
 
 
