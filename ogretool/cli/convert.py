@@ -1,5 +1,6 @@
 """`ogretool convert`"""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -32,7 +33,7 @@ def _complete_format(_context: click.Context, _parameter: click.Parameter, start
 
 
 @click.command(cls=Command)
-@click.argument("paths", nargs=-1, required=True, type=PATH, metavar="INPUT OUTPUT")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(), metavar="INPUT OUTPUT")
 @click.option(
     "--to",
     metavar="FORMAT",
@@ -66,7 +67,7 @@ def _complete_format(_context: click.Context, _parameter: click.Parameter, start
 @click.option("--update", is_flag=True, help="Skip an output whose input, resources and options are unchanged.")
 @click.option("--depfile", type=PATH, metavar="FILE", help="Write what was read, for Make, Ninja or CMake.")
 def convert(
-    paths: tuple[Path, ...],
+    paths: tuple[str, ...],
     to: str | None,
     resources: tuple[Path, ...],
     strict: bool,
@@ -99,12 +100,14 @@ def convert(
     run = _Run(job, update, depfile, as_json, verbose)
     if out_dir is None and len(paths) != 2:
         raise click.UsageError("give one INPUT and one OUTPUT, or use --out-dir for many inputs")
+    if out_dir is None and (paths[1] == "-" or paths[1].endswith(("/", os.sep))):
+        raise click.UsageError(f"OUTPUT is a file's name, and '{paths[1]}' is not; --out-dir names a folder")
     if out_dir is None:
-        run.one(*paths)
+        run.one(*map(Path, paths))
     elif to is None:
         raise click.UsageError("--out-dir needs --to, to say which format to write")
     else:
-        run.many(paths, out_dir, jobs)
+        run.many(tuple(map(Path, paths)), out_dir, jobs)
 
 
 @dataclass(frozen=True)
@@ -144,6 +147,10 @@ class _Run:
         planner = Planner(out_dir, target_format(out_dir, self.job.to), self.job.options.map)
         for path in self.job.resources:
             planner.cache.given(path)  # a wrong one should fail once, not for every file
+        if self.job.options.dialect:
+            from ogretool.formats.dotscene.dialects import dialect_named
+
+            dialect_named(self.job.options.dialect)
         tasks = planner.plan(inputs, force=self.job.force)
         ended = {}
         with progress_bar() as on_progress:
@@ -167,7 +174,7 @@ class _Run:
 
     def _write_depfile(self, results: list["Conversion"]) -> None:
         if self.depfile:
-            from ogretool.converters.batch.running import depfile
+            from ogretool.converters.batch.depfile import depfile
             from ogretool.resources.outputs import write_file
 
             in_use = [path for result in results for path in (*result.files_read, *result.files)]

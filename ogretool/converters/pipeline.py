@@ -3,6 +3,7 @@
 Converters are imported where they are used, so that a conversion pays only for its own.
 """
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ogretool.core.errors import JobError
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 def convert_bundle(bundle: Bundle[Any], target: Format, options: Options) -> Bundle[Any]:
     """The bundle as the model that `target` is written from. The given model is left as it was."""
     _refuse_idle_options(bundle, target, options)
+    if bundle.kind == "level":
+        options = replace(options, up_axis=None)  # its axes are known, and turned anyway
     moves = options.scale != 1 or options.up_axis == "z"
     if bundle.kind == target.kind == "level" and not moves:
         from ogretool.converters.level_edits import edit_level
@@ -35,6 +38,8 @@ def _refuse_idle_options(bundle: Bundle[Any], target: Format, options: Options) 
     """A user who names an object or an entity file expects it to be used."""
     if options.object is not None and target.kind != "mesh":
         raise JobError(f"--object exports to a mesh, not to a {target.title}")
+    if options.object is not None and bundle.kind == "mesh":
+        raise JobError("--object picks an object of a scene or level, and this is a mesh")
     if options.entities is not None and bundle.kind != "level":
         raise JobError(f"--entities replaces the entities of a level, and this is a {bundle.kind}")
 

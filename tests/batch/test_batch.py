@@ -178,3 +178,19 @@ def test_a_source_is_not_replaced_by_way_of_its_own_binary(cli, assets):
     assert cli("convert", assets, "--out-dir", assets, "--to", "bscene").exit_code == 0
     result = cli("convert", assets, "--out-dir", assets, "--to", "scene")
     assert (result.exit_code, (assets / "a.scene").read_text()) == (2, SCENE.format("a"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["assets/a.scene", "out/", "--to", "bscene"], "--out-dir names a folder"),
+        (["assets/a.scene", "a.glb", "--object", "a"], "--object exports to a mesh"),
+        (["assets/a.scene", "a.bsp", "--entities", "a.ent"], "this is a scene"),
+        (["assets/a.scene", "a.nothing"], "--to takes"),
+        (["assets", "--out-dir", "build"], "needs --to"),
+        (["assets", "--out-dir", "build", "--to", "glb", "--dialect", "ogitr"], "did you mean 'ogitor'"),
+    ],
+)
+def test_a_wrong_call_is_refused_once(cli, arguments, said):
+    result = cli("convert", *arguments)
+    assert (result.exit_code, result.stderr.count(said)) == (2, 1)

@@ -191,3 +191,7 @@ def test_triangle_meshes_keep_lightmaps_that_only_a_later_engine_can_load(tmp_pa
 def test_a_level_far_from_its_game_gets_a_hint(tmp_path, cli):
     (tmp_path / "a.bsp").write_bytes(level_bytes(room()))
     assert "-r names its folder" in cli("convert", tmp_path / "a.bsp", tmp_path / "a.scene").stderr
+
+
+def test_saying_that_a_level_is_z_up_does_not_turn_it_twice(tmp_path):
+    assert node_named(convert(tmp_path, room(), up_axis="z")[1], "worldspawn").rotation == (1, 0, 0, 0)

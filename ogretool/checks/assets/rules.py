@@ -185,7 +185,7 @@ _rule(
     "Put the name in double quotes, or rename the file.",
 )  # fmt: skip
 _rule(
-    "script/encoding", "error", "A script is UTF-16, or has a byte-order mark before its first statement.",
+    "script/encoding", "warning", "A script is UTF-16, or has a byte-order mark before its first statement.",
     "OGRE reads the mark as part of the first word, and skips that block. Of UTF-16 it reads nothing.",
     "Save it as UTF-8 without a byte-order mark.",
 )  # fmt: skip

@@ -1,8 +1,7 @@
 """Runs planned conversions side by side. One that fails, fails alone."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Literal
 
 from ogretool.converters.batch.planning import Task
@@ -10,7 +9,6 @@ from ogretool.converters.batch.stamps import Stamp
 from ogretool.converters.jobs import Conversion, Job
 from ogretool.core.errors import AssetError, OgretoolError, StrictError
 from ogretool.core.findings import Finding, Report
-from ogretool.core.names import encode_name
 from ogretool.core.parallel import WorkerFailure, run_each
 from ogretool.formats.registry import stem_of
 from ogretool.resources.inputs import open_source
@@ -61,14 +59,3 @@ class Runner:
         result = job.save(bundle, task.output)
         stamp.record(result, bundle.reads, bundle.resources)
         return Outcome(task, "converted", result.findings, result)
-
-
-def depfile(results: Iterable[Conversion]) -> bytes:
-    """A rule for each output, in the Make syntax that Ninja and CMake also read."""
-
-    def escaped(path: Path) -> str:
-        text = path.as_posix().replace("$", "$$").replace("\n", "?")
-        return "".join(f"\\{letter}" if letter in " #" else letter for letter in text)
-
-    rules = (" \\\n  ".join([f"{escaped(each.output)}:", *map(escaped, each.files_read)]) for each in results)
-    return encode_name("".join(f"{rule}\n" for rule in rules))

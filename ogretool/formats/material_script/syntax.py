@@ -98,9 +98,9 @@ def parse_script(data: bytes, path: str) -> Script:
 
 def _report_mark(data: bytes, text: str, report: Report) -> None:
     if not data.startswith(codecs.BOM_UTF8):
-        report.add("error", "script/encoding", "the script is UTF-16, of which OGRE reads nothing", line=1)
+        report.add("warning", "script/encoding", "the script is UTF-16, of which OGRE reads nothing", line=1)
     elif text.partition("\n")[0].strip()[:2] not in ("", "//"):
-        report.add("error", "script/encoding", "the byte-order mark makes OGRE miss the first statement", line=1)
+        report.add("warning", "script/encoding", "the byte-order mark makes OGRE miss the first statement", line=1)
 
 
 class _Parser:
