@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import ogretool
-from ogretool.model.level import PLAYER_BOX
+from ogretool.model.level import EYE_HEIGHT, PLAYER_BOX
+from ogretool.model.level_records import Contents
 from ogretool.model.queries import PLAYER_SOLID, LevelQueries
 from sweeps.level_pictures import judge_pictures, original_picture
 from tests.outside import compare_pictures, maps_in_effect, run_probe
@@ -26,7 +27,9 @@ def share_of_boxes_that_agree(before, after):
     points = chosen["min"] + (chosen["max"] - chosen["min"]) * random.random((len(chosen), 3))
     starts = points[~queries.trace(points, points, PLAYER_BOX, mask=PLAYER_SOLID)["start_solid"]][:BOXES]
     ends = starts + random.normal(0, 300, starts.shape)
-    first, second = (LevelQueries(level).trace(starts, ends, PLAYER_BOX, mask=PLAYER_SOLID) for level in (before, after))
+    first, second = (
+        LevelQueries(level).trace(starts, ends, PLAYER_BOX, mask=PLAYER_SOLID) for level in (before, after)
+    )
     return float((np.linalg.norm(first["point"] - second["point"], axis=1) <= 1).mean())
 
 
@@ -38,7 +41,9 @@ def engine_faults(name, archive, compiled, level):
     before, after = run_probe("q3", archive, name), run_probe("q3", compiled)
     faults = []
     if not after["loaded"] or before["entities"] != after["entities"]:
-        faults.append(f"other entities: {after['errors'] or set(before['entities'].items()) ^ set(after['entities'].items())}")
+        faults.append(
+            f"other entities: {after['errors'] or set(before['entities'].items()) ^ set(after['entities'].items())}"
+        )
     if starts_in_solid(after) > starts_in_solid(before):
         faults.append("an item starts in solid")
     player = run_probe("q3-shot", compiled, "-o", compiled.with_suffix(".player.png")).get("picture", {}).get("eye")
@@ -49,10 +54,13 @@ def engine_faults(name, archive, compiled, level):
 
 def stands(level, eye):
     """Whether the original level has something to stand on or swim in just below the eye."""
-    below = np.array(eye) - (0, 0, 26)
+    x, y, z = eye[0], eye[1], eye[2] - EYE_HEIGHT
     queries = LevelQueries(level)
-    falls = [queries.trace(below + (0, 0, 2), below - (0, 0, 4), PLAYER_BOX, mask=PLAYER_SOLID, model=model)["fraction"] == 1 for model in range(len(level.models))]
-    return not all(falls) or bool(queries.contents_at(below))
+    drops = (
+        queries.trace((x, y, z + 2), (x, y, z - 4), PLAYER_BOX, mask=PLAYER_SOLID, model=model)
+        for model in range(len(level.models))
+    )
+    return any(drop["fraction"] < 1 for drop in drops) or bool(queries.contents_at((x, y, z)) & Contents.WATER)
 
 
 def check_map(name, archive, folder):
@@ -75,7 +83,8 @@ def main(folder, *names):
     maps = maps_in_effect()
     results = [check_map(name, maps[name], Path(folder)) for name in names or maps]
     playing = sum(result["plays"] for result in results)
-    print(f"{playing} of {len(results)} play as before; at worst {min(each['boxes'] for each in results):.2%} of boxes agree")
+    worst = min(result["boxes"] for result in results)
+    print(f"{playing} of {len(results)} play as before; at worst {worst:.2%} of boxes agree")
     return judge_pictures(results, (2, 0.95), (5, 0.85)) and playing == len(results)
 
 
