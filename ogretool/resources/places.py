@@ -44,7 +44,7 @@ def clean_name(name: str) -> str | None:
     if _PLAIN_NAME.fullmatch(name):
         return name
     name = name.replace("\\", "/")
-    if name.startswith("/") or name[1:2] == ":" or "\0" in name:
+    if name.startswith("/") or name[1:2] == ":" or "://" in name or "\0" in name:
         return None
     parts: list[str] = []
     for part in name.split("/"):

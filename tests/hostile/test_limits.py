@@ -92,7 +92,9 @@ def leaks(cli, source, *flags):
     results = [cli("convert", source, out / f"a.{suffix}", *flags) for suffix in ("scene", "glb", "obj")]
     results += [cli("inspect", source, "--dump"), cli("validate", source)]
     assert all(result.exit_code in (0, 1) for result in results)
-    seen = [result.output.encode() for result in results] + [path.read_bytes() for path in out.glob("*")]
+    seen = [result.output.encode() for result in results] + [
+        path.read_bytes() for path in out.rglob("*") if path.is_file()
+    ]
     return any(SECRET in each for each in seen)
 
 
