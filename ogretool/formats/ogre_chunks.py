@@ -140,6 +140,12 @@ def _leading(values: Array, wanted: int) -> int:
     return len(values)
 
 
+def _line(name: str) -> bytes:
+    if "\n" in name:
+        raise AssetError(f"the name '{name}' holds a line break, which ends a name in OGRE's binary files")
+    return encode_name(name) + b"\n"
+
+
 class ChunkWriter:
     """Writes little-endian chunks with exact lengths."""
 
@@ -154,16 +160,20 @@ class ChunkWriter:
         self._parts.append(part)
         self._size += len(part)
 
-    def pack(self, fields: str, *values: float) -> None:
+    def pack(self, fields: str, *values: float | bytes) -> None:
         try:
             self._add(struct.pack("<" + fields, *values))
         except (struct.error, OverflowError):
             raise AssetError(f"one of the numbers {values} is too large for the file format") from None
 
     def text(self, name: str) -> None:
-        if "\n" in name:
-            raise AssetError(f"the name '{name}' holds a line break, which ends a name in OGRE's binary files")
-        self._add(encode_name(name) + b"\n")
+        self._add(_line(name))
+
+    def leaf(self, kind: IntEnum, fields: str, *values: float, name: str | None = None) -> None:
+        """A whole chunk of some numbers, and perhaps a name after them."""
+        text = b"" if name is None else _line(name)
+        size = HEADER_SIZE + struct.calcsize("<" + fields) + len(text)
+        self.pack(f"HI{fields}{len(text)}s", kind, size, *values, text)
 
     def array(self, values: Array, dtype: np.dtype | str) -> None:
         self._add(np.ascontiguousarray(values, dtype).reshape(-1).view(np.uint8).data)

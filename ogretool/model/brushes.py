@@ -105,11 +105,11 @@ def _clip_to_solids(points: Array, planes: Array, cutters: Array, ends: Array) -
         is_done = (cutters >= ends)[owners]
         finished.append((points[is_done], owners[is_done]))
         points, owners = points[~is_done], owners[~is_done]
-        cutting = planes[np.minimum(cutters, len(planes) - 1)]
-        heights = dot(points, cutting[owners, :3]) - cutting[owners, 3]
+        cutting = planes[cutters[owners]]
+        heights = dot(points, cutting[:, :3]) - cutting[:, 3]
         # Of two sides on one plane, only the first keeps a polygon.
-        repeats = (cutters < np.arange(len(planes))) & (cutting == planes).all(axis=1)
-        heights[repeats[owners]] = 1
+        suspects = np.flatnonzero((np.abs(heights) <= _ON_PLANE) & (cutters[owners] < owners))
+        heights[suspects[(cutting[suspects] == planes[owners[suspects]]).all(axis=1)]] = 1
         points, owners = _clip(points, owners, heights)
         cutters = cutters + 1
     points, owners = (np.concatenate(column) for column in zip(*finished, strict=True))

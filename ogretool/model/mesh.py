@@ -181,7 +181,8 @@ class SubMesh:
 
     @property
     def index_bits(self) -> int:
-        return 32 if self.wide_indices or self.indices.max(initial=0) > LARGEST_SHORT_INDEX else 16
+        needs_more = self.indices.itemsize > 2 and self.indices.max(initial=0) > LARGEST_SHORT_INDEX
+        return 32 if self.wide_indices or needs_more else 16
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -26,33 +25,49 @@ def without_suffix(name: str) -> str:
     return _SUFFIX.sub("", name)
 
 
-@dataclass(slots=True)
-class _Scripts:
-    definitions: dict[str, list[Definition]] = field(default_factory=dict)
-    discarded: list[tuple[Finding, set[str]]] = field(default_factory=list)
-    """For each file that the engine ignores: why, and the words in it."""
+class _Script:
+    """A file of shaders. A level uses few of a game's files, so each is split only once a name is found in its text."""
 
-    def add(self, entry: Entry) -> None:
-        data = b""
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        self.fault: Finding | None = None
+        """Why the engine ignores the file, once it has been split."""
+        self._definitions: dict[str, list[Definition]] | None = None
         try:
-            data = entry.read()
-            for definition in split_script(data, entry.path):
-                self.definitions.setdefault(definition.name.lower(), []).append(definition)
-        except AssetError as error:
-            self.discarded.append((error.finding, set(_WORD.findall(decode_text(data).lower()))))
+            with recording(Reads()):  # only a script that defines what a job uses counts as read
+                self._data = entry.read()
+        except AssetError:
+            self._data = b""
+        self.text = decode_text(self._data).lower()
+
+    def definitions(self, name: str) -> list[Definition]:
+        if self._definitions is None:
+            if name not in self.text:
+                return []
+            self._definitions = {}
+            try:
+                for definition in split_script(self._data, self.entry.path):
+                    self._definitions.setdefault(definition.name.lower(), []).append(definition)
+            except AssetError as error:
+                self.fault = error.finding
+        return self._definitions.get(name, [])
 
 
 class GameFiles:
     def __init__(self, resources: "Resources") -> None:
         self._resources = resources
+        self._definitions: dict[str, list[tuple[_Script, Definition]]] = {}
         self._shaders: dict[Definition, Shader] = {}
 
     def definitions(self, name: str) -> list[Definition]:
         """Every definition of a shader, the one that the engine uses first."""
-        found = self._scripts.definitions.get(without_suffix(name).lower(), [])
+        key = without_suffix(name).lower()
+        if key not in self._definitions:
+            self._definitions[key] = [(script, each) for script in self._scripts for each in script.definitions(key)]
+        found = self._definitions[key]
         if found:
-            note_read(self._files_by_path[found[0].path or ""].file)
-        return found
+            note_read(found[0][0].entry.file)
+        return [definition for _, definition in found]
 
     def shader(self, name: str) -> Shader | None:
         """None if no script defines it: the name is then that of an image."""
@@ -78,7 +93,9 @@ class GameFiles:
     def discarded_with(self, names: Iterable[str]) -> list[Finding]:
         """Why the engine ignores script files that seem to define one of these shaders."""
         wanted = {without_suffix(name).lower() for name in names}
-        return [finding for finding, words in self._scripts.discarded if not wanted.isdisjoint(words)]
+        for name in wanted:
+            self.definitions(name)
+        return [each.fault for each in self._scripts if each.fault and not wanted.isdisjoint(_WORD.findall(each.text))]
 
     @cached_property
     def script_files(self) -> list[Entry]:
@@ -91,14 +108,6 @@ class GameFiles:
         return list(files.values())
 
     @cached_property
-    def _files_by_path(self) -> dict[str, Entry]:
-        return {entry.path: entry for entry in self.script_files}
-
-    @cached_property
-    def _scripts(self) -> _Scripts:
-        scripts = _Scripts()
-        # The engine prefers the file that it lists last. Only a script that defines what a job uses counts as read.
-        with recording(Reads()):
-            for entry in reversed(self.script_files):
-                scripts.add(entry)
-        return scripts
+    def _scripts(self) -> list[_Script]:
+        """The engine prefers the file that it lists last."""
+        return [_Script(entry) for entry in reversed(self.script_files)]

@@ -1,5 +1,7 @@
 """A compiled level as a scene that OGRE loads as it stands, with all that compiling it again would need."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from ogretool.converters.level_to_scene.materials import MaterialMaker
@@ -9,6 +11,7 @@ from ogretool.converters.level_to_scene.sky import make_sky
 from ogretool.converters.level_to_scene.textures import Textures
 from ogretool.core.limits import check_limit
 from ogretool.core.options import Options
+from ogretool.formats.images import write_image
 from ogretool.formats.level_data import write_level_data
 from ogretool.model.level import Level
 from ogretool.model.level_light import displayed_light
@@ -25,7 +28,11 @@ def level_to_scene(bundle: Bundle[Level], options: Options) -> Bundle[Scene]:
     materials = MaterialMaker(bundle, textures)
     nodes = NodeMaker(bundle, materials, options.patch_error)
     scene = Scene(ambient=_mean_ambient(level))
-    scene.root.children = nodes.make_all()
+    atlases = nodes.plan.atlases.pixels
+    with ThreadPoolExecutor(1) as pool:  # the encoder releases the GIL, so it runs beside the making of the meshes
+        encoded = pool.map(write_image, atlases.values())
+        scene.root.children = nodes.make_all()
+        bundle.generated.files |= zip(atlases, encoded, strict=True)
 
     for shader in nodes.plan.skies:
         if scene.skies:

@@ -1,12 +1,11 @@
 """Packs a level's lightmap pages into as few images as a graphics card will take."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ogretool.formats.context import Generated
-from ogretool.formats.images import write_image
 from ogretool.model.arrays import Array
 from ogretool.model.level_data import CarriedAtlas
 from ogretool.model.level_light import clipped_light, displayed_light
@@ -29,6 +28,8 @@ class Atlases:
     atlas_of_page: Array
     uv_scale: Array
     uv_offset: Array
+    pixels: dict[str, Array] = field(default_factory=dict)
+    """What each image is to show, by its file name."""
 
     def holding(self, page: int) -> Atlas | None:
         across, down = self.uv_scale[page].tolist()
@@ -66,5 +67,5 @@ def _add_atlas(atlases: Atlases, pages: list[Array], numbers: list[int], generat
         atlases.uv_scale[page] = (1 / columns, 1 / rows)
         atlases.uv_offset[page] = (column / columns, row / rows)
     name = generated.names.file("lightmap", ".png")
-    generated.files[name] = write_image(displayed_light(stored))
+    atlases.pixels[name] = displayed_light(stored)
     atlases.images.append(CarriedAtlas(name, (width, height), clipped_light(stored)))

@@ -13,6 +13,7 @@ from ogretool.formats.ogre_chunks import ChunkWriter
 from ogretool.model.mesh import Mesh, SubMesh, owner_name
 
 _MOST_SUBMESHES = 0xFFFF
+_FEW_INDICES = 100
 
 
 def write(mesh: Mesh, context: WriteContext) -> bytes:
@@ -45,7 +46,10 @@ def require_writable(mesh: Mesh) -> None:
         raise AssetError(f"a mesh holds at most {_MOST_SUBMESHES:,} submeshes, not {len(mesh.submeshes):,}")
     for number, submesh in enumerate(mesh.submeshes):
         count = mesh.vertices_of(submesh).count
-        for index in (submesh.indices.min(), submesh.indices.max()) if submesh.indices.size else ():
+        # A collision mesh has thousands of tiny submeshes, for which Python is quicker than numpy.
+        indices = submesh.indices.ravel()
+        extremes = indices.tolist() if indices.size < _FEW_INDICES else [indices.min(), indices.max()]
+        for index in (min(extremes), max(extremes)) if extremes else ():
             if not 0 <= index < count:
                 message = f"index {index} is out of range for {counted(count, 'vertex', 'vertices')}"
                 raise AssetError(message, where=owner_name(number))
@@ -63,8 +67,7 @@ def _write_submesh(writer: ChunkWriter, submesh: SubMesh) -> None:
             with writer.chunk(Id.TEXTURE_ALIAS):
                 writer.text(alias)
                 writer.text(texture)
-        with writer.chunk(Id.OPERATION):
-            writer.pack("H", submesh.operation)
+        writer.leaf(Id.OPERATION, "H", submesh.operation)
         if submesh.vertices:
             writer.run(Id.BONE_WEIGHT, submesh.vertices.weights)
 
@@ -79,14 +82,11 @@ def _write_skinning(writer: ChunkWriter, mesh: Mesh) -> None:
 
 def _write_bounds_and_names(writer: ChunkWriter, mesh: Mesh) -> None:
     bounds = mesh.bounds or mesh.measure_bounds()
-    with writer.chunk(Id.BOUNDS):
-        writer.pack("7f", *bounds.minimum, *bounds.maximum, bounds.radius)
+    writer.leaf(Id.BOUNDS, "7f", *bounds.minimum, *bounds.maximum, bounds.radius)
     with writer.chunk(Id.SUBMESH_NAMES):
         for number, submesh in enumerate(mesh.submeshes):
             if submesh.name is not None:
-                with writer.chunk(Id.SUBMESH_NAME):
-                    writer.pack("H", number)
-                    writer.text(submesh.name)
+                writer.leaf(Id.SUBMESH_NAME, "H", number, name=submesh.name)
 
 
 def _write_extremes(writer: ChunkWriter, mesh: Mesh) -> None:
