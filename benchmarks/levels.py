@@ -35,7 +35,7 @@ def run(folder):
     points = np.random.default_rng(0).uniform(level.models["min"][0], level.models["max"][0], (1_000_000, 3))
     (numpy,) = best_costs(IMPORT_NUMPY, runs=7)
     seconds = min(time_to_find_leaves(level, points) for _ in range(3))
-    yield Row(f"A million points find their leaves in {MAP}", seconds / numpy.seconds, 6, "x import numpy")
+    yield Row(f"A million points find their leaves in {MAP}", seconds / numpy.seconds, 6, "x importing numpy")
 
 
 def time_to_find_leaves(level, points):

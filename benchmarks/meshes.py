@@ -43,7 +43,9 @@ def run(folder):
     save_landscape(folder)
     binary, xml = folder / "land.mesh", folder / "land.mesh.xml"
     export, numpy = best_costs([sys.executable, "-c", EXPORT, folder], IMPORT_NUMPY, runs=7)
-    yield Row("ManualObject arrays to .mesh, a million triangles", export.seconds / numpy.seconds, 3, "x import numpy")
+    yield Row(
+        "ManualObject arrays to .mesh, a million triangles", export.seconds / numpy.seconds, 3, "x importing numpy"
+    )
 
     converter = ["OgreXMLConverter", "-q", "-log", folder / "converter.log"]
     ours, theirs = best_costs([*OGRETOOL, "convert", binary, folder / "ours.mesh.xml"], [*converter, binary, xml])

@@ -21,7 +21,8 @@ _SIDES = {
     "rt": ((0, -1, 0), (-1, 0, 0), (0, 0, -1)),
     "up": ((0, 0, 1), (0, -1, 0), (1, 0, 0)),
 }
-_SMALLEST, _LARGEST = 256, 1024
+# Clouds are soft, and painting a larger box would take longer than all the rest of a level.
+_SMALLEST, _LARGEST = 256, 512
 
 
 @dataclass(frozen=True, slots=True)
