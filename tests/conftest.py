@@ -3,12 +3,15 @@ import os
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from ogretool.cli.main import ogretool
 from tests import outside
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
+# Hypothesis also draws on the literals of whichever modules are loaded, which would tie examples to the tests' order.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 @pytest.hookimpl(wrapper=True)

@@ -9,15 +9,23 @@ import shlex
 import shutil
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pytest
 
+from ogretool.formats.bscene import records
 from tests.outside import EXAMPLES, REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?ms)^```(sh|python)\n(.*?)^```")
 STATUS = re.compile(r"#.*exits with (\d)")
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+@pytest.fixture(autouse=True)
+def _forget_registered_types():
+    with patch.dict(records.OBJECTS_BY_IDENTIFIER), patch.dict(records._OBJECTS_BY_MODEL):
+        yield
 
 
 def run_commands(block, cli):

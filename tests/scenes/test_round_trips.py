@@ -2,7 +2,7 @@ import math
 from dataclasses import dataclass
 
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import example, given, settings, strategies as st
 from lxml import etree
 
 from ogretool.converters.jobs import convert, load, save
@@ -94,6 +94,7 @@ def scenes(draw):
 
 
 @settings(max_examples=20)
+@example(Scene(Node(position=(0.0, 0.0, -0.0))), "14")
 @given(scenes(), st.sampled_from(["14", "1.12"]))
 def test_generated_scenes_survive_both_forms(scene, release):
     xml, binary = write(scene, ogre=release), to_binary(scene)

@@ -1,5 +1,6 @@
 """Writes a scene as DotScene, a node at a time."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
@@ -42,7 +43,9 @@ class _Writer:
 
     def document(self, scene: Scene) -> Iterator[str]:
         root = scene.root
+        numbers = (*root.position, *root.rotation, *root.scale)
         is_moved = (root.position, root.rotation, root.scale) != Transform() or _has_extended_root(scene)
+        is_moved |= any(math.copysign(1, number) < 0 for number in numbers)  # -0 equals 0, but is another float
         nodes = make("nodes", *(elements.transform(root) if is_moved else ()), *map(self._object, root.objects))
         marks = {"formatVersion": "1.1", WRITTEN_BY: "ogretool", TARGET_OGRE: self.context.options.ogre}
         whole = make("scene", self._environment(scene), elements.user_data(root.user_data), nodes, **marks)
