@@ -52,7 +52,7 @@ def brush_polygons(level: Level, brushes: Array) -> Polygons:
     records = level.brushes[brushes]
     check_limit("triangles", int(records["side_count"].sum(dtype=np.int64)), "brush sides")
     sides = expand_ranges(records["first_side"], records["side_count"])
-    planes = level.planes[level.brush_sides["plane"][sides]]
+    planes = level.planes.take(level.brush_sides["plane"][sides])
     found = convex_polygons(planes["normal"], planes["distance"], records["side_count"])
     return Polygons(found.points, found.counts, sides[found.sides], np.asarray(brushes)[found.solids])
 
@@ -71,10 +71,13 @@ def convex_polygons(normals: Array, distances: Array, side_counts: Array) -> Pol
 
     counts = np.bincount(owners, minlength=len(planes))
     starts = starts_of(counts)
-    relative = points - points[starts[owners]]
-    fans = dot(np.cross(relative, relative[_following(owners)]), planes[owners, :3])
-    kept = np.bincount(owners, fans, len(planes)) > 2 * _SMALLEST_AREA
-    return Polygons(points[kept[owners]], counts[kept], np.flatnonzero(kept), solids[kept])
+    sides = np.flatnonzero(counts >= 3)
+    seconds = expand_ranges(starts[sides] + 1, counts[sides] - 2)
+    fanned = owners[seconds]
+    first, second, third = (points.take(rows, axis=0) for rows in (starts[fanned], seconds, seconds + 1))
+    fans = dot(np.cross(second - first, third - first), planes.take(fanned, axis=0)[:, :3])
+    kept = np.bincount(fanned, fans, len(planes)) > 2 * _SMALLEST_AREA
+    return Polygons(points.compress(kept[owners], axis=0), counts[kept], np.flatnonzero(kept), solids[kept])
 
 
 def _starting_squares(planes: Array, side_counts: Array) -> tuple[Array, Array]:
@@ -103,9 +106,10 @@ def _clip_to_solids(points: Array, planes: Array, cutters: Array, ends: Array) -
     finished = [(points[:0], owners[:0])]
     while len(points):
         is_done = (cutters >= ends)[owners]
-        finished.append((points[is_done], owners[is_done]))
-        points, owners = points[~is_done], owners[~is_done]
-        cutting = planes[cutters[owners]]
+        # `compress` and `take` move whole rows several times faster than indexing does.
+        finished.append((points.compress(is_done, axis=0), owners[is_done]))
+        points, owners = points.compress(~is_done, axis=0), owners[~is_done]
+        cutting = planes.take(cutters[owners], axis=0)
         heights = dot(points, cutting[:, :3]) - cutting[:, 3]
         # Of two sides on one plane, only the first keeps a polygon.
         suspects = np.flatnonzero((np.abs(heights) <= _ON_PLANE) & (cutters[owners] < owners))
@@ -114,7 +118,7 @@ def _clip_to_solids(points: Array, planes: Array, cutters: Array, ends: Array) -
         cutters = cutters + 1
     points, owners = (np.concatenate(column) for column in zip(*finished, strict=True))
     order = np.argsort(owners, kind="stable")
-    return points[order], owners[order]
+    return points.take(order, axis=0), owners[order]
 
 
 def _following(owners: Array) -> Array:
@@ -127,6 +131,8 @@ def _following(owners: Array) -> Array:
 def _clip(points: Array, owners: Array, heights: Array) -> tuple[Array, Array]:
     """Keep what lies at a height of zero or below."""
     sides = (heights > _ON_PLANE).astype(np.int8) - (heights < -_ON_PLANE)
+    if sides.max(initial=0) <= 0:  # as for every bevel
+        return points, owners
     following = _following(owners)
     crosses = sides * sides[following] < 0
     copies = (sides <= 0).astype(np.int64) + crosses

@@ -15,8 +15,8 @@ def carry_brushes(node: CarriedNode, level: Level, brushes: Array, structural: A
     node.brushes = np.empty(len(brushes), CARRIED_BRUSH)
     node.brushes["side_count"], node.brushes["shader"] = records["side_count"], records["shader"]
     node.brushes["structural"] = structural[brushes]
-    sides = level.brush_sides[expand_ranges(records["first_side"], records["side_count"])]
-    planes = level.planes[sides["plane"]]
+    sides = level.brush_sides.take(expand_ranges(records["first_side"], records["side_count"]))
+    planes = level.planes.take(sides["plane"])
     node.sides = np.empty(len(sides), CARRIED_SIDE)
     node.sides["normal"], node.sides["distance"] = planes["normal"], planes["distance"]
     node.sides["shader"] = sides["shader"]

@@ -32,7 +32,7 @@ class CollisionMaker:
         solid_of_point = np.repeat(polygons.solids, polygons.counts)
         keys = np.column_stack([np.rint(polygons.points * _SAME_POINT), solid_of_point])
         order = np.lexsort(keys.T)
-        is_new = np.append(True, (keys[order[1:]] != keys[order[:-1]]).any(axis=1))
+        is_new = np.append(True, np.diff(keys.take(order, axis=0), axis=0).any(axis=1))
         welded = np.empty(len(order), np.uint32)
         welded[order] = np.cumsum(is_new) - 1
         corners, owners = polygons.triangles()

@@ -61,9 +61,11 @@ class NodeMaker:
 
     def level_data(self) -> LevelData:
         level = self._level
+        on_faces = np.bincount(level.faces["shader"], minlength=len(level.shaders)).tolist()
+        rows = zip(level.shader_names, level.shaders.tolist(), on_faces, strict=True)
         shaders = [
-            CarriedShader(name, surface, contents, self._blocks_sight(name, surface, contents))
-            for name, (_, surface, contents) in zip(level.shader_names, level.shaders.tolist(), strict=True)
+            CarriedShader(name, surface, contents, uses > 0 and self._blocks_sight(name, surface, contents))
+            for name, (_, surface, contents), uses in rows
         ]
         low, high = (tuple(np.nan_to_num(level.models[corner][0]).tolist()) for corner in ("min", "max"))
         grid = CarriedGrid(low, high, level.light_grid)

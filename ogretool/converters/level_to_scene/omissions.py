@@ -22,7 +22,8 @@ def report_undrawn(bundle: Bundle[Level]) -> None:
 def report_unread(bundle: Bundle[Level]) -> None:
     """What explains an image that is missing, or a surface that looks plain."""
     game, report = bundle.resources.game, bundle.report
-    unscripted = [name for name in bundle.root.shader_names if not game.definitions(name)]
+    names, drawn = bundle.root.shader_names, set(bundle.root.faces["shader"][bundle.root.is_drawn].tolist())
+    unscripted = [names[number] for number in drawn if not game.definitions(names[number])]
     for cause in (*bundle.resources.passed_over, *game.discarded_with(unscripted)):
         message = f"{cause.message}; the whole file is passed over, as in the game"
         report.findings.append(replace(cause, rule="convert/unread-file", severity="warning", message=message))

@@ -29,7 +29,7 @@ def build_mesh(
         rank_of_face[:, None] * len(triangles.vertices) + corners, return_index=True, return_inverse=True
     )
     indices = indices.reshape(-1, 3)
-    vertices = triangles.vertices[keys % len(triangles.vertices)]
+    vertices = triangles.vertices.take(keys % len(triangles.vertices))
     face_of_vertex = faces[first_use // 3]
 
     positions = level_to_scene_axes(vertices["position"])
