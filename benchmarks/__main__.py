@@ -57,7 +57,7 @@ def main(*modules):
     compileall.compile_dir(PAGE.parent.parent / "ogretool", quiet=1)  # as installing it would
     introduction, *tables = re.split(r"(?m)^(?=## )", PAGE.read_text(encoding="utf-8"))
     by_title = {table.partition("\n")[0].removeprefix("## "): table.rstrip() + "\n\n" for table in tables}
-    introduction = re.sub(r"(?m)^Measured on .*$", machine(), introduction)
+    introduction = introduction.partition("Measured on")[0] + machine() + "\n\n"
     all_met = True
     for module in modules or SECTIONS:
         by_title[SECTIONS[module]], met = section(module)
