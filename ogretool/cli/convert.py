@@ -1,9 +1,8 @@
 """`ogretool convert`"""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -110,8 +109,7 @@ def convert(
         run.many(tuple(map(Path, paths)), out_dir, jobs)
 
 
-@dataclass(frozen=True)
-class _Run:
+class _Run(NamedTuple):
     job: "Job"
     update: bool
     depfile: Path | None

@@ -4,7 +4,6 @@ import base64
 import binascii
 import json
 import zlib
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -46,8 +45,8 @@ def write_level_data(data: LevelData) -> bytes:
     document = {
         "format": _FORMAT,
         "version": _VERSION,
-        "shaders": [asdict(shader) for shader in data.shaders],
-        "materials": {name: asdict(material) for name, material in data.materials.items()},
+        "shaders": [shader._asdict() for shader in data.shaders],
+        "materials": {name: material._asdict() for name, material in data.materials.items()},
         "atlases": [
             {
                 "image": atlas.image,
@@ -69,7 +68,7 @@ def _node_document(node: CarriedNode) -> dict[str, Any]:
         "shadowed_keys": node.shadowed_keys,
         "mesh_digest": node.mesh_digest,
         "collision_digest": node.collision_digest,
-        "fogs": [asdict(fog) for fog in node.fogs],
+        "fogs": [fog._asdict() for fog in node.fogs],
     }
     arrays = {name: _packed(getattr(node, name)) for name in _NODE_ARRAYS if len(getattr(node, name))}
     return {key: value for key, value in document.items() if value} | arrays

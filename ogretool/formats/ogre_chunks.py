@@ -140,7 +140,7 @@ def _leading(values: Array, wanted: int) -> int:
     return len(values)
 
 
-def _line(name: str) -> bytes:
+def name_line(name: str) -> bytes:
     if "\n" in name:
         raise AssetError(f"the name '{name}' holds a line break, which ends a name in OGRE's binary files")
     return encode_name(name) + b"\n"
@@ -167,11 +167,11 @@ class ChunkWriter:
             raise AssetError(f"one of the numbers {values} is too large for the file format") from None
 
     def text(self, name: str) -> None:
-        self._add(_line(name))
+        self._add(name_line(name))
 
-    def leaf(self, kind: IntEnum, fields: str, *values: float, name: str | None = None) -> None:
+    def leaf(self, kind: IntEnum, fields: str, *values: float | bytes, name: str | None = None) -> None:
         """A whole chunk of some numbers, and perhaps a name after them."""
-        text = b"" if name is None else _line(name)
+        text = b"" if name is None else name_line(name)
         size = HEADER_SIZE + struct.calcsize("<" + fields) + len(text)
         self.pack(f"HI{fields}{len(text)}s", kind, size, *values, text)
 

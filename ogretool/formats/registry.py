@@ -5,9 +5,8 @@ A format's module has `read(data, context) -> model` and, if it is writable, `wr
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ogretool.core.errors import AssetError, JobError, OgretoolError
 from ogretool.core.names import did_you_mean
@@ -21,8 +20,7 @@ _XML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _XML_TAG = re.compile(r"<([A-Za-z_][\w.-]*)")
 
 
-@dataclass(frozen=True, slots=True)
-class Format:
+class Format(NamedTuple):
     name: str
     title: str
     suffixes: tuple[str, ...]

@@ -1,6 +1,6 @@
 """The polygons of convex solids that are given as planes, all worked out at once."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,8 +26,7 @@ _BOX_CORNERS = np.array(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Polygons:
+class Polygons(NamedTuple):
     """Counter-clockwise from outside, in the order of their sides. A bevel, which has no area, has none."""
 
     points: Array

@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -27,24 +27,21 @@ CARRIED_BRUSH = np.dtype([("side_count", "<i4"), ("shader", "<i4"), ("structural
 CARRIED_SIDE = np.dtype([("normal", "<f4", 3), ("distance", "<f4"), ("shader", "<i4")])
 
 
-@dataclass(frozen=True, slots=True)
-class CarriedShader:
+class CarriedShader(NamedTuple):
     name: str
     surface_flags: int
     contents: int
     blocks_sight: bool
 
 
-@dataclass(frozen=True, slots=True)
-class CarriedMaterial:
+class CarriedMaterial(NamedTuple):
     shader: int
     lightmap: int
     """The number of its atlas, or a face's own negative lightmap number."""
     images: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class CarriedFog:
+class CarriedFog(NamedTuple):
     number: int
     """What faces know it by."""
     shader: str

@@ -10,11 +10,12 @@ _BRIGHTEST_UNCLIPPED = 255 // OVERBRIGHT
 
 def displayed_light(stored: Array) -> Array:
     """RGB bytes as the engine shows them: four times as bright, and scaled down as a whole where that passes 255."""
-    brightest = _brightest(stored)
-    shown = stored * np.uint8(OVERBRIGHT)
-    clipped = brightest > _BRIGHTEST_UNCLIPPED
-    shown[clipped] = stored[clipped].astype(np.uint16) * 255 // brightest[clipped][:, None]
-    return shown
+    rows = stored.reshape(-1, 3)
+    brightest = _brightest(rows)
+    shown = rows * np.uint8(OVERBRIGHT)
+    clipped = np.flatnonzero(brightest > _BRIGHTEST_UNCLIPPED)
+    shown[clipped] = rows.take(clipped, axis=0) * np.uint16(255) // brightest.take(clipped)[:, None]
+    return shown.reshape(stored.shape)
 
 
 def clipped_light(stored: Array) -> Array:

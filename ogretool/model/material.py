@@ -1,7 +1,7 @@
 """Materials as OGRE's fixed-function passes. OGRE scripts, Quake shaders, MTL and glTF all meet here."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ogretool.model.transform import BLACK, WHITE, Colour
 
@@ -17,8 +17,7 @@ ALPHA_BLEND: Blend = ("src_alpha", "one_minus_src_alpha")
 LIGHTMAP_UV_SET = 1
 
 
-@dataclass(frozen=True, slots=True)
-class Combine:
+class Combine(NamedTuple):
     """How a texture unit joins two sources, in the words of `colour_op_ex` and `alpha_op_ex`."""
 
     operation: str = "modulate"
@@ -31,8 +30,7 @@ MULTIPLY = Combine()
 REPLACE = Combine("source1")
 
 
-@dataclass(frozen=True, slots=True)
-class WaveTransform:
+class WaveTransform(NamedTuple):
     """A `wave_xform`: `target` swings from `base` to `base + amplitude`."""
 
     target: str
@@ -92,8 +90,7 @@ DefinitionKind = Literal["material", "particle-system", "program", "sampler", "s
 FileKind = Literal["mesh", "skeleton", "texture", "cube-map", "script", "source", "data"]
 
 
-@dataclass(frozen=True, slots=True)
-class Reference:
+class Reference(NamedTuple):
     """A name that one asset uses for another: of a file, or of something that a script defines."""
 
     kind: DefinitionKind | FileKind

@@ -1,7 +1,7 @@
 """Bezier patches as triangles: within a tolerance of the curve, and with no cracks between neighbours."""
 
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -17,8 +17,7 @@ _SAME_POINT = 8  # control points within 1/8 of a unit are taken as shared
 _FIELDS = ("position", "uv", "lightmap_uv", "normal", "colour")
 
 
-@dataclass(frozen=True, slots=True)
-class Triangles:
+class Triangles(NamedTuple):
     vertices: Array
     """`VERTEX` records."""
     indices: Array
@@ -57,11 +56,13 @@ def tessellate(level: Level, patches: Array, max_error: float) -> Triangles:
     cells = sum(int((1 << rows).sum()) * int((1 << columns).sum()) for rows, columns in depths)
     check_limit("triangles", 2 * cells, "patch triangles (a larger --patch-error makes fewer)")
 
+    triangles_of = cache(_grid_triangles)
     samples, indices, first = [], [], 0
     for net, (rows, columns) in zip(nets, depths, strict=True):
-        grid = _basis(tuple(columns)) @ np.tensordot(_basis(tuple(rows)), net, 1)
+        down = _basis(tuple(rows.tolist())) @ net.reshape(len(net), -1)
+        grid = _basis(tuple(columns.tolist())) @ down.reshape(-1, *net.shape[1:])
         samples.append(grid.reshape(-1, net.shape[-1]))
-        indices.append(_grid_triangles(*grid.shape[:2]) + first)
+        indices.append(triangles_of(*grid.shape[:2]) + first)
         first += len(samples[-1])
     vertices = _as_vertices(np.concatenate(samples))
     triangles = np.concatenate(indices)

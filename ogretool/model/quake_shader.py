@@ -1,7 +1,7 @@
 """A Quake 3 shader as its script defines it. Keywords are kept in lower case, and blend factors in OGRE's words."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ogretool.model.material import OPAQUE, Blend
 from ogretool.model.transform import Vector
@@ -13,8 +13,7 @@ GROUND_RADIUS = 4096
 """Clouds lie on a sphere round a point this far below the viewer."""
 
 
-@dataclass(frozen=True, slots=True)
-class Wave:
+class Wave(NamedTuple):
     shape: str
     base: float
     amplitude: float
@@ -22,8 +21,7 @@ class Wave:
     frequency: float
 
 
-@dataclass(frozen=True, slots=True)
-class Setting:
+class Setting(NamedTuple):
     """What follows `rgbGen`, `alphaGen`, `tcGen` or `tcMod`: a word, then numbers or a wave."""
 
     kind: str
@@ -52,8 +50,7 @@ class Stage:
     """Whether the script asks for it. A stage that does not blend always writes depth."""
 
 
-@dataclass(frozen=True, slots=True)
-class SkyParameters:
+class SkyParameters(NamedTuple):
     box: str | None
     cloud_height: float
 
@@ -62,8 +59,7 @@ class SkyParameters:
         return [f"{self.box}_{side}.tga" for side in SKY_BOX_SIDES] if self.box else []
 
 
-@dataclass(frozen=True, slots=True)
-class FogParameters:
+class FogParameters(NamedTuple):
     colour: Vector
     opaque_distance: float
 

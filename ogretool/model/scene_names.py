@@ -1,7 +1,7 @@
 """The names in a scene that OGRE needs to be unique, and new ones for those that are not."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ogretool.model.scene import (
     LONGEST_LABEL,
@@ -21,8 +21,7 @@ Named = Node | SceneObject | Animation
 _TABLES: dict[type, type] = {Plane: Entity, ManualGeometry: Entity}
 
 
-@dataclass(frozen=True, slots=True)
-class Clash:
+class Clash(NamedTuple):
     """`thing`, which is or belongs to `node`, needs a new name: `first` has its name, or it has none."""
 
     node: Node

@@ -1,7 +1,7 @@
 """Where a texture unit's scroll, scale, rotation and waves put its image at time zero, with OGRE's arithmetic."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ogretool.model.material import TextureUnit
 
@@ -9,8 +9,7 @@ _CENTRE = 0.5
 _SMALLEST_SCALE = 1e-12
 
 
-@dataclass(frozen=True, slots=True)
-class UvTransform:
+class UvTransform(NamedTuple):
     """Coordinates are multiplied by `scale`, turned from u towards v about the origin, and moved by `offset`."""
 
     scale: tuple[float, float] = (1.0, 1.0)

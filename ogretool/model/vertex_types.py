@@ -1,6 +1,6 @@
 """OGRE's vertex element types, by the numbers that files use for them."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,7 @@ _PACKED_BITS = np.array([10, 10, 10, 2], np.uint32)
 _PACKED_ONES = np.array([511, 511, 511, 1], np.float32)
 
 
-@dataclass(frozen=True, slots=True)
-class VertexType:
+class VertexType(NamedTuple):
     name: str
     component: str
     """The numpy code of one stored component."""

@@ -1,9 +1,8 @@
 """From a path that a user gave to a bundle: which file is meant, its format, and where its resources are."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Report, counted, examples
@@ -17,8 +16,7 @@ from ogretool.resources.reads import absolute
 from ogretool.resources.search import PlaceCache, Resources
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(NamedTuple):
     """A file's bytes and format, not yet parsed."""
 
     path: str
@@ -108,7 +106,7 @@ def open_source(
     data = read_file(path)
     source = Source(path.as_posix(), data, identify(data, str(path)), Resources())
     own = places_of_level(path, cache) if source.format.kind == "level" else [cache.folder(path.parent, deep=False)]
-    return replace(source, resources=cache.resources([*own, *given]))
+    return source._replace(resources=cache.resources([*own, *given]))
 
 
 def places_of_level(path: Path, cache: PlaceCache) -> list[Place]:

@@ -60,7 +60,7 @@ def with_cube_faces(reference: Reference, resources: Resources) -> list[Referenc
         for endings in CUBE_FACES:
             names = [with_ending(reference.name, ending) for ending in endings]
             if any(map(resources.match, names)):
-                return [replace(reference, kind="texture", name=name) for name in names]
+                return [reference._replace(kind="texture", name=name) for name in names]
     return [reference]
 
 

@@ -7,10 +7,10 @@ import zipfile
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Finding
@@ -66,8 +66,7 @@ def base_name_of(name: str) -> str:
     return name.replace("\\", "/").rpartition("/")[2]
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     """One file in a place."""
 
     place: "Place"

@@ -1,10 +1,9 @@
 """The ordered list of places that one asset's names are looked up in."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ogretool.core.errors import JobError
 from ogretool.core.findings import Finding
@@ -18,8 +17,7 @@ if TYPE_CHECKING:
 _BASE_GAMES = ("baseoa", "baseq3")
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
+class Match(NamedTuple):
     entry: Entry
     how: Literal["exact", "case", "folder"]
     """`case`: only the letter case differs. `folder`: the file's name fits, but not its folder."""

@@ -1,6 +1,5 @@
 """`validate --fix`: the repairs that have exactly one answer, made in the file's own text."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ogretool.checks.rule import CheckSettings
@@ -21,7 +20,7 @@ def fixed_bytes(source: Source, settings: CheckSettings) -> bytes | None:
     """The whole file once repaired, or None if there is nothing in it that can be."""
     fixed = None
     for _ in range(_PASSES):
-        if (better := _fixed_once(replace(source, data=fixed or source.data), settings)) is None:
+        if (better := _fixed_once(source._replace(data=fixed or source.data), settings)) is None:
             break
         fixed = better
     return fixed

@@ -24,8 +24,6 @@ def level_to_scene(bundle: Bundle[Level], options: Options) -> Bundle[Scene]:
     level = bundle.root
     for count in ("face_count", "brush_count"):
         check_limit("objects", int(level.models[count].sum(dtype=np.int64)), f"{count.replace('_count', '')} uses")
-    # Once glibc has freed a block this large, it reuses memory instead of mapping fresh pages for every array.
-    np.empty(1 << 24, np.uint8)
     textures = Textures(bundle)
     materials = MaterialMaker(bundle, textures)
     nodes = NodeMaker(bundle, materials, options.patch_error)

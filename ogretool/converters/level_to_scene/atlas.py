@@ -1,7 +1,7 @@
 """Packs a level's lightmap pages into as few images as a graphics card will take."""
 
 import math
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,22 +13,20 @@ from ogretool.model.level_light import clipped_light, displayed_light
 _LARGEST_SIDE = 4096
 
 
-@dataclass(frozen=True, slots=True)
-class Atlas:
+class Atlas(NamedTuple):
     image: str
     page_share: tuple[float, float]
     """How much of its width and height one page takes."""
 
 
-@dataclass(frozen=True, slots=True)
-class Atlases:
+class Atlases(NamedTuple):
     """The arrays have a row for each page, and a last one that leaves faces without a page as they are."""
 
     images: list[CarriedAtlas]
     atlas_of_page: Array
     uv_scale: Array
     uv_offset: Array
-    pixels: dict[str, Array] = field(default_factory=dict)
+    pixels: dict[str, Array]
     """What each image is to show, by its file name."""
 
     def holding(self, page: int) -> Atlas | None:
@@ -39,7 +37,7 @@ class Atlases:
 def pack_lightmaps(pages: list[Array], used: Array, generated: Generated) -> Atlases:
     """Bake the pages numbered in `used` into images, a grid of equal pages each."""
     rows = len(pages) + 1
-    atlases = Atlases([], np.full(rows, -1), np.ones((rows, 2), np.float32), np.zeros((rows, 2), np.float32))
+    atlases = Atlases([], np.full(rows, -1), np.ones((rows, 2), np.float32), np.zeros((rows, 2), np.float32), {})
     by_size: dict[tuple[int, int], list[int]] = {}
     for page in used.tolist():
         by_size.setdefault(pages[page].shape[:2], []).append(page)

@@ -2,7 +2,7 @@
 
 import struct
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -117,8 +117,7 @@ class Lump:
         return None
 
 
-@dataclass(frozen=True, slots=True)
-class LevelFile:
+class LevelFile(NamedTuple):
     """A file of which only the header has been read."""
 
     data: bytes

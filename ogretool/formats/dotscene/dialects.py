@@ -1,8 +1,7 @@
 """The programs that write DotScene files, how to tell them apart, and what each means by the same words."""
 
 import re
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ogretool.core.errors import JobError
 from ogretool.core.names import did_you_mean
@@ -19,8 +18,7 @@ _BACKWARD: Vector = (0.0, 0.0, 1.0)
 _DOWN: Vector = (0.0, -1.0, 0.0)
 
 
-@dataclass(frozen=True, slots=True)
-class Dialect:
+class Dialect(NamedTuple):
     """The defaults are OGRE 14's reading. Where a unit is None, the size of the number tells it."""
 
     name: str
@@ -72,8 +70,8 @@ DIALECTS = {
         Dialect("ogitor", "Ogitor", cone_unit="degrees", axis_angle_unit="degrees"),
         Dialect("blender24", "the Blender 2.4 exporter", fov_unit="degrees"),
         _BLENDER2OGRE,
-        replace(_BLENDER2OGRE, name="blender2ogre-y-up", may_swap_axes=False, light_axis=_DOWN, camera_axis=_DOWN),
-        replace(_BLENDER2OGRE, name="blender2ogre-z-up", may_swap_axes=False),
+        _BLENDER2OGRE._replace(name="blender2ogre-y-up", may_swap_axes=False, light_axis=_DOWN, camera_axis=_DOWN),
+        _BLENDER2OGRE._replace(name="blender2ogre-z-up", may_swap_axes=False),
         Dialect("jmonkeyengine", "jMonkeyEngine", euler_unit="radians", euler_order="yzx", omni_is_ambient=True),
     )
 }
@@ -98,12 +96,12 @@ def choose_dialect(root: Element, data: bytes, wanted: str | None) -> Dialect:
     marks = root.attributes
     if marks.get(WRITTEN_BY) != "ogretool":
         return dialect_named(wanted or _producer(marks, data))
-    own = replace(DIALECTS["ogretool"], cone_unit="degrees" if marks.get(TARGET_OGRE) == "1.12" else "radians")
+    own = DIALECTS["ogretool"]._replace(cone_unit="degrees" if marks.get(TARGET_OGRE) == "1.12" else "radians")
     asked = dialect_named(wanted or own.name)
     if asked.name in (own.name, marks.get(CONVERTED_FROM)):
         return own
     # Units and keyframes are known in our own output. Only which way things face can still be open.
-    return replace(own, name=asked.name, title=asked.title, light_axis=asked.light_axis, camera_axis=asked.camera_axis)
+    return own._replace(name=asked.name, title=asked.title, light_axis=asked.light_axis, camera_axis=asked.camera_axis)
 
 
 def _producer(marks: dict[str, str], data: bytes) -> str:

@@ -55,7 +55,7 @@ def differing_fields(actual: object, assumed: object) -> Json:
 
 def _as_json(value: object) -> object:
     if isinstance(value, Element):
-        from ogretool.formats.xml import element_text
+        from ogretool.formats.xml.writing import element_text
 
         return element_text(value)
     if type(value) in _KEPT_FIELDS:
@@ -90,7 +90,8 @@ def _from_json(item: Item, name: str, hint: Any) -> object:
 
 
 def _element(item: Item, name: str) -> Element:
-    from ogretool.formats.xml import encode_document, parse_xml
+    from ogretool.formats.xml.reading import parse_xml
+    from ogretool.formats.xml.writing import encode_document
 
     document = encode_document(item.text(name))
     try:

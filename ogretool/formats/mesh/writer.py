@@ -9,7 +9,7 @@ from ogretool.formats.mesh.edges import write_edge_lists
 from ogretool.formats.mesh.geometry import write_geometry
 from ogretool.formats.mesh.layout import SERIALIZER, Id
 from ogretool.formats.mesh.lods import write_lods
-from ogretool.formats.ogre_chunks import ChunkWriter
+from ogretool.formats.ogre_chunks import HEADER_SIZE, ChunkWriter, name_line
 from ogretool.model.mesh import Mesh, SubMesh, owner_name
 
 _MOST_SUBMESHES = 0xFFFF
@@ -25,7 +25,8 @@ def write(mesh: Mesh, context: WriteContext) -> bytes:
         if mesh.shared_vertices:
             write_geometry(writer, mesh.shared_vertices)
         for submesh in mesh.submeshes:
-            _write_submesh(writer, submesh)
+            is_small = not submesh.vertices and not submesh.texture_aliases and submesh.indices.size < _FEW_INDICES
+            (_write_small_submesh if is_small else _write_submesh)(writer, submesh)
         _write_skinning(writer, mesh)
         if mesh.lods:
             write_lods(writer, mesh)
@@ -70,6 +71,14 @@ def _write_submesh(writer: ChunkWriter, submesh: SubMesh) -> None:
         writer.leaf(Id.OPERATION, "H", submesh.operation)
         if submesh.vertices:
             writer.run(Id.BONE_WEIGHT, submesh.vertices.weights)
+
+
+def _write_small_submesh(writer: ChunkWriter, submesh: SubMesh) -> None:
+    """The same bytes in one step, since a collision mesh has a submesh for every brush."""
+    material, indices, wide = name_line(submesh.material), submesh.indices.ravel().tolist(), submesh.index_bits == 32
+    fields = f"{len(material)}s?I?{len(indices)}{'I' if wide else 'H'}HIH"
+    operation = (Id.OPERATION, HEADER_SIZE + 2, submesh.operation)
+    writer.leaf(Id.SUBMESH, fields, material, True, len(indices), wide, *indices, *operation)
 
 
 def _write_skinning(writer: ChunkWriter, mesh: Mesh) -> None:

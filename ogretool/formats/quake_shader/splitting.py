@@ -1,7 +1,7 @@
 """Cuts a script into its definitions, by braces alone."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ogretool.core.errors import AssetError
 from ogretool.formats.text import decode_text
@@ -12,8 +12,7 @@ _BRACE = re.compile(r"[{}](?<![^\x00- ].)(?![^\x00- ])")
 TOKEN = re.compile(r'"[^"\n]*"?|[^\x00- ]+')
 
 
-@dataclass(frozen=True, slots=True)
-class Definition:
+class Definition(NamedTuple):
     """One shader's text from brace to brace, without comments."""
 
     name: str

@@ -1,7 +1,6 @@
 """Shaders to a script."""
 
 from collections.abc import Iterable
-from dataclasses import astuple
 
 from ogretool.core.names import encode_name
 from ogretool.formats.quake_shader.reader import FACTORS, MOST_FRAMES
@@ -50,7 +49,7 @@ def _stage_lines(stage: Stage) -> list[str]:
 
 
 def _setting_text(setting: Setting) -> str:
-    shape, numbers = (setting.wave.shape, astuple(setting.wave)[1:]) if setting.wave else ("", setting.numbers)
+    shape, numbers = (setting.wave.shape, setting.wave[1:]) if setting.wave else ("", setting.numbers)
     words = [f"{number:.7g}" for number in numbers]
     if setting.kind in ("const", "vector") and len(words) >= 3:
         words = [f"( {' '.join(words[start : start + 3])} )" for start in range(0, len(words), 3)]
