@@ -1,10 +1,12 @@
-"""Images, through Pillow."""
+"""Reads and writes images."""
 
 import io
+import struct
 import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from PIL import Image, UnidentifiedImageError
@@ -16,6 +18,9 @@ from ogretool.model.arrays import Array
 # Named one by one so that a stranger's file never reaches Pillow's rarer decoders. TGA has no magic: it is last.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "DDS", "PCX", "TIFF", "WEBP", "PSD", "TGA")
 _COMMON = ("PNG", "JPEG", "TGA")
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_PNG_FILTER_UP = 2
+_PNG_COLOUR_TYPES = {1: 0, 3: 2, 4: 6}  # by the number of channels
 
 
 class ImageInfo(NamedTuple):
@@ -68,9 +73,26 @@ def read_image(data: bytes, path: str | None = None, size: tuple[int, int] | Non
         return np.asarray(image.resize(size, Image.Resampling.BILINEAR) if size else image)
 
 
-def write_image(pixels: Array, kind: str = "PNG") -> bytes:
-    """Encode RGB or RGBA bytes as `PNG` or `TGA`. PNG's quickest setting is nearly as small as its best."""
+def write_image(pixels: Array, kind: Literal["PNG", "TGA"] = "PNG") -> bytes:
+    """Encode grey, RGB or RGBA bytes."""
+    if kind == "PNG":
+        return _png(pixels)
     output = io.BytesIO()
-    settings = {"compress_level": 1} if kind == "PNG" else {}
-    Image.fromarray(np.ascontiguousarray(pixels)).save(output, kind, **settings)
+    Image.fromarray(np.ascontiguousarray(pixels)).save(output, kind)
     return output.getvalue()
+
+
+def _png(pixels: Array) -> bytes:
+    """Each row less the one above. Pillow tries every filter on every row: twice the time, for nearly the same size."""
+    height, width, channels = np.atleast_3d(pixels).shape
+    rows = pixels.reshape(height, -1)
+    filtered = np.empty((height, 1 + width * channels), np.uint8)
+    filtered[:, 0], filtered[0, 1:] = _PNG_FILTER_UP, rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    chunks = (
+        b"IHDR" + struct.pack(">IIBB3x", width, height, 8, _PNG_COLOUR_TYPES[channels]),
+        b"IDAT" + zlib.compress(filtered.data, 1),
+        b"IEND",
+    )
+    framed = ((len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) for chunk in chunks)
+    return b"".join([_PNG_SIGNATURE, *framed])

@@ -123,7 +123,8 @@ def _clip_to_solids(points: Array, planes: Array, cutters: Array, ends: Array) -
 def _following(owners: Array) -> Array:
     """For each corner, the next one round its polygon."""
     following = np.arange(1, len(owners) + 1)
-    following[np.flatnonzero(np.diff(owners, append=-1))] = np.flatnonzero(np.diff(owners, prepend=-1))
+    firsts = np.flatnonzero(owners[1:] != owners[:-1]) + 1
+    following[np.append(firsts, len(owners)) - 1] = np.append(0, firsts)
     return following
 
 
@@ -134,10 +135,11 @@ def _clip(points: Array, owners: Array, heights: Array) -> tuple[Array, Array]:
         return points, owners
     following = _following(owners)
     crosses = sides * sides[following] < 0
-    copies = (sides <= 0).astype(np.int64) + crosses
+    copies = np.add(sides <= 0, crosses, dtype=np.intp)
     clipped = np.repeat(points, copies, axis=0)
     start = np.flatnonzero(crosses)
     end = following[start]
     share = heights[start] / (heights[start] - heights[end])
-    clipped[np.cumsum(copies)[start] - 1] = points[start] + share[:, None] * (points[end] - points[start])
+    near, far = points.take(start, axis=0), points.take(end, axis=0)
+    clipped[np.cumsum(copies)[start] - 1] = near + share[:, None] * (far - near)
     return clipped, np.repeat(owners, copies)
