@@ -17,10 +17,11 @@ from ogretool.formats.registry import FORMATS, Format, Kind, format_by_suffix, f
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.inputs import open_source
 from ogretool.resources.outputs import write_files
-from ogretool.resources.reads import Reads, absolute, recording
+from ogretool.resources.reads import Reads, recording
 from ogretool.resources.search import PlaceCache
 
 StrPath = str | PathLike[str]
+Writer = Callable[[Path, dict[str, bytes], Iterable[Path]], list[Path]]
 
 _KINDS: dict[str, Kind] = {"Scene": "scene", "Mesh": "mesh", "Level": "level", "Terrain": "terrain"}
 
@@ -71,7 +72,7 @@ class Job:
         bundle = self.load(source, Report(on_progress=on_progress), stem_of(output.name), cache)
         return self.save(bundle, output)
 
-    def save(self, bundle: Bundle[Any], output: Path) -> Conversion:
+    def save(self, bundle: Bundle[Any], output: Path, write: Writer = write_files) -> Conversion:
         target = target_format(output, self.to)
         with recording(bundle.reads):
             try:
@@ -86,17 +87,10 @@ class Job:
         if self.strict and faults:
             message = f"nothing was written: --strict allows no warning, and there {'is' if faults == 1 else 'are'}"
             raise StrictError(f"{message} {faults:,}", path=bundle.path, findings=findings)
-        protected = () if self.force else files_read - _unchanged(output, files, files_read)
-        written = write_files(output.parent, files, protect=protected)
+        written = write(output.parent, files, () if self.force else files_read)
         figures = dict(converted.report.figures)
         read = tuple(sorted(files_read))
         return Conversion(bundle.path, output, target.name, tuple(written), read, findings, figures)
-
-
-def _unchanged(output: Path, files: dict[str, bytes], files_read: set[Path]) -> set[Path]:
-    """Side files that were read and would be written back as they are, which harms nothing."""
-    sides = {absolute(output.parent / name): data for name, data in files.items() if name != output.name}
-    return {path for path in files_read & sides.keys() if path.read_bytes() == sides[path]}
 
 
 def target_format(output: Path, name: str | None) -> Format:

@@ -15,14 +15,17 @@ def write_file(path: Path, data: bytes, *, protect: Iterable[Path] = ()) -> None
     write_files(path.parent, {path.name: data}, protect=protect)
 
 
-def write_files(folder: Path, files: Mapping[str, bytes], *, protect: Iterable[Path] = ()) -> list[Path]:
+def write_files(folder: Path, files: Mapping[str, bytes], protect: Iterable[Path] = ()) -> list[Path]:
     """Write files by relative name, in order, so that the last can be the one that names the others.
 
-    None of the files in `protect` is replaced.
+    None of the files in `protect` is replaced. Any but the last that is already there keeps its time, since other
+    outputs may share it and would then seem out of date.
     """
     targets = [_target(folder, name) for name in files]
+    pairs = zip(targets, files.values(), strict=True)
+    contents = {target: data for target, data in pairs if target is targets[-1] or not holds(target, data)}
     protected = {_identity(path) for path in protect} - {None}
-    for target in targets:
+    for target in contents:
         if target.is_dir():
             raise JobError("cannot write it: a folder has that name", path=str(target))
         # Renaming a file over a device, or over a link to one, would break the machine for everyone.
@@ -34,7 +37,7 @@ def write_files(folder: Path, files: Mapping[str, bytes], *, protect: Iterable[P
     try:
         for parent in dict.fromkeys(target.parent for target in targets):
             _make_folder(parent, made)
-        _replace_all(folder, dict(zip(targets, files.values(), strict=True)))
+        _replace_all(folder, contents)
     except BaseException as error:
         for parent in reversed(made):
             with suppress(OSError):
@@ -43,6 +46,13 @@ def write_files(folder: Path, files: Mapping[str, bytes], *, protect: Iterable[P
             raise JobError(f"cannot write it: {error.strerror}", path=str(targets[-1])) from error
         raise
     return targets
+
+
+def holds(path: Path, data: bytes) -> bool:
+    try:
+        return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+    except OSError:
+        return False
 
 
 def _target(folder: Path, name: str) -> Path:

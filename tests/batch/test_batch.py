@@ -82,6 +82,39 @@ def test_two_inputs_for_one_output_are_refused_before_anything_is_written(cli, a
     assert not Path("build").exists()
 
 
+def _scene_with_wall(path, mesh):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(SCENE.replace('"{}"/>', '"n"><entity name="e" meshFile="wall.mesh"/></node>'))
+    shutil.copy(EXAMPLES / "courtyard" / mesh, path.with_name("wall.mesh"))
+    return path
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_an_input_does_not_replace_the_side_file_of_another(cli, batch, jobs):
+    first, second = sorted(path.name for path in (EXAMPLES / "courtyard").glob("*.mesh"))[:2]
+    scenes = _scene_with_wall(Path("one/one.scene"), first), _scene_with_wall(Path("two/two.scene"), second)
+    for _ in range(2):
+        status, outputs = batch(*scenes, "--bundle", "--update", "--jobs", jobs)
+        (kept,) = (Path(name).stem for name, state in outputs.items() if state != "failed")
+        assert status == 2
+        assert Path("build/wall.mesh").read_bytes() == Path(kept, "wall.mesh").read_bytes()
+    said = cli("convert", *scenes, "--bundle", "--out-dir", "build", "--to", "bscene", "--jobs", 1).stderr
+    assert "one/one.scene and two/two.scene each need another file of this name" in said
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_scenes_that_share_a_side_file_stay_up_to_date(batch, jobs):
+    scenes = [_scene_with_wall(Path(f"yard/{name}.scene"), "courtyard_crate.mesh") for name in "ab"]
+
+    def statuses():
+        return list(batch(*scenes, "--bundle", "--update", "--jobs", jobs)[1].values())
+
+    assert statuses() == ["converted", "converted"]
+    assert statuses() == ["up-to-date", "up-to-date"]
+    os.utime(scenes[0], (1, 1))
+    assert statuses() == ["converted", "up-to-date"]
+
+
 def test_outputs_inside_the_input_folder_are_not_converted_again(cli, assets):
     for _ in range(2):
         assert "3 converted" in cli("convert", assets, "--out-dir", assets / "build", "--to", "bscene").stdout

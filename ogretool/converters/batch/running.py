@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
+from ogretool.converters.batch.ledger import Ledger, new_ledger
 from ogretool.converters.batch.planning import Task
 from ogretool.converters.batch.stamps import Stamp
 from ogretool.converters.jobs import Conversion, Job
@@ -12,6 +14,7 @@ from ogretool.core.findings import Finding, Report
 from ogretool.core.parallel import WorkerFailure, run_each
 from ogretool.formats.registry import stem_of
 from ogretool.resources.inputs import open_source
+from ogretool.resources.outputs import write_files
 from ogretool.resources.search import PlaceCache
 
 
@@ -33,29 +36,31 @@ class Runner:
 
     def run_all(self, tasks: Sequence[Task], jobs: int | None = None) -> Iterator[Outcome]:
         """The outcomes, as they come."""
-        for number, outcome in run_each(self.attempt, tasks, jobs):
-            if isinstance(outcome, WorkerFailure):
-                cause = Finding("job/failed", "error", outcome.reason, tasks[number].label)
-                yield Outcome(tasks[number], "failed", (cause,))
-            else:
-                yield outcome
+        with new_ledger() as ledger:
+            for number, outcome in run_each(partial(self.attempt, ledger), tasks, jobs):
+                if isinstance(outcome, WorkerFailure):
+                    cause = Finding("job/failed", "error", outcome.reason, tasks[number].label)
+                    yield Outcome(tasks[number], "failed", (cause,))
+                else:
+                    yield outcome
 
-    def attempt(self, task: Task) -> Outcome:
+    def attempt(self, ledger: Ledger, task: Task) -> Outcome:
         try:
-            return self.run(task, Report())
+            return self.run(task, Report(), ledger)
         except OgretoolError as error:
             earlier = error.findings if isinstance(error, StrictError) else ()
             return Outcome(task, "failed", (*earlier, error.finding), None, isinstance(error, AssetError))
 
-    def run(self, task: Task, report: Report) -> Outcome:
+    def run(self, task: Task, report: Report, ledger: Ledger | None = None) -> Outcome:
         resources = (*self.job.resources, *filter(None, [task.folder]))
         job = replace(self.job, resources=resources, options=replace(self.job.options, map=task.map))
         stamp = Stamp(job, task.input, task.output)
         if self.update and (task.map or task.input.is_file()):
-            earlier = stamp.earlier_result(open_source(task.input, task.map, resources, self.cache))
-            if earlier:
+            source = open_source(task.input, task.map, resources, self.cache)
+            find = partial(stamp.earlier_result, source)
+            if earlier := ledger.keep(task.label, find) if ledger else find():
                 return Outcome(task, "up-to-date", earlier.findings, earlier)
         bundle = job.load(task.input, report, stem_of(task.output.name), self.cache)
-        result = job.save(bundle, task.output)
+        result = job.save(bundle, task.output, partial(ledger.write, task.label) if ledger else write_files)
         stamp.record(result, bundle.reads, bundle.resources)
         return Outcome(task, "converted", result.findings, result)

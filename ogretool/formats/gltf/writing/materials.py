@@ -88,7 +88,7 @@ class Materials:
     def _note_losses(self, name: str, material: Material, look: Appearance, dropped_layers: int) -> None:
         units = [unit for each in material.passes for unit in each.units]
         sentences = {
-            "glTF holds one image of {} that layer several": dropped_layers > 0,
+            "glTF cannot layer images, so one is kept for {}": dropped_layers > 0,
             "glTF has only alpha blending, which stands in for that of {}": look.blending in _TEXTURE_USES,
             "glTF cannot move or animate the images of {}": any(map(_moves, units)),
             "glTF cannot hold the reflection or cube maps of {}": any(u.environment_map or u.cubic for u in units),
