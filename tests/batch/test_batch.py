@@ -1,8 +1,10 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -113,6 +115,16 @@ def test_scenes_that_share_a_side_file_stay_up_to_date(batch, jobs):
     assert statuses() == ["up-to-date", "up-to-date"]
     os.utime(scenes[0], (1, 1))
     assert statuses() == ["converted", "up-to-date"]
+
+
+def test_an_input_that_cannot_be_entered_in_the_ledger_writes_nothing(batch, assets, monkeypatch):
+    class FullDisk(sqlite3.Connection):
+        def commit(self):
+            raise sqlite3.OperationalError("database or disk is full")
+
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=FullDisk))
+    assert batch(assets / "a.scene") == (2, {"a.bscene": "failed"})
+    assert not Path("build").exists()
 
 
 def test_outputs_inside_the_input_folder_are_not_converted_again(cli, assets):

@@ -39,16 +39,16 @@ class Ledger:
                     if _is_same_file(target, Path(os.fsdecode(path))) and not holds(target, data):
                         clash = f"{os.fsdecode(other)} and {owner} each need another file of this name"
                         raise JobError(f"{clash}; rename one, or convert them to two folders", path=str(target))
-            written = write_files(folder, files, protect=protect)
-            _enter(table, owner, written)
-        return written
+            _enter(table, owner, (folder / name for name in files))  # first, so that its failure changes no output
+            return write_files(folder, files, protect)
 
     @contextmanager
     def _locked(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self._database, timeout=_LONGEST_WAIT)) as table, table:
+            with closing(sqlite3.connect(self._database, timeout=_LONGEST_WAIT)) as table:
+                # The mode keeps the lock past a commit. Set any earlier, it would deadlock the workers that wait.
                 table.executescript(
-                    "PRAGMA synchronous = OFF; BEGIN IMMEDIATE;"
+                    "PRAGMA synchronous = OFF; BEGIN EXCLUSIVE; PRAGMA locking_mode = EXCLUSIVE;"
                     "CREATE TABLE IF NOT EXISTS files (key, path, owner, PRIMARY KEY (key, path))"
                 )
                 yield table
@@ -65,6 +65,7 @@ def new_ledger() -> Iterator[Ledger]:
 def _enter(table: sqlite3.Connection, owner: str, files: Iterable[Path]) -> None:
     rows = [(_key(path), os.fsencode(path), os.fsencode(owner)) for path in files]
     table.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", rows)
+    table.commit()
 
 
 def _key(path: Path) -> bytes:
