@@ -18,7 +18,7 @@ def write_file(path: Path, data: bytes, *, protect: Iterable[Path] = ()) -> None
 def write_files(folder: Path, files: Mapping[str, bytes], protect: Iterable[Path] = ()) -> list[Path]:
     """Write files by relative name, in order, so that the last can be the one that names the others.
 
-    None of the files in `protect` is replaced. Any but the last that is already there keeps its time, since other
+    None of the files in `protect` is replaced. Any but the last that already holds its bytes is left alone, since other
     outputs may share it and would then seem out of date.
     """
     targets = [_target(folder, name) for name in files]

@@ -30,6 +30,15 @@ def test_everything_survives():
     assert all(each.size == each.stated_size for each in read_chunks(data))
 
 
+@pytest.mark.parametrize("wide", [False, True])
+def test_a_small_submesh_gets_the_same_bytes_as_any_other(monkeypatch, wide):
+    mesh = Mesh(shared_vertices=VertexData.from_arrays(np.eye(3)))
+    mesh.submeshes.append(SubMesh("Stone", None, np.array([0, 1, 2]), wide_indices=wide))
+    quick = encode(mesh)
+    monkeypatch.setattr("ogretool.formats.mesh.writer._FEW_INDICES", 0)
+    assert encode(mesh) == quick
+
+
 def test_version_1_8_holds_as_much():
     data, losses = encode(everything(), mesh_version="1.8")
     assert (plain(decode(data)[0]), losses) == (plain(everything()), [])

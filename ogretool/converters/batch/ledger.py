@@ -11,10 +11,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ogretool.converters.batch.planning import collision_key
 from ogretool.converters.jobs import Conversion
 from ogretool.core.errors import JobError
 from ogretool.resources.outputs import holds, write_files
-from ogretool.resources.reads import absolute
 
 _LONGEST_WAIT = 24 * 3600
 
@@ -35,7 +35,8 @@ class Ledger:
         with self._locked() as table:
             for name, data in files.items():
                 target = folder / name
-                for path, other in table.execute("SELECT path, owner FROM files WHERE key = ?", [_key(target)]):
+                earlier = table.execute("SELECT path, owner FROM files WHERE key = ?", [collision_key(target)])
+                for path, other in earlier:
                     if _is_same_file(target, Path(os.fsdecode(path))) and not holds(target, data):
                         clash = f"{os.fsdecode(other)} and {owner} each need another file of this name"
                         raise JobError(f"{clash}; rename one, or convert them to two folders", path=str(target))
@@ -63,14 +64,9 @@ def new_ledger() -> Iterator[Ledger]:
 
 
 def _enter(table: sqlite3.Connection, owner: str, files: Iterable[Path]) -> None:
-    rows = [(_key(path), os.fsencode(path), os.fsencode(owner)) for path in files]
+    rows = [(collision_key(path), os.fsencode(path), os.fsencode(owner)) for path in files]
     table.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", rows)
     table.commit()
-
-
-def _key(path: Path) -> bytes:
-    """Without letter case, which some file systems ignore."""
-    return os.fsencode(str(absolute(path)).lower())
 
 
 def _is_same_file(first: Path, second: Path) -> bool:

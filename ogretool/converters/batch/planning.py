@@ -1,6 +1,7 @@
 """From files, folders, globs and archives to a list of conversions whose outputs do not collide."""
 
 import glob
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -139,11 +140,15 @@ def _without_earlier_outputs(tasks: list[Task]) -> list[Task]:
     return [task for task in tasks if task not in earlier]
 
 
+def collision_key(output: Path) -> bytes:
+    """Without regard to case: on Windows and macOS such outputs are one file."""
+    return os.fsencode(str(absolute(output)).lower())
+
+
 def _refuse_collisions(tasks: list[Task], *, force: bool) -> None:
-    # Without regard to case: on Windows and macOS such outputs are one file.
-    writers: dict[str, list[Task]] = {}
+    writers: dict[bytes, list[Task]] = {}
     for task in tasks:
-        writers.setdefault(str(absolute(task.output)).lower(), []).append(task)
+        writers.setdefault(collision_key(task.output), []).append(task)
     clashes = [group for group in writers.values() if len(group) > 1]
     if clashes:
         first, second = clashes[0][:2]

@@ -25,8 +25,10 @@ def write(mesh: Mesh, context: WriteContext) -> bytes:
         if mesh.shared_vertices:
             write_geometry(writer, mesh.shared_vertices)
         for submesh in mesh.submeshes:
-            is_small = not submesh.vertices and not submesh.texture_aliases and submesh.indices.size < _FEW_INDICES
-            (_write_small_submesh if is_small else _write_submesh)(writer, submesh)
+            if submesh.vertices or submesh.texture_aliases or submesh.indices.size >= _FEW_INDICES:
+                _write_submesh(writer, submesh)
+            else:
+                _write_small_submesh(writer, submesh)
         _write_skinning(writer, mesh)
         if mesh.lods:
             write_lods(writer, mesh)
