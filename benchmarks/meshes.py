@@ -5,7 +5,7 @@ import sys
 import numpy as np
 
 from benchmarks.measure import IMPORT_NUMPY, OGRETOOL, Row, best_costs
-from ogretool.model.normals import vertex_normals
+from ogretool.geometry.normals import vertex_normals
 
 EXPORT = """
 import sys

@@ -8,11 +8,11 @@ import numpy as np
 
 from ogretool.core.findings import Report, counted
 from ogretool.core.limits import check_limit
-from ogretool.model.arrays import Array, transform_normals, transform_points, unit_vectors
+from ogretool.geometry.arrays import Array, transform_normals, transform_points, unit_vectors
+from ogretool.geometry.transform import ZERO, Transform
 from ogretool.model.mesh import Mesh, Semantic, SubMesh
 from ogretool.model.scene import Entity, ManualGeometry, Node, Plane, Scene, SceneObject
 from ogretool.model.shapes import PREFABS, plane_mesh
-from ogretool.model.transform import ZERO, Transform
 from ogretool.resources.bundle import Bundle
 
 MISSING_MESH = "convert/missing-mesh"

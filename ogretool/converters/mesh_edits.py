@@ -7,10 +7,10 @@ import numpy as np
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import examples
 from ogretool.core.options import Options
-from ogretool.model.arrays import Array, level_to_scene_axes
+from ogretool.geometry.arrays import Array, level_to_scene_axes
+from ogretool.geometry.transform import float32
 from ogretool.model.mesh import DIRECTIONS, Bounds, Mesh, Semantic, VertexData, VertexElement
 from ogretool.model.mesh_extras import EdgeList, VertexAnimation
-from ogretool.model.transform import float32
 from ogretool.model.vertex_types import from_floats
 from ogretool.resources.bundle import Bundle
 

@@ -7,10 +7,7 @@ from dataclasses import replace
 from ogretool.core.findings import Report, counted
 from ogretool.core.options import Options
 from ogretool.formats.numbers import format_float, parse_float
-from ogretool.model.compass import LINK_KEYS
-from ogretool.model.element import Element
-from ogretool.model.scene import Camera, Light, Node, ParticleSystem, Scene, SkyPlane, Target
-from ogretool.model.transform import (
+from ogretool.geometry.transform import (
     NO_ROTATION,
     Quaternion,
     Transform,
@@ -20,6 +17,9 @@ from ogretool.model.transform import (
     multiply,
     z_up_to_y_up,
 )
+from ogretool.model.compass import LINK_KEYS
+from ogretool.model.element import Element
+from ogretool.model.scene import Camera, Light, Node, ParticleSystem, Scene, SkyPlane, Target
 from ogretool.resources.bundle import Bundle
 
 _Z_UP_TO_Y_UP = about_axis((1.0, 0.0, 0.0), -math.pi / 2)

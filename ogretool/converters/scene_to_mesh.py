@@ -12,9 +12,10 @@ from ogretool.core.findings import counted, examples
 from ogretool.core.names import did_you_mean
 from ogretool.core.options import Options
 from ogretool.formats.context import Generated
-from ogretool.model.arrays import Array, starts_of
+from ogretool.geometry.arrays import Array, starts_of
+from ogretool.geometry.normals import vertex_normals
+from ogretool.geometry.transform import Transform
 from ogretool.model.mesh import LIST_OF, Mesh, Noun, Semantic, SubMesh, VertexData, VertexElement
-from ogretool.model.normals import vertex_normals
 from ogretool.model.scene import (
     BillboardSet,
     Camera,
@@ -28,7 +29,6 @@ from ogretool.model.scene import (
     SceneObject,
     Unknown,
 )
-from ogretool.model.transform import Transform
 from ogretool.model.vertex_types import VERTEX_TYPES
 from ogretool.resources.bundle import Bundle
 

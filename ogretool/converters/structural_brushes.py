@@ -3,7 +3,7 @@
 import numpy as np
 
 from ogretool.core.limits import check_limit
-from ogretool.model.arrays import Array, expand_ranges
+from ogretool.geometry.arrays import Array, expand_ranges
 from ogretool.model.level import Level
 from ogretool.model.level_records import Contents, Surface
 

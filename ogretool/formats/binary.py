@@ -9,7 +9,7 @@ from ogretool.core.names import decode_name
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-    from ogretool.model.arrays import Array
+    from ogretool.geometry.arrays import Array
 
 
 class BinaryReader:

@@ -13,7 +13,7 @@ from PIL import Image, UnidentifiedImageError
 
 from ogretool.core.errors import AssetError, LimitError
 from ogretool.core.limits import check_limit, current_limits
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 # Named one by one so that a stranger's file never reaches Pillow's rarer decoders. TGA has no magic: it is last.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "DDS", "PCX", "TIFF", "WEBP", "PSD", "TGA")

@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar, cast
 
 from ogretool.core.errors import AssetError
 from ogretool.formats.text import decode_text
-from ogretool.model.transform import float32
+from ogretool.geometry.transform import float32
 
 Json = dict[str, Any]
 Numbers = TypeVar("Numbers", bound=tuple[float, ...])

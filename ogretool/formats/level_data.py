@@ -11,7 +11,8 @@ import numpy as np
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit
 from ogretool.formats.json_items import JsonItem, parse_json
-from ogretool.model.arrays import Array, expand_ranges
+from ogretool.geometry.arrays import Array, expand_ranges
+from ogretool.geometry.transform import ZERO
 from ogretool.model.level_data import (
     CARRIED_BRUSH,
     CARRIED_SIDE,
@@ -25,7 +26,6 @@ from ogretool.model.level_data import (
     LevelData,
 )
 from ogretool.model.level_records import FACE, GRID_POINT, VERTEX, FaceType
-from ogretool.model.transform import ZERO
 
 _FORMAT = "ogretool level data"
 _VERSION = 1

@@ -4,10 +4,10 @@ import math
 import re
 from typing import TYPE_CHECKING
 
-from ogretool.model.transform import float32
+from ogretool.geometry.transform import float32
 
 if TYPE_CHECKING:
-    from ogretool.model.arrays import Array
+    from ogretool.geometry.arrays import Array
 
 _DECIMAL = re.compile(r"\s*+([-+]?(?:[0-9]++(?:[.,][0-9]*+)?|[.,][0-9]++)(?:[eE][-+]?[0-9]++)?)[fF]?\s*+")
 _NOT_FINITE = re.compile(r"#|nan|inf", re.IGNORECASE)

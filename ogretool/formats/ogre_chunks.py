@@ -16,7 +16,7 @@ from ogretool.core.findings import counted
 from ogretool.core.limits import check_limit
 from ogretool.core.names import encode_name
 from ogretool.formats.binary import BinaryReader
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 HEADER_SIZE = 6
 _FILE_ID = 0x1000

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from ogretool.formats.numbers import short_floats
-from ogretool.model.arrays import Array, expand_ranges
+from ogretool.geometry.arrays import Array, expand_ranges
 
 _ROWS_AT_ONCE = 1 << 12
 _GROUP = 10_000

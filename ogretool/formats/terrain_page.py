@@ -9,7 +9,7 @@ from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit, current_limits
 from ogretool.formats.binary import BinaryReader
 from ogretool.formats.context import ReadContext
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.terrain.page import ALIGNMENTS, Page
 
 _LITTLE_ENDIAN, _BIG_ENDIAN = b"\1\0\0\0", b"\0\0\0\1"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ogretool.formats.numbers import short_floats
-from ogretool.model.arrays import Array, area_normals
+from ogretool.geometry.arrays import Array, area_normals
 from ogretool.model.level import Level, LevelEntity, quake_number
 from ogretool.model.level_figures import clusters_seen, drawn_areas
 from ogretool.model.level_records import FaceType

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ogretool.formats.numbers import short_floats
-from ogretool.model.arrays import Array, dot, scene_to_level_axes, transform_points
+from ogretool.geometry.arrays import Array, dot, scene_to_level_axes, transform_points
+from ogretool.geometry.transform import Vector
 from ogretool.model.level import Level
 from ogretool.model.level_figures import clusters_seen, drawn_triangles
 from ogretool.model.level_records import Contents, FaceType, Surface, flag_names
 from ogretool.model.material import OPAQUE
 from ogretool.model.quake_shader import Shader
 from ogretool.model.queries import LevelQueries, boxes_in_frustum
-from ogretool.model.transform import Vector
 from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ogretool.formats.numbers import short_float
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.compass import DIAGONAL
 from ogretool.model.terrain import Terrain
 from ogretool.model.terrain.layout import lay_out, side_by_side

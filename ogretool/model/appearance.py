@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ogretool.geometry.transform import BLACK, WHITE, Colour
 from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE, OPAQUE, Blend, Material, Pass, TextureUnit
-from ogretool.model.transform import BLACK, WHITE, Colour
 
 Blending = Literal["opaque", "alpha", "add", "modulate"]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogretool.core.limits import check_limit
-from ogretool.model.arrays import Array, dot, expand_ranges, starts_of, unit_vectors
+from ogretool.geometry.arrays import Array, dot, expand_ranges, starts_of, unit_vectors
 from ogretool.model.level import Level
 
 _WORLD_REACH = 2.0**19

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ogretool.model.transform import Vector
+from ogretool.geometry.transform import Vector
 
 DIRECTIONS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 NORTH, NORTHEAST, EAST, SOUTHEAST, SOUTH, SOUTHWEST, WEST, NORTHWEST = range(8)

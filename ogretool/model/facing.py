@@ -2,8 +2,8 @@
 
 import math
 
+from ogretool.geometry.transform import FORWARD, Quaternion, Vector, about_axis, multiply, normalised, rotate
 from ogretool.model.level import LevelEntity
-from ogretool.model.transform import FORWARD, Quaternion, Vector, about_axis, multiply, normalised, rotate
 
 
 def entity_angles(entity: LevelEntity) -> Vector:

@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.transform import Vector
 from ogretool.model.level_records import FACE, VERTEX
 from ogretool.model.material import Material
 from ogretool.model.mesh import Mesh, Semantic
-from ogretool.model.transform import Vector
 
 # The user data that ties a node to its level data and collision meshes.
 KEY_PREFIX = "level."

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogretool.model.arrays import Array, area_normals
+from ogretool.geometry.arrays import Array, area_normals
 from ogretool.model.level import Level
 from ogretool.model.level_records import FaceType
 from ogretool.model.patches import level_triangles, tessellate

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 OVERBRIGHT = 4
 _BRIGHTEST_UNCLIPPED = 255 // OVERBRIGHT

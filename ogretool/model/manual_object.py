@@ -10,7 +10,7 @@ import numpy as np
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted
 from ogretool.core.names import did_you_mean
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import (
     MAX_UV_SETS,
     Bounds,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from ogretool.model.transform import BLACK, WHITE, Colour
+from ogretool.geometry.transform import BLACK, WHITE, Colour
 
 BUILT_IN_MATERIALS = frozenset({"BaseWhite", "BaseWhiteNoLighting", "DefaultSettings"})
 

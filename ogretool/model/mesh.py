@@ -7,9 +7,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.transform import ZERO, Vector, float32
 from ogretool.model.mesh_extras import BONE_WEIGHT, EdgeList, LodLevel, Pose, VertexAnimation
-from ogretool.model.transform import ZERO, Vector, float32
 from ogretool.model.vertex_types import COLOUR_ABGR, VERTEX_TYPES, from_floats, to_floats
 
 Noun = tuple[str, ...]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 BONE_WEIGHT = np.dtype([("vertex", "<u4"), ("bone", "<u2"), ("weight", "<f4")])
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ogretool.core.limits import check_limit
-from ogretool.model.arrays import Array, area_normals, unit_vectors
+from ogretool.geometry.arrays import Array, area_normals, unit_vectors
 from ogretool.model.level import Level
 from ogretool.model.level_records import VERTEX, FaceType
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from ogretool.geometry.transform import Vector
 from ogretool.model.material import OPAQUE, Blend
-from ogretool.model.transform import Vector
 
 LIGHTMAP = "$lightmap"
 WHITE_IMAGE = "$whiteimage"

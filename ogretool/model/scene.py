@@ -12,8 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
 from ogretool.core.collector import collector_paused
-from ogretool.model.element import Element
-from ogretool.model.transform import (
+from ogretool.geometry.transform import (
     BLACK,
     FORWARD,
     NO_ROTATION,
@@ -27,6 +26,7 @@ from ogretool.model.transform import (
     cross,
     float32,
 )
+from ogretool.model.element import Element
 
 if TYPE_CHECKING:
     from ogretool.model.mesh import Mesh

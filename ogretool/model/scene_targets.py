@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ogretool.model.scene import Node, Scene, Target
-from ogretool.model.transform import (
+from ogretool.geometry.transform import (
     Quaternion,
     Transform,
     Vector,
@@ -16,6 +15,7 @@ from ogretool.model.transform import (
     rotate,
     rotation_between,
 )
+from ogretool.model.scene import Node, Scene, Target
 
 # The sine of half of a turn that is only rounding: a node that looks the right way keeps its rotation to the bit.
 _NO_TURN = 1e-5

@@ -7,7 +7,7 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit
-from ogretool.model.arrays import unit_vectors
+from ogretool.geometry.arrays import unit_vectors
 from ogretool.model.mesh import MAX_UV_SETS, Mesh, SubMesh, VertexData
 from ogretool.model.scene import Plane
 

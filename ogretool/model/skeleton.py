@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ogretool.model.transform import Transform
+from ogretool.geometry.transform import Transform
 
 
 @dataclass(slots=True)

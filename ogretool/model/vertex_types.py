@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 FLOAT3 = 2
 COLOUR = 4

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ogretool.converters.rays import RayTracer
-from ogretool.model.arrays import area_normals, unit_vectors
+from ogretool.geometry.arrays import area_normals, unit_vectors
+from ogretool.geometry.rays import RayTracer
 from ogretool.model.level import PLAYER_BOX
 from ogretool.model.level_records import Surface
 from ogretool.model.queries import PLAYER_SOLID, LevelQueries

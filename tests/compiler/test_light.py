@@ -7,7 +7,7 @@ import pytest
 from ogretool.converters.compiler.light.grid import Lattice
 from ogretool.converters.compiler.light.sources import EVEN_BRIGHTNESS
 from ogretool.core.errors import AssetError
-from ogretool.model.arrays import unit_vectors
+from ogretool.geometry.arrays import unit_vectors
 from ogretool.model.material import ALPHA_BLEND, Material, Pass, TextureUnit
 from tests.compiler.building import (
     ball,

@@ -3,8 +3,8 @@ import sys
 import numpy as np
 import pytest
 
-from ogretool.converters.rays import RayTracer, rays_available
 from ogretool.core.errors import JobError
+from ogretool.geometry.rays import RayTracer, rays_available
 
 pytestmark = pytest.mark.skipif(not rays_available(), reason="needs embreex")
 

@@ -6,7 +6,7 @@ import pytest
 from ogretool.core.errors import AssetError
 from ogretool.formats.images import read_image
 from ogretool.formats.quake_shader import parse_shader, split_script
-from ogretool.model.arrays import area_normals, unit_vectors
+from ogretool.geometry.arrays import area_normals, unit_vectors
 from ogretool.model.level_records import NO_LIGHTMAP, VERTEX_LIT, FaceType, Surface
 from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE, OPAQUE, Material, Pass, TextureUnit
 from ogretool.model.quake_shader import LIGHTMAP

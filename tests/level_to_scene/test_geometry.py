@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from ogretool.model.arrays import area_normals, unit_vectors
+from ogretool.geometry.arrays import area_normals, unit_vectors
 from ogretool.model.brushes import convex_polygons
 from ogretool.model.facing import angles_of_rotation, rotation_of_angles
 from ogretool.model.level_light import clipped_light, displayed_light, stored_light

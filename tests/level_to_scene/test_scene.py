@@ -6,9 +6,9 @@ import pytest
 
 import ogretool
 from ogretool.formats.images import read_image
-from ogretool.model.arrays import area_normals
+from ogretool.geometry.arrays import area_normals
+from ogretool.geometry.transform import FORWARD, rotate
 from ogretool.model.level_records import VERTEX_LIT, Contents, FaceType, Surface
-from ogretool.model.transform import FORWARD, rotate
 from tests.level_to_scene.game import CRATE, convert, crate, install, mesh_on, node_named, picture
 from tests.levels.building import START, WALL, Box, arch, level_bytes, room
 

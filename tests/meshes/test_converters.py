@@ -6,7 +6,7 @@ from ogretool import AssetError
 from ogretool.converters.flatten import flatten
 from ogretool.core.errors import JobError, LimitError
 from ogretool.core.limits import Limits, use_limits
-from ogretool.model.arrays import area_normals
+from ogretool.geometry.arrays import area_normals
 from ogretool.model.mesh import ADJACENCY, Mesh, Operation, Semantic, SubMesh, VertexData
 from ogretool.model.scene import Camera, Entity, Light, ManualGeometry, Node, Plane, Scene
 from ogretool.resources.bundle import Bundle

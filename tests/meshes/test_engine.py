@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 
 import ogretool
+from ogretool.geometry.transform import about_axis
 from ogretool.inspection.mesh import summarise_mesh
 from ogretool.model.scene import Entity, Node, Plane, Scene
-from ogretool.model.transform import about_axis
 from tests.meshes.binary_files import little
 from tests.meshes.engine import hashes, through_ogres_converter
 from tests.meshes.samples import coloured_quad, everything, square

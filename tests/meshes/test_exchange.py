@@ -9,10 +9,10 @@ import ogretool
 from ogretool import AssetError
 from ogretool.core.errors import LimitError
 from ogretool.core.limits import Limits, use_limits
-from ogretool.model.arrays import area_normals
+from ogretool.geometry.arrays import area_normals
+from ogretool.geometry.polygons import Triangulator
 from ogretool.model.material import ALPHA_BLEND
 from ogretool.model.mesh import Operation
-from ogretool.model.polygons import Triangulator
 from tests.meshes.samples import coloured_quad, decode, encode, everything, square, triangle_corners
 
 CORNERS = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
@@ -103,7 +103,7 @@ def test_concave_polygons_keep_their_outline():
 
 
 def test_a_polygon_past_the_ration_of_work_stays_a_fan_and_is_said(monkeypatch):
-    monkeypatch.setattr("ogretool.model.polygons._STEPS_AT_FIRST", 0)
+    monkeypatch.setattr("ogretool.geometry.polygons._STEPS_AT_FIRST", 0)
     star = "".join(f"v {(2 + n % 2) * np.cos(n / 16)} {(2 + n % 2) * np.sin(n / 16)} 0\n" for n in range(100))
     mesh, (finding,) = decode(star + "f " + " ".join(map(str, range(1, 101))), "obj")
     assert (len(triangle_corners(mesh)), "1 concave polygon" in finding.message) == (98, True)

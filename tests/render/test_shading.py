@@ -5,6 +5,7 @@ import pytest
 
 import ogretool
 from ogretool.formats.images import read_image, write_image
+from ogretool.geometry.transform import about_axis
 from ogretool.model.material import (
     ADD,
     ALPHA_BLEND,
@@ -18,7 +19,6 @@ from ogretool.model.material import (
 )
 from ogretool.model.mesh import Operation
 from ogretool.model.scene import Billboard, BillboardSet, Fog, Light, Node, SkyBox, SkyDome, SkyPlane
-from ogretool.model.transform import about_axis
 from tests.gltf.building import CORNERS, bundle_of, messages, picture, square
 from tests.outside import EXAMPLES, compare_pictures
 from tests.render.looking import FACING, MIDDLE, SIZE, centre, draw, image, layers, unlit

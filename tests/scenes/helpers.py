@@ -3,9 +3,9 @@ from pathlib import Path
 from ogretool.core.options import Options
 from ogretool.formats import bscene, dotscene
 from ogretool.formats.context import ReadContext, WriteContext
+from ogretool.geometry.transform import FORWARD, rotate
 from ogretool.model.manual_object import ManualObject
 from ogretool.model.scene import Entity, SceneObject
-from ogretool.model.transform import FORWARD, rotate
 
 DATA = Path(__file__).parent / "data"
 

@@ -8,8 +8,8 @@ from pytest import approx
 
 from ogretool.converters.jobs import convert, load, save
 from ogretool.core.errors import AssetError
+from ogretool.geometry.transform import FORWARD, rotate
 from ogretool.model.scene import Camera, Entity, Light, Node, Scene, SkyBox, SkyPlane, Target, Unknown
-from ogretool.model.transform import FORWARD, rotate
 from tests.outside import EXAMPLES
 from tests.scenes.helpers import DATA, document, meaning, objects, on_node, placed, read, triangles
 

@@ -8,11 +8,11 @@ from lxml import etree
 from ogretool.converters.jobs import convert, load, save
 from ogretool.core.errors import AssetError
 from ogretool.core.names import decode_name
+from ogretool.geometry.transform import float32, normalised
 from ogretool.model import scene as model
 from ogretool.model.element import Element
 from ogretool.model.scene import Light, Node, Scene, SceneObject
 from ogretool.model.scene_names import SceneNames, name_clashes
-from ogretool.model.transform import float32, normalised
 from tests.scenes.helpers import DATA, document, from_binary, meaning, objects, read, to_binary, write
 
 numbers = st.floats(width=32, allow_nan=False, allow_infinity=False)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ogretool.converters.rays import RayTracer
-from ogretool.model.arrays import area_normals, expand_ranges, unit_vectors
+from ogretool.geometry.arrays import area_normals, expand_ranges, unit_vectors
+from ogretool.geometry.rays import RayTracer
 from ogretool.model.brushes import brush_polygons
 from ogretool.model.level import EYE_HEIGHT
 from ogretool.model.level_records import FaceType, Surface

@@ -9,7 +9,7 @@ import pytest
 from ogretool.converters.compiler.visibility import add_tree
 from ogretool.converters.structural_brushes import structural_brushes
 from ogretool.core.findings import Report
-from ogretool.model.arrays import area_normals, unit_vectors
+from ogretool.geometry.arrays import area_normals, unit_vectors
 from ogretool.model.level import PLAYER_BOX, LevelEntity
 from ogretool.model.level_records import FACE, Contents, FaceType, Surface
 from ogretool.model.patches import level_triangles

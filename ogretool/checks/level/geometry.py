@@ -7,7 +7,7 @@ import numpy as np
 from ogretool.checks.level import rules
 from ogretool.checks.level.subject import Subject
 from ogretool.core.findings import Finding
-from ogretool.model.arrays import Array, expand_ranges, unit_vectors
+from ogretool.geometry.arrays import Array, expand_ranges, unit_vectors
 from ogretool.model.brushes import brush_polygons, convex_polygons
 from ogretool.model.level import Level
 from ogretool.model.level_records import FaceType

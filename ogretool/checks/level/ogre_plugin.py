@@ -8,7 +8,7 @@ import numpy as np
 from ogretool.checks.level import rules
 from ogretool.checks.level.subject import Subject
 from ogretool.core.findings import Finding, counted
-from ogretool.model.arrays import dot
+from ogretool.geometry.arrays import dot
 from ogretool.model.level_records import FaceType
 from ogretool.model.quake_shader import LIGHTMAP
 

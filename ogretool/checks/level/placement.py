@@ -10,7 +10,7 @@ from ogretool.checks.level.spawning import STOCK_ITEMS
 from ogretool.checks.level.subject import Subject
 from ogretool.checks.rule import Rule
 from ogretool.core.findings import Finding
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.level import PLAYER_BOX, PLAYER_STARTS, LevelEntity, quake_number
 from ogretool.model.queries import PLAYER_SOLID, LevelQueries
 

@@ -8,7 +8,7 @@ import numpy as np
 from ogretool.checks.rule import Rule
 from ogretool.core.findings import Finding
 from ogretool.formats.bsp.header import QUAKE_3, header_size, read_header
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.level_files import drawn_shaders

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ogretool.model.arrays import Array, area_normals, transform_points
+from ogretool.geometry.arrays import Array, area_normals, transform_points
+from ogretool.geometry.transform import Transform
 from ogretool.model.compass import EAST, NORTH, SOUTH, WEST, Axes
 from ogretool.model.mesh import Mesh
 from ogretool.model.terrain.page import Rim
-from ogretool.model.transform import Transform
 
 _SIDES = {EAST: (0, 1), WEST: (0, -1), NORTH: (1, 1), SOUTH: (1, -1)}
 _SAME_PLACE = 1e-4

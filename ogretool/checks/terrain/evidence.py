@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from ogretool.checks.terrain.grid import Grid
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.compass import DIAGONAL, STEPS, beside, opposite
 from ogretool.model.terrain.layout import Layout, lay_out
 from ogretool.model.terrain.links import corner_routes, has_diagonals

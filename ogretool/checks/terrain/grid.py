@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.compass import AXES, EAST, NORTH, STEPS, Axes
 from ogretool.model.terrain import Terrain
 from ogretool.model.terrain.links import pairs_of

@@ -12,7 +12,7 @@ from itertools import count
 import numpy as np
 
 from ogretool.checks.terrain.evidence import CONTRADICTED, FITS, UNDECIDED, Evidence
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.compass import opposite
 from ogretool.model.terrain import Cell
 from ogretool.model.terrain.links import NO_LINK, UNKNOWN, WALL

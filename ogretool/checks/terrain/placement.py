@@ -9,7 +9,7 @@ from ogretool.checks.terrain import rules
 from ogretool.checks.terrain.fault import Fault
 from ogretool.checks.terrain.grid import Grid
 from ogretool.core.findings import counted
-from ogretool.model.arrays import Array, lowest_connected
+from ogretool.geometry.arrays import Array, lowest_connected
 from ogretool.model.compass import AXES, DIRECTIONS, EAST, NORTH, NORTHEAST, SOUTHEAST, opposite
 from ogretool.model.terrain import Terrain
 

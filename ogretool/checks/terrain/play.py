@@ -7,7 +7,7 @@ import numpy as np
 
 from ogretool.checks.terrain.fault import quoted
 from ogretool.core.findings import counted
-from ogretool.model.arrays import Array, lowest_connected
+from ogretool.geometry.arrays import Array, lowest_connected
 from ogretool.model.compass import DIAGONAL, STRAIGHT
 from ogretool.model.terrain import Terrain
 from ogretool.model.terrain.links import pairs_of, two_way, with_diagonals

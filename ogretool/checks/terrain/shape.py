@@ -9,7 +9,7 @@ from ogretool.checks.terrain.fault import Fault, by_culprit, quoted
 from ogretool.core.errors import JobError
 from ogretool.core.findings import counted
 from ogretool.core.names import did_you_mean
-from ogretool.model.arrays import Array, lowest_connected
+from ogretool.geometry.arrays import Array, lowest_connected
 from ogretool.model.compass import DIAGONAL, DIRECTIONS, NORTHEAST, SOUTHEAST, STRAIGHT, beside, opposite
 from ogretool.model.terrain import Terrain, as_stored
 from ogretool.model.terrain.links import WALL, corner_routes, pairs_of

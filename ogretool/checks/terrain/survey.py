@@ -19,7 +19,7 @@ from ogretool.checks.terrain.touching import link_touching_blocks, missing_links
 from ogretool.converters.terrain import terrains_in
 from ogretool.core.collector import collector_paused
 from ogretool.core.findings import Finding
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.compass import AXES, opposite
 from ogretool.model.terrain import Cell, Terrain
 from ogretool.model.terrain.links import NO_LINK, WALL, two_way

@@ -10,10 +10,10 @@ from ogretool.cli.terminal import print_facts, print_findings, print_table, show
 from ogretool.cli.views.view import Data, LevelFlags, Request, View
 from ogretool.core.errors import JobError
 from ogretool.core.names import did_you_mean
+from ogretool.geometry.transform import ZERO
 from ogretool.inspection import level_queries as answers
 from ogretool.model.level_records import Contents
 from ogretool.model.queries import LevelQueries
-from ogretool.model.transform import ZERO
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.inputs import open_source
 

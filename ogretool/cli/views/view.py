@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ogretool.core.options import Options
-from ogretool.model.transform import Vector
+from ogretool.geometry.transform import Vector
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.inputs import Source
 

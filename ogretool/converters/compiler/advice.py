@@ -9,7 +9,7 @@ from ogretool.converters.compiler.triangles import edge_lengths
 from ogretool.converters.flatten import MISSING_MESH
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level
 from ogretool.model.scene import BillboardSet, Camera, ParticleSystem, Scene, Unknown
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.converters.compiler.draft import WORLD, Draft
-from ogretool.converters.compiler.groups import first_rows, label_rows, maxima, minima
 from ogretool.core.names import encode_name
-from ogretool.model.arrays import Array, expand_ranges, starts_of
+from ogretool.geometry.arrays import Array, expand_ranges, starts_of
+from ogretool.geometry.groups import first_rows, label_rows, maxima, minima
 from ogretool.model.level import Level
 from ogretool.model.level_records import BRUSH_SIDE, FOG, GRID_POINT, LEAF, MODEL, NODE, PLANE, SHADER
 

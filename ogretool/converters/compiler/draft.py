@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ogretool.converters.compiler.faces.records import FaceSet
-from ogretool.model.arrays import Array, starts_of
+from ogretool.geometry.arrays import Array, starts_of
 from ogretool.model.level import LevelEntity
 from ogretool.model.level_data import CarriedGrid
 from ogretool.model.level_records import BRUSH, FACE, PLANE, VERTEX

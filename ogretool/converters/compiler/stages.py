@@ -28,7 +28,7 @@ from ogretool.converters.compiler.visibility import add_tree
 from ogretool.core.options import Options
 from ogretool.formats.context import Generated
 from ogretool.formats.registry import Format
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.brushes import brush_polygons
 from ogretool.model.level import PLAYER_STARTS, Level
 from ogretool.model.scene import Scene

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ogretool.converters.compiler.groups import connected, first_rows, label_rows, maxima, sums
 from ogretool.core.limits import check_limit
-from ogretool.model.arrays import Array, area_normals, dot, unit_vectors
+from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
+from ogretool.geometry.groups import connected, first_rows, label_rows, maxima, sums
 
 TRIANGLE = np.dtype(
     [

@@ -13,10 +13,10 @@ from ogretool.core.limits import check_limit
 from ogretool.core.options import Options
 from ogretool.formats.images import write_image
 from ogretool.formats.level_data import write_level_data
+from ogretool.geometry.transform import Colour, float32
 from ogretool.model.level import Level
 from ogretool.model.level_light import displayed_light
 from ogretool.model.scene import Scene
-from ogretool.model.transform import Colour, float32
 from ogretool.resources.bundle import Bundle
 
 

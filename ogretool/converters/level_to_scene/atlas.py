@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogretool.formats.context import Generated
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.level_data import CarriedAtlas
 from ogretool.model.level_light import clipped_light, displayed_light
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ogretool.core.limits import check_limit
-from ogretool.model.arrays import Array, expand_ranges, starts_of
+from ogretool.geometry.arrays import Array, expand_ranges, starts_of
 from ogretool.model.level import Level, record_name
 from ogretool.model.level_data import CARRIED_BRUSH, CARRIED_SIDE, CARRIED_VERTEX, CarriedFog, CarriedNode
 from ogretool.model.level_light import clipped_light

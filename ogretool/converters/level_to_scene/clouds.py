@@ -8,7 +8,7 @@ import numpy as np
 from ogretool.converters.shading.passes import Pipeline
 from ogretool.converters.shading.textures import Textures
 from ogretool.formats.images import image_info, read_image, write_image
-from ogretool.model.arrays import Array, unit_vectors
+from ogretool.geometry.arrays import Array, unit_vectors
 from ogretool.model.material import Pass
 from ogretool.model.quake_shader import GROUND_RADIUS
 from ogretool.resources.bundle import Bundle

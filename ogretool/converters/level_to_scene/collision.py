@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogretool.model.arrays import Array, expand_ranges, level_to_scene_axes
+from ogretool.geometry.arrays import Array, expand_ranges, level_to_scene_axes
 from ogretool.model.brushes import brush_polygons
 from ogretool.model.level import Level
 from ogretool.model.level_records import Contents, FaceType

@@ -3,11 +3,11 @@
 import math
 import re
 
+from ogretool.geometry.transform import FORWARD, Quaternion, Vector, float32, rotation_between, z_up_to_y_up
 from ogretool.model.facing import entity_angles, rotation_of_angles
 from ogretool.model.level import LevelEntity, quake_number
 from ogretool.model.level_data import KEY_PREFIX
 from ogretool.model.scene import Light, Node, UserData
-from ogretool.model.transform import FORWARD, Quaternion, Vector, float32, rotation_between, z_up_to_y_up
 
 _DEFAULT_INTENSITY = 300.0
 # q3map2 gives a point light 7500 * intensity / distance ** 2, where 64 is shown as full brightness.

@@ -6,7 +6,7 @@ import numpy as np
 
 from ogretool.converters.level_to_scene.atlas import Atlases, pack_lightmaps
 from ogretool.converters.level_to_scene.materials import Look, MaterialMaker
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level
 from ogretool.model.level_data import CarriedMaterial, images_of
 from ogretool.model.level_records import LIGHTMAP_SIZE, VERTEX_LIT, WHITE_LIGHTMAP, FaceType

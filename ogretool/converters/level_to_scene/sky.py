@@ -6,10 +6,10 @@ from typing import Any
 
 from ogretool.converters.level_to_scene.materials import MaterialMaker
 from ogretool.converters.level_to_scene.textures import Textures
+from ogretool.geometry.transform import Quaternion, float32
 from ogretool.model.material import OPAQUE, REPLACE, Material, Pass, TextureUnit
 from ogretool.model.quake_shader import GROUND_RADIUS, Setting, Shader
 from ogretool.model.scene import Sky, SkyBox, SkyDome
-from ogretool.model.transform import Quaternion, float32
 from ogretool.resources.bundle import Bundle
 
 # A quarter turn, so that OGRE's front lies along Quake's +X and the top and bottom need no turning.

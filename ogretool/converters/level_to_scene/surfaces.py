@@ -6,7 +6,7 @@ import numpy as np
 
 from ogretool.converters.level_to_scene.atlas import Atlases
 from ogretool.converters.level_to_scene.materials import Look
-from ogretool.model.arrays import Array, area_normals, level_to_scene_axes, unit_vectors
+from ogretool.geometry.arrays import Array, area_normals, level_to_scene_axes, unit_vectors
 from ogretool.model.level_light import displayed_light
 from ogretool.model.mesh import Mesh, SubMesh, VertexData
 from ogretool.model.patches import Triangles

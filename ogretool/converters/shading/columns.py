@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 
 def column(values: Array | tuple[float, ...]) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ogretool.converters.shading.columns import dot
 from ogretool.converters.shading.textures import Textures
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.material import OPAQUE, Combine, Pass, TextureUnit
 from ogretool.model.uv_transform import UvTransform
 

@@ -10,7 +10,7 @@ from ogretool.core.errors import AssetError, LimitError
 from ogretool.core.limits import check_limit
 from ogretool.formats.images import read_image
 from ogretool.formats.material_script.properties import with_ending
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.material import TextureUnit
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.lookup import CUBE_FACES

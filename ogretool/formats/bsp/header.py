@@ -9,8 +9,8 @@ import numpy as np
 from ogretool.core.errors import AssetError
 from ogretool.formats.binary import BinaryReader
 from ogretool.formats.bsp import raven
+from ogretool.geometry.arrays import Array
 from ogretool.model import level_records as quake
-from ogretool.model.arrays import Array
 
 BAD_HEADER, BAD_LUMP = "level/bad-header", "level/bad-lump"
 

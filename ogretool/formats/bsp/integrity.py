@@ -6,7 +6,7 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted
 from ogretool.core.limits import check_limit
 from ogretool.formats.bsp.header import BAD_LUMP, QUAKE_3, LevelFile, header_size
-from ogretool.model.arrays import Array, expand_ranges, starts_of
+from ogretool.geometry.arrays import Array, expand_ranges, starts_of
 from ogretool.model.level import Level
 from ogretool.model.level_records import FaceType
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ogretool.geometry.arrays import Array
 from ogretool.model import level_records as quake
-from ogretool.model.arrays import Array
 from ogretool.model.level_records import Contents, Surface
 
 _INT = "<i4"

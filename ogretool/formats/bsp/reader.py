@@ -13,7 +13,7 @@ from ogretool.formats.bsp.entities import parse_entities
 from ogretool.formats.bsp.header import LUMP_NAMES, QUAKE_3, LevelFile, read_header
 from ogretool.formats.bsp.integrity import BAD_VISIBILITY, check_indices, check_integrity
 from ogretool.formats.context import ReadContext
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level
 from ogretool.model.level_records import VERTEX_LIT, FaceType
 

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from ogretool.core.errors import JobError
 from ogretool.core.names import did_you_mean
+from ogretool.geometry.transform import FORWARD, Vector
 from ogretool.model.element import Element
-from ogretool.model.transform import FORWARD, Vector
 
 Unit = Literal["radians", "degrees"]
 

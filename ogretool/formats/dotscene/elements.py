@@ -10,9 +10,9 @@ from ogretool.formats.context import WriteContext
 from ogretool.formats.dotscene.objects import DEFAULT_MATERIAL
 from ogretool.formats.dotscene.rotations import at_unit_length
 from ogretool.formats.numbers import format_float
+from ogretool.geometry.transform import Colour, Quaternion, Vector, float32
 from ogretool.model import scene as model
 from ogretool.model.element import Element
-from ogretool.model.transform import Colour, Quaternion, Vector, float32
 
 # The attribute that tells which of its like a piece of extension data belongs to.
 _KEYS = {"property": "name", "subentity": "index"}

@@ -9,9 +9,7 @@ from ogretool.formats.dotscene.dialects import Unit
 from ogretool.formats.dotscene.reading import Reading
 from ogretool.formats.dotscene.rotations import child_rotation, rounded
 from ogretool.formats.dotscene.targets import read_targets
-from ogretool.model.element import Element
-from ogretool.model.scene import Camera, Light, Node, kind_of, words_of
-from ogretool.model.transform import (
+from ogretool.geometry.transform import (
     FORWARD,
     NO_ROTATION,
     ZERO,
@@ -23,6 +21,8 @@ from ogretool.model.transform import (
     rotate,
     rotation_between,
 )
+from ogretool.model.element import Element
+from ogretool.model.scene import Camera, Light, Node, kind_of, words_of
 
 _FALLOFF_IN_OGRE_14 = 2.0
 _NEAR_WHEN_MISSING = 0.1

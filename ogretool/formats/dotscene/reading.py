@@ -10,9 +10,9 @@ from ogretool.core.names import did_you_mean
 from ogretool.formats.context import ReadContext
 from ogretool.formats.dotscene.dialects import Dialect, Unit
 from ogretool.formats.numbers import parse_double
+from ogretool.geometry.transform import Colour, Vector, float32
 from ogretool.model.element import Element
 from ogretool.model.scene import Node
-from ogretool.model.transform import Colour, Vector, float32
 
 Value = TypeVar("Value")
 Word = TypeVar("Word", bound=str)

@@ -4,9 +4,9 @@ import re
 
 from ogretool.formats.dotscene.reading import BOOLEANS, Reading, put_back, take_all, take_merged
 from ogretool.formats.numbers import parse_double
+from ogretool.geometry.transform import float32
 from ogretool.model.element import Element
 from ogretool.model.scene import Node, SceneObject, UserValue
-from ogretool.model.transform import float32
 
 _TYPES = {
     **dict.fromkeys(("bool", "boolean"), "bool"),

@@ -9,11 +9,11 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted
 from ogretool.core.limits import check_limit
 from ogretool.formats.context import ReadContext
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.normals import vertex_normals
+from ogretool.geometry.polygons import Triangulator
 from ogretool.model.material import Material, Pass, TextureUnit
 from ogretool.model.mesh import Mesh, Operation, SubMesh, VertexData, flip_v
-from ogretool.model.normals import vertex_normals
-from ogretool.model.polygons import Triangulator
 
 DEFAULT_MATERIAL = "default"
 

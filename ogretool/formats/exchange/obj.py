@@ -23,9 +23,9 @@ from ogretool.formats.exchange.building import (
 from ogretool.formats.exchange.mtl import Libraries
 from ogretool.formats.exchange.words import bad_index, numbers, whole_number, worded_lines
 from ogretool.formats.text import decode_text
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.normals import vertex_normals
 from ogretool.model.mesh import Mesh, Operation, SubMesh
-from ogretool.model.normals import vertex_normals
 
 _OPERATIONS = {"f": Operation.TRIANGLE_LIST, "l": Operation.LINE_LIST, "p": Operation.POINT_LIST}
 _KINDS = ("vertex", "UV", "normal")

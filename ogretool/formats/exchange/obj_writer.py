@@ -13,8 +13,8 @@ from ogretool.formats.context import WriteContext
 from ogretool.formats.exchange.losses import check_size, count_losses, report_losses
 from ogretool.formats.exchange.mtl import mtl_entry
 from ogretool.formats.rows import format_rows
+from ogretool.geometry.arrays import Array
 from ogretool.model.appearance import Appearance, appearance_of
-from ogretool.model.arrays import Array
 from ogretool.model.material import BUILT_IN_MATERIALS
 from ogretool.model.mesh import Mesh, Semantic, VertexData, flip_v
 

@@ -8,10 +8,10 @@ import trimesh
 from ogretool.core.errors import AssetError
 from ogretool.formats.context import WriteContext
 from ogretool.formats.exchange.losses import check_size, count_losses, report_losses
-from ogretool.model.arrays import Array, starts_of
+from ogretool.geometry.arrays import Array, starts_of
+from ogretool.geometry.normals import vertex_normals
 from ogretool.model.material import BUILT_IN_MATERIALS, Pass
 from ogretool.model.mesh import Mesh, Semantic, VertexData, flip_v
-from ogretool.model.normals import vertex_normals
 from ogretool.model.vertex_types import COLOUR_ABGR, from_floats
 
 _Piece = tuple[VertexData, Array]

@@ -14,7 +14,7 @@ from ogretool.formats.context import ReadContext
 from ogretool.formats.exchange.building import Faces, Points, colours_from, single_surface
 from ogretool.formats.exchange.words import bad_index, numbers, whole_number, worded_lines
 from ogretool.formats.text import decode_text
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import Mesh
 
 _END_OF_HEADER = re.compile(rb"[\r\n][ \t]*+end_header[ \t]*+(?:\r\n|\n|\r|\Z)")

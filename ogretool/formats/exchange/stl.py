@@ -13,7 +13,7 @@ from ogretool.formats.exchange.building import Faces, Points, single_surface
 from ogretool.formats.exchange.words import numbers, worded_lines
 from ogretool.formats.mesh.reader import UNUSED_DATA
 from ogretool.formats.text import decode_text
-from ogretool.model.arrays import Array, area_normals, unit_vectors
+from ogretool.geometry.arrays import Array, area_normals, unit_vectors
 from ogretool.model.mesh import Mesh
 
 _HEADER_SIZE, _TRIANGLE_SIZE = 80, 50

@@ -3,8 +3,8 @@
 from ogretool.formats.gltf.fields import json_number
 from ogretool.formats.gltf.item import Item
 from ogretool.formats.json_items import Json
+from ogretool.geometry.transform import float32
 from ogretool.model.scene import Camera
-from ogretool.model.transform import float32
 
 _DEFAULT = Camera()
 _OGRE_ORTHO_HEIGHT = 1000.0

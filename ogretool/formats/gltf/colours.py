@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 
 def to_linear(shown: ArrayLike) -> Array:

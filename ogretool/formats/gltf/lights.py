@@ -8,8 +8,8 @@ import math
 from ogretool.formats.gltf.fields import json_number, json_numbers
 from ogretool.formats.gltf.item import Item
 from ogretool.formats.json_items import Json
+from ogretool.geometry.transform import float32
 from ogretool.model.scene import Light
-from ogretool.model.transform import float32
 
 _DEFAULT = Light()
 _NARROWEST, _WIDEST = 1e-3, 1.570796

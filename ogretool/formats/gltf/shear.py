@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.model.arrays import Array, rotation_matrix
-from ogretool.model.transform import NO_ROTATION, UNIT_SCALE, Quaternion, Transform, Vector, float32, normalised
+from ogretool.geometry.arrays import Array, rotation_matrix
+from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, Quaternion, Transform, Vector, float32, normalised
 
 _TOLERANCE = 1e-5
 

@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 
+from ogretool.geometry.transform import Colour, float32
 from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE, OPAQUE, Combine, Pass, TextureUnit, WaveTransform
-from ogretool.model.transform import Colour, float32
 
 Values = Sequence[str]
 Owner = TypeVar("Owner")

@@ -5,7 +5,7 @@ import numpy as np
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted
 from ogretool.formats.ogre_chunks import ChunkReader
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 BAD_INDEX = "mesh/bad-index"
 

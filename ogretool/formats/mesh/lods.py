@@ -6,10 +6,10 @@ from ogretool.core.limits import check_limit
 from ogretool.formats.mesh.indices import out_of_range, read_indices
 from ogretool.formats.mesh.layout import OWN_BUFFER, Id, at_least
 from ogretool.formats.ogre_chunks import ChunkReader, ChunkWriter
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.transform import float32
 from ogretool.model.mesh import LARGEST_SHORT_INDEX, Mesh, SubMesh
 from ogretool.model.mesh_extras import LodIndices, LodLevel
-from ogretool.model.transform import float32
 
 NEW_STRATEGY_NAMES = {"Distance": "distance_box", "PixelCount": "pixel_count"}
 OLD_STRATEGY_NAMES = {new: old for old, new in NEW_STRATEGY_NAMES.items()} | {"distance_sphere": "Distance"}

@@ -15,7 +15,7 @@ from ogretool.formats.mesh.indices import out_of_range, read_indices, require_be
 from ogretool.formats.mesh.layout import FIRST_RELEASE, SERIALIZER, Id, at_least
 from ogretool.formats.mesh.lods import read_lods
 from ogretool.formats.ogre_chunks import HEADER_SIZE, Chunk, ChunkReader
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import OPERATION_NAMES, Bounds, Mesh, SubMesh, VertexData, owner_name
 from ogretool.model.mesh_extras import BONE_WEIGHT
 

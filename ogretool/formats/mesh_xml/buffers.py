@@ -6,7 +6,7 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.formats.mesh_xml.values import flag, whole_number
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.element import Element
 from ogretool.model.mesh import MAX_ELEMENTS, Semantic
 from ogretool.model.vertex_types import (

@@ -15,7 +15,7 @@ from ogretool.formats.mesh.reader import UNUSED_DATA
 from ogretool.formats.mesh_xml.buffers import BOUNDS_ATTRIBUTES, slots_of
 from ogretool.formats.mesh_xml.tables import Document, Table
 from ogretool.formats.mesh_xml.values import flag, required, whole_number
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.element import Element
 from ogretool.model.mesh import (
     LARGEST_SHORT_INDEX,

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.formats.rows import parse_words
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 PLACEHOLDER = "ogretool-run"
 

@@ -6,8 +6,8 @@ import re
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.formats.numbers import parse_float
+from ogretool.geometry.transform import float32
 from ogretool.model.element import Element
-from ogretool.model.transform import float32
 
 DECIMAL_COMMA = "mesh/decimal-comma"
 

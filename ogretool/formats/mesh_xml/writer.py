@@ -20,7 +20,7 @@ from ogretool.formats.mesh_xml.buffers import BOUNDS_ATTRIBUTES, NAMES, Slot, sl
 from ogretool.formats.numbers import format_float
 from ogretool.formats.rows import format_rows
 from ogretool.formats.xml.writing import escape
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import OPERATION_NAMES, Mesh, Noun, Operation, Semantic, SubMesh, VertexData, VertexElement
 from ogretool.model.mesh_extras import Pose, VertexAnimation, VertexTrack
 from ogretool.model.vertex_types import VERTEX_TYPES, from_floats

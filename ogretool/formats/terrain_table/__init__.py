@@ -14,7 +14,7 @@ from ogretool.formats.context import ReadContext, WriteContext
 from ogretool.formats.numbers import parse_float, short_floats
 from ogretool.formats.terrain_table.sheet import COLUMNS, find_header, read_columns
 from ogretool.formats.text import decode_text
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.compass import DIRECTIONS
 from ogretool.model.terrain import WALL_NAME, Terrain
 

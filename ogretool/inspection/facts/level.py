@@ -6,8 +6,8 @@ from dataclasses import fields
 
 import numpy as np
 
+from ogretool.geometry.arrays import Array
 from ogretool.inspection.facts.fields import Facts, Part
-from ogretool.model.arrays import Array
 from ogretool.model.level import Level, LevelEntity, quake_number, record_name
 from ogretool.model.level_records import Contents, Surface, flag_names
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ogretool.core.limits import check_limit
+from ogretool.geometry.arrays import Array, unit_vectors
 from ogretool.inspection.facts.fields import Facts, Part, part_of
-from ogretool.model.arrays import Array, unit_vectors
 from ogretool.model.mesh import DIRECTIONS, OPERATION_NAMES, Mesh, Semantic, SubMesh, VertexElement
 from ogretool.model.mesh_extras import LodIndices
 

@@ -4,10 +4,10 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from ogretool.formats.numbers import format_float
-from ogretool.model.transform import normalised
+from ogretool.geometry.transform import normalised
 
 if TYPE_CHECKING:
-    from ogretool.model.arrays import Array
+    from ogretool.geometry.arrays import Array
 
 DEFAULT_TOLERANCE = 1e-4
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.converters.shading.columns import column, dot, unit
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.transform import Colour
 from ogretool.inspection.render.fragments import Fragments
 from ogretool.inspection.render.geometry import Triangles
 from ogretool.inspection.render.tracing import Coat
-from ogretool.model.arrays import Array
-from ogretool.model.transform import Colour
 
 _TOWARDS_LIGHT = unit(column((-0.35, 0.6, 0.7)))
 _LINE_WIDTH = 1.0

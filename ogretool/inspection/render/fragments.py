@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from ogretool.converters.shading.columns import dot, unit
+from ogretool.geometry.arrays import Array
 from ogretool.inspection.render.geometry import Triangles
 from ogretool.inspection.render.view import View
-from ogretool.model.arrays import Array
 
 _GRAZING = 0.02
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from ogretool.converters.flatten import Part
 from ogretool.core.limits import check_limit
+from ogretool.geometry.arrays import Array, area_normals, starts_of, transform_points, unit_vectors
+from ogretool.geometry.transform import Transform
 from ogretool.inspection.render.view import View
-from ogretool.model.arrays import Array, area_normals, starts_of, transform_points, unit_vectors
 from ogretool.model.scene import BillboardSet, Node, Scene
-from ogretool.model.transform import Transform
 
 _QUAD_CORNERS = np.array([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]])
 _QUAD_UVS = np.array([[0, 1], [1, 1], [1, 0], [0, 0]], np.float32)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ogretool.converters.shading.columns import column, dot, unit
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.transform import FORWARD, Colour, rotate
 from ogretool.inspection.render.fragments import Fragments
 from ogretool.inspection.render.view import View
-from ogretool.model.arrays import Array
 from ogretool.model.material import Pass
 from ogretool.model.scene import Light, Scene
-from ogretool.model.transform import FORWARD, Colour, rotate
 
 _MOST_LIGHTS = 32
 _FILL = (0.3, 0.3, 0.3, 1.0)

@@ -12,15 +12,15 @@ from ogretool.core.findings import LOSS, Report
 from ogretool.core.names import NameMaker
 from ogretool.core.options import Options
 from ogretool.formats.context import Generated
+from ogretool.geometry.arrays import Array, level_to_scene_axes
+from ogretool.geometry.transform import BLACK, Colour
 from ogretool.inspection.render.diagram import DiagramPainter, Ink, all_edges, creases
 from ogretool.inspection.render.geometry import Triangles, billboard_parts
 from ogretool.inspection.render.shaded import ShadedPainter
 from ogretool.inspection.render.shot import Shot
 from ogretool.inspection.render.tracing import draw
 from ogretool.inspection.render.view import View, choose_view
-from ogretool.model.arrays import Array, level_to_scene_axes
 from ogretool.model.scene import Scene
-from ogretool.model.transform import BLACK, Colour
 from ogretool.resources.bundle import Bundle
 
 _BACKDROP: Colour = (0.16, 0.17, 0.2, 1.0)

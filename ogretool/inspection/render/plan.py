@@ -5,16 +5,16 @@ import math
 import numpy as np
 from PIL import Image
 
-from ogretool.converters.rays import RayTracer
+from ogretool.geometry.arrays import Array, area_normals, expand_ranges, unit_vectors
+from ogretool.geometry.rays import RayTracer
+from ogretool.geometry.transform import Vector
 from ogretool.inspection.render.plan_marks import Sheet, mark_plan, plan_marks
 from ogretool.inspection.render.shot import Shot
 from ogretool.inspection.render.tracing import in_batches
-from ogretool.model.arrays import Array, area_normals, expand_ranges, unit_vectors
 from ogretool.model.level import Level
 from ogretool.model.level_records import Contents, Surface
 from ogretool.model.patches import level_triangles
 from ogretool.model.queries import LevelQueries
-from ogretool.model.transform import Vector
 from ogretool.resources.bundle import Bundle
 
 _PATCH_ERROR = 2.0

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.transform import Vector
 from ogretool.model.facing import entity_angles
 from ogretool.model.level import PLAYER_STARTS, Level, LevelEntity
-from ogretool.model.transform import Vector
 
 _MARGIN, _KEY_HEIGHT = 0.03, 0.07
 _TEXT, _OUTLINE = (215, 220, 228), (10, 10, 14)

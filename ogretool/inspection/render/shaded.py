@@ -6,15 +6,15 @@ from ogretool.converters.flatten import Part
 from ogretool.converters.shading.columns import column
 from ogretool.converters.shading.passes import Pipeline
 from ogretool.converters.shading.textures import Textures
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.transform import Colour
 from ogretool.inspection.render.fragments import Fragments
 from ogretool.inspection.render.lighting import Lighting
 from ogretool.inspection.render.sky import SkySurface, to_sky
 from ogretool.inspection.render.tracing import Coat
 from ogretool.inspection.render.view import View
-from ogretool.model.arrays import Array
 from ogretool.model.material import BUILT_IN_MATERIALS, OPAQUE, Pass
 from ogretool.model.scene import Fog, Scene
-from ogretool.model.transform import Colour
 from ogretool.resources.bundle import Bundle
 
 # A cube map's Z points the other way.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ogretool.core.errors import JobError
-from ogretool.model.transform import Vector
+from ogretool.geometry.transform import Vector
 
 Mode = Literal["shaded", "wireframe", "collision"]
 MODES: tuple[Mode, ...] = get_args(Mode)

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from ogretool.converters.shading.columns import column, dot, unit
+from ogretool.geometry.arrays import Array, rotation_matrix, unit_vectors
+from ogretool.geometry.transform import NO_ROTATION, Transform
 from ogretool.inspection.render.view import View
-from ogretool.model.arrays import Array, rotation_matrix, unit_vectors
 from ogretool.model.scene import Sky, SkyDome, SkyPlane
-from ogretool.model.transform import NO_ROTATION, Transform
 
 # The sphere that OGRE maps a dome's image on, and how far below its top the viewer is.
 _DOME_RADIUS, _DOME_HEIGHT = 100.0, 5.0

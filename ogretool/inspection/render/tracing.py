@@ -6,12 +6,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ogretool.converters.rays import RayTracer
 from ogretool.core.parallel import on_threads
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.rays import RayTracer
 from ogretool.inspection.render.fragments import Fragments
 from ogretool.inspection.render.geometry import Triangles
 from ogretool.inspection.render.view import View
-from ogretool.model.arrays import Array
 
 _BATCH = 1 << 16
 _MOST_THREADS = 8

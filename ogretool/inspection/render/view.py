@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 
 from ogretool.converters.flatten import Part
 from ogretool.core.errors import JobError
+from ogretool.geometry.arrays import Array, area_normals, rotation_matrix, unit_vectors
+from ogretool.geometry.transform import FORWARD, Transform, rotate
 from ogretool.inspection.render.shot import Shot
-from ogretool.model.arrays import Array, area_normals, rotation_matrix, unit_vectors
 from ogretool.model.level import EYE_HEIGHT, PLAYER_STARTS
 from ogretool.model.scene import Camera, Scene
-from ogretool.model.transform import FORWARD, Transform, rotate
 
 _GAME_FOV, _FRAMING_FOV = 90.0, 40.0
 _FRAME_FILLED = 0.9

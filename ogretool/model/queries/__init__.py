@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogretool.model.arrays import Array, expand_ranges, unit_vectors
+from ogretool.geometry.arrays import Array, expand_ranges, unit_vectors
+from ogretool.geometry.transform import ZERO
 from ogretool.model.level import Level
 from ogretool.model.level_records import Contents
 from ogretool.model.queries.collision import TRACE, Collider, Sweeps
 from ogretool.model.queries.tree import Tree
-from ogretool.model.transform import ZERO
 
 PLAYER_SOLID = Contents.SOLID | Contents.PLAYERCLIP
 

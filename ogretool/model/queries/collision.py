@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ogretool.core.limits import check_limit
-from ogretool.model.arrays import Array, dot, expand_ranges, starts_of
+from ogretool.geometry.arrays import Array, dot, expand_ranges, starts_of
 from ogretool.model.level import Level
 from ogretool.model.level_records import FaceType
 from ogretool.model.queries import facets

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ogretool.model.arrays import Array, dot, expand_ranges, starts_of, unit_vectors
+from ogretool.geometry.arrays import Array, dot, expand_ranges, starts_of, unit_vectors
 from ogretool.model.level import Level
 
 SURFACE, BORDERS, BACK = 0, slice(1, 5), 23

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ogretool.model.arrays import Array, dot
+from ogretool.geometry.arrays import Array, dot
 from ogretool.model.level import Level
 
 # Small enough for a batch of points to stay in the processor's cache.

@@ -7,11 +7,11 @@ from itertools import repeat
 import numpy as np
 
 from ogretool.core.names import decode_name
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.transform import Transform
 from ogretool.model.compass import STEPS
 from ogretool.model.terrain.links import NO_LINK, UNKNOWN, WALL
 from ogretool.model.terrain.page import Slot
-from ogretool.model.transform import Transform
 
 Cell = tuple[int, int]
 """A block and a direction: the place of one link."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.compass import STEPS
 from ogretool.model.terrain.links import pairs_of
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.transform import Vector
 from ogretool.model.compass import AXES, EAST, NORTH, SOUTH, WEST, Axes
-from ogretool.model.transform import Vector
 
 ALIGNMENTS = {"X_Z": AXES["-z"], "X_Y": AXES["+y"], "Y_Z": Axes((0, 0, -1), (0, 1, 0), (1, 0, 0))}
 """In the order of the stored byte."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ogretool.core.errors import JobError
 from ogretool.core.names import did_you_mean
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.compass import DIRECTIONS, STEPS
 from ogretool.model.terrain import Terrain, as_stored
 from ogretool.model.terrain.links import with_diagonals

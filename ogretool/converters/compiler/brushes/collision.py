@@ -6,9 +6,9 @@ from ogretool.converters.compiler.brushes.hulls import Sides, polygon_sides, sol
 from ogretool.converters.compiler.brushes.polygons import convex_polygons
 from ogretool.converters.compiler.brushes.solids import convex_solids
 from ogretool.converters.compiler.draft import Draft
-from ogretool.converters.compiler.groups import first_rows, label_rows
 from ogretool.converters.compiler.triangles import at_edges, plane_of_groups
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.groups import first_rows, label_rows
 from ogretool.model.level_records import Contents, Surface
 
 # The names that level editors give to brushes of these kinds. Collision goes by the flags alone.

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ogretool.converters.compiler.groups import first_rows, label_rows, maxima, minima
-from ogretool.model.arrays import Array, area_normals, dot, starts_of, unit_vectors
+from ogretool.geometry.arrays import Array, area_normals, dot, starts_of, unit_vectors
+from ogretool.geometry.groups import first_rows, label_rows, maxima, minima
 from ogretool.model.level_records import PLANE
 
 THIN_BRUSH_DEPTH = 0.5

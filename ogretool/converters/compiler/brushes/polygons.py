@@ -6,9 +6,9 @@ import math
 import numpy as np
 
 from ogretool.converters.compiler.brushes.hulls import Hulls
-from ogretool.converters.compiler.groups import connected, label_rows, maxima
 from ogretool.converters.compiler.triangles import Joints, at_edges, find_joints, flat_regions, plane_of_groups, weld
-from ogretool.model.arrays import Array, dot, unit_vectors
+from ogretool.geometry.arrays import Array, dot, unit_vectors
+from ogretool.geometry.groups import connected, label_rows, maxima
 
 _Corner = tuple[int, float, float]
 """A point's number, and its place in the plane."""

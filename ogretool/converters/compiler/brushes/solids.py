@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ogretool.converters.compiler.brushes.hulls import Hulls
-from ogretool.converters.compiler.groups import connected, first_rows, label_rows, maxima, minima
 from ogretool.converters.compiler.triangles import find_joints, weld
-from ogretool.model.arrays import Array, area_normals, dot, starts_of
+from ogretool.geometry.arrays import Array, area_normals, dot, starts_of
+from ogretool.geometry.groups import connected, first_rows, label_rows, maxima, minima
 
 _MOST_TRIANGLES = 4096
 _DEEPEST_DENT = 0.05

@@ -6,10 +6,10 @@ from ogretool.converters.compiler.carried.source import Staleness
 from ogretool.converters.compiler.draft import Draft
 from ogretool.converters.compiler.engine_limits import check_entity, check_within_world
 from ogretool.converters.compiler.entities.keys import KeyChanges, Pairs, entity_of, keys_of, with_key, with_origin
+from ogretool.geometry.transform import Transform, y_up_to_z_up
 from ogretool.model.level import LevelEntity
 from ogretool.model.level_data import DATA_KEY
 from ogretool.model.scene import Light, Node
-from ogretool.model.transform import Transform, y_up_to_z_up
 
 
 class CarriedEntities:

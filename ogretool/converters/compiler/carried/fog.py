@@ -5,7 +5,7 @@ import numpy as np
 from ogretool.converters.compiler.carried.placement import Placement
 from ogretool.converters.compiler.carried.solids import Solid
 from ogretool.converters.compiler.draft import Draft
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.level_data import CarriedNode
 
 

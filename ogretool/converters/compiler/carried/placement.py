@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ogretool.model.arrays import (
+from ogretool.geometry.arrays import (
     Array,
     level_to_scene_axes,
     scene_to_level_axes,
     transform_normals,
     transform_points,
 )
+from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, Transform, Vector, z_up_to_y_up
 from ogretool.model.level_data import CarriedNode
-from ogretool.model.transform import NO_ROTATION, UNIT_SCALE, Transform, Vector, z_up_to_y_up
 
 _UNCHANGED = 1e-6
 

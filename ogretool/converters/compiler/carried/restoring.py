@@ -19,12 +19,12 @@ from ogretool.converters.compiler.faces.fog import mark_fog
 from ogretool.converters.compiler.faces.records import FaceSet
 from ogretool.converters.compiler.roles import Role, flags_in
 from ogretool.formats.level_data import read_level_data
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.transform import ZERO, Transform, Vector, y_up_to_z_up
 from ogretool.model import level_data as keys
-from ogretool.model.arrays import Array
 from ogretool.model.level import LevelEntity
 from ogretool.model.level_data import CarriedNode
 from ogretool.model.scene import Entity, Light, Node, Plane, Scene
-from ogretool.model.transform import ZERO, Transform, Vector, y_up_to_z_up
 from ogretool.resources.bundle import Bundle
 
 

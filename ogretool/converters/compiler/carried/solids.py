@@ -9,7 +9,7 @@ from ogretool.converters.compiler.brushes.hulls import solid_sides
 from ogretool.converters.compiler.carried.placement import Placement
 from ogretool.converters.compiler.carried.source import Source
 from ogretool.converters.compiler.draft import Draft
-from ogretool.model.arrays import Array, area_normals, dot, scene_to_level_axes, starts_of, unit_vectors
+from ogretool.geometry.arrays import Array, area_normals, dot, scene_to_level_axes, starts_of, unit_vectors
 from ogretool.model.brushes import convex_polygons
 from ogretool.model.level_data import CarriedNode
 from ogretool.model.level_records import PLANE, Contents, Surface

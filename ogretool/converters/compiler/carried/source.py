@@ -8,7 +8,7 @@ import numpy as np
 from ogretool.converters.compiler.draft import Draft
 from ogretool.core.findings import Report, examples
 from ogretool.formats.images import image_info, read_image
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.level_data import CarriedAtlas, LevelData
 from ogretool.model.level_light import stored_light
 from ogretool.model.level_records import LIGHTMAP_SIZE

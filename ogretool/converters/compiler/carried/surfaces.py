@@ -7,7 +7,7 @@ import numpy as np
 from ogretool.converters.compiler.carried.placement import Placement
 from ogretool.converters.compiler.carried.source import Source
 from ogretool.converters.compiler.faces.records import FaceSet, triangle_faces
-from ogretool.model.arrays import Array, scene_to_level_axes
+from ogretool.geometry.arrays import Array, scene_to_level_axes
 from ogretool.model.level_data import CarriedMaterial, CarriedNode
 from ogretool.model.level_light import stored_light
 from ogretool.model.level_records import LIGHTMAP_SIZE, VERTEX, VERTEX_LIT, FaceType, Surface

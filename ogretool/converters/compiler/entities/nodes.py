@@ -10,11 +10,11 @@ from ogretool.converters.compiler.engine_limits import check_entity, check_withi
 from ogretool.converters.compiler.entities.keys import KeyChanges, entity_of, keys_of, with_key, with_origin
 from ogretool.converters.compiler.roles import COMPILER_KEYS, classname_of, entity_data, needs_brushes
 from ogretool.core.findings import Report, counted, examples
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.transform import Transform, y_up_to_z_up
 from ogretool.model.level import LevelEntity
 from ogretool.model.level_data import ORIGIN_KEY
 from ogretool.model.scene import Node, Scene, UserData
-from ogretool.model.transform import Transform, y_up_to_z_up
 
 _UNTURNED = 1e-6
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ogretool.converters.compiler.draft import WORLD
-from ogretool.converters.rays import RayTracer, rays_available
-from ogretool.model.arrays import Array, unit_vectors
+from ogretool.geometry.arrays import Array, unit_vectors
+from ogretool.geometry.rays import RayTracer, rays_available
 from ogretool.model.level import Level
 
 _RAYS = 64

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ogretool.converters.compiler.faces.records import FaceSet
-from ogretool.converters.compiler.groups import maxima, minima
-from ogretool.model.arrays import Array, expand_ranges
+from ogretool.geometry.arrays import Array, expand_ranges
+from ogretool.geometry.groups import maxima, minima
 from ogretool.model.level_records import FaceType
 
 _SLACK = 0.25

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogretool.converters.compiler.groups import connected, first_rows, halve, label_rows, maxima, sums
-from ogretool.model.arrays import Array, area_normals, dot, starts_of, unit_vectors
+from ogretool.geometry.arrays import Array, area_normals, dot, starts_of, unit_vectors
+from ogretool.geometry.groups import connected, first_rows, halve, label_rows, maxima, sums
 from ogretool.model.level_records import FACE, VERTEX_LIT, FaceType
 
 _POLYGON_VERTICES = 64

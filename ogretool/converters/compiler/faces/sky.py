@@ -10,8 +10,8 @@ from ogretool.converters.compiler.engine_limits import WORLD_EDGE
 from ogretool.converters.compiler.faces.records import triangle_faces
 from ogretool.converters.compiler.gathering.artwork import Artwork, tinted
 from ogretool.core.names import encode_name
+from ogretool.geometry.arrays import Array, expand_ranges, starts_of
 from ogretool.model.appearance import appearance_of
-from ogretool.model.arrays import Array, expand_ranges, starts_of
 from ogretool.model.level import Level
 from ogretool.model.level_records import NO_LIGHTMAP, SHADER, VERTEX, Surface
 from ogretool.model.material import TextureUnit

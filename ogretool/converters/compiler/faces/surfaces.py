@@ -8,11 +8,11 @@ from ogretool.converters.compiler.draft import Draft
 from ogretool.converters.compiler.faces.fog import mark_fog
 from ogretool.converters.compiler.faces.records import triangle_faces
 from ogretool.converters.compiler.gathering.finishes import Finish
-from ogretool.converters.compiler.groups import connected, first_rows, halve, label_rows, maxima, minima
 from ogretool.converters.compiler.light.grid import light_bytes
 from ogretool.converters.compiler.light.lightmaps import Lightmaps
 from ogretool.converters.compiler.triangles import find_joints, flat_regions, smooth_joints, weld
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.groups import connected, first_rows, halve, label_rows, maxima, minima
 from ogretool.model.level_records import NO_LIGHTMAP, VERTEX, VERTEX_LIT
 
 # The engine draws at most 65,536 faces in a frame.

@@ -8,12 +8,12 @@ import numpy as np
 
 from ogretool.converters.compiler.gathering.artwork import Artwork, tinted
 from ogretool.core.findings import counted, examples
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.transform import Vector
 from ogretool.model.appearance import Appearance, appearance_of
-from ogretool.model.arrays import Array
 from ogretool.model.level_records import Contents, Surface
 from ogretool.model.material import ADD, ALPHA_BLEND, BUILT_IN_MATERIALS, MODULATE, OPAQUE, TextureUnit
 from ogretool.model.quake_shader import IDENTITY, LIGHTMAP, Setting, Shader, Stage
-from ogretool.model.transform import Vector
 from ogretool.model.uv_transform import UvTransform
 from ogretool.resources.bundle import Bundle
 

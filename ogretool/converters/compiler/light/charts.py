@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ogretool.converters.compiler.groups import connected, first_rows, halve, label_rows, maxima, minima
 from ogretool.converters.compiler.light.raster import texels_near, weights_at
 from ogretool.converters.compiler.triangles import Joints, flat_regions, plane_of_groups, smooth_joints
-from ogretool.model.arrays import Array, area_normals, dot, unit_vectors
+from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
+from ogretool.geometry.groups import connected, first_rows, halve, label_rows, maxima, minima
 from ogretool.model.level_records import LIGHTMAP_SIZE
 
 LONGEST_EDGE = 90

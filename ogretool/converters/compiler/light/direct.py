@@ -7,7 +7,7 @@ import numpy as np
 from ogretool.converters.compiler.light.lamps import FAINTEST, Lamp
 from ogretool.converters.compiler.light.shadows import Shadows
 from ogretool.converters.compiler.light.texels import Texels
-from ogretool.model.arrays import Array, dot, unit_vectors
+from ogretool.geometry.arrays import Array, dot, unit_vectors
 
 _LIT, _SHADED = 1, 2
 # Around a surface's normal, which is the last column: six low rays and two steep ones.

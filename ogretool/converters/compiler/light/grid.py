@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ogretool.converters.compiler.light.lamps import FAINTEST, Lamp
 from ogretool.converters.compiler.light.shadows import Shadows
 from ogretool.core.errors import AssetError
-from ogretool.model.arrays import Array, dot, unit_vectors
+from ogretool.geometry.arrays import Array, dot, unit_vectors
 from ogretool.model.level import LevelEntity
 from ogretool.model.level_data import CarriedGrid
 from ogretool.model.level_light import OVERBRIGHT

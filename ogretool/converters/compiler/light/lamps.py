@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.core.findings import Report, counted, examples
-from ogretool.model.arrays import Array, dot, scene_to_level_axes
+from ogretool.geometry.arrays import Array, dot, scene_to_level_axes
+from ogretool.geometry.transform import FORWARD, rotate
 from ogretool.model.scene import Light, Scene
-from ogretool.model.transform import FORWARD, rotate
 
 FAINTEST = 1 / 2048
 """Light that is weaker is not worth a shadow ray."""

@@ -17,7 +17,7 @@ from ogretool.converters.compiler.triangles import find_joints, smooth_joints, s
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.parallel import on_threads
-from ogretool.model.arrays import Array, area_normals
+from ogretool.geometry.arrays import Array, area_normals
 from ogretool.model.level_records import LIGHTMAP_SIZE
 
 # ioquake3 holds 2,048 images in all, and reads the whole file into its 128 MB.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogretool.model.arrays import Array, dot, expand_ranges
+from ogretool.geometry.arrays import Array, dot, expand_ranges
 from ogretool.model.level_records import LIGHTMAP_SIZE
 
 

@@ -7,7 +7,7 @@ from ogretool.converters.compiler.light.raster import filter_taps
 from ogretool.converters.compiler.light.shadows import LIFT, Shadows
 from ogretool.converters.compiler.light.texels import inset, interpolated
 from ogretool.converters.compiler.triangles import Joints, at_edges
-from ogretool.model.arrays import Array, dot, expand_ranges
+from ogretool.geometry.arrays import Array, dot, expand_ranges
 
 _SAMPLES_PER_TEXEL = 2
 _STIFFNESS = 100

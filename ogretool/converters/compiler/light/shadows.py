@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ogretool.converters.compiler.gathering.finishes import Finish
-from ogretool.converters.rays import Hits, RayTracer
-from ogretool.model.arrays import Array, dot
+from ogretool.geometry.arrays import Array, dot
+from ogretool.geometry.rays import Hits, RayTracer
 
 LIFT = 0.125
 """How far above a surface its rays start."""

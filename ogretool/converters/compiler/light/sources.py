@@ -7,20 +7,20 @@ import numpy as np
 
 from ogretool.converters.compiler.draft import WORLD, Draft
 from ogretool.converters.compiler.gathering.finishes import Finish
-from ogretool.converters.compiler.groups import label_rows, maxima, minima
 from ogretool.converters.compiler.light.direct import direct_light, stop_leaks
 from ogretool.converters.compiler.light.grid import Lattice, baked_grid, choose_cell, even_grid, light_from_grid
 from ogretool.converters.compiler.light.lamps import Lamp
 from ogretool.converters.compiler.light.shadows import Shadows
 from ogretool.converters.compiler.light.texels import Texels
-from ogretool.converters.rays import NOT_AVAILABLE, rays_available
 from ogretool.core.findings import Report, counted, examples
 from ogretool.core.options import Options
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.groups import label_rows, maxima, minima
+from ogretool.geometry.rays import NOT_AVAILABLE, rays_available
+from ogretool.geometry.transform import BLACK
 from ogretool.model.level import PLAYER_BOX, Level
 from ogretool.model.level_data import CarriedGrid
 from ogretool.model.scene import Scene
-from ogretool.model.transform import BLACK
 
 EVEN_BRIGHTNESS = 0.8
 

@@ -8,7 +8,7 @@ from ogretool.converters.compiler.light.charts import Atlas
 from ogretool.converters.compiler.light.raster import nearest_weights, texels_near, weights_at
 from ogretool.converters.compiler.light.shadows import LIFT, Shadows
 from ogretool.converters.compiler.triangles import edge_lengths
-from ogretool.model.arrays import Array, area_normals, dot, unit_vectors
+from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
 from ogretool.model.level_records import LIGHTMAP_SIZE
 
 _INSET = 0.2

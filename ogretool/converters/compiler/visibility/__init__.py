@@ -10,7 +10,7 @@ from ogretool.converters.compiler.visibility.lumps import with_layout
 from ogretool.converters.compiler.visibility.shapes import world_shapes
 from ogretool.converters.compiler.visibility.summary import summarise
 from ogretool.core.findings import Report
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level
 
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.converters.compiler.groups import connected
 from ogretool.converters.compiler.visibility.interior import Interior
 from ogretool.converters.compiler.visibility.portals import COVER_GROWTH, LeafShapes, Portals
 from ogretool.converters.compiler.visibility.tree import Tree, boxes_round
 from ogretool.converters.compiler.visibility.windings import OCTAGON_STEPS, plane_frames
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.groups import connected
 
 _SMALLEST_CELL = 32.0**3
 _MOST_PARTS = 3000

@@ -4,7 +4,7 @@ import numpy as np
 
 from ogretool.converters.compiler.visibility.shapes import Shapes
 from ogretool.converters.compiler.visibility.tree import LEAF, ROOM, Layout, Listing, Tree, empty_boxes, enclosure
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 _CROWD = 16
 _TOUCH = 0.5

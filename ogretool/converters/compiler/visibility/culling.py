@@ -4,7 +4,6 @@ from typing import Literal
 
 import numpy as np
 
-from ogretool.converters.compiler.jit import compile_notice
 from ogretool.converters.compiler.visibility.crowding import plain_layout
 from ogretool.converters.compiler.visibility.interior import find_interior
 from ogretool.converters.compiler.visibility.leaks import report_leaks
@@ -18,7 +17,8 @@ from ogretool.converters.compiler.visibility.summary import share_drawn
 from ogretool.converters.compiler.visibility.tree import LEAF, ROOM, SOLID, Layout, Listing, Tree
 from ogretool.converters.compiler.visibility.viewpoints import viewpoints
 from ogretool.core.findings import Report
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.jit import compile_notice
 from ogretool.model.level import Level
 
 _FLOW_STEPS = {"full": 12_000_000, "fast": 1_000_000}

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.converters.compiler.jit import helper, inlined, kernel
 from ogretool.converters.compiler.visibility.cells import Clusters, Gates
 from ogretool.converters.compiler.visibility.windings import (
     OCTAGON,
@@ -25,7 +24,8 @@ from ogretool.converters.compiler.visibility.windings import (
     side_length,
     widen_octagon,
 )
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.jit import helper, inlined, kernel
 
 _GRAZING = 0.01
 # A window grows by more than it must, and by more each time, so that it soon stops.

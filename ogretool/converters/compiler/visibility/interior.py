@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.converters.compiler.groups import connected
 from ogretool.converters.compiler.visibility.passages import Passages, faces_fronts, world_passages
 from ogretool.converters.compiler.visibility.portals import Portals
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.groups import connected
 
 _INSIDE_FRONTS = 0.4  # low, so that the space under the back of a water surface is inside
 _SMALLEST_ROOM = 48.0**3

@@ -7,7 +7,7 @@ from ogretool.converters.compiler.visibility.portals import Portals
 from ogretool.converters.compiler.visibility.tree import Tree
 from ogretool.converters.compiler.visibility.windings import OCTAGON, plane_frames
 from ogretool.core.findings import Report, counted, examples
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 # Stricter than for the inside, which takes in the air round a building made of closed boxes.
 _INDOOR_FRONTS = 0.7

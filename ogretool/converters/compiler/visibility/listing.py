@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ogretool.converters.compiler.jit import helper, kernel
 from ogretool.converters.compiler.visibility.portals import LeafShapes
 from ogretool.converters.compiler.visibility.shapes import Hulls, Shapes
 from ogretool.converters.compiler.visibility.tree import DEEPEST, LEAF, Listing, Tree
@@ -18,7 +17,8 @@ from ogretool.converters.compiler.visibility.windings import (
     scaled,
 )
 from ogretool.core.limits import check_limit
-from ogretool.model.arrays import Array, area_normals, unit_vectors
+from ogretool.geometry.arrays import Array, area_normals, unit_vectors
+from ogretool.geometry.jit import helper, kernel
 from ogretool.model.level import Level
 
 _TOUCH = 0.002

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogretool.converters.compiler.visibility.shapes import WORLD_REACH, Shapes
-from ogretool.model.arrays import Array, area_normals, unit_vectors
+from ogretool.geometry.arrays import Array, area_normals, unit_vectors
 
 ON_PLANE = 0.1
 """A polygon this near to a plane lies on it."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ogretool.converters.compiler.visibility.portals import Portals
 from ogretool.converters.compiler.visibility.tree import ROOM
-from ogretool.model.arrays import Array, expand_ranges, starts_of
+from ogretool.geometry.arrays import Array, expand_ranges, starts_of
 
 _WALK_STEPS = 48
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.converters.compiler.jit import helper, kernel
 from ogretool.converters.compiler.visibility.splitting import Covers
 from ogretool.converters.compiler.visibility.tree import DEEPEST, LEAF, ROOM, Tree, empty_boxes
 from ogretool.converters.compiler.visibility.windings import (
@@ -26,7 +25,8 @@ from ogretool.converters.compiler.visibility.windings import (
     widen_octagon,
 )
 from ogretool.core.limits import check_limit
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.jit import helper, kernel
 
 COVER_GROWTH = 0.1
 """Covers are grown by this, and openings narrower than `_NARROWEST` are ignored. That closes T-junction cracks."""

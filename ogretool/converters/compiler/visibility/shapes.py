@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ogretool.converters.compiler.visibility.tree import boxes_round
 from ogretool.converters.compiler.visibility.viewpoints import viewpoints
-from ogretool.model.arrays import Array, expand_ranges
+from ogretool.geometry.arrays import Array, expand_ranges
 from ogretool.model.brushes import Polygons, brush_polygons
 from ogretool.model.level import Level
 from ogretool.model.level_records import FaceType, Surface

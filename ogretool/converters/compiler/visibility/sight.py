@@ -12,7 +12,7 @@ from ogretool.converters.compiler.visibility.portals import LeafShapes, Portals
 from ogretool.converters.compiler.visibility.tree import ROOM, Tree
 from ogretool.core.findings import Report
 from ogretool.core.parallel import on_threads
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 # How many of the tree's splits may separate cells. A closed level can afford many, and an open one gains little.
 _CELL_SPLITS = (0, 12, 25, 50, 100, 150, 220, 330, 500, 750, 1100, 1600, 2400)

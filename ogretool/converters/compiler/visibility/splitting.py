@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.converters.compiler.jit import helper, kernel
 from ogretool.converters.compiler.visibility.occluders import ON_PLANE, SMALLEST_AREA, Occluders
 from ogretool.converters.compiler.visibility.tree import DEEPEST, ROOM, Tree, boxes_round, enclosure
 from ogretool.converters.compiler.visibility.windings import (
@@ -18,7 +17,8 @@ from ogretool.converters.compiler.visibility.windings import (
     plane_at,
     scaled,
 )
-from ogretool.model.arrays import Array, expand_ranges
+from ogretool.geometry.arrays import Array, expand_ranges
+from ogretool.geometry.jit import helper, kernel
 
 _NONE = -1
 # Part of an occluder. `next` chains the pieces that wait in one node, and `node` is where it came to lie.

@@ -6,7 +6,7 @@ from ogretool.converters.compiler.visibility.shapes import Shapes
 from ogretool.converters.compiler.visibility.tree import SOLID, Layout
 from ogretool.converters.compiler.visibility.viewpoints import eyes
 from ogretool.core.findings import Report
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level
 
 

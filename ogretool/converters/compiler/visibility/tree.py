@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 LEAF = 0
 """The `fronts` of a node with no children. The root is nobody's child."""

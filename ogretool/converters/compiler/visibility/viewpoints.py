@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.level import EYE_HEIGHT, Level, LevelEntity
 
 _PLAYER_CLASSES = ("info_player_", "team_ctf_", "misc_teleporter_dest")

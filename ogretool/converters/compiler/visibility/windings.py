@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ogretool.converters.compiler.jit import helper
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.jit import helper
 
 Plane = tuple[float, float, float, float]
 

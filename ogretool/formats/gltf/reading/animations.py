@@ -13,9 +13,9 @@ from ogretool.formats.gltf.item import Item
 from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.shear import Frame
 from ogretool.formats.gltf.vocabulary import OURS
-from ogretool.model.arrays import Array, unit_vectors
+from ogretool.geometry.arrays import Array, unit_vectors
+from ogretool.geometry.transform import Transform, float32, inverse, multiply, normalised
 from ogretool.model.scene import Animation, Keyframe, Node
-from ogretool.model.transform import Transform, float32, inverse, multiply, normalised
 
 _WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
 _CURVE_STEPS = 4

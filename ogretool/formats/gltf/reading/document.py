@@ -13,7 +13,7 @@ from ogretool.formats.gltf.container import unpack
 from ogretool.formats.gltf.item import Item
 from ogretool.formats.gltf.losses import Losses
 from ogretool.formats.gltf.vocabulary import ACCESSOR_WIDTHS, COMPONENT_TYPES, LIGHTS, SUPPORTED_EXTENSIONS
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 _REMOTE = re.compile(r"(?!file:)[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)
 _INDEX_TYPES = (5121, 5123, 5125)

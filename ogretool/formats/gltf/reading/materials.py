@@ -16,8 +16,8 @@ from ogretool.formats.gltf.vocabulary import (
     TEXTURE_TRANSFORM,
     UNLIT,
 )
+from ogretool.geometry.transform import WHITE, ZERO, Colour, float32
 from ogretool.model.material import ADD, ALPHA_BLEND, REPLACE, Combine, Material, Pass, TextureUnit
-from ogretool.model.transform import WHITE, ZERO, Colour, float32
 from ogretool.model.uv_transform import UvTransform
 
 _DEFAULT_MATERIAL = "BaseWhite"

@@ -12,7 +12,7 @@ from ogretool.formats.gltf.item import Item
 from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.reading.materials import Materials, is_lit
 from ogretool.formats.gltf.vocabulary import GENERATOR, LINE_LOOP, NO_DIRECTION, OPERATIONS, OURS, TRIANGLES
-from ogretool.model.arrays import Array, area_normals, unit_vectors
+from ogretool.geometry.arrays import Array, area_normals, unit_vectors
 from ogretool.model.mesh import MAX_UV_SETS, Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
 
 # Joints and weights are reported with their skin.

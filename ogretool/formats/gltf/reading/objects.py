@@ -12,7 +12,7 @@ from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.reading.materials import Materials
 from ogretool.formats.gltf.reading.meshes import Meshes
 from ogretool.formats.gltf.vocabulary import LIGHTS, OURS
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.scene import Camera, Entity, Light, Node, Plane, SceneObject, UserData
 
 # Blender's exporter turns the watts that it shows as white into lumens.

@@ -14,8 +14,8 @@ from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.reading.objects import Objects
 from ogretool.formats.gltf.shear import Frame
 from ogretool.formats.gltf.vocabulary import OURS
+from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform
 from ogretool.model.scene import Node, Scene
-from ogretool.model.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform
 
 
 def read_scene(data: bytes, context: ReadContext) -> Scene:

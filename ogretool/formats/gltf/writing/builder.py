@@ -6,7 +6,7 @@ from ogretool.formats.context import WriteContext
 from ogretool.formats.gltf.losses import Losses
 from ogretool.formats.gltf.vocabulary import ACCESSOR_WIDTHS, COMPONENT_TYPES, OURS
 from ogretool.formats.json_items import Json
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 VERTICES, INDICES = 34962, 34963
 

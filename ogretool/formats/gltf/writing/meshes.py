@@ -11,7 +11,7 @@ from ogretool.formats.gltf.writing.builder import INDICES, VERTICES, Builder
 from ogretool.formats.gltf.writing.materials import Materials, WrittenMaterial
 from ogretool.formats.json_items import Json
 from ogretool.formats.registry import stem_of
-from ogretool.model.arrays import Array, dot
+from ogretool.geometry.arrays import Array, dot
 from ogretool.model.mesh import (
     LARGEST_SHORT_INDEX,
     LIST_OF,

@@ -11,6 +11,7 @@ from ogretool.formats.gltf.vocabulary import LIGHTS
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.gltf.writing.meshes import Meshes
 from ogretool.formats.json_items import Json
+from ogretool.geometry.transform import ZERO, Vector
 from ogretool.model.level_data import KEY_PREFIX
 from ogretool.model.scene import (
     Camera,
@@ -24,7 +25,6 @@ from ogretool.model.scene import (
     kind_of,
 )
 from ogretool.model.shapes import plane_mesh
-from ogretool.model.transform import ZERO, Vector
 
 _SLOTS: dict[type, str] = {Entity: "entity", Plane: "entity", Light: "light", Camera: "camera"}
 _FARTHEST = 1e15

@@ -19,8 +19,8 @@ from ogretool.formats.gltf.writing.meshes import Meshes
 from ogretool.formats.gltf.writing.objects import Objects
 from ogretool.formats.gltf.writing.textures import Textures
 from ogretool.formats.json_items import Json
+from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform, Vector, normalised
 from ogretool.model.scene import Node, Scene
-from ogretool.model.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform, Vector, normalised
 
 _PLAIN_NODE = Node()
 _FLAT = 1e-9

@@ -17,7 +17,7 @@ from ogretool.formats.gltf.vocabulary import ADDRESS_MODES, TEXTURE_TRANSFORM
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.images import image_info, read_image, write_image
 from ogretool.formats.json_items import Json
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 from ogretool.model.material import TextureUnit
 from ogretool.model.uv_transform import UvTransform
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogretool.core.errors import JobError
-from ogretool.model.arrays import Array
+from ogretool.geometry.arrays import Array
 
 NOT_AVAILABLE = "the ray tracer, embreex, is not installed (it has no build for Linux or Windows on arm64)"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ogretool.model.arrays import Array, area_normals, expand_ranges, starts_of
+from ogretool.geometry.arrays import Array, area_normals, expand_ranges, starts_of
 
 # Clipping ears takes quadratic time or worse, so its tests of a point are rationed.
 _STEPS_AT_FIRST = 5_000_000

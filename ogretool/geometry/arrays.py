@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ogretool.model.transform import Transform, rotate
+from ogretool.geometry.transform import Transform, rotate
 
 Array = NDArray[Any]
 

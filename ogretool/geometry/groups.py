@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogretool.model.arrays import Array, lowest_connected, starts_of
+from ogretool.geometry.arrays import Array, lowest_connected, starts_of
 
 
 def label_rows(*columns: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogretool.model.arrays import Array, area_normals, unit_vectors
+from ogretool.geometry.arrays import Array, area_normals, unit_vectors
 
 _UP = (0.0, 1.0, 0.0)
 
