@@ -7,7 +7,7 @@ import numpy as np
 
 import ogretool
 from benchmarks.measure import IMPORT_NUMPY, Row, best_costs
-from ogretool.model.queries import LevelQueries
+from ogretool.model.level.queries import LevelQueries
 from tests.outside import maps_in_effect
 
 MAP = "czest1dm"

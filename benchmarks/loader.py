@@ -3,7 +3,7 @@
 import ogretool
 from benchmarks.measure import Row
 from benchmarks.scenes import write_large_scene
-from ogretool.model.shapes import PREFABS
+from ogretool.model.scene.shapes import PREFABS
 from tests.loader.engine import build_driver, run_driver
 
 

@@ -4,7 +4,7 @@ import math
 import random
 
 from benchmarks.measure import IMPORT_NUMPY, OGRETOOL, Row, best_costs
-from ogretool.model.compass import DIRECTIONS, STEPS
+from ogretool.model.terrain.compass import DIRECTIONS, STEPS
 
 
 def write_world(path, blocks, mistakes=0):

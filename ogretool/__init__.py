@@ -16,13 +16,13 @@ _NAMES_BY_MODULE = {
     "core.limits": "Limits use_limits",
     "formats.bscene": "register_object_type",
     "model.level": "Level LevelEntity",
-    "model.level_records": "Contents Surface",
-    "model.manual_object": "ManualObject",
+    "model.level.records": "Contents Surface",
+    "model.mesh.manual_object": "ManualObject",
     "model.mesh": "Mesh",
-    "model.queries": "LevelQueries",
+    "model.level.queries": "LevelQueries",
     "model.scene": "Scene Node SceneObject Entity Light Camera BillboardSet Billboard ParticleSystem Plane Unknown "
     "Animation Keyframe Target Fog SkyBox SkyDome SkyPlane",
-    "model.terrain": "Terrain",
+    "model.terrain.graph": "Terrain",
     "model.terrain.paging": "Pager",
     "resources.bundle": "Bundle",
 }
@@ -36,10 +36,10 @@ if TYPE_CHECKING:
     from ogretool.core.limits import Limits as Limits, use_limits as use_limits
     from ogretool.formats.bscene import register_object_type as register_object_type
     from ogretool.model.level import Level as Level, LevelEntity as LevelEntity
-    from ogretool.model.level_records import Contents as Contents, Surface as Surface
-    from ogretool.model.manual_object import ManualObject as ManualObject
+    from ogretool.model.level.queries import LevelQueries as LevelQueries
+    from ogretool.model.level.records import Contents as Contents, Surface as Surface
     from ogretool.model.mesh import Mesh as Mesh
-    from ogretool.model.queries import LevelQueries as LevelQueries
+    from ogretool.model.mesh.manual_object import ManualObject as ManualObject
     from ogretool.model.scene import (
         Animation as Animation,
         Billboard as Billboard,
@@ -60,7 +60,7 @@ if TYPE_CHECKING:
         Target as Target,
         Unknown as Unknown,
     )
-    from ogretool.model.terrain import Terrain as Terrain
+    from ogretool.model.terrain.graph import Terrain as Terrain
     from ogretool.model.terrain.paging import Pager as Pager
     from ogretool.resources.bundle import Bundle as Bundle
 else:

@@ -16,8 +16,8 @@ from ogretool.checks.level import check_level
 from ogretool.checks.rule import CheckSettings
 from ogretool.inspection.level import level_counts
 from ogretool.model.level import EYE_HEIGHT, PLAYER_BOX
-from ogretool.model.level_records import FaceType
-from ogretool.model.queries import LevelQueries, boxes_in_frustum
+from ogretool.model.level.queries import LevelQueries, boxes_in_frustum
+from ogretool.model.level.records import FaceType
 from tests.levels.reference import Reference
 from tests.outside import CORPUS, OPENARENA, read_table, run_probe
 

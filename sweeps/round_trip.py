@@ -10,8 +10,8 @@ import numpy as np
 
 import ogretool
 from ogretool.model.level import EYE_HEIGHT, PLAYER_BOX
-from ogretool.model.level_records import Contents
-from ogretool.model.queries import PLAYER_SOLID, LevelQueries
+from ogretool.model.level.queries import PLAYER_SOLID, LevelQueries
+from ogretool.model.level.records import Contents
 from sweeps.level_pictures import judge_pictures, original_picture
 from tests.outside import compare_pictures, maps_in_effect, run_probe
 

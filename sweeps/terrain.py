@@ -8,7 +8,7 @@ from itertools import combinations, product
 from ogretool.checks.rule import CheckSettings
 from ogretool.checks.terrain.fix import fixed_bytes
 from ogretool.formats.registry import format_named
-from ogretool.model.compass import DIRECTIONS
+from ogretool.model.terrain.compass import DIRECTIONS
 from ogretool.resources.inputs import Source
 from ogretool.resources.search import Resources
 from tests.terrain.worlds import WORLDS, changed, faults_of, table

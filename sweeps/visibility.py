@@ -15,7 +15,7 @@ import numpy as np
 
 import ogretool
 from ogretool.converters.structural_brushes import structural_brushes
-from ogretool.model.patches import level_triangles
+from ogretool.model.level.patches import level_triangles
 from tests.compiler.building import bare_map
 from tests.outside import maps_in_effect
 from tests.visibility import holes

@@ -12,7 +12,7 @@ from ogretool.geometry.arrays import Array, transform_normals, transform_points,
 from ogretool.geometry.transform import ZERO, Transform
 from ogretool.model.mesh import Mesh, Semantic, SubMesh
 from ogretool.model.scene import Entity, ManualGeometry, Node, Plane, Scene, SceneObject
-from ogretool.model.shapes import PREFABS, plane_mesh
+from ogretool.model.scene.shapes import PREFABS, plane_mesh
 from ogretool.resources.bundle import Bundle
 
 MISSING_MESH = "convert/missing-mesh"

@@ -10,8 +10,8 @@ from ogretool.core.options import Options
 from ogretool.geometry.arrays import Array, level_to_scene_axes
 from ogretool.geometry.transform import float32
 from ogretool.model.mesh import DIRECTIONS, Bounds, Mesh, Semantic, VertexData, VertexElement
-from ogretool.model.mesh_extras import EdgeList, VertexAnimation
-from ogretool.model.vertex_types import from_floats
+from ogretool.model.mesh.extras import EdgeList, VertexAnimation
+from ogretool.model.mesh.vertex_types import from_floats
 from ogretool.resources.bundle import Bundle
 
 

@@ -17,9 +17,9 @@ from ogretool.geometry.transform import (
     multiply,
     z_up_to_y_up,
 )
-from ogretool.model.compass import LINK_KEYS
-from ogretool.model.element import Element
 from ogretool.model.scene import Camera, Light, Node, ParticleSystem, Scene, SkyPlane, Target
+from ogretool.model.scene.element import Element
+from ogretool.model.terrain.compass import LINK_KEYS
 from ogretool.resources.bundle import Bundle
 
 _Z_UP_TO_Y_UP = about_axis((1.0, 0.0, 0.0), -math.pi / 2)

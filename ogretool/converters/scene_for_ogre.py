@@ -10,8 +10,8 @@ from ogretool.core.options import Options
 from ogretool.formats.registry import Format
 from ogretool.geometry.transform import float32
 from ogretool.model.scene import Camera, Entity, Node, Plane, Scene, SceneObject
-from ogretool.model.scene_names import SceneNames, name_clashes
-from ogretool.model.scene_targets import late_targets
+from ogretool.model.scene.names import SceneNames, name_clashes
+from ogretool.model.scene.targets import late_targets
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.places import copied_name
 

@@ -16,6 +16,7 @@ from ogretool.geometry.arrays import Array, starts_of
 from ogretool.geometry.normals import vertex_normals
 from ogretool.geometry.transform import Transform
 from ogretool.model.mesh import LIST_OF, Mesh, Noun, Semantic, SubMesh, VertexData, VertexElement
+from ogretool.model.mesh.vertex_types import VERTEX_TYPES
 from ogretool.model.scene import (
     BillboardSet,
     Camera,
@@ -29,7 +30,6 @@ from ogretool.model.scene import (
     SceneObject,
     Unknown,
 )
-from ogretool.model.vertex_types import VERTEX_TYPES
 from ogretool.resources.bundle import Bundle
 
 _WITH_MESH = (Entity, ManualGeometry, Plane)

@@ -5,7 +5,7 @@ import numpy as np
 from ogretool.core.limits import check_limit
 from ogretool.geometry.arrays import Array, expand_ranges
 from ogretool.model.level import Level
-from ogretool.model.level_records import Contents, Surface
+from ogretool.model.level.records import Contents, Surface
 
 
 def structural_brushes(level: Level) -> Array:

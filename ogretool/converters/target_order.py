@@ -2,7 +2,7 @@
 
 from ogretool.core.findings import Report
 from ogretool.model.scene import Node, Scene
-from ogretool.model.scene_targets import late_targets, targets_of
+from ogretool.model.scene.targets import late_targets, targets_of
 
 
 def put_targets_first(scene: Scene, report: Report) -> None:

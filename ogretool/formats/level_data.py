@@ -13,7 +13,7 @@ from ogretool.core.limits import check_limit
 from ogretool.formats.json_items import JsonItem, parse_json
 from ogretool.geometry.arrays import Array, expand_ranges
 from ogretool.geometry.transform import ZERO
-from ogretool.model.level_data import (
+from ogretool.model.level.data import (
     CARRIED_BRUSH,
     CARRIED_SIDE,
     CARRIED_VERTEX,
@@ -25,7 +25,7 @@ from ogretool.model.level_data import (
     CarriedShader,
     LevelData,
 )
-from ogretool.model.level_records import FACE, GRID_POINT, VERTEX, FaceType
+from ogretool.model.level.records import FACE, GRID_POINT, VERTEX, FaceType
 
 _FORMAT = "ogretool level data"
 _VERSION = 1

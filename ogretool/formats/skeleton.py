@@ -8,7 +8,7 @@ from ogretool.formats.mesh.indices import BAD_INDEX
 from ogretool.formats.mesh.reader import UNSUPPORTED_VERSION
 from ogretool.formats.ogre_chunks import HEADER_SIZE, ChunkReader
 from ogretool.geometry.transform import UNIT_SCALE, Transform
-from ogretool.model.skeleton import Bone, SkeletalAnimation, Skeleton
+from ogretool.model.mesh.skeleton import Bone, SkeletalAnimation, Skeleton
 
 _VERSIONS = ("1.10", "1.80")
 # Only a longer chunk has a scale. A bone's stated length leaves its name out.

@@ -19,7 +19,7 @@ from ogretool.inspection.facts import parts_of
 from ogretool.inspection.facts.embedded import embedded_looks
 from ogretool.inspection.facts.fields import Facts, Part
 from ogretool.inspection.facts.values import DEFAULT_TOLERANCE, bulk_change, is_bulk, is_same, spelt
-from ogretool.model.scene_names import SceneNames, name_clashes
+from ogretool.model.scene.names import SceneNames, name_clashes
 from ogretool.resources.bundle import Bundle
 
 _OGRE_MESHES = frozenset(("mesh", "mesh-xml", None))

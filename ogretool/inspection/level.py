@@ -10,9 +10,9 @@ import numpy as np
 from ogretool.formats.numbers import short_floats
 from ogretool.geometry.arrays import Array, area_normals
 from ogretool.model.level import Level, LevelEntity, quake_number
-from ogretool.model.level_figures import clusters_seen, drawn_areas
-from ogretool.model.level_records import FaceType
-from ogretool.model.queries.tree import Tree
+from ogretool.model.level.figures import clusters_seen, drawn_areas
+from ogretool.model.level.queries.tree import Tree
+from ogretool.model.level.records import FaceType
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.level_files import drawn_shaders, missing_images
 

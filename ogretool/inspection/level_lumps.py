@@ -15,7 +15,7 @@ from ogretool.formats.bsp.reader import visibility_rows
 from ogretool.formats.numbers import short_floats
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level, record_name
-from ogretool.model.level_records import Contents, FaceType, Surface, flag_names
+from ogretool.model.level.records import Contents, FaceType, Surface, flag_names
 
 Record = dict[str, Any]
 

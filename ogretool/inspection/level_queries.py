@@ -10,11 +10,11 @@ from ogretool.formats.numbers import short_floats
 from ogretool.geometry.arrays import Array, dot, scene_to_level_axes, transform_points
 from ogretool.geometry.transform import Vector
 from ogretool.model.level import Level
-from ogretool.model.level_figures import clusters_seen, drawn_triangles
-from ogretool.model.level_records import Contents, FaceType, Surface, flag_names
+from ogretool.model.level.figures import clusters_seen, drawn_triangles
+from ogretool.model.level.queries import LevelQueries, boxes_in_frustum
+from ogretool.model.level.records import Contents, FaceType, Surface, flag_names
 from ogretool.model.material import OPAQUE
-from ogretool.model.quake_shader import Shader
-from ogretool.model.queries import LevelQueries, boxes_in_frustum
+from ogretool.model.material.quake_shader import Shader
 from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from ogretool.formats.mesh.layout import FIRST_RELEASE
 from ogretool.formats.mesh.reader import read_chunks
 from ogretool.formats.numbers import short_float
 from ogretool.model.mesh import OPERATION_NAMES, Bounds, Mesh, SubMesh, VertexData, triangle_count
-from ogretool.model.mesh_extras import LodLevel
-from ogretool.model.skeleton import Skeleton
-from ogretool.model.vertex_types import VERTEX_TYPES, release_order
+from ogretool.model.mesh.extras import LodLevel
+from ogretool.model.mesh.skeleton import Skeleton
+from ogretool.model.mesh.vertex_types import VERTEX_TYPES, release_order
 
 Data = dict[str, Any]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ogretool.core.errors import JobError
 from ogretool.formats.touch_events import TouchEvent
-from ogretool.model.terrain import Terrain
+from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.paging import Pager, Step
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.terrain_ground import GroundFiles

@@ -9,8 +9,8 @@ import numpy as np
 
 from ogretool.formats.numbers import short_float
 from ogretool.geometry.arrays import Array
-from ogretool.model.compass import DIAGONAL
-from ogretool.model.terrain import Terrain
+from ogretool.model.terrain.compass import DIAGONAL
+from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.layout import lay_out, side_by_side
 from ogretool.model.terrain.links import UNKNOWN, WALL, has_diagonals
 from ogretool.model.terrain.page import Page

@@ -13,7 +13,7 @@ from ogretool.core.findings import counted
 from ogretool.core.limits import check_limit
 from ogretool.core.names import printable
 from ogretool.inspection.terrain import Chart
-from ogretool.model.compass import STEPS, STRAIGHT
+from ogretool.model.terrain.compass import STEPS, STRAIGHT
 from ogretool.model.terrain.links import WALL
 
 _PAPER, _INK, _LINK, _FAINT, _FAR_LINK = "#ffffff", "#20262b", "#5d6b75", "#c3ccd2", "#2f6fc0"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ogretool.core.names import printable
-from ogretool.model.compass import EAST, NORTH, SOUTH, STEPS, STRAIGHT, WEST, opposite
+from ogretool.model.terrain.compass import EAST, NORTH, SOUTH, STEPS, STRAIGHT, WEST, opposite
 
 Piece = tuple[str, str]
 """Some characters, and what they show: `block`, `link`, `error` or `warning`."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ogretool.model.compass import LOD_MESH_KEY
 from ogretool.model.material import FileKind, Material, Reference
 from ogretool.model.scene import (
     BillboardSet,
@@ -16,6 +15,7 @@ from ogretool.model.scene import (
     SceneObject,
     kind_of,
 )
+from ogretool.model.terrain.compass import LOD_MESH_KEY
 from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def _user_data_references(node: Node, path: str) -> Iterator[Reference]:
         yield Reference("mesh", str(name), path, node.line_of(LOD_MESH_KEY), node.place, "terrain")
     if not any(key.startswith("level.") for key in node.user_data):
         return
-    from ogretool.model.level_data import COLLISION_MESH_KEY, CURVES_MESH_KEY, DATA_KEY
+    from ogretool.model.level.data import COLLISION_MESH_KEY, CURVES_MESH_KEY, DATA_KEY
 
     for key in (DATA_KEY, COLLISION_MESH_KEY, CURVES_MESH_KEY):
         if key in node.user_data:

@@ -15,7 +15,7 @@ from ogretool.resources.places import Entry, Folder
 from ogretool.resources.search import Resources
 
 if TYPE_CHECKING:
-    from ogretool.model.terrain import Terrain
+    from ogretool.model.terrain.graph import Terrain
     from ogretool.model.terrain.page import Page, Slot
 
 _PAGE_NAME = re.compile(r"((.*)_([0-9a-f]{4})([0-9a-f]{4}))\.(?:dat|ogt)", re.IGNORECASE | re.DOTALL)
@@ -51,7 +51,7 @@ def load_page_folder(path: Path, options: Options, report: Report) -> "Bundle[Te
     entries = [Entry(folder, name) for name in folder.names if is_page_name(name)]
     if not entries:
         return None
-    from ogretool.model.terrain import Terrain
+    from ogretool.model.terrain.graph import Terrain
 
     slots = []
     for entry in entries:

@@ -12,8 +12,8 @@ from ogretool.core.options import Options
 from ogretool.formats.registry import format_named
 from ogretool.geometry.arrays import level_to_scene_axes, unit_vectors
 from ogretool.geometry.transform import FORWARD, rotation_between
+from ogretool.model.level.patches import level_triangles
 from ogretool.model.mesh import Mesh, SubMesh, VertexData
-from ogretool.model.patches import level_triangles
 from ogretool.model.scene import Entity, Light, Node, Scene
 from ogretool.resources.bundle import Bundle
 

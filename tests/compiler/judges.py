@@ -7,8 +7,8 @@ import numpy as np
 from ogretool.geometry.arrays import area_normals, unit_vectors
 from ogretool.geometry.rays import RayTracer
 from ogretool.model.level import PLAYER_BOX
-from ogretool.model.level_records import Surface
-from ogretool.model.queries import PLAYER_SOLID, LevelQueries
+from ogretool.model.level.queries import PLAYER_SOLID, LevelQueries
+from ogretool.model.level.records import Surface
 
 CENTRE, HALF = np.mean(PLAYER_BOX, axis=0), np.ptp(PLAYER_BOX, axis=0) / 2
 # The engine keeps boxes 0.125 from a brush, and by the same rule lets them clip that much off a corner.

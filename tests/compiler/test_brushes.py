@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from ogretool.model.level import PLAYER_BOX
-from ogretool.model.level_records import Contents
-from ogretool.model.queries import PLAYER_SOLID, LevelQueries
+from ogretool.model.level.queries import PLAYER_SOLID, LevelQueries
+from ogretool.model.level.records import Contents
 from tests.compiler.building import ball, box, compiled, floor, quad, room, sheet, start, terrain, thing
 from tests.compiler.judges import drawn_faces, sweep_boxes
 

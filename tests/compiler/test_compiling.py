@@ -5,7 +5,7 @@ import numpy as np
 from PIL import Image
 
 import ogretool
-from ogretool.model.level_records import Surface
+from ogretool.model.level.records import Surface
 from ogretool.model.material import Material, Pass
 from tests.compiler.building import box, bundle_of, floor, lamp, marker, room, scene_of, start, thing
 from tests.compiler.judges import light_at

@@ -3,8 +3,8 @@ import pytest
 
 from ogretool.core.errors import AssetError
 from ogretool.model.level import PLAYER_BOX
-from ogretool.model.level_records import Contents
-from ogretool.model.queries import LevelQueries
+from ogretool.model.level.queries import LevelQueries
+from ogretool.model.level.records import Contents
 from tests.compiler.building import box, compiled, floor, marker, quad, room, start, terrain, thing
 from tests.compiler.judges import drawn_faces
 

@@ -7,9 +7,9 @@ from ogretool.core.errors import AssetError
 from ogretool.formats.images import read_image
 from ogretool.formats.quake_shader import parse_shader, split_script
 from ogretool.geometry.arrays import area_normals, unit_vectors
-from ogretool.model.level_records import NO_LIGHTMAP, VERTEX_LIT, FaceType, Surface
+from ogretool.model.level.records import NO_LIGHTMAP, VERTEX_LIT, FaceType, Surface
 from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE, OPAQUE, Material, Pass, TextureUnit
-from ogretool.model.quake_shader import LIGHTMAP
+from ogretool.model.material.quake_shader import LIGHTMAP
 from ogretool.model.scene import Camera, SkyBox
 from tests.compiler.building import ball, compiled, floor, image_bytes, lamp, marker, room, start, terrain, thing
 from tests.compiler.judges import drawn_faces

@@ -24,8 +24,8 @@ from ogretool import (
 )
 from ogretool.inspection.differences import compare
 from ogretool.inspection.dump import dump_lines
-from ogretool.model.element import Element
 from ogretool.model.mesh import Operation
+from ogretool.model.scene.element import Element
 from ogretool.resources.bundle import Bundle
 from sweeps import diff as sweep
 from tests.gltf.building import Foreign

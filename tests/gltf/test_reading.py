@@ -10,11 +10,11 @@ from ogretool.core.errors import AssetError, LimitError
 from ogretool.core.limits import Limits, use_limits
 from ogretool.formats.context import ReadContext
 from ogretool.formats.registry import format_named
-from ogretool.model.facing import entity_angles
+from ogretool.model.level.facing import entity_angles
 from ogretool.model.material import ADD, ALPHA_BLEND
+from ogretool.model.material.uv_transform import UvTransform
 from ogretool.model.mesh import Operation, Semantic
 from ogretool.model.scene import Camera, Light
-from ogretool.model.uv_transform import UvTransform
 from tests.gltf.building import (
     CORNERS,
     Foreign,

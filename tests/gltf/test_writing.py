@@ -12,7 +12,6 @@ from ogretool.core.errors import AssetError
 from ogretool.formats.images import image_info, read_image
 from ogretool.geometry.transform import about_axis
 from ogretool.inspection.differences import compare
-from ogretool.model.element import Element
 from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE, REPLACE, Material, Pass, TextureUnit
 from ogretool.model.mesh import Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
 from ogretool.model.scene import (
@@ -29,6 +28,7 @@ from ogretool.model.scene import (
     Target,
     Unknown,
 )
+from ogretool.model.scene.element import Element
 from tests.gltf.building import CORNERS, QUAD, Written, bundle_of, first_mesh, messages, picture, shown, square
 from tests.gltf.judges import our_triangles, trimesh_triangles
 from tests.level_to_scene.game import crate, install

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogretool.model.level_records import FaceType
+from ogretool.model.level.records import FaceType
 from tests.levels.building import arch, build_level, level_bytes, walls
 
 

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, strategies as st
 
 from ogretool.geometry.arrays import area_normals, unit_vectors
-from ogretool.model.brushes import convex_polygons
-from ogretool.model.facing import angles_of_rotation, rotation_of_angles
-from ogretool.model.level_light import clipped_light, displayed_light, stored_light
-from ogretool.model.patches import tessellate
+from ogretool.model.level.brushes import convex_polygons
+from ogretool.model.level.facing import angles_of_rotation, rotation_of_angles
+from ogretool.model.level.light import clipped_light, displayed_light, stored_light
+from ogretool.model.level.patches import tessellate
 from tests.levels.building import Patch, arch, build_level
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ogretool.formats.images import image_info, read_image
-from ogretool.model.level_records import Surface
+from ogretool.model.level.records import Surface
 from ogretool.model.material import ADD, ALPHA_BLEND, OPAQUE
 from ogretool.model.scene import SkyBox, SkyDome
 from tests.level_to_scene.game import CRATE, convert, crate, crate_material, mesh_on, picture

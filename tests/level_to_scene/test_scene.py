@@ -8,7 +8,7 @@ import ogretool
 from ogretool.formats.images import read_image
 from ogretool.geometry.arrays import area_normals
 from ogretool.geometry.transform import FORWARD, rotate
-from ogretool.model.level_records import VERTEX_LIT, Contents, FaceType, Surface
+from ogretool.model.level.records import VERTEX_LIT, Contents, FaceType, Surface
 from tests.level_to_scene.game import CRATE, convert, crate, install, mesh_on, node_named, picture
 from tests.levels.building import START, WALL, Box, arch, level_bytes, room
 

@@ -7,9 +7,8 @@ import numpy as np
 
 from ogretool.formats import bsp
 from ogretool.formats.context import ReadContext, WriteContext
-from ogretool.model import level_records as records
-from ogretool.model.level import Level, LevelEntity
-from ogretool.model.level_records import Contents, FaceType
+from ogretool.model.level import Level, LevelEntity, records
+from ogretool.model.level.records import Contents, FaceType
 
 WALL = "textures/test/wall"
 START = {"classname": "info_player_deathmatch", "origin": "-128 0 32", "angle": "0"}

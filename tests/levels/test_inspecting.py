@@ -8,7 +8,7 @@ import pytest
 
 from ogretool.converters.jobs import save
 from ogretool.formats.images import read_image
-from ogretool.model.level_records import Contents, Surface
+from ogretool.model.level.records import Contents, Surface
 from ogretool.model.scene import Entity, Node, Scene
 from tests import outside
 from tests.levels.building import START, Box, arch, level_bytes, room

@@ -6,9 +6,9 @@ import pytest
 from ogretool.core.errors import LimitError
 from ogretool.core.limits import Limits, use_limits
 from ogretool.model.level import PLAYER_BOX
-from ogretool.model.level_figures import clusters_seen, drawn_triangles
-from ogretool.model.level_records import Contents
-from ogretool.model.queries import PLAYER_SOLID, LevelQueries, facets
+from ogretool.model.level.figures import clusters_seen, drawn_triangles
+from ogretool.model.level.queries import PLAYER_SOLID, LevelQueries, facets
+from ogretool.model.level.records import Contents
 from tests.levels.building import Box, Patch, arch, level_bytes, read_level, room
 from tests.levels.reference import Reference
 

@@ -12,7 +12,7 @@ from ogretool.formats import bsp
 from ogretool.formats.bsp.entities import format_entities, parse_entities
 from ogretool.formats.context import ReadContext
 from ogretool.model.level import LevelEntity
-from ogretool.model.level_records import FOG, VERTEX_LIT, Contents, Surface
+from ogretool.model.level.records import FOG, VERTEX_LIT, Contents, Surface
 from tests.levels.building import arch, level_bytes, read_level, room
 from tests.levels.editing import LUMPS, game, image, join, poke, quake_live, raven, split, with_lumps
 

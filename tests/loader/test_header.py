@@ -27,7 +27,7 @@ from ogretool import (
 )
 from ogretool.geometry.transform import FORWARD, rotate
 from ogretool.inspection.differences import compare
-from ogretool.model.element import Element
+from ogretool.model.scene.element import Element
 from tests.loader import engine
 
 RED, GREY = (1.0, 0.0, 0.0, 1.0), (0.25, 0.25, 0.25, 1.0)

@@ -9,7 +9,7 @@ from ogretool.core.options import Options
 from ogretool.formats.context import ReadContext, WriteContext
 from ogretool.formats.registry import format_named
 from ogretool.model.mesh import Bounds, Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
-from ogretool.model.mesh_extras import (
+from ogretool.model.mesh.extras import (
     BONE_WEIGHT,
     EDGE,
     EDGE_TRIANGLE,

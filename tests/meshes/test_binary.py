@@ -4,8 +4,8 @@ import pytest
 from ogretool import AssetError
 from ogretool.formats.mesh.reader import read_chunks
 from ogretool.model.mesh import Mesh, Semantic, SubMesh, VertexData, VertexElement
-from ogretool.model.mesh_extras import LodLevel
-from ogretool.model.vertex_types import VERTEX_TYPES, from_floats, to_floats
+from ogretool.model.mesh.extras import LodLevel
+from ogretool.model.mesh.vertex_types import VERTEX_TYPES, from_floats, to_floats
 from tests.meshes.binary_files import big, little
 from tests.meshes.samples import SQUARE, decode, edge_list, encode, everything, plain, square
 

@@ -6,7 +6,7 @@ import pytest
 import ogretool
 from ogretool.checks.mesh import RULES
 from ogretool.model.mesh import Bounds, Mesh, Semantic, SubMesh, VertexData, VertexElement
-from ogretool.model.mesh_extras import VertexTrack
+from ogretool.model.mesh.extras import VertexTrack
 from tests.meshes.binary_files import little
 from tests.meshes.samples import SQUARE, encode, everything, square, weights
 

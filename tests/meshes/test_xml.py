@@ -7,7 +7,7 @@ from ogretool.formats.mesh_xml.runs import cut_runs
 from ogretool.formats.numbers import format_float
 from ogretool.formats.rows import format_rows, parse_words
 from ogretool.model.mesh import OPERATION_NAMES, Mesh, Semantic, SubMesh, VertexData, VertexElement
-from ogretool.model.mesh_extras import LodLevel
+from ogretool.model.mesh.extras import LodLevel
 from tests.meshes.samples import SQUARE, decode, encode, everything, plain, square
 
 VERTEX = '<vertex><position x="{}" y="0" z="0"/>{}</vertex>'

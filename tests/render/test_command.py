@@ -4,7 +4,7 @@ import pytest
 import ogretool
 from ogretool.formats.images import read_image
 from ogretool.geometry.transform import about_axis
-from ogretool.model.level_records import Contents, Surface
+from ogretool.model.level.records import Contents, Surface
 from ogretool.model.scene import Camera, Node, Target
 from tests.gltf.building import messages, picture
 from tests.level_to_scene.game import CRATE, crate, install

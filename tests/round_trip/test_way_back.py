@@ -12,8 +12,8 @@ import ogretool
 from ogretool.formats.images import read_image, write_image
 from ogretool.formats.level_data import read_level_data
 from ogretool.geometry.transform import about_axis
-from ogretool.model.level_records import Contents, FaceType, Surface
-from ogretool.model.queries import LevelQueries
+from ogretool.model.level.queries import LevelQueries
+from ogretool.model.level.records import Contents, FaceType, Surface
 from ogretool.model.scene import Entity, Light, Node
 from tests.level_to_scene.game import CRATE, convert, crate
 from tests.levels.building import WALL, room

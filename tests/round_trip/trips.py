@@ -3,10 +3,9 @@
 import numpy as np
 
 import ogretool
-from ogretool.model import level_records as records
-from ogretool.model.level import PLAYER_BOX, LevelEntity
-from ogretool.model.level_records import Contents, Surface
-from ogretool.model.queries import PLAYER_SOLID, LevelQueries
+from ogretool.model.level import PLAYER_BOX, LevelEntity, records
+from ogretool.model.level.queries import PLAYER_SOLID, LevelQueries
+from ogretool.model.level.records import Contents, Surface
 from tests.level_to_scene.game import convert, crate, node_named
 from tests.levels.building import START, Box, arch, room
 

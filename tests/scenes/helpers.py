@@ -4,7 +4,7 @@ from ogretool.core.options import Options
 from ogretool.formats import bscene, dotscene
 from ogretool.formats.context import ReadContext, WriteContext
 from ogretool.geometry.transform import FORWARD, rotate
-from ogretool.model.manual_object import ManualObject
+from ogretool.model.mesh.manual_object import ManualObject
 from ogretool.model.scene import Entity, SceneObject
 
 DATA = Path(__file__).parent / "data"

@@ -11,8 +11,8 @@ from ogretool.core.limits import Limits, use_limits
 from ogretool.formats import bscene
 from ogretool.formats.bscene import records, register_object_type
 from ogretool.formats.context import ReadContext
-from ogretool.model.element import Element
 from ogretool.model.scene import Entity, Light, Node, Scene, SceneObject, Unknown
+from ogretool.model.scene.element import Element
 from tests.outside import REPOSITORY
 from tests.scenes.helpers import DATA, from_binary, objects, read, to_binary, write
 

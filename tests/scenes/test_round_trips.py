@@ -10,9 +10,9 @@ from ogretool.core.errors import AssetError
 from ogretool.core.names import decode_name
 from ogretool.geometry.transform import float32, normalised
 from ogretool.model import scene as model
-from ogretool.model.element import Element
 from ogretool.model.scene import Light, Node, Scene, SceneObject
-from ogretool.model.scene_names import SceneNames, name_clashes
+from ogretool.model.scene.element import Element
+from ogretool.model.scene.names import SceneNames, name_clashes
 from tests.scenes.helpers import DATA, document, from_binary, meaning, objects, read, to_binary, write
 
 numbers = st.floats(width=32, allow_nan=False, allow_infinity=False)

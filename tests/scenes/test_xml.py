@@ -7,7 +7,7 @@ from ogretool.core.limits import Limits, use_limits
 from ogretool.core.names import decode_name
 from ogretool.formats.xml.reading import parse_xml
 from ogretool.formats.xml.writing import element_text, encode_document
-from ogretool.model.element import Element
+from ogretool.model.scene.element import Element
 
 
 def parse(data, handlers=None):

@@ -5,7 +5,7 @@ import pytest
 
 from ogretool import Pager
 from ogretool.core.options import Options
-from ogretool.model.compass import DIRECTIONS
+from ogretool.model.terrain.compass import DIRECTIONS
 from sweeps.terrain import mistakes, outcome
 from tests.terrain.worlds import WORLDS, changed, faults_of, grid, read, table
 

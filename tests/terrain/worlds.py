@@ -6,7 +6,7 @@ from ogretool.checks.rule import CheckSettings
 from ogretool.checks.terrain.survey import survey_links
 from ogretool.formats import terrain_table
 from ogretool.formats.context import ReadContext
-from ogretool.model.compass import DIRECTIONS, STEPS
+from ogretool.model.terrain.compass import DIRECTIONS, STEPS
 
 SIZE = 100
 

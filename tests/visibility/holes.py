@@ -4,11 +4,11 @@ import numpy as np
 
 from ogretool.geometry.arrays import area_normals, expand_ranges, unit_vectors
 from ogretool.geometry.rays import RayTracer
-from ogretool.model.brushes import brush_polygons
 from ogretool.model.level import EYE_HEIGHT
-from ogretool.model.level_records import FaceType, Surface
-from ogretool.model.patches import level_triangles
-from ogretool.model.queries import PLAYER_SOLID, LevelQueries
+from ogretool.model.level.brushes import brush_polygons
+from ogretool.model.level.patches import level_triangles
+from ogretool.model.level.queries import PLAYER_SOLID, LevelQueries
+from ogretool.model.level.records import FaceType, Surface
 
 ITEMS = ("item_", "weapon_", "ammo_", "holdable_")
 TEAM_STARTS = ("_redplayer", "_blueplayer", "_redspawn", "_bluespawn")

@@ -13,7 +13,7 @@ from ogretool.converters.structural_brushes import structural_brushes
 from ogretool.core import parallel
 from ogretool.core.findings import Report
 from ogretool.model.level import LevelEntity
-from ogretool.model.queries import LevelQueries
+from ogretool.model.level.queries import LevelQueries
 from tests.compiler.building import ball, box, compiled, quad, room, start, terrain, thing
 from tests.levels.building import level_bytes, read_level
 from tests.outside import maps_in_effect

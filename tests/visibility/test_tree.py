@@ -11,9 +11,9 @@ from ogretool.converters.structural_brushes import structural_brushes
 from ogretool.core.findings import Report
 from ogretool.geometry.arrays import area_normals, unit_vectors
 from ogretool.model.level import PLAYER_BOX, LevelEntity
-from ogretool.model.level_records import FACE, Contents, FaceType, Surface
-from ogretool.model.patches import level_triangles
-from ogretool.model.queries import LevelQueries
+from ogretool.model.level.patches import level_triangles
+from ogretool.model.level.queries import LevelQueries
+from ogretool.model.level.records import FACE, Contents, FaceType, Surface
 from tests.levels.building import Box, arch, build_level, level_bytes, read_level, room
 
 MODES = ("none", "fast", "full")

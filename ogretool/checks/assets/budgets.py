@@ -64,8 +64,8 @@ def _scene_findings(bundle: Bundle[Scene], config: Config, auditor: "Auditor") -
 
 
 def _level_findings(level: "Level", config: Config) -> Iterator[Finding]:
-    from ogretool.model.level_figures import drawn_triangles
-    from ogretool.model.queries import LevelQueries
+    from ogretool.model.level.figures import drawn_triangles
+    from ogretool.model.level.queries import LevelQueries
 
     budgets, per_face = config.budgets, drawn_triangles(level)
     drawn = level.faces[per_face > 0]

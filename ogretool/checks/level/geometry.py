@@ -8,10 +8,10 @@ from ogretool.checks.level import rules
 from ogretool.checks.level.subject import Subject
 from ogretool.core.findings import Finding
 from ogretool.geometry.arrays import Array, expand_ranges, unit_vectors
-from ogretool.model.brushes import brush_polygons, convex_polygons
 from ogretool.model.level import Level
-from ogretool.model.level_records import FaceType
-from ogretool.model.queries import PLAYER_SOLID, facets
+from ogretool.model.level.brushes import brush_polygons, convex_polygons
+from ogretool.model.level.queries import PLAYER_SOLID, facets
+from ogretool.model.level.records import FaceType
 
 _MOST_VERTICES, _MOST_INDICES, _MOST_POLYGON_VERTICES = 999, 5997, 64
 _MOST_CONTROL_POINTS = _MOST_FACETS = 1024

@@ -9,8 +9,8 @@ from ogretool.checks.level import rules
 from ogretool.checks.level.subject import Subject
 from ogretool.core.findings import Finding, counted
 from ogretool.geometry.arrays import dot
-from ogretool.model.level_records import FaceType
-from ogretool.model.quake_shader import LIGHTMAP
+from ogretool.model.level.records import FaceType
+from ogretool.model.material.quake_shader import LIGHTMAP
 
 _FAILS, _DIFFERS = rules.OGRE_PLUGIN_FAILS, rules.OGRE_PLUGIN_DIFFERS
 _START_ON_ITS_OWN_LINE = re.compile(rb'^[ \t]*"classname"[ \t]+"info_player_deathmatch"[ \t\r]*$', re.MULTILINE | re.I)

@@ -12,7 +12,7 @@ from ogretool.checks.rule import Rule
 from ogretool.core.findings import Finding
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import PLAYER_BOX, PLAYER_STARTS, LevelEntity, quake_number
-from ogretool.model.queries import PLAYER_SOLID, LevelQueries
+from ogretool.model.level.queries import PLAYER_SOLID, LevelQueries
 
 _ITEMS = ("item_", "weapon_", "ammo_", "holdable_", "team_CTF_redflag", "team_CTF_blueflag", "team_CTF_neutralflag")
 _STARTS = (*PLAYER_STARTS, "team_CTF_redplayer", "team_CTF_blueplayer", "team_CTF_redspawn", "team_CTF_bluespawn")

@@ -9,7 +9,7 @@ from ogretool.checks.level import rules
 from ogretool.checks.level.subject import Subject
 from ogretool.core.findings import Finding
 from ogretool.model.level import Level
-from ogretool.model.queries import LevelQueries
+from ogretool.model.level.queries import LevelQueries
 
 _MOST_MODELS, _MOST_SAFE_MODELS, _MOST_FOGS, _MOST_AREAS = 256, 254, 31, 256
 _MEMORY = 128 << 20

@@ -15,7 +15,7 @@ from ogretool.core.findings import Finding, counted, examples
 from ogretool.formats.context import ReadContext
 from ogretool.formats.registry import format_named
 from ogretool.model.mesh import Mesh, VertexData, owner_name
-from ogretool.model.skeleton import Skeleton
+from ogretool.model.mesh.skeleton import Skeleton
 from ogretool.resources.bundle import Bundle
 
 _MOST_WEIGHTS = 4

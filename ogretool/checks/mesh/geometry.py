@@ -11,7 +11,7 @@ from ogretool.core.findings import Finding, counted, examples
 from ogretool.formats.mesh.layout import FIRST_RELEASE, at_least
 from ogretool.geometry.arrays import Array, area_normals
 from ogretool.model.mesh import OPERATION_NAMES, Bounds, Mesh, Operation, Semantic, stray_indices
-from ogretool.model.vertex_types import COLOUR, VERTEX_TYPES, release_order
+from ogretool.model.mesh.vertex_types import COLOUR, VERTEX_TYPES, release_order
 from ogretool.resources.bundle import Bundle
 
 _TRIANGLES_AT_ONCE = 1 << 16

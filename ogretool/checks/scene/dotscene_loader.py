@@ -11,9 +11,9 @@ from ogretool.core.names import nearest_name
 from ogretool.core.options import OgreRelease
 from ogretool.geometry.transform import Transform
 from ogretool.model import scene as model
-from ogretool.model.element import Element
 from ogretool.model.scene import Node, Scene, SceneObject, kind_of
-from ogretool.model.scene_targets import late_targets
+from ogretool.model.scene.element import Element
+from ogretool.model.scene.targets import late_targets
 from ogretool.resources.bundle import Bundle
 
 _IN_A_NODE = (

@@ -11,8 +11,8 @@ from ogretool.core.names import did_you_mean
 from ogretool.core.options import OgreRelease
 from ogretool.geometry.transform import Vector, rotate
 from ogretool.model.scene import Animation, Camera, Entity, Light, Node, Plane, Scene, SceneObject, Unknown, kind_of
-from ogretool.model.scene_names import name_clashes
-from ogretool.model.scene_targets import targets_of
+from ogretool.model.scene.names import name_clashes
+from ogretool.model.scene.targets import targets_of
 from ogretool.resources.bundle import Bundle
 
 # Looking for a near name takes time in step with the whole scene.

@@ -10,8 +10,8 @@ from ogretool.checks.terrain.mending import Repair
 from ogretool.checks.terrain.near_names import NearNames
 from ogretool.checks.terrain.play import Play
 from ogretool.core.findings import counted
-from ogretool.model.compass import DIRECTIONS, opposite
-from ogretool.model.terrain import Terrain
+from ogretool.model.terrain.compass import DIRECTIONS, opposite
+from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.links import NO_LINK, UNKNOWN, WALL
 
 _WORDS_FOR_NOTHING = ("none", "null", "nil", "n/a", "#n/a", "x", "0", "-1", "--", "\u2013", "\u2014", "\u2212")

@@ -6,8 +6,8 @@ import numpy as np
 
 from ogretool.geometry.arrays import Array, area_normals, transform_points
 from ogretool.geometry.transform import Transform
-from ogretool.model.compass import EAST, NORTH, SOUTH, WEST, Axes
 from ogretool.model.mesh import Mesh
+from ogretool.model.terrain.compass import EAST, NORTH, SOUTH, WEST, Axes
 from ogretool.model.terrain.page import Rim
 
 _SIDES = {EAST: (0, 1), WEST: (0, -1), NORTH: (1, 1), SOUTH: (1, -1)}

@@ -7,7 +7,7 @@ import numpy as np
 
 from ogretool.checks.terrain.grid import Grid
 from ogretool.geometry.arrays import Array
-from ogretool.model.compass import DIAGONAL, STEPS, beside, opposite
+from ogretool.model.terrain.compass import DIAGONAL, STEPS, beside, opposite
 from ogretool.model.terrain.layout import Layout, lay_out
 from ogretool.model.terrain.links import corner_routes, has_diagonals
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from ogretool.checks.rule import CheckSettings
 from ogretool.converters.terrain import holds_blocks, terrain_in
 from ogretool.formats.context import WriteContext
-from ogretool.model.compass import DIRECTIONS, LINK_KEYS
 from ogretool.model.scene import Scene
+from ogretool.model.terrain.compass import DIRECTIONS, LINK_KEYS
 from ogretool.resources.inputs import Source
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from ogretool.geometry.arrays import Array
-from ogretool.model.compass import AXES, EAST, NORTH, STEPS, Axes
-from ogretool.model.terrain import Terrain
+from ogretool.model.terrain.compass import AXES, EAST, NORTH, STEPS, Axes
+from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.links import pairs_of
 
 _STEPS = np.array(STEPS)

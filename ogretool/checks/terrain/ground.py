@@ -10,8 +10,8 @@ from ogretool.checks.terrain.edges import Edges, mesh_edges, page_edges
 from ogretool.checks.terrain.fault import Fault, quoted
 from ogretool.core.findings import counted
 from ogretool.geometry.transform import Transform
-from ogretool.model.compass import Axes
-from ogretool.model.terrain import Terrain
+from ogretool.model.terrain.compass import Axes
+from ogretool.model.terrain.graph import Terrain
 from ogretool.resources.terrain_ground import GroundFiles
 
 _AS_IT_IS = Transform()

@@ -13,8 +13,8 @@ import numpy as np
 
 from ogretool.checks.terrain.evidence import CONTRADICTED, FITS, UNDECIDED, Evidence
 from ogretool.geometry.arrays import Array
-from ogretool.model.compass import opposite
-from ogretool.model.terrain import Cell
+from ogretool.model.terrain.compass import opposite
+from ogretool.model.terrain.graph import Cell
 from ogretool.model.terrain.links import NO_LINK, UNKNOWN, WALL
 
 _NOT_RETURNED = 20

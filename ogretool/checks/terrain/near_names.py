@@ -4,7 +4,7 @@ from bisect import bisect
 from functools import cached_property
 
 from ogretool.core.names import nearest_name
-from ogretool.model.terrain import Terrain
+from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.paging import window_of
 
 _FEW_NAMES = 300

@@ -10,8 +10,8 @@ from ogretool.checks.terrain.fault import Fault
 from ogretool.checks.terrain.grid import Grid
 from ogretool.core.findings import counted
 from ogretool.geometry.arrays import Array, lowest_connected
-from ogretool.model.compass import AXES, DIRECTIONS, EAST, NORTH, NORTHEAST, SOUTHEAST, opposite
-from ogretool.model.terrain import Terrain
+from ogretool.model.terrain.compass import AXES, DIRECTIONS, EAST, NORTH, NORTHEAST, SOUTHEAST, opposite
+from ogretool.model.terrain.graph import Terrain
 
 
 def point_text(point: Array) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 from ogretool.checks.terrain.fault import quoted
 from ogretool.core.findings import counted
 from ogretool.geometry.arrays import Array, lowest_connected
-from ogretool.model.compass import DIAGONAL, STRAIGHT
-from ogretool.model.terrain import Terrain
+from ogretool.model.terrain.compass import DIAGONAL, STRAIGHT
+from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.links import pairs_of, two_way, with_diagonals
 from ogretool.model.terrain.paging import left_behind, window_of
 

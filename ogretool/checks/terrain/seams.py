@@ -10,8 +10,8 @@ from ogretool.checks.terrain.edges import Edges, Join, join
 from ogretool.checks.terrain.fault import Fault, by_culprit, quoted
 from ogretool.checks.terrain.placement import point_text
 from ogretool.geometry.arrays import Array
-from ogretool.model.compass import DIRECTIONS, EAST, NORTH, Axes, opposite
-from ogretool.model.terrain import Terrain
+from ogretool.model.terrain.compass import DIRECTIONS, EAST, NORTH, Axes, opposite
+from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.links import pairs_of
 from ogretool.model.terrain.page import ALIGNMENTS
 

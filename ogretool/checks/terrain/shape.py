@@ -10,8 +10,8 @@ from ogretool.core.errors import JobError
 from ogretool.core.findings import counted
 from ogretool.core.names import did_you_mean
 from ogretool.geometry.arrays import Array, lowest_connected
-from ogretool.model.compass import DIAGONAL, DIRECTIONS, NORTHEAST, SOUTHEAST, STRAIGHT, beside, opposite
-from ogretool.model.terrain import Terrain, as_stored
+from ogretool.model.terrain.compass import DIAGONAL, DIRECTIONS, NORTHEAST, SOUTHEAST, STRAIGHT, beside, opposite
+from ogretool.model.terrain.graph import Terrain, as_stored
 from ogretool.model.terrain.links import WALL, corner_routes, pairs_of
 
 

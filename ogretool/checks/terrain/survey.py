@@ -20,8 +20,8 @@ from ogretool.converters.terrain import terrains_in
 from ogretool.core.collector import collector_paused
 from ogretool.core.findings import Finding
 from ogretool.geometry.arrays import Array
-from ogretool.model.compass import AXES, opposite
-from ogretool.model.terrain import Cell, Terrain
+from ogretool.model.terrain.compass import AXES, opposite
+from ogretool.model.terrain.graph import Cell, Terrain
 from ogretool.model.terrain.links import NO_LINK, WALL, two_way
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.terrain_ground import GroundFiles

@@ -11,8 +11,8 @@ from ogretool.checks.terrain.fault import Fault, by_culprit
 from ogretool.checks.terrain.grid import Grid
 from ogretool.checks.terrain.play import Play
 from ogretool.geometry.arrays import Array
-from ogretool.model.compass import DIAGONAL, DIRECTIONS, EAST, NORTH, NORTHEAST, SOUTHEAST, opposite
-from ogretool.model.terrain import Terrain
+from ogretool.model.terrain.compass import DIAGONAL, DIRECTIONS, EAST, NORTH, NORTHEAST, SOUTHEAST, opposite
+from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.links import NO_LINK, WALL, follow, has_diagonals
 
 Link = tuple[int, int, int]

@@ -12,8 +12,8 @@ from ogretool.core.errors import JobError
 from ogretool.core.names import did_you_mean
 from ogretool.geometry.transform import ZERO
 from ogretool.inspection import level_queries as answers
-from ogretool.model.level_records import Contents
-from ogretool.model.queries import LevelQueries
+from ogretool.model.level.queries import LevelQueries
+from ogretool.model.level.records import Contents
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.inputs import open_source
 

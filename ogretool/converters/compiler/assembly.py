@@ -9,7 +9,7 @@ from ogretool.core.names import encode_name
 from ogretool.geometry.arrays import Array, expand_ranges, starts_of
 from ogretool.geometry.groups import first_rows, label_rows, maxima, minima
 from ogretool.model.level import Level
-from ogretool.model.level_records import BRUSH_SIDE, FOG, GRID_POINT, LEAF, MODEL, NODE, PLANE, SHADER
+from ogretool.model.level.records import BRUSH_SIDE, FOG, GRID_POINT, LEAF, MODEL, NODE, PLANE, SHADER
 
 
 @dataclass(frozen=True, slots=True)

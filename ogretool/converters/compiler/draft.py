@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, DTypeLike
 from ogretool.converters.compiler.faces.records import FaceSet
 from ogretool.geometry.arrays import Array, starts_of
 from ogretool.model.level import LevelEntity
-from ogretool.model.level_data import CarriedGrid
-from ogretool.model.level_records import BRUSH, FACE, PLANE, VERTEX
+from ogretool.model.level.data import CarriedGrid
+from ogretool.model.level.records import BRUSH, FACE, PLANE, VERTEX
 
 WORLD = 0
 

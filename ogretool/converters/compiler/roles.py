@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from ogretool.model.level_data import MODEL_KEY
-from ogretool.model.level_records import Contents
+from ogretool.model.level.data import MODEL_KEY
+from ogretool.model.level.records import Contents
 from ogretool.model.scene import Node, Scene, UserData
 
 COMPILER_KEYS = ("solid", "clip")

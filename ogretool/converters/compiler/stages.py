@@ -29,8 +29,8 @@ from ogretool.core.options import Options
 from ogretool.formats.context import Generated
 from ogretool.formats.registry import Format
 from ogretool.geometry.arrays import Array
-from ogretool.model.brushes import brush_polygons
 from ogretool.model.level import PLAYER_STARTS, Level
+from ogretool.model.level.brushes import brush_polygons
 from ogretool.model.scene import Scene
 from ogretool.resources.bundle import Bundle
 

@@ -15,7 +15,7 @@ from ogretool.formats.images import write_image
 from ogretool.formats.level_data import write_level_data
 from ogretool.geometry.transform import Colour, float32
 from ogretool.model.level import Level
-from ogretool.model.level_light import displayed_light
+from ogretool.model.level.light import displayed_light
 from ogretool.model.scene import Scene
 from ogretool.resources.bundle import Bundle
 

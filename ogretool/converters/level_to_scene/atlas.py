@@ -7,8 +7,8 @@ import numpy as np
 
 from ogretool.formats.context import Generated
 from ogretool.geometry.arrays import Array
-from ogretool.model.level_data import CarriedAtlas
-from ogretool.model.level_light import clipped_light, displayed_light
+from ogretool.model.level.data import CarriedAtlas
+from ogretool.model.level.light import clipped_light, displayed_light
 
 _LARGEST_SIDE = 4096
 

@@ -5,9 +5,9 @@ import numpy as np
 from ogretool.core.limits import check_limit
 from ogretool.geometry.arrays import Array, expand_ranges, starts_of
 from ogretool.model.level import Level, record_name
-from ogretool.model.level_data import CARRIED_BRUSH, CARRIED_SIDE, CARRIED_VERTEX, CarriedFog, CarriedNode
-from ogretool.model.level_light import clipped_light
-from ogretool.model.level_records import FaceType
+from ogretool.model.level.data import CARRIED_BRUSH, CARRIED_SIDE, CARRIED_VERTEX, CarriedFog, CarriedNode
+from ogretool.model.level.light import clipped_light
+from ogretool.model.level.records import FaceType
 
 
 def carry_brushes(node: CarriedNode, level: Level, brushes: Array, structural: Array) -> None:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from ogretool.geometry.arrays import Array, expand_ranges, level_to_scene_axes
-from ogretool.model.brushes import brush_polygons
 from ogretool.model.level import Level
-from ogretool.model.level_records import Contents, FaceType
+from ogretool.model.level.brushes import brush_polygons
+from ogretool.model.level.patches import tessellate
+from ogretool.model.level.records import Contents, FaceType
 from ogretool.model.material import Material, Pass
 from ogretool.model.mesh import Mesh, SubMesh, VertexData
-from ogretool.model.patches import tessellate
 from ogretool.resources.bundle import Bundle
 
 _COLLIDING = Contents.SOLID | Contents.PLAYERCLIP | Contents.MONSTERCLIP | Contents.BOTCLIP

@@ -4,9 +4,9 @@ import math
 import re
 
 from ogretool.geometry.transform import FORWARD, Quaternion, Vector, float32, rotation_between, z_up_to_y_up
-from ogretool.model.facing import entity_angles, rotation_of_angles
 from ogretool.model.level import LevelEntity, quake_number
-from ogretool.model.level_data import KEY_PREFIX
+from ogretool.model.level.data import KEY_PREFIX
+from ogretool.model.level.facing import entity_angles, rotation_of_angles
 from ogretool.model.scene import Light, Node, UserData
 
 _DEFAULT_INTENSITY = 300.0

@@ -8,9 +8,9 @@ from ogretool.converters.level_to_scene.atlas import Atlases, pack_lightmaps
 from ogretool.converters.level_to_scene.materials import Look, MaterialMaker
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level
-from ogretool.model.level_data import CarriedMaterial, images_of
-from ogretool.model.level_records import LIGHTMAP_SIZE, VERTEX_LIT, WHITE_LIGHTMAP, FaceType
-from ogretool.model.quake_shader import LIGHTMAP, Shader
+from ogretool.model.level.data import CarriedMaterial, images_of
+from ogretool.model.level.records import LIGHTMAP_SIZE, VERTEX_LIT, WHITE_LIGHTMAP, FaceType
+from ogretool.model.material.quake_shader import LIGHTMAP, Shader
 from ogretool.resources.bundle import Bundle
 
 NOT_DRAWN = -1

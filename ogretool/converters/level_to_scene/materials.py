@@ -8,7 +8,7 @@ from ogretool.converters.level_to_scene.atlas import Atlas
 from ogretool.converters.level_to_scene.textures import Textures
 from ogretool.converters.level_to_scene.uv_motion import apply_uv_changes, ogre_shape, wave_range
 from ogretool.core.findings import counted, examples
-from ogretool.model.level_records import VERTEX_LIT, WHITE_LIGHTMAP
+from ogretool.model.level.records import VERTEX_LIT, WHITE_LIGHTMAP
 from ogretool.model.material import (
     LIGHTMAP_UV_SET,
     MODULATE,
@@ -20,8 +20,8 @@ from ogretool.model.material import (
     Pass,
     TextureUnit,
 )
-from ogretool.model.quake_shader import IDENTITY, LIGHTMAP, WHITE_IMAGE, Setting, Shader, Stage, Wave
-from ogretool.model.uv_transform import wave_height
+from ogretool.model.material.quake_shader import IDENTITY, LIGHTMAP, WHITE_IMAGE, Setting, Shader, Stage, Wave
+from ogretool.model.material.uv_transform import wave_height
 from ogretool.resources.bundle import Bundle
 
 _CULLING: dict[str, Literal["clockwise", "anticlockwise", "none"]] = {

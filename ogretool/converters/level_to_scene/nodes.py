@@ -12,12 +12,11 @@ from ogretool.converters.level_to_scene.materials import MaterialMaker
 from ogretool.converters.level_to_scene.surfaces import build_mesh
 from ogretool.converters.structural_brushes import structural_brushes
 from ogretool.core.limits import check_limit
-from ogretool.model import level_data as keys
-from ogretool.model.level import Level
-from ogretool.model.level_data import CarriedGrid, CarriedNode, CarriedShader, LevelData, shape_digest
-from ogretool.model.level_records import Contents, FaceType, Surface
+from ogretool.model.level import Level, data as keys
+from ogretool.model.level.data import CarriedGrid, CarriedNode, CarriedShader, LevelData, shape_digest
+from ogretool.model.level.patches import level_triangles
+from ogretool.model.level.records import Contents, FaceType, Surface
 from ogretool.model.mesh import Mesh
-from ogretool.model.patches import level_triangles
 from ogretool.model.scene import Entity, Node
 from ogretool.resources.bundle import Bundle
 

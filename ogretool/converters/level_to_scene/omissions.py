@@ -7,7 +7,7 @@ import numpy as np
 from ogretool.converters.level_to_scene.textures import MISSING_IMAGE
 from ogretool.core.findings import counted
 from ogretool.model.level import Level
-from ogretool.model.level_records import FaceType
+from ogretool.model.level.records import FaceType
 from ogretool.resources.bundle import Bundle
 
 

@@ -8,7 +8,7 @@ from ogretool.converters.level_to_scene.materials import MaterialMaker
 from ogretool.converters.level_to_scene.textures import Textures
 from ogretool.geometry.transform import Quaternion, float32
 from ogretool.model.material import OPAQUE, REPLACE, Material, Pass, TextureUnit
-from ogretool.model.quake_shader import GROUND_RADIUS, Setting, Shader
+from ogretool.model.material.quake_shader import GROUND_RADIUS, Setting, Shader
 from ogretool.model.scene import Sky, SkyBox, SkyDome
 from ogretool.resources.bundle import Bundle
 

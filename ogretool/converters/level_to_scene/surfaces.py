@@ -7,10 +7,10 @@ import numpy as np
 from ogretool.converters.level_to_scene.atlas import Atlases
 from ogretool.converters.level_to_scene.materials import Look
 from ogretool.geometry.arrays import Array, area_normals, level_to_scene_axes, unit_vectors
-from ogretool.model.level_light import displayed_light
+from ogretool.model.level.light import displayed_light
+from ogretool.model.level.patches import Triangles
+from ogretool.model.material.quake_shader import Setting
 from ogretool.model.mesh import Mesh, SubMesh, VertexData
-from ogretool.model.patches import Triangles
-from ogretool.model.quake_shader import Setting
 
 # Compilers leave garbage in the lightmap UVs of faces that have no lightmap.
 _LARGEST_UV = 1e6

@@ -8,7 +8,7 @@ import numpy as np
 from ogretool.core.errors import AssetError, LimitError
 from ogretool.formats.images import image_info, read_image, write_image
 from ogretool.model.material import TextureUnit
-from ogretool.model.quake_shader import WHITE_IMAGE
+from ogretool.model.material.quake_shader import WHITE_IMAGE
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.places import Entry
 

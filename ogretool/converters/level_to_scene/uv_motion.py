@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 
 from ogretool.model.material import TextureUnit, WaveTransform
-from ogretool.model.quake_shader import Setting, Wave
-from ogretool.model.uv_transform import UvTransform
+from ogretool.model.material.quake_shader import Setting, Wave
+from ogretool.model.material.uv_transform import UvTransform
 
 _SHAPES = {"sin": "sine", "square": "square", "triangle": "triangle"}
 _RAMPS = {"sawtooth": "sawtooth", "inversesawtooth": "inverse_sawtooth"}

@@ -10,7 +10,7 @@ from ogretool.converters.shading.columns import dot
 from ogretool.converters.shading.textures import Textures
 from ogretool.geometry.arrays import Array
 from ogretool.model.material import OPAQUE, Combine, Pass, TextureUnit
-from ogretool.model.uv_transform import UvTransform
+from ogretool.model.material.uv_transform import UvTransform
 
 _MOST_PASSES = _MOST_UNITS = 16
 

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 from ogretool.core.errors import AssetError
 from ogretool.core.options import Options
-from ogretool.model.compass import LINK_KEYS, LOD_MESH_KEY
-from ogretool.model.element import Element
 from ogretool.model.scene import Node, Scene
+from ogretool.model.scene.element import Element
+from ogretool.model.terrain.compass import LINK_KEYS, LOD_MESH_KEY
 from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:
-    from ogretool.model.terrain import Terrain
+    from ogretool.model.terrain.graph import Terrain
 
 BLOCK_KEYS = frozenset((*LINK_KEYS, LOD_MESH_KEY))
 
@@ -43,7 +43,7 @@ def terrains_in(bundle: Bundle[Any]) -> list["Terrain"]:
     if bundle.kind == "terrain":
         return [bundle.root]
     if bundle.kind == "terrain-page":
-        from ogretool.model.terrain import Terrain
+        from ogretool.model.terrain.graph import Terrain
         from ogretool.resources.terrain_pages import slot_of
 
         return [Terrain.from_slots([slot_of(bundle.path, bundle.root)])]

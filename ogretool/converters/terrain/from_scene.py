@@ -11,10 +11,10 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted
 from ogretool.formats.numbers import parse_float
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform
-from ogretool.model.compass import LINK_KEYS, LOD_MESH_KEY
-from ogretool.model.element import Element
 from ogretool.model.scene import Entity, Node, Scene, UserValue, kind_of
-from ogretool.model.terrain import Terrain
+from ogretool.model.scene.element import Element
+from ogretool.model.terrain.compass import LINK_KEYS, LOD_MESH_KEY
+from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.page import Slot
 
 _SLOT_NUMBER = re.compile(r"\s*[-+]?[0-9]{1,9}\s*")

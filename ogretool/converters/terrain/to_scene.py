@@ -6,9 +6,9 @@ from ogretool.core.findings import counted, examples
 from ogretool.core.options import Options
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import Transform
-from ogretool.model.compass import AXES, LINK_KEYS, LOD_MESH_KEY, Axes
 from ogretool.model.scene import Entity, Node, Scene, UserData
-from ogretool.model.terrain import Terrain
+from ogretool.model.terrain.compass import AXES, LINK_KEYS, LOD_MESH_KEY, Axes
+from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.layout import lay_out
 from ogretool.model.terrain.links import two_way
 from ogretool.resources.bundle import Bundle

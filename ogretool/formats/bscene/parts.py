@@ -4,8 +4,8 @@ from ogretool.core.limits import check_limit
 from ogretool.formats.bscene.blocks import block
 from ogretool.formats.bscene.container import Input, Output
 from ogretool.formats.xml.repair import is_name
-from ogretool.model.element import Element
 from ogretool.model.scene import Animation, Keyframe, Target, UserData, UserValue
+from ogretool.model.scene.element import Element
 
 USER_DATA, EXTENSION = 1, 2
 LOOK_TARGET, TRACK_TARGET, ANIMATIONS = 4, 8, 16

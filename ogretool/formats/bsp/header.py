@@ -10,7 +10,7 @@ from ogretool.core.errors import AssetError
 from ogretool.formats.binary import BinaryReader
 from ogretool.formats.bsp import raven
 from ogretool.geometry.arrays import Array
-from ogretool.model import level_records as quake
+from ogretool.model.level import records as quake
 
 BAD_HEADER, BAD_LUMP = "level/bad-header", "level/bad-lump"
 

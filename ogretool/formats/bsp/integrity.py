@@ -8,7 +8,7 @@ from ogretool.core.limits import check_limit
 from ogretool.formats.bsp.header import BAD_LUMP, QUAKE_3, LevelFile, header_size
 from ogretool.geometry.arrays import Array, expand_ranges, starts_of
 from ogretool.model.level import Level
-from ogretool.model.level_records import FaceType
+from ogretool.model.level.records import FaceType
 
 BAD_INDEX, BAD_TREE, BAD_FACE = "level/bad-index", "level/bad-tree", "level/bad-face"
 BAD_VISIBILITY, NOT_FINITE = "level/bad-visibility", "level/not-finite"

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ogretool.geometry.arrays import Array
-from ogretool.model import level_records as quake
-from ogretool.model.level_records import Contents, Surface
+from ogretool.model.level import records as quake
+from ogretool.model.level.records import Contents, Surface
 
 _INT = "<i4"
 _FLOAT = "<f4"

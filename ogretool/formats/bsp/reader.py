@@ -15,7 +15,7 @@ from ogretool.formats.bsp.integrity import BAD_VISIBILITY, check_indices, check_
 from ogretool.formats.context import ReadContext
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level
-from ogretool.model.level_records import VERTEX_LIT, FaceType
+from ogretool.model.level.records import VERTEX_LIT, FaceType
 
 MISSING_LIGHTMAP, BAD_FOG = "level/missing-lightmap", "level/bad-fog"
 

@@ -11,7 +11,7 @@ from ogretool.formats.bsp.header import LUMP_NAMES, QUAKE_3, Dialect, LevelFile,
 from ogretool.formats.bsp.reader import decode_lumps, external_lightmap_name, mend_references
 from ogretool.formats.context import WriteContext
 from ogretool.model.level import Level
-from ogretool.model.level_records import FaceType
+from ogretool.model.level.records import FaceType
 
 _STYLED_LUMPS = {"shaders", "brush_sides", "vertices", "faces", "light_grid"}
 

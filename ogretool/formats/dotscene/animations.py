@@ -3,8 +3,8 @@
 from ogretool.formats.dotscene.reading import Reading, leftover, put_back, take_all, take_merged
 from ogretool.formats.dotscene.rotations import child_rotation, rounded
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, float32, inverse, multiply
-from ogretool.model.element import Element
 from ogretool.model.scene import Animation, Keyframe, Node, words_of
+from ogretool.model.scene.element import Element
 
 
 def read_animations(reading: Reading, element: Element, node: Node) -> None:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from ogretool.core.errors import JobError
 from ogretool.core.names import did_you_mean
 from ogretool.geometry.transform import FORWARD, Vector
-from ogretool.model.element import Element
+from ogretool.model.scene.element import Element
 
 Unit = Literal["radians", "degrees"]
 

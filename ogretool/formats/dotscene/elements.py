@@ -12,7 +12,7 @@ from ogretool.formats.dotscene.rotations import at_unit_length
 from ogretool.formats.numbers import format_float
 from ogretool.geometry.transform import Colour, Quaternion, Vector, float32
 from ogretool.model import scene as model
-from ogretool.model.element import Element
+from ogretool.model.scene.element import Element
 
 # The attribute that tells which of its like a piece of extension data belongs to.
 _KEYS = {"property": "name", "subentity": "index"}

@@ -8,8 +8,8 @@ from ogretool.formats.dotscene.objects import DEFAULT_MATERIAL
 from ogretool.formats.dotscene.reading import Reading, put_back, take_all, take_merged
 from ogretool.formats.dotscene.rotations import child_rotation
 from ogretool.geometry.transform import NO_ROTATION, WHITE, float32
-from ogretool.model.element import Element
 from ogretool.model.scene import Fog, Scene, Sky, SkyBox, SkyDome, SkyPlane, words_of
+from ogretool.model.scene.element import Element
 
 INACTIVE = "inactive"
 """Holds the skies that are switched off, because OGRE 14 draws a box or plane whatever its `active` says."""

@@ -21,8 +21,8 @@ from ogretool.geometry.transform import (
     rotate,
     rotation_between,
 )
-from ogretool.model.element import Element
 from ogretool.model.scene import Camera, Light, Node, kind_of, words_of
+from ogretool.model.scene.element import Element
 
 _FALLOFF_IN_OGRE_14 = 2.0
 _NEAR_WHEN_MISSING = 0.1

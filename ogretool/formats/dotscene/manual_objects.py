@@ -6,10 +6,10 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import examples
 from ogretool.formats.dotscene.objects import DEFAULT_MATERIAL
 from ogretool.formats.dotscene.reading import Reading, take_all
-from ogretool.model.element import Element
-from ogretool.model.manual_object import ManualObject
 from ogretool.model.mesh import Mesh
+from ogretool.model.mesh.manual_object import ManualObject
 from ogretool.model.scene import ManualGeometry
+from ogretool.model.scene.element import Element
 
 _RULE = "scene/bad-manual-object"
 _UV = re.compile(r"uv[0-9]?")

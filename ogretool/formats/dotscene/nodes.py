@@ -11,8 +11,8 @@ from ogretool.formats.dotscene.rotations import child_rotation
 from ogretool.formats.dotscene.targets import read_targets
 from ogretool.formats.dotscene.user_data import read_user_data
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Colour
-from ogretool.model.element import Element
 from ogretool.model.scene import Camera, Light, Node, SceneObject
+from ogretool.model.scene.element import Element
 
 
 def _read_manual_object(reading: Reading, element: Element) -> SceneObject:

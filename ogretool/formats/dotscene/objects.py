@@ -6,8 +6,8 @@ from functools import partial
 from ogretool.formats.dotscene.reading import BOOLEANS, Reading, leftover, put_back, take_all, take_merged
 from ogretool.formats.dotscene.rotations import ROTATION_TAGS, UNIT_TOLERANCE, read_rotation
 from ogretool.geometry.transform import WHITE, ZERO, float32
-from ogretool.model.element import Element
 from ogretool.model.scene import Billboard, BillboardSet, Entity, ParticleSystem, Plane, Unknown, words_of
+from ogretool.model.scene.element import Element
 
 DEFAULT_MATERIAL = "BaseWhite"
 

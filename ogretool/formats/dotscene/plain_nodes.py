@@ -7,8 +7,8 @@ import struct
 from math import hypot, isfinite
 
 from ogretool.formats.dotscene.rotations import UNIT_TOLERANCE
-from ogretool.model.element import Element
 from ogretool.model.scene import Entity, Node
+from ogretool.model.scene.element import Element
 
 _FLOATS = struct.Struct("<10f")
 _TRANSFORM_TAGS = frozenset(("position", "rotation", "scale", "quaternion"))

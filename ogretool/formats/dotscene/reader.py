@@ -13,10 +13,10 @@ from ogretool.formats.dotscene.reading import Reading, leftover, put_back, take_
 from ogretool.formats.dotscene.user_data import read_user_data
 from ogretool.formats.xml.reading import parse_xml, to_utf8
 from ogretool.geometry.transform import FORWARD
-from ogretool.model.element import Element
 from ogretool.model.scene import Animation, BillboardSet, Camera, ManualGeometry, Node, Scene, Unknown
-from ogretool.model.scene_names import Clash, SceneNames, name_clashes
-from ogretool.model.scene_targets import apply_look_targets
+from ogretool.model.scene.element import Element
+from ogretool.model.scene.names import Clash, SceneNames, name_clashes
+from ogretool.model.scene.targets import apply_look_targets
 
 
 def read(data: bytes, context: ReadContext) -> Scene:

@@ -11,8 +11,8 @@ from ogretool.formats.context import ReadContext
 from ogretool.formats.dotscene.dialects import Dialect, Unit
 from ogretool.formats.numbers import parse_double
 from ogretool.geometry.transform import Colour, Vector, float32
-from ogretool.model.element import Element
 from ogretool.model.scene import Node
+from ogretool.model.scene.element import Element
 
 Value = TypeVar("Value")
 Word = TypeVar("Word", bound=str)

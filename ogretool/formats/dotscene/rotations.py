@@ -5,7 +5,7 @@ from functools import partial, reduce
 
 from ogretool.formats.dotscene.reading import Reading
 from ogretool.geometry.transform import NO_ROTATION, Quaternion, Vector, about_axis, float32, multiply, normalised
-from ogretool.model.element import Element
+from ogretool.model.scene.element import Element
 
 ROTATION_TAGS = ("rotation", "quaternion")
 UNIT_TOLERANCE = 1e-3

@@ -4,8 +4,8 @@ from functools import partial
 
 from ogretool.formats.dotscene.reading import Reading
 from ogretool.geometry.transform import FORWARD, ZERO
-from ogretool.model.element import Element
 from ogretool.model.scene import Node, Target, words_of
+from ogretool.model.scene.element import Element
 
 
 def read_targets(reading: Reading, element: Element, node: Node) -> None:

@@ -5,8 +5,8 @@ import re
 from ogretool.formats.dotscene.reading import BOOLEANS, Reading, put_back, take_all, take_merged
 from ogretool.formats.numbers import parse_double
 from ogretool.geometry.transform import float32
-from ogretool.model.element import Element
 from ogretool.model.scene import Node, SceneObject, UserValue
+from ogretool.model.scene.element import Element
 
 _TYPES = {
     **dict.fromkeys(("bool", "boolean"), "bool"),

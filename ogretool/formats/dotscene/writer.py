@@ -14,8 +14,8 @@ from ogretool.formats.dotscene.elements import extended, group, make
 from ogretool.formats.dotscene.environment import INACTIVE
 from ogretool.formats.xml.writing import element_text, encode_document, indent, start_tag
 from ogretool.geometry.transform import Transform
-from ogretool.model.element import Element
 from ogretool.model.scene import Node, Scene, SceneObject, Unknown
+from ogretool.model.scene.element import Element
 
 _SKY_TAGS = ("skyBox", "skyDome", "skyPlane")
 

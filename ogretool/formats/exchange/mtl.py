@@ -13,8 +13,8 @@ from ogretool.formats.exchange.words import numbers, worded_lines
 from ogretool.formats.numbers import format_float
 from ogretool.formats.text import decode_text
 from ogretool.geometry.transform import BLACK, WHITE, Colour, float32
-from ogretool.model.appearance import appearance_of
 from ogretool.model.material import ALPHA_BLEND, Material, Pass, TextureUnit
+from ogretool.model.material.appearance import appearance_of
 
 MISSING_MTL = "mesh/missing-mtl"
 

@@ -14,8 +14,8 @@ from ogretool.formats.exchange.losses import check_size, count_losses, report_lo
 from ogretool.formats.exchange.mtl import mtl_entry
 from ogretool.formats.rows import format_rows
 from ogretool.geometry.arrays import Array
-from ogretool.model.appearance import Appearance, appearance_of
 from ogretool.model.material import BUILT_IN_MATERIALS
+from ogretool.model.material.appearance import Appearance, appearance_of
 from ogretool.model.mesh import Mesh, Semantic, VertexData, flip_v
 
 _KEYWORDS = {1: "p", 2: "l", 3: "f"}

@@ -12,7 +12,7 @@ from ogretool.geometry.arrays import Array, starts_of
 from ogretool.geometry.normals import vertex_normals
 from ogretool.model.material import BUILT_IN_MATERIALS, Pass
 from ogretool.model.mesh import Mesh, Semantic, VertexData, flip_v
-from ogretool.model.vertex_types import COLOUR_ABGR, from_floats
+from ogretool.model.mesh.vertex_types import COLOUR_ABGR, from_floats
 
 _Piece = tuple[VertexData, Array]
 

@@ -14,8 +14,8 @@ from ogretool.core.findings import Report
 from ogretool.formats.gltf.item import Item
 from ogretool.formats.json_items import Json
 from ogretool.formats.numbers import short_float
-from ogretool.model.element import Element
 from ogretool.model.scene import Animation, Camera, Entity, Fog, Light, Node, Plane, Scene, Target
+from ogretool.model.scene.element import Element
 
 _KEPT_FIELDS: dict[type, list[str]] = {
     kind: names.split()

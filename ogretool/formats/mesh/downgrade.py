@@ -7,7 +7,7 @@ from ogretool.core.options import Options
 from ogretool.formats.mesh.layout import FIRST_RELEASE, at_least
 from ogretool.formats.mesh.lods import OLD_STRATEGY_NAMES
 from ogretool.model.mesh import Mesh, VertexData, VertexElement
-from ogretool.model.vertex_types import COLOUR_ABGR, UBYTE4_NORM, VERTEX_TYPES, release_order
+from ogretool.model.mesh.vertex_types import COLOUR_ABGR, UBYTE4_NORM, VERTEX_TYPES, release_order
 
 
 def fit_to_target(mesh: Mesh, options: Options, report: Report) -> Mesh:

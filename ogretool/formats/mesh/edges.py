@@ -11,7 +11,7 @@ from ogretool.formats.mesh.layout import Id, at_least
 from ogretool.formats.ogre_chunks import ChunkReader, ChunkWriter
 from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import Mesh
-from ogretool.model.mesh_extras import EDGE, EDGE_TRIANGLE, EdgeGroup, EdgeList
+from ogretool.model.mesh.extras import EDGE, EDGE_TRIANGLE, EdgeGroup, EdgeList
 
 _IndexColumn = tuple[str, Array, Array | int, int, int]
 """What some indices name, their rows, the count that each row must stay under, and the first row's offset and size."""

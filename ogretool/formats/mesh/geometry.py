@@ -10,7 +10,7 @@ from ogretool.formats.mesh.layout import EarlyId, Id, at_least
 from ogretool.formats.ogre_chunks import ChunkReader, ChunkWriter
 from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import MAX_ELEMENTS, Semantic, VertexData, VertexElement, flip_v
-from ogretool.model.vertex_types import COLOUR, COLOUR_ABGR, COLOUR_ARGB, FLOAT3, VERTEX_TYPES
+from ogretool.model.mesh.vertex_types import COLOUR, COLOUR_ABGR, COLOUR_ARGB, FLOAT3, VERTEX_TYPES
 
 WHOLE_NUMBER_COLOURS = (COLOUR, COLOUR_ARGB, COLOUR_ABGR)
 """The types that a big-endian file has swapped as one 32-bit number."""

@@ -9,7 +9,7 @@ from ogretool.formats.ogre_chunks import ChunkReader, ChunkWriter
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import float32
 from ogretool.model.mesh import LARGEST_SHORT_INDEX, Mesh, SubMesh
-from ogretool.model.mesh_extras import LodIndices, LodLevel
+from ogretool.model.mesh.extras import LodIndices, LodLevel
 
 NEW_STRATEGY_NAMES = {"Distance": "distance_box", "PixelCount": "pixel_count"}
 OLD_STRATEGY_NAMES = {new: old for old, new in NEW_STRATEGY_NAMES.items()} | {"distance_sphere": "Distance"}

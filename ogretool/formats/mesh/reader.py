@@ -17,7 +17,7 @@ from ogretool.formats.mesh.lods import read_lods
 from ogretool.formats.ogre_chunks import HEADER_SIZE, Chunk, ChunkReader
 from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import OPERATION_NAMES, Bounds, Mesh, SubMesh, VertexData, owner_name
-from ogretool.model.mesh_extras import BONE_WEIGHT
+from ogretool.model.mesh.extras import BONE_WEIGHT
 
 UNSUPPORTED_VERSION = "mesh/unsupported-version"
 UNKNOWN_CHUNK = "mesh/unknown-chunk"

@@ -7,9 +7,8 @@ import numpy as np
 from ogretool.core.errors import AssetError
 from ogretool.formats.mesh_xml.values import flag, whole_number
 from ogretool.geometry.arrays import Array
-from ogretool.model.element import Element
 from ogretool.model.mesh import MAX_ELEMENTS, Semantic
-from ogretool.model.vertex_types import (
+from ogretool.model.mesh.vertex_types import (
     COLOUR_ABGR,
     COLOUR_ARGB,
     FLOAT3,
@@ -17,6 +16,7 @@ from ogretool.model.vertex_types import (
     VERTEX_TYPES,
     from_floats,
 )
+from ogretool.model.scene.element import Element
 
 NAMES = {
     Semantic.POSITION: ("positions", "position"),

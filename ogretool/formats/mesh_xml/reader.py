@@ -16,7 +16,6 @@ from ogretool.formats.mesh_xml.buffers import BOUNDS_ATTRIBUTES, slots_of
 from ogretool.formats.mesh_xml.tables import Document, Table
 from ogretool.formats.mesh_xml.values import flag, required, whole_number
 from ogretool.geometry.arrays import Array
-from ogretool.model.element import Element
 from ogretool.model.mesh import (
     LARGEST_SHORT_INDEX,
     MAX_ELEMENTS,
@@ -30,7 +29,7 @@ from ogretool.model.mesh import (
     VertexElement,
     owner_name,
 )
-from ogretool.model.mesh_extras import (
+from ogretool.model.mesh.extras import (
     BONE_WEIGHT,
     LodIndices,
     LodLevel,
@@ -40,6 +39,7 @@ from ogretool.model.mesh_extras import (
     VertexAnimation,
     VertexTrack,
 )
+from ogretool.model.scene.element import Element
 
 WRONG_COUNT = "mesh/wrong-count"
 NARROW_INDICES = "mesh/narrow-indices"

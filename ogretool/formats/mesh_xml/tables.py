@@ -14,7 +14,7 @@ from ogretool.formats.mesh_xml.runs import PLACEHOLDER, Key, Run, cut_runs
 from ogretool.formats.mesh_xml.values import Numbers, required
 from ogretool.formats.xml.reading import parse_xml, to_utf8
 from ogretool.geometry.arrays import Array
-from ogretool.model.element import Element
+from ogretool.model.scene.element import Element
 
 
 class _Field(NamedTuple):

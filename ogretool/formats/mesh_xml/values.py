@@ -7,7 +7,7 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.formats.numbers import parse_float
 from ogretool.geometry.transform import float32
-from ogretool.model.element import Element
+from ogretool.model.scene.element import Element
 
 DECIMAL_COMMA = "mesh/decimal-comma"
 

@@ -22,8 +22,8 @@ from ogretool.formats.rows import format_rows
 from ogretool.formats.xml.writing import escape
 from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import OPERATION_NAMES, Mesh, Noun, Operation, Semantic, SubMesh, VertexData, VertexElement
-from ogretool.model.mesh_extras import Pose, VertexAnimation, VertexTrack
-from ogretool.model.vertex_types import VERTEX_TYPES, from_floats
+from ogretool.model.mesh.extras import Pose, VertexAnimation, VertexTrack
+from ogretool.model.mesh.vertex_types import VERTEX_TYPES, from_floats
 
 _XYZ = 'x="{}" y="{}" z="{}"'
 _Value = str | int | float | bool | None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from ogretool.formats.quake_shader.splitting import TOKEN, Definition
 from ogretool.model.level import quake_number
 from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE
-from ogretool.model.quake_shader import (
+from ogretool.model.material.quake_shader import (
     LIGHTMAP,
     WHITE_IMAGE,
     FogParameters,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ogretool.core.names import encode_name
 from ogretool.formats.quake_shader.reader import FACTORS, MOST_FRAMES
 from ogretool.model.material import OPAQUE
-from ogretool.model.quake_shader import IDENTITY, Setting, Shader, Stage
+from ogretool.model.material.quake_shader import IDENTITY, Setting, Shader, Stage
 
 
 def write_shaders(shaders: Iterable[Shader]) -> bytes:

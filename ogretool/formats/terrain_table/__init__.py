@@ -15,8 +15,8 @@ from ogretool.formats.numbers import parse_float, short_floats
 from ogretool.formats.terrain_table.sheet import COLUMNS, find_header, read_columns
 from ogretool.formats.text import decode_text
 from ogretool.geometry.arrays import Array
-from ogretool.model.compass import DIRECTIONS
-from ogretool.model.terrain import WALL_NAME, Terrain
+from ogretool.model.terrain.compass import DIRECTIONS
+from ogretool.model.terrain.graph import WALL_NAME, Terrain
 
 _GROUPED = re.compile(r"[-+]?\d{1,3}(?:([ .,'\u00a0\u202f])\d{3})(?:\1\d{3})*+(?:(?!\1)[.,]\d+)?")
 _ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")

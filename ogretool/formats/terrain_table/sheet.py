@@ -10,7 +10,7 @@ from itertools import islice
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit
 from ogretool.core.names import nearest_name
-from ogretool.model.compass import DIRECTIONS
+from ogretool.model.terrain.compass import DIRECTIONS
 
 COLUMNS = ("name", *DIRECTIONS, "mesh", "lod_mesh", "x", "y", "z")
 

@@ -11,7 +11,7 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.limits import check_limit, current_limits
 from ogretool.formats.xml.repair import repair, restore
-from ogretool.model.element import Element
+from ogretool.model.scene.element import Element
 
 Handler = Callable[[Element, list[Element]], bool]
 """Is given a finished element and its ancestors, root first. True takes the element out of the tree."""

@@ -3,7 +3,7 @@
 import re
 
 from ogretool.core.names import encode_name
-from ogretool.model.element import Element
+from ogretool.model.scene.element import Element
 
 _INDENT = "  "
 _SPECIAL = re.compile('[&<>"\x00-\x1f]')

@@ -6,7 +6,7 @@ from dataclasses import MISSING, dataclass, field, fields, is_dataclass
 from functools import cache
 from typing import Any
 
-from ogretool.model.element import Element
+from ogretool.model.scene.element import Element
 
 Facts = dict[str, Any]
 """Each value is a text, a number, a tuple of numbers, bytes or an array. What is absent or None has no entry."""

@@ -9,7 +9,7 @@ import numpy as np
 from ogretool.geometry.arrays import Array
 from ogretool.inspection.facts.fields import Facts, Part
 from ogretool.model.level import Level, LevelEntity, quake_number, record_name
-from ogretool.model.level_records import Contents, Surface, flag_names
+from ogretool.model.level.records import Contents, Surface, flag_names
 
 _NO_LUMP = ("entities", "shaders", "lightmaps", "entity_text", "stored")
 _NUMBERS = re.compile(r"\s*+(?:[-+]?(?:\d{1,9}(?:\.\d{0,20})?|\.\d{1,20})(?:\s++|\Z)){1,4}", re.ASCII)

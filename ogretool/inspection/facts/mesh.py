@@ -6,7 +6,7 @@ from ogretool.core.limits import check_limit
 from ogretool.geometry.arrays import Array, unit_vectors
 from ogretool.inspection.facts.fields import Facts, Part, part_of
 from ogretool.model.mesh import DIRECTIONS, OPERATION_NAMES, Mesh, Semantic, SubMesh, VertexElement
-from ogretool.model.mesh_extras import LodIndices
+from ogretool.model.mesh.extras import LodIndices
 
 _STORAGE = ("vertices", "indices", "operation", "wide_indices", "line", "offset")
 _FROM_WEIGHTS = (Semantic.BLEND_WEIGHTS, Semantic.BLEND_INDICES)

@@ -1,8 +1,8 @@
 """A terrain graph as parts, one for each block."""
 
 from ogretool.inspection.facts.fields import Facts, Part
-from ogretool.model.compass import DIRECTIONS
-from ogretool.model.terrain import Terrain
+from ogretool.model.terrain.compass import DIRECTIONS
+from ogretool.model.terrain.graph import Terrain
 
 
 def terrain_parts(terrain: Terrain) -> list[Part]:

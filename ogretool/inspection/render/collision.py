@@ -9,8 +9,8 @@ from ogretool.converters.compiler.roles import Role, roles_of
 from ogretool.converters.flatten import Instance, Part, instances, parts_of
 from ogretool.geometry.arrays import Array
 from ogretool.inspection.render.diagram import Ink
-from ogretool.model.level_data import COLLISION_MESH_KEY, CURVES_MESH_KEY, DATA_KEY
-from ogretool.model.level_records import Contents
+from ogretool.model.level.data import COLLISION_MESH_KEY, CURVES_MESH_KEY, DATA_KEY
+from ogretool.model.level.records import Contents
 from ogretool.model.mesh import Mesh, SubMesh, VertexData
 from ogretool.model.scene import Entity, Scene
 from ogretool.resources.bundle import Bundle

@@ -12,9 +12,9 @@ from ogretool.inspection.render.plan_marks import Sheet, mark_plan, plan_marks
 from ogretool.inspection.render.shot import Shot
 from ogretool.inspection.render.tracing import in_batches
 from ogretool.model.level import Level
-from ogretool.model.level_records import Contents, Surface
-from ogretool.model.patches import level_triangles
-from ogretool.model.queries import LevelQueries
+from ogretool.model.level.patches import level_triangles
+from ogretool.model.level.queries import LevelQueries
+from ogretool.model.level.records import Contents, Surface
 from ogretool.resources.bundle import Bundle
 
 _PATCH_ERROR = 2.0

@@ -10,8 +10,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import Vector
-from ogretool.model.facing import entity_angles
 from ogretool.model.level import PLAYER_STARTS, Level, LevelEntity
+from ogretool.model.level.facing import entity_angles
 
 _MARGIN, _KEY_HEIGHT = 0.03, 0.07
 _TEXT, _OUTLINE = (215, 220, 228), (10, 10, 14)

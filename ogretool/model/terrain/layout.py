@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.geometry.arrays import Array
-from ogretool.model.compass import STEPS
+from ogretool.model.terrain.compass import STEPS
 from ogretool.model.terrain.links import pairs_of
 
 _SHORTEST_ROW = 16

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ogretool.geometry.arrays import Array
-from ogretool.model.compass import DIAGONAL, beside, opposite
+from ogretool.model.terrain.compass import DIAGONAL, beside, opposite
 
 NO_LINK, WALL, UNKNOWN = -1, -2, -3
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import Vector
-from ogretool.model.compass import AXES, EAST, NORTH, SOUTH, WEST, Axes
+from ogretool.model.terrain.compass import AXES, EAST, NORTH, SOUTH, WEST, Axes
 
 ALIGNMENTS = {"X_Z": AXES["-z"], "X_Y": AXES["+y"], "Y_Z": Axes((0, 0, -1), (0, 1, 0), (1, 0, 0))}
 """In the order of the stored byte."""

@@ -7,8 +7,8 @@ from typing import Literal
 from ogretool.core.errors import JobError
 from ogretool.core.names import did_you_mean
 from ogretool.geometry.arrays import Array
-from ogretool.model.compass import DIRECTIONS, STEPS
-from ogretool.model.terrain import Terrain, as_stored
+from ogretool.model.terrain.compass import DIRECTIONS, STEPS
+from ogretool.model.terrain.graph import Terrain, as_stored
 from ogretool.model.terrain.links import with_diagonals
 
 Strategy = Literal["exact", "directional"]

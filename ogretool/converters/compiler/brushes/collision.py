@@ -9,7 +9,7 @@ from ogretool.converters.compiler.draft import Draft
 from ogretool.converters.compiler.triangles import at_edges, plane_of_groups
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.groups import first_rows, label_rows
-from ogretool.model.level_records import Contents, Surface
+from ogretool.model.level.records import Contents, Surface
 
 # The names that level editors give to brushes of these kinds. Collision goes by the flags alone.
 _SHADERS = {

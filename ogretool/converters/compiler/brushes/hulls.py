@@ -10,7 +10,7 @@ import numpy as np
 
 from ogretool.geometry.arrays import Array, area_normals, dot, starts_of, unit_vectors
 from ogretool.geometry.groups import first_rows, label_rows, maxima, minima
-from ogretool.model.level_records import PLANE
+from ogretool.model.level.records import PLANE
 
 THIN_BRUSH_DEPTH = 0.5
 

@@ -8,7 +8,7 @@ from ogretool.converters.compiler.engine_limits import check_entity, check_withi
 from ogretool.converters.compiler.entities.keys import KeyChanges, Pairs, entity_of, keys_of, with_key, with_origin
 from ogretool.geometry.transform import Transform, y_up_to_z_up
 from ogretool.model.level import LevelEntity
-from ogretool.model.level_data import DATA_KEY
+from ogretool.model.level.data import DATA_KEY
 from ogretool.model.scene import Light, Node
 
 

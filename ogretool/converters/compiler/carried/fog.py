@@ -6,7 +6,7 @@ from ogretool.converters.compiler.carried.placement import Placement
 from ogretool.converters.compiler.carried.solids import Solid
 from ogretool.converters.compiler.draft import Draft
 from ogretool.geometry.arrays import Array
-from ogretool.model.level_data import CarriedNode
+from ogretool.model.level.data import CarriedNode
 
 
 def add_fogs(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from ogretool.converters.compiler.carried.source import Source
 from ogretool.converters.compiler.carried.surfaces import Shown
-from ogretool.model.level_data import COLLISION_MESH_KEY, CarriedMaterial, CarriedNode, images_of, shape_digest
+from ogretool.model.level.data import COLLISION_MESH_KEY, CarriedMaterial, CarriedNode, images_of, shape_digest
 from ogretool.model.mesh import Mesh, SubMesh
 from ogretool.model.scene import Entity, Node, Scene, SceneObject
 from ogretool.resources.bundle import Bundle

@@ -12,7 +12,7 @@ from ogretool.geometry.arrays import (
     transform_points,
 )
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, Transform, Vector, z_up_to_y_up
-from ogretool.model.level_data import CarriedNode
+from ogretool.model.level.data import CarriedNode
 
 _UNCHANGED = 1e-6
 

@@ -21,9 +21,8 @@ from ogretool.converters.compiler.roles import Role, flags_in
 from ogretool.formats.level_data import read_level_data
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import ZERO, Transform, Vector, y_up_to_z_up
-from ogretool.model import level_data as keys
-from ogretool.model.level import LevelEntity
-from ogretool.model.level_data import CarriedNode
+from ogretool.model.level import LevelEntity, data as keys
+from ogretool.model.level.data import CarriedNode
 from ogretool.model.scene import Entity, Light, Node, Plane, Scene
 from ogretool.resources.bundle import Bundle
 

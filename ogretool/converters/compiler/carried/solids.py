@@ -10,9 +10,9 @@ from ogretool.converters.compiler.carried.placement import Placement
 from ogretool.converters.compiler.carried.source import Source
 from ogretool.converters.compiler.draft import Draft
 from ogretool.geometry.arrays import Array, area_normals, dot, scene_to_level_axes, starts_of, unit_vectors
-from ogretool.model.brushes import convex_polygons
-from ogretool.model.level_data import CarriedNode
-from ogretool.model.level_records import PLANE, Contents, Surface
+from ogretool.model.level.brushes import convex_polygons
+from ogretool.model.level.data import CarriedNode
+from ogretool.model.level.records import PLANE, Contents, Surface
 from ogretool.model.mesh import Mesh
 
 _HULL_NAME = re.compile(r"(?:brush ([0-9]{1,9}))?(?:.*?contents=(0x[0-9a-f]{1,8}))?(?:.*?surface=(0x[0-9a-f]{1,8}))?")

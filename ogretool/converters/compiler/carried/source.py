@@ -9,9 +9,9 @@ from ogretool.converters.compiler.draft import Draft
 from ogretool.core.findings import Report, examples
 from ogretool.formats.images import image_info, read_image
 from ogretool.geometry.arrays import Array
-from ogretool.model.level_data import CarriedAtlas, LevelData
-from ogretool.model.level_light import stored_light
-from ogretool.model.level_records import LIGHTMAP_SIZE
+from ogretool.model.level.data import CarriedAtlas, LevelData
+from ogretool.model.level.light import stored_light
+from ogretool.model.level.records import LIGHTMAP_SIZE
 
 STALE = "convert/stale-level-data"
 

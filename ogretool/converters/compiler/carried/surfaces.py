@@ -8,9 +8,9 @@ from ogretool.converters.compiler.carried.placement import Placement
 from ogretool.converters.compiler.carried.source import Source
 from ogretool.converters.compiler.faces.records import FaceSet, triangle_faces
 from ogretool.geometry.arrays import Array, scene_to_level_axes
-from ogretool.model.level_data import CarriedMaterial, CarriedNode
-from ogretool.model.level_light import stored_light
-from ogretool.model.level_records import LIGHTMAP_SIZE, VERTEX, VERTEX_LIT, FaceType, Surface
+from ogretool.model.level.data import CarriedMaterial, CarriedNode
+from ogretool.model.level.light import stored_light
+from ogretool.model.level.records import LIGHTMAP_SIZE, VERTEX, VERTEX_LIT, FaceType, Surface
 from ogretool.model.mesh import Mesh, SubMesh, VertexData
 
 

@@ -5,9 +5,9 @@ import math
 from ogretool.core.findings import Report, counted, examples
 from ogretool.formats.numbers import format_float
 from ogretool.geometry.transform import Transform, Vector, float32, normalised, y_up_to_z_up
-from ogretool.model.facing import angles_of_rotation, entity_angles, rotation_of_angles
 from ogretool.model.level import LevelEntity
-from ogretool.model.level_data import KEY_PREFIX
+from ogretool.model.level.data import KEY_PREFIX
+from ogretool.model.level.facing import angles_of_rotation, entity_angles, rotation_of_angles
 from ogretool.model.scene import Node, UserData, UserValue
 
 Pairs = list[tuple[str, str]]

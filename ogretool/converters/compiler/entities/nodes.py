@@ -13,7 +13,7 @@ from ogretool.core.findings import Report, counted, examples
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import Transform, y_up_to_z_up
 from ogretool.model.level import LevelEntity
-from ogretool.model.level_data import ORIGIN_KEY
+from ogretool.model.level.data import ORIGIN_KEY
 from ogretool.model.scene import Node, Scene, UserData
 
 _UNTURNED = 1e-6

@@ -13,8 +13,8 @@ from ogretool.core.findings import Report, counted, examples
 from ogretool.geometry.arrays import Array, area_normals, dot, level_to_scene_axes
 from ogretool.geometry.transform import Vector
 from ogretool.model.level import EYE_HEIGHT, PLAYER_BOX, PLAYER_STARTS, Level, LevelEntity
-from ogretool.model.level_records import LEAF, NODE, PLANE, Contents
-from ogretool.model.queries import PLAYER_SOLID, LevelQueries
+from ogretool.model.level.queries import PLAYER_SOLID, LevelQueries
+from ogretool.model.level.records import LEAF, NODE, PLANE, Contents
 
 _ITEM_BOX: tuple[Vector, Vector] = ((-15.0, -15.0, -15.0), (15.0, 15.0, 15.0))
 _ITEM_CLASSES = ("item_", "weapon_", "ammo_", "holdable_", "team_ctf_redflag", "team_ctf_blueflag")

@@ -5,7 +5,7 @@ import numpy as np
 from ogretool.converters.compiler.faces.records import FaceSet
 from ogretool.geometry.arrays import Array, expand_ranges
 from ogretool.geometry.groups import maxima, minima
-from ogretool.model.level_records import FaceType
+from ogretool.model.level.records import FaceType
 
 _SLACK = 0.25
 

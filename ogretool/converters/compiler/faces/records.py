@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ogretool.geometry.arrays import Array, area_normals, dot, starts_of, unit_vectors
 from ogretool.geometry.groups import connected, first_rows, halve, label_rows, maxima, sums
-from ogretool.model.level_records import FACE, VERTEX_LIT, FaceType
+from ogretool.model.level.records import FACE, VERTEX_LIT, FaceType
 
 _POLYGON_VERTICES = 64
 _MESH_VERTICES = 999

@@ -11,11 +11,11 @@ from ogretool.converters.compiler.faces.records import triangle_faces
 from ogretool.converters.compiler.gathering.artwork import Artwork, tinted
 from ogretool.core.names import encode_name
 from ogretool.geometry.arrays import Array, expand_ranges, starts_of
-from ogretool.model.appearance import appearance_of
 from ogretool.model.level import Level
-from ogretool.model.level_records import NO_LIGHTMAP, SHADER, VERTEX, Surface
+from ogretool.model.level.records import NO_LIGHTMAP, SHADER, VERTEX, Surface
 from ogretool.model.material import TextureUnit
-from ogretool.model.quake_shader import SKY_BOX_SIDES, Setting, Shader, SkyParameters, Stage
+from ogretool.model.material.appearance import appearance_of
+from ogretool.model.material.quake_shader import SKY_BOX_SIDES, Setting, Shader, SkyParameters, Stage
 from ogretool.model.scene import Scene
 from ogretool.resources.bundle import Bundle
 

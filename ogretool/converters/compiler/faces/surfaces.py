@@ -13,7 +13,7 @@ from ogretool.converters.compiler.light.lightmaps import Lightmaps
 from ogretool.converters.compiler.triangles import find_joints, flat_regions, smooth_joints, weld
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.groups import connected, first_rows, halve, label_rows, maxima, minima
-from ogretool.model.level_records import NO_LIGHTMAP, VERTEX, VERTEX_LIT
+from ogretool.model.level.records import NO_LIGHTMAP, VERTEX, VERTEX_LIT
 
 # The engine draws at most 65,536 faces in a frame.
 _MANY_FACES = 8192

@@ -13,7 +13,7 @@ from ogretool.formats.images import image_info, read_image, write_image
 from ogretool.formats.quake_shader import write_shaders
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import WHITE, Colour
-from ogretool.model.quake_shader import Shader
+from ogretool.model.material.quake_shader import Shader
 from ogretool.resources.bundle import Bundle
 
 # With `textures/`, a number against clashes and a suffix, these stay within the 63 bytes of a name.

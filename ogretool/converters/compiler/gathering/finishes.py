@@ -10,11 +10,11 @@ from ogretool.converters.compiler.gathering.artwork import Artwork, tinted
 from ogretool.core.findings import counted, examples
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import Vector
-from ogretool.model.appearance import Appearance, appearance_of
-from ogretool.model.level_records import Contents, Surface
+from ogretool.model.level.records import Contents, Surface
 from ogretool.model.material import ADD, ALPHA_BLEND, BUILT_IN_MATERIALS, MODULATE, OPAQUE, TextureUnit
-from ogretool.model.quake_shader import IDENTITY, LIGHTMAP, Setting, Shader, Stage
-from ogretool.model.uv_transform import UvTransform
+from ogretool.model.material.appearance import Appearance, appearance_of
+from ogretool.model.material.quake_shader import IDENTITY, LIGHTMAP, Setting, Shader, Stage
+from ogretool.model.material.uv_transform import UvTransform
 from ogretool.resources.bundle import Bundle
 
 _BLENDS = {"opaque": OPAQUE, "alpha": ALPHA_BLEND, "add": ADD, "modulate": MODULATE}

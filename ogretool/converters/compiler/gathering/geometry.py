@@ -13,7 +13,7 @@ from ogretool.converters.compiler.triangles import TRIANGLE
 from ogretool.converters.flatten import Part, instances, parts_of
 from ogretool.core.findings import Report, counted
 from ogretool.geometry.arrays import Array, area_normals, dot, scene_to_level_axes, unit_vectors
-from ogretool.model.level_data import MODEL_KEY
+from ogretool.model.level.data import MODEL_KEY
 from ogretool.model.scene import Entity, Node, Scene
 from ogretool.resources.bundle import Bundle
 

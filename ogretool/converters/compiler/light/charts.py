@@ -8,7 +8,7 @@ from ogretool.converters.compiler.light.raster import texels_near, weights_at
 from ogretool.converters.compiler.triangles import Joints, flat_regions, plane_of_groups, smooth_joints
 from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
 from ogretool.geometry.groups import connected, first_rows, halve, label_rows, maxima, minima
-from ogretool.model.level_records import LIGHTMAP_SIZE
+from ogretool.model.level.records import LIGHTMAP_SIZE
 
 LONGEST_EDGE = 90
 """In texels. Triangles no longer than this leave room to fill a page well."""

@@ -13,9 +13,9 @@ from ogretool.converters.compiler.light.shadows import Shadows
 from ogretool.core.errors import AssetError
 from ogretool.geometry.arrays import Array, dot, unit_vectors
 from ogretool.model.level import LevelEntity
-from ogretool.model.level_data import CarriedGrid
-from ogretool.model.level_light import OVERBRIGHT
-from ogretool.model.level_records import GRID_POINT
+from ogretool.model.level.data import CarriedGrid
+from ogretool.model.level.light import OVERBRIGHT
+from ogretool.model.level.records import GRID_POINT
 
 _USUAL_CELL = (64.0, 64.0, 128.0)
 _COMFORTABLE_POINTS = 1 << 17

@@ -18,7 +18,7 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.parallel import on_threads
 from ogretool.geometry.arrays import Array, area_normals
-from ogretool.model.level_records import LIGHTMAP_SIZE
+from ogretool.model.level.records import LIGHTMAP_SIZE
 
 # ioquake3 holds 2,048 images in all, and reads the whole file into its 128 MB.
 _MOST_PAGES = 1024

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ogretool.geometry.arrays import Array, dot, expand_ranges
-from ogretool.model.level_records import LIGHTMAP_SIZE
+from ogretool.model.level.records import LIGHTMAP_SIZE
 
 
 def texels_near(places: Array, margin: float) -> tuple[Array, Array]:

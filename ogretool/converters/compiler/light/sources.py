@@ -19,7 +19,7 @@ from ogretool.geometry.groups import label_rows, maxima, minima
 from ogretool.geometry.rays import NOT_AVAILABLE, rays_available
 from ogretool.geometry.transform import BLACK
 from ogretool.model.level import PLAYER_BOX, Level
-from ogretool.model.level_data import CarriedGrid
+from ogretool.model.level.data import CarriedGrid
 from ogretool.model.scene import Scene
 
 EVEN_BRIGHTNESS = 0.8

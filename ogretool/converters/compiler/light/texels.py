@@ -9,7 +9,7 @@ from ogretool.converters.compiler.light.raster import nearest_weights, texels_ne
 from ogretool.converters.compiler.light.shadows import LIFT, Shadows
 from ogretool.converters.compiler.triangles import edge_lengths
 from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
-from ogretool.model.level_records import LIGHTMAP_SIZE
+from ogretool.model.level.records import LIGHTMAP_SIZE
 
 _INSET = 0.2
 _STEPS = ((1, 0), (0, 1), (1, 1), (-1, 1))

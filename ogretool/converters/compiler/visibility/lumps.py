@@ -6,8 +6,7 @@ import numpy as np
 
 from ogretool.converters.compiler.visibility.tree import SOLID, Layout, Listing
 from ogretool.geometry.arrays import Array, starts_of
-from ogretool.model import level_records as records
-from ogretool.model.level import Level
+from ogretool.model.level import Level, records
 
 _BOX_MARGIN = 1  # faces may stand out of their leaf by the tree's tolerances
 

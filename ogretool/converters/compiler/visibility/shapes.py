@@ -8,9 +8,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ogretool.converters.compiler.visibility.tree import boxes_round
 from ogretool.converters.compiler.visibility.viewpoints import viewpoints
 from ogretool.geometry.arrays import Array, expand_ranges
-from ogretool.model.brushes import Polygons, brush_polygons
 from ogretool.model.level import Level
-from ogretool.model.level_records import FaceType, Surface
+from ogretool.model.level.brushes import Polygons, brush_polygons
+from ogretool.model.level.records import FaceType, Surface
 
 WORLD_REACH = 2.0**18
 _HEADROOM = 128  # round the world, so that a jumping player is still within the tree's walls

@@ -18,7 +18,7 @@ from ogretool.formats.gltf.vocabulary import (
 )
 from ogretool.geometry.transform import WHITE, ZERO, Colour, float32
 from ogretool.model.material import ADD, ALPHA_BLEND, REPLACE, Combine, Material, Pass, TextureUnit
-from ogretool.model.uv_transform import UvTransform
+from ogretool.model.material.uv_transform import UvTransform
 
 _DEFAULT_MATERIAL = "BaseWhite"
 _SUFFIXES = {b"\x89PNG": ".png", b"\xff\xd8": ".jpg", b"DDS ": ".dds"}

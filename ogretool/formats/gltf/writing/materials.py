@@ -10,8 +10,8 @@ from ogretool.formats.gltf.vocabulary import LIGHTMAP, UNLIT
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.gltf.writing.textures import Textures, Use
 from ogretool.formats.json_items import Json
-from ogretool.model.appearance import Appearance, appearance_of
 from ogretool.model.material import ADD, BUILT_IN_MATERIALS, Material, Pass, TextureUnit
+from ogretool.model.material.appearance import Appearance, appearance_of
 from ogretool.model.mesh import MAX_UV_SETS
 
 _TEXTURE_USES: dict[str, Use] = {"add": "add", "modulate": "modulate"}

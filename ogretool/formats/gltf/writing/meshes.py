@@ -24,7 +24,7 @@ from ogretool.model.mesh import (
     VertexElement,
 )
 from ogretool.model.scene import Entity
-from ogretool.model.shapes import PREFABS
+from ogretool.model.scene.shapes import PREFABS
 
 _MODES = {operation: mode for mode, operation in OPERATIONS.items()}
 _NEARLY_UNIT = 5e-3

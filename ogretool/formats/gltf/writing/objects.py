@@ -12,7 +12,7 @@ from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.gltf.writing.meshes import Meshes
 from ogretool.formats.json_items import Json
 from ogretool.geometry.transform import ZERO, Vector
-from ogretool.model.level_data import KEY_PREFIX
+from ogretool.model.level.data import KEY_PREFIX
 from ogretool.model.scene import (
     Camera,
     Entity,
@@ -24,7 +24,7 @@ from ogretool.model.scene import (
     Unknown,
     kind_of,
 )
-from ogretool.model.shapes import plane_mesh
+from ogretool.model.scene.shapes import plane_mesh
 
 _SLOTS: dict[type, str] = {Entity: "entity", Plane: "entity", Light: "light", Camera: "camera"}
 _FARTHEST = 1e15

@@ -19,7 +19,7 @@ from ogretool.formats.images import image_info, read_image, write_image
 from ogretool.formats.json_items import Json
 from ogretool.geometry.arrays import Array
 from ogretool.model.material import TextureUnit
-from ogretool.model.uv_transform import UvTransform
+from ogretool.model.material.uv_transform import UvTransform
 
 Use = Literal["colour", "add", "modulate", "occlusion"]
 

@@ -8,9 +8,9 @@ import numpy as np
 from ogretool.core.limits import check_limit
 from ogretool.geometry.arrays import Array, dot, expand_ranges, starts_of
 from ogretool.model.level import Level
-from ogretool.model.level_records import FaceType
-from ogretool.model.queries import facets
-from ogretool.model.queries.tree import Tree
+from ogretool.model.level.queries import facets
+from ogretool.model.level.queries.tree import Tree
+from ogretool.model.level.records import FaceType
 
 TRACE = np.dtype(
     [

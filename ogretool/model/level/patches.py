@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ogretool.core.limits import check_limit
 from ogretool.geometry.arrays import Array, area_normals, unit_vectors
 from ogretool.model.level import Level
-from ogretool.model.level_records import VERTEX, FaceType
+from ogretool.model.level.records import VERTEX, FaceType
 
 # A span of three control points becomes 2 ** depth segments.
 _DEEPEST = 7

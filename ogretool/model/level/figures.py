@@ -4,8 +4,8 @@ import numpy as np
 
 from ogretool.geometry.arrays import Array, area_normals
 from ogretool.model.level import Level
-from ogretool.model.level_records import FaceType
-from ogretool.model.patches import level_triangles, tessellate
+from ogretool.model.level.patches import level_triangles, tessellate
+from ogretool.model.level.records import FaceType
 
 DRAWN_CURVE_ERROR = 4.0
 """How far from its curve the engine lets a drawn patch lie."""

@@ -9,8 +9,8 @@ import numpy as np
 
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import ZERO, Vector, float32
-from ogretool.model.mesh_extras import BONE_WEIGHT, EdgeList, LodLevel, Pose, VertexAnimation
-from ogretool.model.vertex_types import COLOUR_ABGR, VERTEX_TYPES, from_floats, to_floats
+from ogretool.model.mesh.extras import BONE_WEIGHT, EdgeList, LodLevel, Pose, VertexAnimation
+from ogretool.model.mesh.vertex_types import COLOUR_ABGR, VERTEX_TYPES, from_floats, to_floats
 
 Noun = tuple[str, ...]
 """The singular, and the plural if it is irregular."""

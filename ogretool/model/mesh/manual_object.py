@@ -23,7 +23,7 @@ from ogretool.model.mesh import (
     flip_v,
     stray_indices,
 )
-from ogretool.model.vertex_types import COLOUR_ABGR
+from ogretool.model.mesh.vertex_types import COLOUR_ABGR
 
 Numbers = float | Sequence[float] | Sequence[Sequence[float]] | Array
 Indices = int | Sequence[int] | Sequence[Sequence[int]] | Array

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from ogretool.geometry.arrays import Array, expand_ranges, unit_vectors
 from ogretool.geometry.transform import ZERO
 from ogretool.model.level import Level
-from ogretool.model.level_records import Contents
-from ogretool.model.queries.collision import TRACE, Collider, Sweeps
-from ogretool.model.queries.tree import Tree
+from ogretool.model.level.queries.collision import TRACE, Collider, Sweeps
+from ogretool.model.level.queries.tree import Tree
+from ogretool.model.level.records import Contents
 
 PLAYER_SOLID = Contents.SOLID | Contents.PLAYERCLIP
 

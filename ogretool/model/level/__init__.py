@@ -9,7 +9,7 @@ from ogretool.core.limits import check_limit
 from ogretool.core.names import decode_name
 from ogretool.geometry.arrays import Array, expand_ranges
 from ogretool.geometry.transform import ZERO, Vector
-from ogretool.model.level_records import FaceType, Surface
+from ogretool.model.level.records import FaceType, Surface
 
 PLAYER_STARTS = ("info_player_deathmatch", "info_player_start")
 PLAYER_BOX: tuple[Vector, Vector] = ((-15.0, -15.0, -24.0), (15.0, 15.0, 32.0))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import Vector
-from ogretool.model.level_records import FACE, VERTEX
+from ogretool.model.level.records import FACE, VERTEX
 from ogretool.model.material import Material
 from ogretool.model.mesh import Mesh, Semantic
 

@@ -26,7 +26,7 @@ from ogretool.geometry.transform import (
     cross,
     float32,
 )
-from ogretool.model.element import Element
+from ogretool.model.scene.element import Element
 
 if TYPE_CHECKING:
     from ogretool.model.mesh import Mesh
