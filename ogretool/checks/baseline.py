@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ogretool.core.errors import JobError, OgretoolError
 from ogretool.core.findings import Finding
-from ogretool.formats.text import decode_text
+from ogretool.formats.common.text import decode_text
 from ogretool.resources.places import read_file
 
 

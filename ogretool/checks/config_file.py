@@ -12,7 +12,7 @@ from ogretool.checks.config import Budgets, Config, PathPattern, rules_selected
 from ogretool.core.errors import JobError, OgretoolError
 from ogretool.core.findings import SEVERITIES, Severity
 from ogretool.core.names import did_you_mean
-from ogretool.formats.text import decode_text
+from ogretool.formats.common.text import decode_text
 from ogretool.resources.places import read_file
 from ogretool.resources.reads import absolute
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from ogretool.checks.runner import Run
 from ogretool.checks.terrain.fix import fixed_bytes
 from ogretool.core.errors import AssetError
-from ogretool.formats.text import decode_text
+from ogretool.formats.common.text import decode_text
 from ogretool.resources.outputs import write_file
 
 

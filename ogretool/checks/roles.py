@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
+from ogretool.formats.common.text import decode_text
 from ogretool.formats.registry import format_by_content, format_by_suffix
-from ogretool.formats.text import decode_text
 from ogretool.resources.places import ARCHIVE_SUFFIXES
 
 Role = Literal["asset", "script", "image", "pages", "locations"]

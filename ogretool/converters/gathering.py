@@ -5,10 +5,10 @@ from typing import Any
 
 from ogretool.core.errors import AssetError
 from ogretool.core.names import encode_name
+from ogretool.formats.common.text import decode_text
 from ogretool.formats.context import WriteContext
 from ogretool.formats.material_script.syntax import BYTE_ORDER_MARKS
 from ogretool.formats.registry import format_named, refuse_lfs_pointer
-from ogretool.formats.text import decode_text
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.dependencies import Dependency, DependencyWalk, load_referenced
 from ogretool.resources.places import Entry, clean_name, copied_name

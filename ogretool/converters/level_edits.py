@@ -9,8 +9,8 @@ from ogretool.core.findings import counted, examples
 from ogretool.core.names import encode_name
 from ogretool.core.options import Options
 from ogretool.formats.bsp.entities import parse_entities
+from ogretool.formats.common.text import decode_text
 from ogretool.formats.registry import Format
-from ogretool.formats.text import decode_text
 from ogretool.model.level import Level, LevelEntity
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.level_files import drawn_shaders, loaded_shaders, missing_images

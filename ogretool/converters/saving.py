@@ -23,7 +23,7 @@ def encode_bundle(bundle: Bundle[Any], target: Format, file_name: str, options: 
         for name, mesh in generated.meshes.items():
             files[name] = format_named("mesh").write(mesh, context)
         if generated.materials:
-            from ogretool.formats.material_writer import write_materials
+            from ogretool.formats.material_script.writer import write_materials
 
             script = generated.names.file("", ".material")
             files[script] = write_materials(generated.materials.values())

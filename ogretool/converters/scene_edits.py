@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ogretool.core.findings import Report, counted
 from ogretool.core.options import Options
-from ogretool.formats.numbers import format_float, parse_float
+from ogretool.formats.common.numbers import format_float, parse_float
 from ogretool.geometry.transform import (
     NO_ROTATION,
     Quaternion,

@@ -10,7 +10,7 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit
-from ogretool.formats.json_items import JsonItem, parse_json
+from ogretool.formats.common.json_items import JsonItem, parse_json
 from ogretool.geometry.arrays import Array, expand_ranges
 from ogretool.geometry.transform import ZERO
 from ogretool.model.level.data import (

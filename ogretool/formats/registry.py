@@ -10,8 +10,8 @@ from typing import Any, Literal, NamedTuple
 
 from ogretool.core.errors import AssetError, JobError, OgretoolError
 from ogretool.core.names import did_you_mean
+from ogretool.formats.common.text import decode_text
 from ogretool.formats.context import ReadContext, WriteContext
-from ogretool.formats.text import decode_text
 
 Kind = Literal["scene", "mesh", "level", "terrain", "terrain-page", "material", "skeleton"]
 

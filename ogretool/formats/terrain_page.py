@@ -7,7 +7,7 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit, current_limits
-from ogretool.formats.binary import BinaryReader
+from ogretool.formats.common.binary import BinaryReader
 from ogretool.formats.context import ReadContext
 from ogretool.geometry.arrays import Array
 from ogretool.model.terrain.page import ALIGNMENTS, Page

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit
-from ogretool.formats.text import decode_text
+from ogretool.formats.common.text import decode_text
 
 _BEGINS = ("touch", "enter", "begin", "start", "on", "+")
 _ENDS = ("leave", "untouch", "release", "exit", "end", "stop", "off", "-")

@@ -13,7 +13,7 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.names import NameMaker
 from ogretool.core.options import Options
-from ogretool.formats.numbers import short_float
+from ogretool.formats.common.numbers import short_float
 from ogretool.inspection.dump import part_lines
 from ogretool.inspection.facts import parts_of
 from ogretool.inspection.facts.embedded import embedded_looks

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ogretool.formats.numbers import short_floats
+from ogretool.formats.common.numbers import short_floats
 from ogretool.geometry.arrays import Array, area_normals
 from ogretool.model.level import Level, LevelEntity, quake_number
 from ogretool.model.level.figures import clusters_seen, drawn_areas

@@ -12,7 +12,7 @@ from ogretool.formats.bsp.entities import parse_entities
 from ogretool.formats.bsp.header import LevelFile
 from ogretool.formats.bsp.raven import has_raven_flags, with_quake_flags
 from ogretool.formats.bsp.reader import visibility_rows
-from ogretool.formats.numbers import short_floats
+from ogretool.formats.common.numbers import short_floats
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level, record_name
 from ogretool.model.level.records import Contents, FaceType, Surface, flag_names

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ogretool.formats.numbers import short_floats
+from ogretool.formats.common.numbers import short_floats
 from ogretool.geometry.arrays import Array, dot, scene_to_level_axes, transform_points
 from ogretool.geometry.transform import Vector
 from ogretool.model.level import Level

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from ogretool.formats.common.numbers import short_float
 from ogretool.formats.mesh.layout import FIRST_RELEASE
 from ogretool.formats.mesh.reader import read_chunks
-from ogretool.formats.numbers import short_float
 from ogretool.model.mesh import OPERATION_NAMES, Bounds, Mesh, SubMesh, VertexData, triangle_count
 from ogretool.model.mesh.extras import LodLevel
 from ogretool.model.mesh.skeleton import Skeleton

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ogretool.formats.numbers import short_float
+from ogretool.formats.common.numbers import short_float
 from ogretool.geometry.arrays import Array
 from ogretool.model.terrain.compass import DIAGONAL
 from ogretool.model.terrain.graph import Terrain

@@ -7,7 +7,7 @@ from typing import Any
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
-from ogretool.formats.text import decode_text
+from ogretool.formats.common.text import decode_text
 from ogretool.model.material import Reference
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.inputs import entry_source

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
+from ogretool.formats.common.text import decode_text
 from ogretool.formats.quake_shader import Definition, parse_shader, split_script
-from ogretool.formats.text import decode_text
 from ogretool.model.material.quake_shader import Shader
 from ogretool.resources.places import Entry
 from ogretool.resources.reads import Reads, note_read, recording

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from ogretool.core.errors import AssetError, JobError
-from ogretool.formats.text import decode_text
+from ogretool.formats.common.text import decode_text
 from ogretool.resources.places import read_file
 
 _SETTING = re.compile(r"\s*(pak0location|archive|map)[\t :=]+(.*)", re.IGNORECASE)

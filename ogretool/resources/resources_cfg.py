@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ogretool.core.errors import JobError
 from ogretool.core.findings import examples
-from ogretool.formats.text import decode_text
+from ogretool.formats.common.text import decode_text
 from ogretool.resources.places import Place, read_file
 
 if TYPE_CHECKING:

@@ -10,12 +10,12 @@ from weakref import WeakKeyDictionary
 
 from ogretool.core.errors import OgretoolError
 from ogretool.core.findings import Finding, Report
+from ogretool.formats.common.text import decode_text
 from ogretool.formats.material_script import SCRIPT_SUFFIXES
 from ogretool.formats.material_script.definitions import read_definitions
 from ogretool.formats.material_script.inheritance import Linker
 from ogretool.formats.material_script.syntax import QUOTED, Script, parse_script, unquoted
 from ogretool.formats.registry import refuse_lfs_pointer
-from ogretool.formats.text import decode_text
 from ogretool.model.material import Definition, DefinitionKind, Material, MaterialScript
 from ogretool.resources.places import Entry, Place
 from ogretool.resources.reads import absolute, note_read

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, strategies as st
 
 from ogretool import AssetError
+from ogretool.formats.common.numbers import format_float
+from ogretool.formats.common.rows import format_rows, parse_words
 from ogretool.formats.mesh_xml.runs import cut_runs
-from ogretool.formats.numbers import format_float
-from ogretool.formats.rows import format_rows, parse_words
 from ogretool.model.mesh import OPERATION_NAMES, Mesh, Semantic, SubMesh, VertexData, VertexElement
 from ogretool.model.mesh.extras import LodLevel
 from tests.meshes.samples import SQUARE, decode, encode, everything, plain, square

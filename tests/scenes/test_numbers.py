@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from ogretool.formats.numbers import format_float, parse_float, short_float, short_floats
+from ogretool.formats.common.numbers import format_float, parse_float, short_float, short_floats
 
 singles = st.floats(width=32, allow_nan=False, allow_infinity=False)
 

@@ -5,8 +5,8 @@ from ogretool.core.errors import AssetError, LimitError
 from ogretool.core.findings import Report
 from ogretool.core.limits import Limits, use_limits
 from ogretool.core.names import decode_name
-from ogretool.formats.xml.reading import parse_xml
-from ogretool.formats.xml.writing import element_text, encode_document
+from ogretool.formats.common.xml.reading import parse_xml
+from ogretool.formats.common.xml.writing import element_text, encode_document
 from ogretool.model.scene.element import Element
 
 

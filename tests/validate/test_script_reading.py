@@ -9,7 +9,7 @@ from ogretool.core.errors import AssetError, LimitError
 from ogretool.core.limits import Limits, use_limits
 from ogretool.formats import material_script
 from ogretool.formats.context import ReadContext
-from ogretool.formats.material_writer import write_materials
+from ogretool.formats.material_script.writer import write_materials
 from ogretool.model.material import ADD, ALPHA_BLEND, REPLACE, Combine, Material, Pass, TextureUnit, WaveTransform
 from tests.validate.assets import block, entity, image, material, mesh, scene, textured, unit, write
 

@@ -52,7 +52,7 @@ def _fixed_once(source: Source, settings: CheckSettings) -> bytes | None:
 def _fixed_scene(source: Source, scene: Scene, edits: list["Edit"]) -> bytes:
     """Only links: a game may know a node by its name, so none is renamed or taken out."""
     from ogretool.converters.terrain.from_scene import block_nodes
-    from ogretool.formats.dotscene_edits import edit_user_data
+    from ogretool.formats.dotscene.editing import edit_user_data
 
     nodes = [node for node, _ in block_nodes(scene)]
     values: dict[str, dict[str, str]] = {}

@@ -12,7 +12,7 @@ from ogretool.cli.terminal import SEVERITY_COLOURS
 from ogretool.core.errors import OgretoolError
 from ogretool.core.findings import Finding, counted, examples
 from ogretool.core.names import printable
-from ogretool.formats.text import decode_text
+from ogretool.formats.common.text import decode_text
 from ogretool.resources.places import Archive, read_file
 
 _LONGEST_EXCERPT = 110

@@ -9,7 +9,7 @@ import numpy as np
 from ogretool.converters.terrain import BLOCK_KEYS, is_block, page_groups, pages_of
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted
-from ogretool.formats.numbers import parse_float
+from ogretool.formats.common.numbers import parse_float
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform
 from ogretool.model.scene import Entity, Node, Scene, UserValue, kind_of
 from ogretool.model.scene.element import Element

@@ -10,7 +10,7 @@ from typing import Any
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit, current_limits
 from ogretool.core.names import decode_name, encode_name
-from ogretool.formats.binary import BinaryReader
+from ogretool.formats.common.binary import BinaryReader
 
 MAGIC = b"\x89BSC\r\n\x1a\n"
 VERSION = 1

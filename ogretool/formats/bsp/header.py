@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ogretool.core.errors import AssetError
-from ogretool.formats.binary import BinaryReader
 from ogretool.formats.bsp import raven
+from ogretool.formats.common.binary import BinaryReader
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import records as quake
 

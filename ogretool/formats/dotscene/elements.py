@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import lru_cache, singledispatch
 
 from ogretool.core.errors import AssetError
+from ogretool.formats.common.numbers import format_float
 from ogretool.formats.context import WriteContext
 from ogretool.formats.dotscene.objects import DEFAULT_MATERIAL
 from ogretool.formats.dotscene.rotations import at_unit_length
-from ogretool.formats.numbers import format_float
 from ogretool.geometry.transform import Colour, Quaternion, Vector, float32
 from ogretool.model import scene as model
 from ogretool.model.scene.element import Element

@@ -5,13 +5,13 @@ from functools import cached_property
 from ogretool.core.collector import collector_paused
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit, current_limits
+from ogretool.formats.common.xml.reading import parse_xml, to_utf8
 from ogretool.formats.context import ReadContext
 from ogretool.formats.dotscene.dialects import CONVERTED_FROM, TARGET_OGRE, WRITTEN_BY, choose_dialect
 from ogretool.formats.dotscene.environment import read_environment
 from ogretool.formats.dotscene.nodes import NodeReader, take_objects
 from ogretool.formats.dotscene.reading import Reading, leftover, put_back, take_all, take_merged
 from ogretool.formats.dotscene.user_data import read_user_data
-from ogretool.formats.xml.reading import parse_xml, to_utf8
 from ogretool.geometry.transform import FORWARD
 from ogretool.model.scene import Animation, BillboardSet, Camera, ManualGeometry, Node, Scene, Unknown
 from ogretool.model.scene.element import Element

@@ -7,9 +7,9 @@ from typing import TypeVar
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Severity
 from ogretool.core.names import did_you_mean
+from ogretool.formats.common.numbers import parse_double
 from ogretool.formats.context import ReadContext
 from ogretool.formats.dotscene.dialects import Dialect, Unit
-from ogretool.formats.numbers import parse_double
 from ogretool.geometry.transform import Colour, Vector, float32
 from ogretool.model.scene import Node
 from ogretool.model.scene.element import Element

@@ -2,8 +2,8 @@
 
 import re
 
+from ogretool.formats.common.numbers import parse_double
 from ogretool.formats.dotscene.reading import BOOLEANS, Reading, put_back, take_all, take_merged
-from ogretool.formats.numbers import parse_double
 from ogretool.geometry.transform import float32
 from ogretool.model.scene import Node, SceneObject, UserValue
 from ogretool.model.scene.element import Element

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from ogretool.core.collector import collector_paused
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted
+from ogretool.formats.common.xml.writing import element_text, encode_document, indent, start_tag
 from ogretool.formats.context import WriteContext
 from ogretool.formats.dotscene import elements
 from ogretool.formats.dotscene.dialects import TARGET_OGRE, WRITTEN_BY
 from ogretool.formats.dotscene.elements import extended, group, make
 from ogretool.formats.dotscene.environment import INACTIVE
-from ogretool.formats.xml.writing import element_text, encode_document, indent, start_tag
 from ogretool.geometry.transform import Transform
 from ogretool.model.scene import Node, Scene, SceneObject, Unknown
 from ogretool.model.scene.element import Element

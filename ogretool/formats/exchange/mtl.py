@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted, examples
 from ogretool.core.limits import check_limit
+from ogretool.formats.common.numbers import format_float
+from ogretool.formats.common.text import decode_text
 from ogretool.formats.context import ReadContext
 from ogretool.formats.exchange.building import adopt_image
 from ogretool.formats.exchange.words import numbers, worded_lines
-from ogretool.formats.numbers import format_float
-from ogretool.formats.text import decode_text
 from ogretool.geometry.transform import BLACK, WHITE, Colour, float32
 from ogretool.model.material import ALPHA_BLEND, Material, Pass, TextureUnit
 from ogretool.model.material.appearance import appearance_of

@@ -10,6 +10,7 @@ import numpy as np
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted, examples
 from ogretool.core.limits import check_limit
+from ogretool.formats.common.text import decode_text
 from ogretool.formats.context import ReadContext
 from ogretool.formats.exchange.building import (
     DEFAULT_MATERIAL,
@@ -22,7 +23,6 @@ from ogretool.formats.exchange.building import (
 )
 from ogretool.formats.exchange.mtl import Libraries
 from ogretool.formats.exchange.words import bad_index, numbers, whole_number, worded_lines
-from ogretool.formats.text import decode_text
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.normals import vertex_normals
 from ogretool.model.mesh import Mesh, Operation, SubMesh

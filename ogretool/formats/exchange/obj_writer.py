@@ -9,10 +9,10 @@ import numpy as np
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit
 from ogretool.core.names import encode_name
+from ogretool.formats.common.rows import format_rows
 from ogretool.formats.context import WriteContext
 from ogretool.formats.exchange.losses import check_size, count_losses, report_losses
 from ogretool.formats.exchange.mtl import mtl_entry
-from ogretool.formats.rows import format_rows
 from ogretool.geometry.arrays import Array
 from ogretool.model.material import BUILT_IN_MATERIALS
 from ogretool.model.material.appearance import Appearance, appearance_of

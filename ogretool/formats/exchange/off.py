@@ -8,10 +8,10 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted
+from ogretool.formats.common.text import decode_text
 from ogretool.formats.context import ReadContext
 from ogretool.formats.exchange.building import Faces, Points, colours_from, single_surface
 from ogretool.formats.exchange.words import bad_index, numbers, whole_number, worded_lines
-from ogretool.formats.text import decode_text
 from ogretool.model.mesh import Mesh
 
 _Line = tuple[int, list[str]]

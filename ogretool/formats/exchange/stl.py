@@ -7,12 +7,12 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted
-from ogretool.formats.binary import BinaryReader
+from ogretool.formats.common.binary import BinaryReader
+from ogretool.formats.common.text import decode_text
 from ogretool.formats.context import ReadContext
 from ogretool.formats.exchange.building import Faces, Points, single_surface
 from ogretool.formats.exchange.words import numbers, worded_lines
 from ogretool.formats.mesh.reader import UNUSED_DATA
-from ogretool.formats.text import decode_text
 from ogretool.geometry.arrays import Array, area_normals, unit_vectors
 from ogretool.model.mesh import Mesh
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ogretool.core.errors import AssetError
+from ogretool.formats.common.numbers import parse_float
 from ogretool.formats.mesh.indices import BAD_INDEX
-from ogretool.formats.numbers import parse_float
 
 _LONGEST_SHOWN = 40
 

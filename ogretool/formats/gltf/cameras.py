@@ -1,8 +1,8 @@
 """Cameras, to and from glTF."""
 
+from ogretool.formats.common.json_items import Json
 from ogretool.formats.gltf.fields import json_number
 from ogretool.formats.gltf.item import Item
-from ogretool.formats.json_items import Json
 from ogretool.geometry.transform import float32
 from ogretool.model.scene import Camera
 

@@ -5,8 +5,8 @@ import struct
 from collections.abc import Sequence
 
 from ogretool.core.errors import AssetError
-from ogretool.formats.binary import BinaryReader
-from ogretool.formats.json_items import Json, parse_json
+from ogretool.formats.common.binary import BinaryReader
+from ogretool.formats.common.json_items import Json, parse_json
 
 _MAGIC, _JSON_CHUNK, _BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
 _HEADER_BYTES, _CHUNK_HEADER_BYTES = 12, 8

@@ -3,9 +3,9 @@
 import json
 import math
 
+from ogretool.formats.common.json_items import Json, clean_text, finite_number
+from ogretool.formats.common.numbers import format_float, short_float
 from ogretool.formats.gltf.item import Item
-from ogretool.formats.json_items import Json, clean_text, finite_number
-from ogretool.formats.numbers import format_float, short_float
 from ogretool.model.scene import UserData, UserValue
 
 _LARGEST_INTEGER = 2**31 - 1

@@ -11,9 +11,9 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
+from ogretool.formats.common.json_items import Json
+from ogretool.formats.common.numbers import short_float
 from ogretool.formats.gltf.item import Item
-from ogretool.formats.json_items import Json
-from ogretool.formats.numbers import short_float
 from ogretool.model.scene import Animation, Camera, Entity, Fog, Light, Node, Plane, Scene, Target
 from ogretool.model.scene.element import Element
 
@@ -55,7 +55,7 @@ def differing_fields(actual: object, assumed: object) -> Json:
 
 def _as_json(value: object) -> object:
     if isinstance(value, Element):
-        from ogretool.formats.xml.writing import element_text
+        from ogretool.formats.common.xml.writing import element_text
 
         return element_text(value)
     if type(value) in _KEPT_FIELDS:
@@ -90,8 +90,8 @@ def _from_json(item: Item, name: str, hint: Any) -> object:
 
 
 def _element(item: Item, name: str) -> Element:
-    from ogretool.formats.xml.reading import parse_xml
-    from ogretool.formats.xml.writing import encode_document
+    from ogretool.formats.common.xml.reading import parse_xml
+    from ogretool.formats.common.xml.writing import encode_document
 
     document = encode_document(item.text(name))
     try:

@@ -1,6 +1,6 @@
 """An object of a glTF document."""
 
-from ogretool.formats.json_items import JsonItem
+from ogretool.formats.common.json_items import JsonItem
 
 _LONGEST_NAME = 1024
 

@@ -5,9 +5,9 @@ OGRE's light has no unit: at 1 it shows a white surface as white. That takes pi 
 
 import math
 
+from ogretool.formats.common.json_items import Json
 from ogretool.formats.gltf.fields import json_number, json_numbers
 from ogretool.formats.gltf.item import Item
-from ogretool.formats.json_items import Json
 from ogretool.geometry.transform import float32
 from ogretool.model.scene import Light
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding, Report
 from ogretool.core.limits import check_limit
-from ogretool.formats.text import decode_text
+from ogretool.formats.common.text import decode_text
 
 DEEPEST_BLOCK = 8
 """Nothing below this depth means anything to OGRE. It bounds every walk over blocks."""

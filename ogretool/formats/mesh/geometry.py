@@ -6,8 +6,8 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted
+from ogretool.formats.common.ogre_chunks import ChunkReader, ChunkWriter
 from ogretool.formats.mesh.layout import EarlyId, Id, at_least
-from ogretool.formats.ogre_chunks import ChunkReader, ChunkWriter
 from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import MAX_ELEMENTS, Semantic, VertexData, VertexElement, flip_v
 from ogretool.model.mesh.vertex_types import COLOUR, COLOUR_ABGR, COLOUR_ARGB, FLOAT3, VERTEX_TYPES

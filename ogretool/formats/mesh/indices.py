@@ -4,7 +4,7 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted
-from ogretool.formats.ogre_chunks import ChunkReader
+from ogretool.formats.common.ogre_chunks import ChunkReader
 from ogretool.geometry.arrays import Array
 
 BAD_INDEX = "mesh/bad-index"

@@ -2,6 +2,7 @@
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted
+from ogretool.formats.common.ogre_chunks import HEADER_SIZE, ChunkWriter, name_line
 from ogretool.formats.context import WriteContext
 from ogretool.formats.mesh.animations import write_animations, write_poses
 from ogretool.formats.mesh.downgrade import fit_to_target
@@ -9,7 +10,6 @@ from ogretool.formats.mesh.edges import write_edge_lists
 from ogretool.formats.mesh.geometry import write_geometry
 from ogretool.formats.mesh.layout import SERIALIZER, Id
 from ogretool.formats.mesh.lods import write_lods
-from ogretool.formats.ogre_chunks import HEADER_SIZE, ChunkWriter, name_line
 from ogretool.model.mesh import Mesh, SubMesh, owner_name
 
 _MOST_SUBMESHES = 0xFFFF

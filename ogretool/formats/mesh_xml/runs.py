@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ogretool.formats.rows import parse_words
+from ogretool.formats.common.rows import parse_words
 from ogretool.geometry.arrays import Array
 
 PLACEHOLDER = "ogretool-run"

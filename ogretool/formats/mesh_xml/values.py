@@ -5,7 +5,7 @@ import re
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
-from ogretool.formats.numbers import parse_float
+from ogretool.formats.common.numbers import parse_float
 from ogretool.geometry.transform import float32
 from ogretool.model.scene.element import Element
 

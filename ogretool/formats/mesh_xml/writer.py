@@ -13,13 +13,13 @@ import numpy as np
 
 from ogretool.core.findings import Report, counted
 from ogretool.core.names import encode_name
+from ogretool.formats.common.numbers import format_float
+from ogretool.formats.common.rows import format_rows
+from ogretool.formats.common.xml.writing import escape
 from ogretool.formats.context import WriteContext
 from ogretool.formats.mesh.lods import check_expanded_lods
 from ogretool.formats.mesh.writer import require_writable
 from ogretool.formats.mesh_xml.buffers import BOUNDS_ATTRIBUTES, NAMES, Slot, slot_for
-from ogretool.formats.numbers import format_float
-from ogretool.formats.rows import format_rows
-from ogretool.formats.xml.writing import escape
 from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import OPERATION_NAMES, Mesh, Noun, Operation, Semantic, SubMesh, VertexData, VertexElement
 from ogretool.model.mesh.extras import Pose, VertexAnimation, VertexTrack

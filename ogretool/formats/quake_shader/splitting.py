@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ogretool.core.errors import AssetError
-from ogretool.formats.text import decode_text
+from ogretool.formats.common.text import decode_text
 
 _COMMENT = re.compile(r"/(?:/[^\n]*|\*.*?(?:\*/|\Z))", re.DOTALL)
 # A brace counts only as a word of its own. It leads the pattern so that the search can skip ahead to it.

@@ -10,10 +10,10 @@ from ogretool.core.collector import collector_paused
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted, examples
 from ogretool.core.names import encode_name
+from ogretool.formats.common.numbers import parse_float, short_floats
+from ogretool.formats.common.text import decode_text
 from ogretool.formats.context import ReadContext, WriteContext
-from ogretool.formats.numbers import parse_float, short_floats
 from ogretool.formats.terrain_table.sheet import COLUMNS, find_header, read_columns
-from ogretool.formats.text import decode_text
 from ogretool.geometry.arrays import Array
 from ogretool.model.terrain.compass import DIRECTIONS
 from ogretool.model.terrain.graph import WALL_NAME, Terrain

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from ogretool.formats.common.text import decode_text
+from ogretool.formats.common.text_edits import EditableText
 from ogretool.formats.terrain_table.sheet import find_header
-from ogretool.formats.text import decode_text
-from ogretool.formats.text_edits import EditableText
 
 
 def edit_cells(data: bytes, edits: Iterable[tuple[int, str, str | None]]) -> bytes:

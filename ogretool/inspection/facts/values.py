@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING, Any
 
-from ogretool.formats.numbers import format_float
+from ogretool.formats.common.numbers import format_float
 from ogretool.geometry.transform import normalised
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import math
 
 from ogretool.core.findings import Report, counted, examples
-from ogretool.formats.numbers import format_float
+from ogretool.formats.common.numbers import format_float
 from ogretool.geometry.transform import Transform, Vector, float32, normalised, y_up_to_z_up
 from ogretool.model.level import LevelEntity
 from ogretool.model.level.data import KEY_PREFIX

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ogretool.formats.common.json_items import Json
 from ogretool.formats.gltf.fields import differing_fields
 from ogretool.formats.gltf.writing.builder import Builder
-from ogretool.formats.json_items import Json
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import Transform, Vector, float32, multiply, normalised
 from ogretool.model.scene import Animation

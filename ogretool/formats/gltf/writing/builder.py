@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ogretool.formats.common.json_items import Json
 from ogretool.formats.context import WriteContext
 from ogretool.formats.gltf.losses import Losses
 from ogretool.formats.gltf.vocabulary import ACCESSOR_WIDTHS, COMPONENT_TYPES, OURS
-from ogretool.formats.json_items import Json
 from ogretool.geometry.arrays import Array
 
 VERTICES, INDICES = 34962, 34963

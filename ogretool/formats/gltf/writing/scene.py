@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from ogretool import __version__
 from ogretool.core.names import NameMaker, encode_name
+from ogretool.formats.common.json_items import Json
 from ogretool.formats.context import WriteContext
 from ogretool.formats.gltf.container import pack_binary, pack_text
 from ogretool.formats.gltf.extras import write_extras
@@ -18,7 +19,6 @@ from ogretool.formats.gltf.writing.materials import Materials
 from ogretool.formats.gltf.writing.meshes import Meshes
 from ogretool.formats.gltf.writing.objects import Objects
 from ogretool.formats.gltf.writing.textures import Textures
-from ogretool.formats.json_items import Json
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform, Vector, normalised
 from ogretool.model.scene import Node, Scene
 

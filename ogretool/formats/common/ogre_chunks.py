@@ -15,7 +15,7 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted
 from ogretool.core.limits import check_limit
 from ogretool.core.names import encode_name
-from ogretool.formats.binary import BinaryReader
+from ogretool.formats.common.binary import BinaryReader
 from ogretool.geometry.arrays import Array
 
 HEADER_SIZE = 6

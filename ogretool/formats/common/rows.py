@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from ogretool.formats.numbers import short_floats
+from ogretool.formats.common.numbers import short_floats
 from ogretool.geometry.arrays import Array, expand_ranges
 
 _ROWS_AT_ONCE = 1 << 12

@@ -10,7 +10,7 @@ from ogretool.core.collector import collector_paused
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.limits import check_limit, current_limits
-from ogretool.formats.xml.repair import repair, restore
+from ogretool.formats.common.xml.repair import repair, restore
 from ogretool.model.scene.element import Element
 
 Handler = Callable[[Element, list[Element]], bool]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Self, TypeVar, cast
 
 from ogretool.core.errors import AssetError
-from ogretool.formats.text import decode_text
+from ogretool.formats.common.text import decode_text
 from ogretool.geometry.transform import float32
 
 Json = dict[str, Any]

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ogretool.formats.text_edits import EditableText
-from ogretool.formats.xml.writing import escape, indent
+from ogretool.formats.common.text_edits import EditableText
+from ogretool.formats.common.xml.writing import escape, indent
 
 _MARKUP = re.compile(
     r"""<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<(/?)([\w.:-]++)((?:"[^"]*+"|'[^']*+'|[^<>"'])*+)>""", re.DOTALL

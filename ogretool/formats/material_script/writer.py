@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ogretool.core.names import encode_name
-from ogretool.formats.numbers import format_float
+from ogretool.formats.common.numbers import format_float
 from ogretool.model.material import MULTIPLY, OPAQUE, REPLACE, Combine, Material, Pass, TextureUnit
 
 _PLAIN_PASS = Pass()

@@ -1,0 +1,1 @@
+"""What formats share: bounded readers of bytes, text, numbers, JSON, XML and OGRE's chunks."""
