@@ -10,7 +10,7 @@ __version__ = "0.1.0"
 
 _NAMES_BY_MODULE = {
     "checks.runner": "validate Validation",
-    "converters.jobs": "load save convert Conversion",
+    "jobs.convert": "load save convert Conversion",
     "core.errors": "OgretoolError AssetError JobError",
     "core.findings": "Finding",
     "core.limits": "Limits use_limits",
@@ -30,11 +30,11 @@ _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for nam
 
 if TYPE_CHECKING:
     from ogretool.checks.runner import Validation as Validation, validate as validate
-    from ogretool.converters.jobs import Conversion as Conversion, convert as convert, load as load, save as save
     from ogretool.core.errors import AssetError as AssetError, JobError as JobError, OgretoolError as OgretoolError
     from ogretool.core.findings import Finding as Finding
     from ogretool.core.limits import Limits as Limits, use_limits as use_limits
     from ogretool.formats.bscene import register_object_type as register_object_type
+    from ogretool.jobs.convert import Conversion as Conversion, convert as convert, load as load, save as save
     from ogretool.model.level import Level as Level, LevelEntity as LevelEntity
     from ogretool.model.level.queries import LevelQueries as LevelQueries
     from ogretool.model.level.records import Contents as Contents, Surface as Surface

@@ -12,9 +12,9 @@ import numpy as np
 
 import ogretool
 from ogretool.checks.runner import validate
-from ogretool.converters.flatten import flatten
 from ogretool.geometry.arrays import scene_to_level_axes
 from ogretool.model.level import EYE_HEIGHT
+from ogretool.operations.flatten import flatten
 from tests.compiler.building import bare_map, bundle_of, lamp, scene_of, terrain, thing
 from tests.compiler.judges import sweep_boxes
 from tests.outside import CORPUS, EXAMPLES, maps_in_effect, run_probe

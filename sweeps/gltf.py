@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import ogretool
-from ogretool.converters.pipeline import as_scene
+from ogretool.converters.route import as_scene
 from ogretool.core.errors import AssetError
 from ogretool.core.options import Options
 from tests.gltf.judges import assimp_files, khronos_reports, our_triangles, same_extent, trimesh_triangles

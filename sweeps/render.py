@@ -8,7 +8,7 @@ from pathlib import Path
 
 import ogretool
 from ogretool.formats.images import write_image
-from ogretool.inspection.render.picture import draw_picture
+from ogretool.render.picture import draw_picture
 from sweeps.level_pictures import judge_pictures, original_picture
 from tests.outside import compare_pictures, maps_in_effect
 

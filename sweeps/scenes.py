@@ -15,7 +15,7 @@ import numpy as np
 from lxml import etree
 
 from ogretool.checks.runner import validate
-from ogretool.converters.jobs import convert, load, save
+from ogretool.jobs.convert import convert, load, save
 from tests.outside import CORPUS, run_probe
 from tests.scenes.helpers import meaning, triangles
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.measure import OGRETOOL
 from ogretool.checks.runner import validate
-from ogretool.converters.jobs import convert
+from ogretool.jobs.convert import convert
 from tests.outside import CORPUS, OPENARENA, maps_in_effect, run_probe
 
 TWO_SCREENS = 50

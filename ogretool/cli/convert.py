@@ -15,7 +15,7 @@ from ogretool.core.names import printable
 from ogretool.core.options import Options
 
 if TYPE_CHECKING:
-    from ogretool.converters.jobs import Conversion, Job
+    from ogretool.jobs.convert import Conversion, Job
 
 _DEFAULTS = Options()
 
@@ -93,7 +93,7 @@ def convert(
       ogretool convert arena.scene arena.pk3
       ogretool convert assets/ --out-dir build --to bscene --update
     """
-    from ogretool.converters.jobs import Job
+    from ogretool.jobs.convert import Job
 
     job = Job(to, resources, Options(**options), strict, force)
     run = _Run(job, update, depfile, as_json, verbose)
@@ -119,8 +119,8 @@ class _Run(NamedTuple):
     def one(self, source: Path, output: Path) -> None:
         with progress_bar() as on_progress:
             if self.update:
-                from ogretool.converters.batch.planning import Task
-                from ogretool.converters.batch.running import Runner
+                from ogretool.jobs.batch.planning import Task
+                from ogretool.jobs.batch.running import Runner
 
                 task = Task(source, output, self.job.options.map)
                 outcome = Runner(self.job, update=True).run(task, Report(on_progress=on_progress))
@@ -138,9 +138,9 @@ class _Run(NamedTuple):
             print_conversion(result)
 
     def many(self, inputs: tuple[Path, ...], out_dir: Path, jobs: int | None) -> None:
-        from ogretool.converters.batch.planning import Planner
-        from ogretool.converters.batch.running import Runner
-        from ogretool.converters.jobs import target_format
+        from ogretool.jobs.batch.planning import Planner
+        from ogretool.jobs.batch.running import Runner
+        from ogretool.jobs.convert import target_format
 
         planner = Planner(out_dir, target_format(out_dir, self.job.to), self.job.options.map)
         for path in self.job.resources:
@@ -172,7 +172,7 @@ class _Run(NamedTuple):
 
     def _write_depfile(self, results: list["Conversion"]) -> None:
         if self.depfile:
-            from ogretool.converters.batch.depfile import depfile
+            from ogretool.jobs.batch.depfile import depfile
             from ogretool.resources.outputs import write_file
 
             in_use = [path for result in results for path in (*result.files_read, *result.files)]

@@ -10,8 +10,8 @@ from ogretool.core.findings import counted
 from ogretool.core.names import printable
 
 if TYPE_CHECKING:
-    from ogretool.converters.batch.running import Outcome
-    from ogretool.converters.jobs import Conversion
+    from ogretool.jobs.batch.running import Outcome
+    from ogretool.jobs.convert import Conversion
 
 _STYLES = {"converted": "green", "up-to-date": "dim", "failed": "red"}
 

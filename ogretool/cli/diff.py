@@ -50,8 +50,8 @@ def diff(a: Path, b: Path, tolerance: float, resources: tuple[Path, ...], as_jso
     """
     from dataclasses import asdict
 
-    from ogretool.converters.jobs import Job
     from ogretool.inspection.differences import compare
+    from ogretool.jobs.convert import Job
 
     if not math.isfinite(tolerance):
         raise click.BadParameter("it must be a finite number", param_hint="--tolerance")

@@ -173,8 +173,8 @@ def _print(data: "Data", title: str, show: "Show", as_json: bool) -> None:
 def _dump(path: Path, options: Options, resources: tuple[Path, ...]) -> None:
     """Git gives up on a whole diff when this fails, so a damaged file's dump is the reason why it cannot be read."""
     from ogretool.cli.views.archive import maps_at
-    from ogretool.converters.jobs import Job
     from ogretool.inspection.dump import dump_lines
+    from ogretool.jobs.convert import Job
 
     try:
         maps = [] if options.map else list(maps_at(path))

@@ -13,7 +13,7 @@ from ogretool.core.errors import JobError, OgretoolError
 from ogretool.core.findings import Report
 from ogretool.core.names import printable
 from ogretool.core.options import Options
-from ogretool.inspection.render.shot import DEFAULT_SIZE, MODES, Shot
+from ogretool.render.shot import DEFAULT_SIZE, MODES, Shot
 
 if TYPE_CHECKING:
     from ogretool.resources.bundle import Bundle
@@ -63,7 +63,7 @@ def render(
       ogretool render level.scene view.png --eye 0,200,400 --look 0,0,0
       ogretool render pak1-maps.pk3 plan.png --map oa_dm1 --plan
     """
-    from ogretool.converters.jobs import Job
+    from ogretool.jobs.convert import Job
     from ogretool.resources.outputs import write_file
     from ogretool.resources.reads import recording
 
@@ -84,7 +84,7 @@ def render(
 
 def _picture(bundle: "Bundle[Any]", shot: Shot, options: Options, size: tuple[int, int] | None, *, svg: bool) -> bytes:
     from ogretool.formats.images import write_image
-    from ogretool.inspection.render.picture import draw_picture
+    from ogretool.render.picture import draw_picture
 
     if _wants_map(bundle, shot, svg=svg):
         from ogretool.cli.views.terrain import draw_map

@@ -68,10 +68,10 @@ def simulate(
       ogretool simulate world.terrain.csv --path a1,b1,b2
       ogretool simulate world.scene --events run.txt --window 5 --strategy directional
     """
-    from ogretool.converters.jobs import Job
     from ogretool.converters.terrain import terrain_in
     from ogretool.formats.touch_events import read_events
     from ogretool.inspection.simulation import follow_events, record_steps
+    from ogretool.jobs.convert import Job
     from ogretool.model.terrain.paging import Pager
     from ogretool.resources.places import read_file
 

@@ -1,1 +1,1 @@
-"""Models to other models."""
+"""A model to another kind of model, and the route between them."""

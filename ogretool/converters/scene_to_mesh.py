@@ -5,8 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ogretool.converters.flatten import Instance, Part, instances, is_hidden, mesh_of, parts_of
-from ogretool.converters.mesh_edits import edit_mesh
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import counted, examples
 from ogretool.core.names import did_you_mean
@@ -30,6 +28,8 @@ from ogretool.model.scene import (
     SceneObject,
     Unknown,
 )
+from ogretool.operations.flatten import Instance, Part, instances, is_hidden, mesh_of, parts_of
+from ogretool.operations.mesh_edits import edit_mesh
 from ogretool.resources.bundle import Bundle
 
 _WITH_MESH = (Entity, ManualGeometry, Plane)

@@ -1,1 +1,1 @@
-"""Models to plain data: summaries, trees, tables, differences and pictures."""
+"""Models to plain data: summaries, trees, tables and differences."""

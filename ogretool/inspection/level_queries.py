@@ -147,7 +147,7 @@ def _is_transparent(shader: Shader | None) -> bool:
 
 def describe_objects(queries: LevelQueries, viewpoint: Viewpoint, scene: "Bundle[Scene]") -> list[dict[str, Any]]:
     """Each object of a scene that has a mesh, with the leaves that its box touches and whether it can be seen."""
-    from ogretool.converters.flatten import instances
+    from ogretool.operations.flatten import instances
 
     placed = instances(scene)
     bounds = {mesh: mesh.bounds or mesh.measure_bounds() for mesh in {instance.mesh for instance in placed}}

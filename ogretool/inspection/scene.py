@@ -4,10 +4,10 @@ import math
 from collections import Counter
 from typing import Any
 
-from ogretool.converters.submesh_materials import mesh_at_hand
 from ogretool.formats.common.numbers import short_float
 from ogretool.model import scene as model
 from ogretool.model.scene import Node, Scene, SceneObject, kind_of
+from ogretool.operations.submesh_materials import mesh_at_hand
 from ogretool.resources.bundle import Bundle
 
 Data = dict[str, Any]

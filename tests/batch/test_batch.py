@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from ogretool.converters.jobs import Job
+from ogretool.jobs.convert import Job
 from tests.level_to_scene.game import picture
 from tests.levels.building import WALL, level_bytes, room
 from tests.outside import EXAMPLES

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 import ogretool
-from ogretool.converters.compiler import compile_level
+from ogretool.compiler import compile_level
 from ogretool.core.options import Options
 from ogretool.formats.registry import format_named
 from ogretool.geometry.arrays import level_to_scene_axes, unit_vectors

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from ogretool.converters.jobs import save
 from ogretool.formats.images import read_image
+from ogretool.jobs.convert import save
 from ogretool.model.level.records import Contents, Surface
 from ogretool.model.scene import Entity, Node, Scene
 from tests import outside

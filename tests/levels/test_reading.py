@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from ogretool.converters.jobs import load
 from ogretool.core.errors import AssetError, LimitError
 from ogretool.core.limits import Limits, use_limits
 from ogretool.formats import bsp
 from ogretool.formats.bsp.entities import format_entities, parse_entities
 from ogretool.formats.context import ReadContext
+from ogretool.jobs.convert import load
 from ogretool.model.level import LevelEntity
 from ogretool.model.level.records import FOG, VERTEX_LIT, Contents, Surface
 from tests.levels.building import arch, level_bytes, read_level, room

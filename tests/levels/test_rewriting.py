@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from ogretool.converters.jobs import convert, load, save
 from ogretool.core.errors import AssetError
 from ogretool.formats.context import ReadContext
 from ogretool.formats.registry import format_named
+from ogretool.jobs.convert import convert, load, save
 from tests.levels.building import Box, level_bytes, read_level, room
 from tests.levels.editing import game, image, poke, quake_live, raven, split, with_lumps
 

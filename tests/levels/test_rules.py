@@ -5,8 +5,8 @@ import pytest
 
 from ogretool.checks.level import RULES, check_level, whole
 from ogretool.checks.rule import CheckSettings
-from ogretool.converters.jobs import load
 from ogretool.core.errors import AssetError
+from ogretool.jobs.convert import load
 from ogretool.model.level.records import FOG, Surface
 from tests.levels.building import START, WALL, Box, Patch, arch, build_level, level_bytes, room
 from tests.levels.editing import game, image, poke, quake_live, with_lumps

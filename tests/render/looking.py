@@ -3,10 +3,10 @@
 import numpy as np
 
 from ogretool.formats.images import write_image
-from ogretool.inspection.render.picture import draw_picture
-from ogretool.inspection.render.shot import Shot
 from ogretool.model.material import Material, Pass
 from ogretool.model.scene import Entity, Node
+from ogretool.render.picture import draw_picture
+from ogretool.render.shot import Shot
 from tests.gltf.building import bundle_of
 
 SIZE = 40

@@ -6,9 +6,9 @@ import shutil
 import pytest
 from pytest import approx
 
-from ogretool.converters.jobs import convert, load, save
 from ogretool.core.errors import AssetError
 from ogretool.geometry.transform import FORWARD, rotate
+from ogretool.jobs.convert import convert, load, save
 from ogretool.model.scene import Camera, Entity, Light, Node, Scene, SkyBox, SkyPlane, Target, Unknown
 from tests.outside import EXAMPLES
 from tests.scenes.helpers import DATA, document, meaning, objects, on_node, placed, read, triangles

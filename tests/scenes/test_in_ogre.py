@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from ogretool.converters.jobs import convert, load, save
+from ogretool.jobs.convert import convert, load, save
 from tests.outside import EXAMPLES
 from tests.scenes.helpers import DATA, triangles
 

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from ogretool.converters.jobs import load, save
+from ogretool.jobs.convert import load, save
 from tests.outside import EXAMPLES
 from tests.scenes.helpers import DATA, OGREMAX, document, on_node, triangles
 

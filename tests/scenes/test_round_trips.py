@@ -5,10 +5,10 @@ import pytest
 from hypothesis import example, given, settings, strategies as st
 from lxml import etree
 
-from ogretool.converters.jobs import convert, load, save
 from ogretool.core.errors import AssetError
 from ogretool.core.names import decode_name
 from ogretool.geometry.transform import float32, normalised
+from ogretool.jobs.convert import convert, load, save
 from ogretool.model import scene as model
 from ogretool.model.scene import Light, Node, Scene, SceneObject
 from ogretool.model.scene.element import Element

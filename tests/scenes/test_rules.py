@@ -7,7 +7,7 @@ import pytest
 
 from ogretool.checks.runner import validate
 from ogretool.checks.scene import RULES
-from ogretool.converters.jobs import convert, save
+from ogretool.jobs.convert import convert, save
 from ogretool.model.scene import Animation, Keyframe, Light, Node, Scene
 from tests.scenes.helpers import (
     BLENDER2OGRE,

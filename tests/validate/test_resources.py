@@ -5,8 +5,8 @@ import json
 import pytest
 
 from ogretool.checks.runner import validate
-from ogretool.converters.jobs import convert, load, save
 from ogretool.core.errors import AssetError, JobError
+from ogretool.jobs.convert import convert, load, save
 from ogretool.model.material import Material
 from ogretool.resources import scripts
 from ogretool.resources.search import PlaceCache

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import ogretool
-from ogretool.converters.compiler.visibility import add_tree, culling, occluders, sight, splitting
+from ogretool.compiler.visibility import add_tree, culling, occluders, sight, splitting
 from ogretool.converters.structural_brushes import structural_brushes
 from ogretool.core import parallel
 from ogretool.core.findings import Report

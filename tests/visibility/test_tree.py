@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from ogretool.converters.compiler.visibility import add_tree
+from ogretool.compiler.visibility import add_tree
 from ogretool.converters.structural_brushes import structural_brushes
 from ogretool.core.findings import Report
 from ogretool.geometry.arrays import area_normals, unit_vectors

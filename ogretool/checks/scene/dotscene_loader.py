@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from ogretool.checks.scene import rules
 from ogretool.checks.scene.values import placed
-from ogretool.converters.submesh_materials import mesh_at_hand, shows_its_materials
 from ogretool.core.findings import Finding, examples
 from ogretool.core.names import nearest_name
 from ogretool.core.options import OgreRelease
@@ -14,6 +13,7 @@ from ogretool.model import scene as model
 from ogretool.model.scene import Node, Scene, SceneObject, kind_of
 from ogretool.model.scene.element import Element
 from ogretool.model.scene.targets import late_targets
+from ogretool.operations.submesh_materials import mesh_at_hand, shows_its_materials
 from ogretool.resources.bundle import Bundle
 
 _IN_A_NODE = (

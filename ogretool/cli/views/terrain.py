@@ -62,7 +62,7 @@ def show_terrain(data: Data, out: "Console") -> None:
 
 
 def draw_map(bundle: Bundle[Any], options: Options, svg: bool, size: tuple[int, int] | None) -> bytes:
-    from ogretool.inspection.terrain_map import draw_chart, to_png, to_svg
+    from ogretool.render.terrain_map import draw_chart, to_png, to_svg
 
     drawing = draw_chart(_chart(survey_all(bundle, CheckSettings(options))[0]), size)
     return to_svg(drawing) if svg else to_png(drawing)

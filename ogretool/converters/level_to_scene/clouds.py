@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ogretool.converters.shading.passes import Pipeline
-from ogretool.converters.shading.textures import Textures
 from ogretool.formats.images import image_info, read_image, write_image
 from ogretool.geometry.arrays import Array, unit_vectors
 from ogretool.model.material import Pass
 from ogretool.model.material.quake_shader import GROUND_RADIUS
 from ogretool.resources.bundle import Bundle
+from ogretool.shading.passes import Pipeline
+from ogretool.shading.textures import Textures
 
 # Clouds cover five sides. For each, by OGRE's name and in Quake's axes: the way to its middle, right and bottom.
 _SIDES = {

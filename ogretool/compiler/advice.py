@@ -1,0 +1,75 @@
+"""What the compiler has to tell: a scene's scale, its losses and the closing figures."""
+
+from collections import Counter
+
+import numpy as np
+
+from ogretool.compiler.gathering.geometry import Geometry
+from ogretool.compiler.triangles import edge_lengths
+from ogretool.core.errors import AssetError
+from ogretool.core.findings import Report, counted
+from ogretool.geometry.arrays import Array
+from ogretool.model.level import Level
+from ogretool.model.scene import BillboardSet, Camera, ParticleSystem, Scene, Unknown
+from ogretool.operations.flatten import MISSING_MESH
+
+_PLAYER_HEIGHT = 56
+_UNITS_A_METRE = 32
+_LEFT_OUT = {
+    Camera: "camera",
+    BillboardSet: "billboard set",
+    ParticleSystem: "particle system",
+    Unknown: "other object",
+}
+
+
+def check_geometry(geometry: Geometry, is_carried: bool, report: Report) -> None:
+    dropped = counted(geometry.dropped, "triangle")
+    if not len(geometry.triangles) and not is_carried:
+        missing = (finding.message for finding in report.findings if finding.rule == MISSING_MESH)
+        cause = f"it has only {dropped}, degenerate and without area" if geometry.dropped else "it has no triangles"
+        raise AssetError(f"there is nothing to build a level from: {next(missing, cause)}")
+    if geometry.dropped:
+        report.add("note", "convert/degenerate", f"left out {dropped} without area")
+
+
+def check_scale(triangles: Array, scale: float, is_cramped: bool, report: Report) -> None:
+    """Warn of a scene that is in metres, or for any other reason too small for a player."""
+    corners = triangles["corners"]
+    width, depth, height = np.ptp(corners, axis=(0, 1))
+    longest = max(width, depth, height)
+    is_fine_grained = np.median(edge_lengths(corners).max(axis=1)) < _PLAYER_HEIGHT / 4
+    is_doll_house = longest < 1024 and (is_cramped or (is_fine_grained and 0 < height < _PLAYER_HEIGHT))
+    if longest < _PLAYER_HEIGHT or (scale == 1 and (longest < 128 or is_doll_house)):
+        remedy = f"if it is in metres, use --scale {_UNITS_A_METRE}"
+        if scale != 1 or longest * _UNITS_A_METRE < _PLAYER_HEIGHT / 2:
+            remedy = f"--scale {_rough(scale * 512 / longest, 1)} would make it about ten players across"
+        size = f"the scene is only {_rough(width)} x {_rough(depth)} units and {_rough(height)} high"
+        report.add("warning", "convert/small-scene", f"{size}, and a player is {_PLAYER_HEIGHT} tall; {remedy}")
+
+
+def _rough(value: float, digits: int = 3) -> str:
+    return f"{float(f'{value:.{digits}g}'):g}"
+
+
+def report_losses(scene: Scene, report: Report) -> None:
+    counts = Counter(_LEFT_OUT.get(type(subject)) for node in scene.nodes() for subject in node.objects)
+    counts["animation"] = sum(len(node.animations) for node in scene.nodes())
+    counts["fog setting"] = int(scene.fog is not None and scene.fog.mode != "none")
+    for noun, count in counts.items():
+        if noun and count:
+            report.loss(f"a level cannot hold the scene's {counted(count, noun)}")
+
+
+def summarise(level: Level, report: Report) -> None:
+    figures = {
+        "triangles": int(level.faces["index_count"].sum()) // 3,
+        "faces": len(level.faces),
+        "brushes": len(level.brushes),
+        "entities": len(level.entities),
+        "lightmaps": len(level.lightmaps),
+        **report.figures,
+    }
+    # The dictionary is shared with other reports of the job, and its order is that of the summary.
+    report.figures.clear()
+    report.figures.update(figures)

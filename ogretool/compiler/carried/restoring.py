@@ -1,0 +1,179 @@
+"""Gives the draft all that the level had, as the scene now stands."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ogretool.compiler.carried.entities import CarriedEntities
+from ogretool.compiler.carried.fog import add_fogs
+from ogretool.compiler.carried.meshes import edited_hulls, meshes_of
+from ogretool.compiler.carried.placement import Placement, follows, reach_of
+from ogretool.compiler.carried.solids import add_solids, carried_solids
+from ogretool.compiler.carried.source import Source, Staleness
+from ogretool.compiler.carried.surfaces import shown_faces, unshown_faces
+from ogretool.compiler.draft import WORLD, Draft
+from ogretool.compiler.engine_limits import check_within_world
+from ogretool.compiler.entities.keys import KeyChanges, keys_of, with_origin
+from ogretool.compiler.faces.fog import mark_fog
+from ogretool.compiler.faces.records import FaceSet
+from ogretool.compiler.roles import Role, flags_in
+from ogretool.formats.level_data import read_level_data
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.transform import ZERO, Transform, Vector, y_up_to_z_up
+from ogretool.model.level import LevelEntity, data as keys
+from ogretool.model.level.data import CarriedNode
+from ogretool.model.scene import Entity, Light, Node, Plane, Scene
+from ogretool.resources.bundle import Bundle
+
+
+class Restored(NamedTuple):
+    rest: Bundle[Scene]
+    """What is left of the scene for the other stages."""
+    moved: list[LevelEntity]
+    """The earlier level's point entities that stand somewhere else now."""
+
+
+def restore(bundle: Bundle[Scene], draft: Draft, changes: KeyChanges) -> Restored:
+    """Add what the scene carries to the draft."""
+    scene = bundle.root
+    if not any(keys.DATA_KEY in node.user_data for node in scene.nodes()):
+        return Restored(bundle, [])
+    restorer = _Restorer(bundle, draft, changes)
+    with_geometry = _nodes_above_geometry(scene)
+    rest = {id(node): restorer.take(node, world, id(node) in with_geometry) for node, world in scene.placed_nodes()}
+    for node in rest.values():
+        node.children = [rest[id(child)] for child in node.children]
+    restorer.finish()
+    return Restored(bundle.with_root(replace(scene, root=rest[id(scene.root)]), "scene"), restorer.entities.moved)
+
+
+def _nodes_above_geometry(scene: Scene) -> set[int]:
+    found: set[int] = set()
+    for node in reversed(list(scene.nodes())):
+        if any(isinstance(each, Entity | Plane) for each in node.objects) or any(
+            id(each) in found for each in node.children
+        ):
+            found.add(id(node))
+    return found
+
+
+class _Faces(NamedTuple):
+    """Faces that wait for the fogs, which may come with a later node."""
+
+    faces: FaceSet
+    opaque: Array
+    model: int
+    origin: Vector
+    source: Source
+    keep_their_fog: bool
+
+
+class _Restorer:
+    def __init__(self, bundle: Bundle[Scene], draft: Draft, changes: KeyChanges) -> None:
+        self._bundle = bundle
+        self._draft = draft
+        self._stale = Staleness()
+        self.entities = CarriedEntities(draft, changes, self._stale)
+        self._sources: dict[str, Source | None] = {}
+        self._taken: set[tuple[str, str]] = set()
+        self._faces: list[_Faces] = []
+        self._added_lights: list[str] = []
+        self._world: Transform | None = None
+
+    def take(self, node: Node, world: Transform, has_geometry: bool) -> Node:
+        """Restore one node, and return a copy with what is left of it."""
+        source, carried = self._carried(node)
+        classname = LevelEntity(keys_of(node.user_data)).classname.lower()
+        if classname != "light":
+            self._added_lights += [node.name for each in node.objects if isinstance(each, Light)]
+        rest = replace(node, user_data={}, objects=list(node.objects))
+        is_point = classname not in ("", "worldspawn") and not has_geometry
+        if source and carried and carried.kind != "entity":
+            self._take_model(node, world, source, carried, rest)
+        elif not (is_point and self.entities.take_point(node, world, carried.shadowed_keys if carried else [])):
+            rest.user_data = node.user_data
+        return rest
+
+    def finish(self) -> None:
+        for faces, opaque, model, origin, owner, keep_their_fog in self._faces:
+            if keep_their_fog:
+                faces.faces["fog"] = [owner.fog_numbers.get(fog, -1) for fog in faces.faces["fog"].tolist()]
+            else:
+                mark_fog(faces, self._draft.fog_boxes, np.array(origin))
+            self._draft.add_faces(faces, opaque=opaque, model=model)
+        self._note_what_has_no_effect()
+        self._stale.report_to(self._bundle.report)
+
+    def _note_what_has_no_effect(self) -> None:
+        for file, source in self._sources.items():
+            for name, carried in source.data.nodes.items() if source else ():
+                if (file, name) not in self._taken and carried.mesh_digest:
+                    self._stale.note("no longer in the scene, though a shadow may remain in the lightmaps", name)
+        for name in self._added_lights + self.entities.changed_lights if self._draft.grid else ():
+            self._stale.note("a new or moved light changes nothing, because the level keeps its baked light", name)
+        # The material of the level's own sky is named after its shader.
+        for sky in self._bundle.root.skies if self._world else ():
+            if not any(f"/{name.lower()}" in sky.material.lower() for name, _, _ in self._draft.shaders):
+                self._stale.note("a new sky changes nothing, because the level keeps its own", sky.material)
+
+    def _carried(self, node: Node) -> tuple[Source | None, CarriedNode | None]:
+        if keys.DATA_KEY not in node.user_data:
+            return None, None
+        file, key = str(node.user_data[keys.DATA_KEY]), str(node.user_data.get(keys.NODE_KEY, node.name))
+        if file not in self._sources:
+            raw = self._bundle.file(file)
+            data = None if raw is None else read_level_data(raw, file)
+            self._sources[file] = Source(data, self._draft, self._bundle.file, self._stale) if data else None
+        source = self._sources[file]
+        if source is None:
+            self._stale.note("this file is missing, so brushes, shaders and light are made anew from the meshes", file)
+        elif key not in source.data.nodes:
+            self._stale.note(f"{file} has no such entry, so the meshes are compiled like any others", node.name)
+        self._taken.add((file, key))
+        return source, source.data.nodes.get(key) if source else None
+
+    def _take_model(self, node: Node, world: Transform, source: Source, carried: CarriedNode, rest: Node) -> None:
+        stated = LevelEntity(keys_of(node.user_data))
+        model = WORLD if carried.kind == "world" else self._draft.add_model()
+        # A model that its entity places keeps its own coordinates, and so its pivot.
+        has_origin = model != WORLD and bool(stated.get("origin"))
+        origin = y_up_to_z_up(world.position) if has_origin else ZERO
+        placement = Placement(world._replace(position=ZERO) if has_origin else world)
+        pairs = with_origin(stated.pairs, origin) if has_origin else stated.pairs
+        is_in_place = pairs is stated.pairs and placement.is_identity
+        if not is_in_place:
+            check_within_world(reach_of(carried, world), node.place)
+        has_moved = model != WORLD and not is_in_place
+        rest.user_data = flags_in(node.user_data)
+        if Role().with_flags(node.user_data) != Role():
+            self._stale.note("solid and clip hold only for added geometry; edit the collision mesh instead", node.name)
+        if model == WORLD:
+            self._take_world(node, source, [*carried.shadowed_keys, *pairs], placement)
+        else:
+            rest.user_data |= {keys.MODEL_KEY: model, keys.ORIGIN_KEY: " ".join(map(str, origin))}
+            self.entities.take_model(node, [*carried.shadowed_keys, *pairs], model)
+            if carried.mesh_digest and has_moved and not follows(world, self._world, stated.vector("origin")):
+                self._stale.note("moved, but still with the light that was baked at the old place", node.name)
+
+        meshes = meshes_of(node, carried, source, self._bundle)
+        rest.objects = meshes.others
+        solids = carried_solids(source, carried, edited_hulls(node, carried, source, self._bundle), placement)
+        # Once a wall may be gone from the mesh, the brush behind it must not hide anything.
+        numbers = add_solids(self._draft, solids, model, may_hide=meshes.is_intact)
+        source.fog_numbers |= add_fogs(self._draft, carried, solids, numbers, placement)
+        hidden, opaque = unshown_faces(source, carried, placement)
+        self._faces.append(_Faces(hidden, opaque, model, origin, source, not has_moved))
+        for each in meshes.shown:
+            faces, opaque = shown_faces(source, each, placement), source.blocks_sight(np.array(each.material.shader))
+            self._faces.append(_Faces(faces, opaque, model, origin, source, each.carried is not None and not has_moved))
+
+    def _take_world(self, node: Node, source: Source, pairs: list[tuple[str, str]], placement: Placement) -> None:
+        is_first = self._world is None
+        if is_first:
+            self._world = placement.transform
+            self.entities.take_world(node, pairs)
+        if is_first and placement.is_identity:
+            self._draft.grid = source.data.light_grid if len(source.data.light_grid.points) else None
+        else:
+            self._stale.note("the light grid does not fit the new place, so players there are lit otherwise", node.name)

@@ -1,0 +1,84 @@
+"""One earlier level's data, as a draft takes it in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ogretool.compiler.draft import Draft
+from ogretool.core.findings import Report, examples
+from ogretool.formats.images import image_info, read_image
+from ogretool.geometry.arrays import Array
+from ogretool.model.level.data import CarriedAtlas, LevelData
+from ogretool.model.level.light import stored_light
+from ogretool.model.level.records import LIGHTMAP_SIZE
+
+STALE = "convert/stale-level-data"
+
+
+@dataclass(slots=True)
+class Staleness:
+    """Gathers what edits have made stale, to say each kind once with the nodes or files that it concerns."""
+
+    subjects: dict[str, dict[str, None]] = field(default_factory=dict)
+
+    def note(self, what: str, subject: str) -> None:
+        self.subjects.setdefault(what, {})[subject] = None
+
+    def report_to(self, report: Report) -> None:
+        for what, subjects in self.subjects.items():
+            report.add("warning", STALE, f"{examples(subjects)}: {what}")
+
+
+class Source:
+    def __init__(
+        self, data: LevelData, draft: Draft, open_file: Callable[[str], bytes | None], stale: Staleness
+    ) -> None:
+        self.data = data
+        self.draft = draft
+        self.stale = stale
+        self.fog_numbers: dict[int, int] = {}
+        self._open_file = open_file
+        self._atlases: dict[int, Array | None] = {}
+        self._pages: dict[tuple[int, int], int] = {}
+
+    def shaders(self, numbers: Array, extra_flags: int = 0) -> Array:
+        """The draft's numbers for some of the data's shaders."""
+        table = np.zeros(len(self.data.shaders), np.int32)
+        for number in np.flatnonzero(np.bincount(numbers)).tolist():
+            shader = self.data.shaders[number]
+            table[number] = self.draft.shader(shader.name, shader.surface_flags | extra_flags, shader.contents)
+        result: Array = table[numbers]
+        return result
+
+    def blocks_sight(self, numbers: Array) -> Array:
+        result: Array = np.array([shader.blocks_sight for shader in self.data.shaders], bool)[numbers]
+        return result
+
+    def atlas(self, number: int) -> Array | None:
+        """An atlas's stored light, from its image as it now is. None if the level cannot have it."""
+        if number not in self._atlases:
+            self._atlases[number] = self._read_atlas(self.data.atlases[number])
+        return self._atlases[number]
+
+    def page(self, atlas: int, pixels: Array, cell: int) -> int:
+        """The draft's number for one cell of an atlas."""
+        if (atlas, cell) not in self._pages:
+            row, column = (LIGHTMAP_SIZE * each for each in divmod(cell, pixels.shape[1] // LIGHTMAP_SIZE))
+            self._pages[atlas, cell] = len(self.draft.lightmaps)
+            self.draft.lightmaps.append(pixels[row : row + LIGHTMAP_SIZE, column : column + LIGHTMAP_SIZE].copy())
+        return self._pages[atlas, cell]
+
+    def _read_atlas(self, atlas: CarriedAtlas) -> Array | None:
+        if atlas.page_size != (LIGHTMAP_SIZE, LIGHTMAP_SIZE):
+            self.stale.note("Quake 3 has no lightmap pages of that size, so its faces are lit by vertex", atlas.image)
+            return None
+        image = self._open_file(atlas.image)
+        if image is None:
+            self.stale.note("this lightmap is missing, so its faces are lit by vertex", atlas.image)
+            return None
+        height, width = atlas.clipped.shape[:2]
+        info = image_info(image, atlas.image)
+        if (info.width, info.height) != (width, height):
+            self.stale.note(f"this lightmap was resized, and is scaled back to {width} x {height}", atlas.image)
+        return stored_light(read_image(image, atlas.image, (width, height))[..., :3], atlas.clipped)

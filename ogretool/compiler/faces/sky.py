@@ -1,0 +1,122 @@
+"""A backdrop around an open scene. ioquake3 never clears the screen, so the void would show the last frame, smeared."""
+
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from ogretool.compiler.engine_limits import WORLD_EDGE
+from ogretool.compiler.faces.records import triangle_faces
+from ogretool.compiler.gathering.artwork import Artwork, tinted
+from ogretool.core.names import encode_name
+from ogretool.geometry.arrays import Array, expand_ranges, starts_of
+from ogretool.model.level import Level
+from ogretool.model.level.records import NO_LIGHTMAP, SHADER, VERTEX, Surface
+from ogretool.model.material import TextureUnit
+from ogretool.model.material.appearance import appearance_of
+from ogretool.model.material.quake_shader import SKY_BOX_SIDES, Setting, Shader, SkyParameters, Stage
+from ogretool.model.scene import Scene
+from ogretool.resources.bundle import Bundle
+
+# Far enough for a rocket jump from the highest point.
+_MARGIN = 512
+_DAYLIGHT = (0.45, 0.6, 0.8, 1.0)
+_BLACK = 0.1
+_CLOUD_HEIGHT = 256
+_FLAGS = Surface.SKY | Surface.NOIMPACT | Surface.NOMARKS | Surface.NOLIGHTMAP | Surface.NODLIGHT | Surface.NONSOLID
+# For each of Quake's images: OGRE's that belongs there, and the quarter turns to the left that it needs.
+_CUBE_SIDES = {"rt": ("rt", 0), "lf": ("lf", 0), "bk": ("fr", 0), "ft": ("bk", 0), "up": ("up", -1), "dn": ("dn", 1)}
+_CUBE_ORDER = ("fr", "bk", "lf", "rt", "up", "dn")
+
+
+def make_room_for_sky(level: Level) -> None:
+    world = level.models[0]
+    world["min"], world["max"] = np.clip([world["min"] - _MARGIN, world["max"] + _MARGIN], -WORLD_EDGE, WORLD_EDGE)
+
+
+def sky_shader(bundle: Bundle[Scene], artwork: Artwork, evenly_lit: bool) -> str:
+    """The scene's sky box, or its dome or plane as clouds, over its background colour."""
+    name = artwork.name("sky")
+    sky = next((sky for sky in bundle.root.skies if sky.active), None)
+    material = sky.material if sky else ""
+    unit = _texture_of(bundle, material)
+    background = bundle.root.background
+    # Exporters write black when nothing was chosen. Without lights, that is no night scene.
+    if background is None or (evenly_lit and max(background[:3]) < _BLACK):
+        background = _DAYLIGHT
+    plain = tinted(None, (*background[:3], 1))
+    for side in SKY_BOX_SIDES:
+        source, turns = _CUBE_SIDES[side]
+        pixels = artwork.pixels(_cube_image(unit, source), material)
+        artwork.add_image(f"{name}_{side}", plain if pixels is None else np.rot90(pixels, turns))
+    # OGRE's plugin shows only this layer, and ioquake3 draws it over the box.
+    stages = []
+    if not unit.cubic:
+        pixels = artwork.pixels(next(iter(unit.images), None), material)
+        drift = [Setting("scroll", (-unit.scroll_speed[0], -unit.scroll_speed[1]))] if any(unit.scroll_speed) else []
+        stages.append(Stage([artwork.add_image(name, plain if pixels is None else pixels)], uv_changes=drift))
+    parameters = ["sky", "noimpact", "nomarks", "nolightmap", "nodlight", "nonsolid"]
+    artwork.shaders.append(Shader(name, stages, parameters, sky=SkyParameters(name, _CLOUD_HEIGHT)))
+    return name
+
+
+def _texture_of(bundle: Bundle[Any], name: str) -> TextureUnit:
+    material = bundle.material(name) if name else None
+    if name and material is None:
+        message = f"the sky's material '{name}' was not found (-r adds a place to look); a plain colour stands in"
+        bundle.report.add("warning", "convert/missing-material", message)
+    return appearance_of(material).texture or TextureUnit()
+
+
+def _cube_image(unit: TextureUnit, side: str) -> str | None:
+    if not unit.cubic:
+        return None
+    if len(unit.images) == len(_CUBE_ORDER):
+        return unit.images[_CUBE_ORDER.index(side)]
+    stem, dot, extension = unit.images[0].rpartition(".")
+    return f"{stem}_{side}.{extension}" if dot else f"{extension}_{side}"
+
+
+def with_sky(level: Level, shader: str) -> Level:
+    """The level with six faces on its world's box, which have no brushes and are drawn from everywhere.
+
+    They come after the tree, so that they change neither what is inside nor how large the leaves' contents are.
+    """
+    world = level.models[0]
+    vertices, triangles = _inward_box(world["min"], world["max"])
+    sky = triangle_faces(vertices, triangles, len(level.shaders), NO_LIGHTMAP)
+    sky.faces["first_vertex"] += len(level.vertices)
+    sky.faces["first_index"] += len(level.indices)
+    place, count = int(world["face_count"]), len(sky.faces)
+    models, leaves = level.models.copy(), level.leaves.copy()
+    models["face_count"][0] += count
+    models["first_face"][1:] += count
+
+    listed = level.leaf_faces[expand_ranges(leaves["first_face"], leaves["face_count"])]
+    listed[listed >= place] += count
+    is_open = leaves["cluster"] >= 0
+    ends = np.cumsum(leaves["face_count"])[is_open]
+    listed = np.insert(listed, np.repeat(ends, count), np.tile(place + np.arange(count), len(ends)))
+    leaves["face_count"] += count * is_open
+    leaves["first_face"] = starts_of(leaves["face_count"])
+    return replace(
+        level,
+        shaders=np.append(level.shaders, np.array([(encode_name(shader), _FLAGS, 0)], SHADER)),
+        faces=np.insert(level.faces, place, sky.faces),
+        vertices=np.append(level.vertices, sky.vertices),
+        indices=np.append(level.indices, sky.indices),
+        models=models,
+        leaves=leaves,
+        leaf_faces=listed,
+    )
+
+
+def _inward_box(low: Array, high: Array) -> tuple[Array, Array]:
+    vertices = np.zeros((6, 4), VERTEX)
+    vertices["colour"] = 255
+    for quad, (axis, side) in zip(vertices, product(range(3), (0, 1)), strict=True):
+        ring = [(side, 0, 0), (side, 1, 0), (side, 1, 1), (side, 0, 1)][:: 1 if side else -1]
+        quad["position"] = np.where(np.roll(ring, axis, axis=1), high, low)
+        quad["normal"][:, axis] = -1 if side else 1
+    return vertices.ravel(), (4 * np.arange(6)[:, None, None] + [(0, 1, 2), (0, 2, 3)]).reshape(-1, 3)

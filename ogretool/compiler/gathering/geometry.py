@@ -1,0 +1,139 @@
+"""A scene's geometry as one array of `TRIANGLE` records."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ogretool.compiler.draft import WORLD, Draft
+from ogretool.compiler.engine_limits import check_within_world
+from ogretool.compiler.gathering.finishes import Finish, Finishes
+from ogretool.compiler.roles import Role, roles_of
+from ogretool.compiler.triangles import TRIANGLE
+from ogretool.core.findings import Report, counted
+from ogretool.geometry.arrays import Array, area_normals, dot, scene_to_level_axes, unit_vectors
+from ogretool.model.level.data import MODEL_KEY
+from ogretool.model.scene import Entity, Node, Scene
+from ogretool.operations.flatten import Part, instances, parts_of
+from ogretool.resources.bundle import Bundle
+
+_THINNEST = 1e-6
+_LARGEST_UV = 1e6
+_GRID_SQUARE = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Geometry:
+    triangles: Array
+    models: dict[int, int]
+    """The brush model of each entity that has one, by its node's `id`."""
+    dropped: int
+    """How many triangles had no area."""
+
+
+def gather(bundle: Bundle[Scene], finishes: Finishes, draft: Draft) -> Geometry:
+    batches = [np.zeros(0, TRIANGLE)]
+    objects: dict[tuple[int, int], int] = {}
+    holders: dict[int, Node | None] = {}
+    for part, role in _parts_in_play(bundle):
+        batches.append(_records(part, role, finishes))
+        batches[-1]["object"] = number = objects.setdefault((id(part.node), id(part.object)), len(objects))
+        holders[number] = role.holder
+    everything = _finite(np.concatenate(batches, dtype=TRIANGLE), bundle.report)
+    triangles = _in_level_axes(everything)
+    _project_grids(triangles, finishes)
+
+    models: dict[int, int] = {}
+    model_of_object, carried_models = np.full(len(objects), WORLD), range(1, draft.model_count)
+    for number in np.unique(triangles["object"]).tolist():
+        if holder := holders[number]:
+            if id(holder) not in models:
+                carried = holder.user_data.get(MODEL_KEY, WORLD)
+                models[id(holder)] = int(carried) if carried in carried_models else draft.add_model()
+            model_of_object[number] = models[id(holder)]
+    triangles["model"] = model_of_object[triangles["object"]]
+    return Geometry(triangles, models, len(everything) - len(triangles))
+
+
+def _parts_in_play(bundle: Bundle[Scene]) -> Iterator[tuple[Part, Role]]:
+    roles = roles_of(bundle.root)
+    lines = markers = 0
+    for part in parts_of(instances(bundle, hidden=_has_unseen_parts(bundle.root, roles))):
+        role = roles[id(part.node)].with_flags(part.object.user_data)
+        is_hidden = isinstance(part.object, Entity) and not part.object.visible
+        if role.is_marker:
+            markers += 1
+        elif part.triangles.shape[1] != 3:
+            lines += 1
+        elif not (role.drawn and is_hidden):
+            yield part, role
+    if lines:
+        bundle.report.loss(f"a level cannot hold the lines and points of {counted(lines, 'submesh', 'submeshes')}")
+    if markers:
+        message = f"left out {counted(markers, 'submesh', 'submeshes')} that only marked a start, an item or a target"
+        bundle.report.add("note", "convert/marker-mesh", message)
+
+
+def _has_unseen_parts(scene: Scene, roles: dict[int, Role]) -> bool:
+    """Triggers and clips count even when hidden, as they often are in an editor."""
+    hidden = ((node, entity) for node, entity in scene.objects(Entity) if not entity.visible)
+    return any(not roles[id(node)].with_flags(entity.user_data).drawn for node, entity in hidden)
+
+
+def _records(part: Part, role: Role, finishes: Finishes) -> Array:
+    batch = np.zeros(len(part.triangles), TRIANGLE)
+    batch["corners"], batch["contents"], batch["colours"] = part.positions[part.triangles], role.contents, 1
+    if part.normals is not None:
+        batch["normals"] = part.normals[part.triangles]
+    if role.drawn:
+        batch["drawn"], batch["finish"] = True, finishes.number_of(part.material)
+        finish = finishes.made[batch["finish"][0]]
+        casts = not isinstance(part.object, Entity) or part.object.cast_shadows
+        # A door's shadow would stay behind when it opens.
+        batch["casts_shadow"] = casts and finish.casts_shadow and role.holder is None
+        _paint(batch, part, finish)
+    return batch
+
+
+def _paint(batch: Array, part: Part, finish: Finish) -> None:
+    if 0 <= finish.uv_set < len(part.uvs):
+        with np.errstate(all="ignore"):
+            uvs = part.uvs[finish.uv_set] @ np.array(finish.uv_transform.axes) + finish.uv_transform.offset
+            batch["uvs"] = uvs[part.triangles]
+    if len(part.uvs) > 1:
+        batch["second_uvs"] = part.uvs[1][part.triangles]
+    if finish.takes_colours and part.colours is not None:
+        batch["colours"] = part.colours[part.triangles]
+
+
+def _finite(triangles: Array, report: Report) -> Array:
+    finite = np.isfinite(triangles["corners"]).all(axis=(1, 2))
+    if finite.all():
+        return triangles
+    report.loss(f"left out {counted(int((~finite).sum()), 'triangle')} whose corners are not finite numbers")
+    return np.compress(finite, triangles)
+
+
+def _in_level_axes(triangles: Array) -> Array:
+    """Those that have an area, with every other number finite and every normal usable."""
+    check_within_world(float(np.abs(triangles["corners"]).max(initial=0)), "the scene")
+    triangles["corners"] = corners = scene_to_level_axes(triangles["corners"])
+    fronts = area_normals(corners)
+    sizes = np.ptp(corners, axis=1).max(axis=1, initial=0)
+    triangles["front"] = unit_vectors(fronts)
+    triangles = triangles[np.linalg.norm(fronts, axis=1) > _THINNEST * np.maximum(sizes, 0.01)]
+
+    for name in ("uvs", "second_uvs", "normals"):
+        triangles[name] = np.where(np.abs(triangles[name]) < _LARGEST_UV, triangles[name], 0)
+    triangles["colours"] = np.nan_to_num(triangles["colours"]).clip(0, 1)
+    normals, fronts = unit_vectors(scene_to_level_axes(triangles["normals"])), triangles["front"][:, None]
+    triangles["normals"] = np.where(dot(normals, fronts)[..., None] > 0.05, normals, fronts)
+    return np.asarray(triangles)
+
+
+def _project_grids(triangles: Array, finishes: Finishes) -> None:
+    """The stand-in grid is laid on from the nearest axis, whatever UVs the mesh has."""
+    numbers = [number for number, finish in enumerate(finishes.made) if finish.is_grid]
+    rows = np.flatnonzero(np.isin(triangles["finish"], numbers))
+    others = (np.abs(triangles["front"][rows]).argmax(axis=1)[:, None, None] + np.array([1, 2])) % 3
+    triangles["uvs"][rows] = np.take_along_axis(triangles["corners"][rows], others, axis=2) / _GRID_SQUARE

@@ -1,0 +1,146 @@
+"""The light grid, which lights players and items."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ogretool.compiler.light.lamps import FAINTEST, Lamp
+from ogretool.compiler.light.shadows import Shadows
+from ogretool.core.errors import AssetError
+from ogretool.geometry.arrays import Array, dot, unit_vectors
+from ogretool.model.level import LevelEntity
+from ogretool.model.level.data import CarriedGrid
+from ogretool.model.level.light import OVERBRIGHT
+from ogretool.model.level.records import GRID_POINT
+
+_USUAL_CELL = (64.0, 64.0, 128.0)
+_COMFORTABLE_POINTS = 1 << 17
+_MOST_POINTS = 1 << 22
+_FARTHEST = 1e9
+_TURN = 256
+_SCATTERED = 0.25
+"""The share of the light from other directions than the main one that counts as ambient."""
+_PROBES = np.array(list(product((-1.0, 1.1), (-1.2, 0.9), (-0.8, 1.0))))
+_BACKS_WHEN_BURIED = 4
+
+
+def light_bytes(light: Array) -> Array:
+    """Light as a level stores it. What is too bright keeps its hue."""
+    scaled = light * (255 / OVERBRIGHT)
+    result: Array = np.rint(scaled * 255 / scaled.max(axis=-1, keepdims=True).clip(min=255)).astype(np.uint8)
+    return result
+
+
+@dataclass(frozen=True, slots=True)
+class Lattice:
+    """Where the engine expects the grid's points. All three are by x, y and z."""
+
+    cell: Array
+    first: Array
+    counts: Array
+
+    @classmethod
+    def of(cls, world: LevelEntity, minimum: ArrayLike, maximum: ArrayLike) -> "Lattice":
+        cell = np.array(world.vector("gridsize", _USUAL_CELL), np.float32)
+        if not (cell >= 1).all():
+            raise AssetError(f"'gridsize' must be three numbers of at least 1, not '{world.get('gridsize')}'")
+        first = np.ceil(np.asarray(minimum, np.float32) / cell).astype(np.int64)
+        return cls(cell, first, np.floor(np.asarray(maximum, np.float32) / cell).astype(np.int64) + 1 - first)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.counts.tolist())
+
+    def steps(self) -> Array:
+        """Each point as a number of cells from the world's origin, in the order of the lump."""
+        if self.size > _MOST_POINTS:
+            cause = f"the light grid would have {self.size:,} points, and {_MOST_POINTS:,} fit the engine's memory"
+            raise AssetError(f"{cause}; give worldspawn a larger 'gridsize'")
+        result: Array = np.indices(self.counts[::-1].tolist()).reshape(3, -1).T[:, ::-1] + self.first
+        return result
+
+    def rows(self, steps: Array) -> Array:
+        """The nearest point's row in the lump."""
+        x, y, z = (steps - self.first).clip(0, self.counts - 1).T
+        result: Array = (z * self.counts[1] + y) * self.counts[0] + x
+        return result
+
+
+def grid_fits(carried: CarriedGrid, world: LevelEntity) -> bool:
+    """The engine drops a grid whose size is not the one that it expects."""
+    if not all(abs(bound) < _FARTHEST for bound in (*carried.minimum, *carried.maximum)):
+        return False
+    lattice = Lattice.of(world, carried.minimum, carried.maximum)
+    return bool(lattice.counts.min() > 0) and lattice.size == len(carried.points)
+
+
+def choose_cell(world: LevelEntity, minimum: Array, maximum: Array) -> None:
+    """Give the world a `gridsize` if the usual one would leave it with too many points, or with none."""
+    sizes, cell = maximum - minimum, np.array(_USUAL_CELL)
+    while (sizes / cell + 1).prod() > _COMFORTABLE_POINTS:
+        cell *= 2
+    while (too_large := (cell > sizes) & (cell > 1)).any():
+        cell[too_large] /= 2
+    if tuple(cell) != _USUAL_CELL and not world.get("gridsize"):
+        world.pairs.append(("gridsize", " ".join(f"{size:g}" for size in cell)))
+
+
+def even_grid(count: int, brightness: float) -> Array:
+    """With some light from above, so that players keep their shape."""
+    grid = np.zeros(count, GRID_POINT)
+    grid["ambient"], grid["directed"] = light_bytes(np.array([[0.8], [0.5]]) * brightness)
+    return grid
+
+
+def baked_grid(points: Array, ambient: Array, lamps: Sequence[Lamp], shadows: Shadows) -> Array:
+    """Points inside solid things stay zero, and the engine leaves them out of its blend."""
+    backs = shadows.backs_seen(points, np.broadcast_to(_PROBES, (len(points), *_PROBES.shape)))
+    is_open = backs.sum(axis=1) < _BACKS_WHEN_BURIED
+    points = points[is_open]
+    total, flows = np.zeros((len(points), 3)), np.zeros((len(points), 3, 3))
+    for lamp in lamps:
+        directions, distances, shares = lamp.arriving(points)
+        rows = np.flatnonzero(shares * lamp.colour.max() > FAINTEST)
+        if lamp.light.cast_shadows:
+            rows = rows[~shadows.in_shadow(points[rows], directions[rows], distances[rows])]
+        colours = shares[rows, None] * lamp.colour
+        total[rows] += colours
+        flows[rows] += colours[:, :, None] * directions[rows, None]
+    main = unit_vectors(flows.sum(axis=1))
+    # Half of the lamps' light plus half of its flow is what a surface turned to the main direction receives.
+    directed = (total + dot(flows, main[:, None])).clip(min=0) / 2
+
+    grid = np.zeros(len(is_open), GRID_POINT)
+    grid["ambient"][is_open] = light_bytes(ambient + _SCATTERED * (total - directed).clip(min=0)).clip(min=1)
+    grid["directed"][is_open] = light_bytes(directed)
+    for name, angle in (("polar", np.arccos(main[:, 2].clip(-1, 1))), ("azimuth", np.arctan2(main[:, 1], main[:, 0]))):
+        grid[name][is_open] = np.rint(angle * _TURN / math.tau).astype(np.int64) % _TURN
+    return grid
+
+
+def light_from_grid(grid: Array, lattice: Lattice, points: Array, normals: Array) -> Array:
+    """What the grid says falls on a surface, blended as the engine does for a model there."""
+    places = points / lattice.cell
+    lows = np.floor(places).astype(np.int64)
+    total, weight = np.zeros((len(points), 3)), np.zeros(len(points))
+    for corner in product((0, 1), repeat=3):
+        cells = grid[lattice.rows(lows + corner)]
+        shares = (1 - np.abs(lows + corner - places)).prod(axis=1).clip(min=1e-6) * _is_open(cells)
+        polar, azimuth = (cells[name] * (math.tau / _TURN) for name in ("polar", "azimuth"))
+        directions = np.stack([np.cos(azimuth) * np.sin(polar), np.sin(azimuth) * np.sin(polar), np.cos(polar)], axis=1)
+        facing = dot(directions, normals).clip(min=0)
+        total += (cells["ambient"] + cells["directed"] * facing[:, None]) * shares[:, None]
+        weight += shares
+    # Beyond the old level's rooms, the grid knows nothing. Its usual light will do there.
+    known = grid[_is_open(grid)]
+    total[weight == 0] = (known["ambient"] + known["directed"] / 4).mean(axis=0) if len(known) else 255 / OVERBRIGHT
+    result: Array = total / np.where(weight > 0, weight, 1)[:, None] * OVERBRIGHT / 255
+    return result
+
+
+def _is_open(cells: Array) -> Array:
+    return np.asarray(cells["ambient"].any(axis=1))

@@ -1,0 +1,95 @@
+"""Where in the world each lightmap texel takes its light."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ogretool.compiler.light.charts import Atlas
+from ogretool.compiler.light.raster import nearest_weights, texels_near, weights_at
+from ogretool.compiler.light.shadows import LIFT, Shadows
+from ogretool.compiler.triangles import edge_lengths
+from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
+from ogretool.model.level.records import LIGHTMAP_SIZE
+
+_INSET = 0.2
+_STEPS = ((1, 0), (0, 1), (1, 1), (-1, 1))
+# A turned square, so that shadow edges along the axes get four shades.
+_SPREAD = np.array([[-1, -3], [3, -1], [1, 3], [-3, 1]]) / 8
+
+
+@dataclass(frozen=True, slots=True)
+class Texels:
+    """One row for each texel in use on some pages."""
+
+    slots: Array
+    """Its number, counted through all pages."""
+    triangles: Array
+    weights: Array
+    """Of the corners of its triangle, for the nearest point on it."""
+    points: Array
+    normals: Array
+    spread: Array
+    """Four points around it, for smoothing the edges of shadows."""
+    neighbours: Array
+    """Pairs of rows that lie side by side or corner to corner in one chart, shaped (2, n)."""
+
+
+def locate_texels(triangles: Array, atlas: Atlas, rows: Array, shadows: Shadows, texel_size: float) -> Texels:
+    """The texels that the engine reads when it draws the triangles `rows`, which must fill whole pages.
+
+    A texel beyond the edge of its chart lies where the surface would go on, as its twin in the next chart does.
+    If a wall is in the way it stays at the edge, so that it never takes the light of the room next door.
+    """
+    near, cells = texels_near(atlas.places[rows], margin=1 - 1e-6)
+    rows = rows[near]
+    weights, distances = nearest_weights(atlas.places[rows], cells)
+    slots = (atlas.pages[rows] * LIGHTMAP_SIZE + cells[:, 1]) * LIGHTMAP_SIZE + cells[:, 0]
+    order = np.lexsort([distances, slots])
+    best = order[np.diff(slots[order], prepend=-1) != 0]
+    rows, cells, weights, slots = rows[best], cells[best], weights[best], slots[best]
+
+    corners, normals, fronts = (triangles[name][rows] for name in ("corners", "normals", "front"))
+    lift = fronts * (LIFT + _bulge(corners, normals, fronts, weights, texel_size))[:, None]
+
+    def moved(origins: Array, places: Array) -> Array:
+        targets = interpolated(corners, weights_at(atlas.places[rows], places)) + lift
+        return np.where(shadows.walled_off(origins, targets)[:, None], origins, targets)
+
+    inner = np.where(distances[best, None] > 0, inset(corners, weights), weights)
+    points = moved(interpolated(corners, inner) + lift, cells)
+    spread = np.stack([moved(points, cells + offset) for offset in _SPREAD], axis=1)
+    shading = unit_vectors(interpolated(normals, weights))
+    points, shading, spread = (each.astype(np.float32) for each in (points, shading, spread))
+    return Texels(slots, rows, weights, points, shading, spread, _neighbours(slots, atlas.charts[rows]))
+
+
+def interpolated(per_corner: Array, weights: Array) -> Array:
+    result: Array = np.einsum("ijk,ij->ik", per_corner, weights)
+    return result
+
+
+def inset(corners: Array, weights: Array) -> Array:
+    """The weights of points moved a little in from a triangle's edges, clear of any wall that stands there."""
+    opposite = np.roll(edge_lengths(corners), -1, axis=1)
+    perimeters = opposite.sum(axis=1, keepdims=True)
+    inradii = np.linalg.norm(area_normals(corners), axis=1, keepdims=True) / perimeters
+    result: Array = weights + (opposite / perimeters - weights) * _INSET / np.maximum(inradii, _INSET)
+    return result
+
+
+def _bulge(corners: Array, normals: Array, fronts: Array, weights: Array, texel_size: float) -> Array:
+    """How far the smooth surface stands above its flat triangle. Rays from below it would show the facets."""
+    depths = dot(corners - interpolated(corners, weights)[:, None], normals).clip(min=0)
+    result: Array = np.minimum(dot(depths * dot(normals, fronts[:, None]), weights), texel_size / 4)
+    return result
+
+
+def _neighbours(slots: Array, charts: Array) -> Array:
+    pairs = []
+    for x, y in _STEPS:
+        wanted = slots + y * LIGHTMAP_SIZE + x
+        found = np.searchsorted(slots, wanted).clip(max=len(slots) - 1)
+        in_row = (slots + x) // LIGHTMAP_SIZE == slots // LIGHTMAP_SIZE
+        rows = np.flatnonzero((slots[found] == wanted) & (charts[found] == charts) & in_row)
+        pairs.append([rows, found[rows]])
+    return np.concatenate(pairs, axis=1)

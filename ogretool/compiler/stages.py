@@ -1,0 +1,134 @@
+"""Runs the compiler's stages in order."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ogretool.compiler import advice
+from ogretool.compiler.assembly import assemble
+from ogretool.compiler.brushes.collision import add_brushes
+from ogretool.compiler.carried.restoring import restore
+from ogretool.compiler.carried.source import STALE
+from ogretool.compiler.draft import WORLD, Draft
+from ogretool.compiler.engine_limits import check_draft, check_memory
+from ogretool.compiler.entities.keys import KeyChanges
+from ogretool.compiler.entities.nodes import add_entities, add_world_keys
+from ogretool.compiler.entities.starts import add_start, lift_stuck_entities
+from ogretool.compiler.entities.survey import Survey
+from ogretool.compiler.faces.sky import make_room_for_sky, sky_shader, with_sky
+from ogretool.compiler.faces.surfaces import add_surfaces
+from ogretool.compiler.gathering.artwork import Artwork
+from ogretool.compiler.gathering.finishes import Finishes
+from ogretool.compiler.gathering.geometry import gather
+from ogretool.compiler.light.grid import grid_fits
+from ogretool.compiler.light.lamps import lamps_of
+from ogretool.compiler.light.lightmaps import baked_lightmaps, even_lightmaps, no_lightmaps
+from ogretool.compiler.light.sources import Sources, add_light_grid, sources_of
+from ogretool.compiler.visibility import add_tree
+from ogretool.core.options import Options
+from ogretool.formats.context import Generated
+from ogretool.formats.registry import Format
+from ogretool.geometry.arrays import Array
+from ogretool.model.level import PLAYER_STARTS, Level
+from ogretool.model.level.brushes import brush_polygons
+from ogretool.model.scene import Scene
+from ogretool.resources.bundle import Bundle
+
+
+def compile_level(bundle: Bundle[Scene], target: Format, options: Options) -> Bundle[Level]:
+    """The scene as a level. Its shader script and images are the new bundle's generated files."""
+    scene_files = set(bundle.generated.files)
+    bundle.report.progress("Gathering faces", 0)
+    compilation = _Compilation(bundle, options)
+    level = compilation.run()
+    files = {name: data for name, data in bundle.generated.files.items() if name not in scene_files}
+    compilation.artwork.add_to(files)
+    return replace(bundle.with_root(level, "level"), generated=Generated(bundle.generated.names, files=files))
+
+
+class _Compilation:
+    """Reads the scene when it is made, so that whatever is wrong with it is said before the long stages."""
+
+    def __init__(self, bundle: Bundle[Scene], options: Options) -> None:
+        self._options, self._report = options, bundle.report
+        self._draft = draft = Draft()
+        changes = KeyChanges()
+        bundle, self._moved = restore(bundle, draft, changes)
+        self._bundle = bundle
+        self._is_carried = bool(len(draft.faces) or len(draft.brushes))
+        add_world_keys(draft, bundle.root, changes)
+        if draft.grid and not grid_fits(draft.grid, draft.entities[0]):
+            message = "the light grid does not fit the world's gridsize, so players and items are lit otherwise"
+            bundle.report.add("warning", STALE, message)
+            draft.grid = None
+        self._lamps = lamps_of(bundle.root, bundle.report) if options.light == "bake" and not draft.grid else []
+        self.artwork = Artwork(bundle, taken=[name for name, _, _ in draft.shaders])
+        self._finishes = Finishes(bundle, self.artwork, evenly_lit=not (self._lamps or draft.grid))
+        geometry = gather(bundle, self._finishes, draft)
+        advice.check_geometry(geometry, self._is_carried, bundle.report)
+        self._triangles = geometry.triangles
+        self._placed = add_entities(draft, bundle.root, geometry.models, changes, bundle.report)
+        changes.report_to(bundle.report)
+        self._finishes.report_losses()
+        advice.report_losses(bundle.root, bundle.report)
+        check_draft(draft, len(self._finishes.made), len(self._placed.entities))
+
+    def run(self) -> Level:
+        draft, report = self._draft, self._report
+        report.progress("Making brushes", 0.05)
+        starts = [entity.vector("origin") for entity in draft.entities if entity.classname in PLAYER_STARTS]
+        add_brushes(draft, self._triangles, self._placed.origins, keep_hollow=np.reshape(starts, (-1, 3)))
+
+        report.progress("Baking light", 0.15)
+        sources = sources_of(
+            self._bundle.root, self._lamps, self._triangles, self._finishes.made, draft, self._options, report
+        )
+        self._add_faces(sources)
+        assembled = assemble(draft)
+        level = assembled.level
+
+        report.progress("Placing the players", 0.5)
+        two_sided = {finish.shader for finish in self._finishes.made if finish.two_sided}
+        survey = Survey(level, assembled.opaque_faces, two_sided)
+        self._place_players(level, survey)
+        sky = self._sky_if_open(level, survey)
+
+        report.progress("Lighting the grid", 0.55)
+        add_light_grid(level, draft.grid, sources)
+
+        level = add_tree(level, assembled.opaque_faces, assembled.structural_brushes, self._options.vis, report)
+        level = with_sky(level, sky) if sky else level
+        check_memory(level, report)
+        advice.summarise(level, report)
+        return level
+
+    def _add_faces(self, sources: Sources | None) -> None:
+        triangles, finishes = self._triangles[self._triangles["drawn"]], self._finishes.made
+        is_lit = np.array([finish.lit for finish in finishes], bool)[triangles["finish"]]
+        if sources and is_lit.any():
+            lit = baked_lightmaps(triangles[is_lit], finishes, sources, self._options.texel_size, self._report)
+        else:
+            lit = even_lightmaps(triangles[is_lit])
+        for lightmaps in (lit, no_lightmaps(triangles[~is_lit])):
+            add_surfaces(self._draft, lightmaps, finishes, self._placed.origins)
+
+    def _place_players(self, level: Level, survey: Survey) -> None:
+        lift_stuck_entities(level, self._placed.entities, self._moved, self._report)
+        is_cramped = not level.player_starts and add_start(level, survey, self._solid_corners(level), self._report)
+        if not self._is_carried:
+            advice.check_scale(self._triangles, self._options.scale, is_cramped, self._report)
+
+    def _solid_corners(self, level: Level) -> Array:
+        """The world's surfaces that stop a player. An earlier level has only brushes to say so."""
+        if self._is_carried:
+            polygons = brush_polygons(level, np.arange(level.models[WORLD]["brush_count"]))
+            return np.take(polygons.points, polygons.triangles()[0], axis=0)
+        triangles = self._triangles
+        return np.compress((triangles["model"] == WORLD) & (triangles["contents"] != 0), triangles["corners"], axis=0)
+
+    def _sky_if_open(self, level: Level, survey: Survey) -> str | None:
+        """The sky's shader. An earlier level brings its own sky, or needs none."""
+        if self._is_carried or not survey.is_open(np.array([each.vector("origin") for each in level.player_starts])):
+            return None
+        make_room_for_sky(level)
+        return sky_shader(self._bundle, self.artwork, evenly_lit=not self._lamps)

@@ -1,0 +1,35 @@
+"""Gives a level its tree, its leaf lists and its potentially visible sets.
+
+With `--vis none` the stages are `shapes`, `crowding` and `lumps`. Otherwise `culling` runs the rest between them.
+"""
+
+from typing import Literal
+
+from ogretool.compiler.visibility.crowding import plain_layout, split_crowded_leaves
+from ogretool.compiler.visibility.lumps import with_layout
+from ogretool.compiler.visibility.shapes import world_shapes
+from ogretool.compiler.visibility.summary import summarise
+from ogretool.core.findings import Report
+from ogretool.geometry.arrays import Array
+from ogretool.model.level import Level
+
+
+def add_tree(
+    level: Level, opaque_faces: Array, structural_brushes: Array, mode: Literal["full", "fast", "none"], report: Report
+) -> Level:
+    """The level with a new tree over its world model. Its own tree is ignored, and its planes are kept.
+
+    `opaque_faces` marks the faces that block sight from their front, and `structural_brushes` the brushes whose
+    sides do. Patches never block sight, because each engine cuts them differently.
+    """
+    report.progress("Building the tree", 0.6)
+    shapes = world_shapes(level, opaque_faces, structural_brushes)
+    if mode == "none":
+        layout = plain_layout(shapes)
+    else:
+        from ogretool.compiler.visibility.culling import culling_layout
+
+        layout = culling_layout(level, shapes, mode, report)
+    layout = split_crowded_leaves(layout, shapes.boxes)
+    summarise(level, shapes, layout, report)
+    return with_layout(level, layout)

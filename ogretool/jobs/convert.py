@@ -1,0 +1,150 @@
+"""Whole jobs, from paths to paths: `load`, `save` and `convert`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ogretool.converters.route import convert_bundle
+from ogretool.core.errors import JobError, OgretoolError, StrictError
+from ogretool.core.findings import Finding, Report
+from ogretool.core.names import NameMaker
+from ogretool.core.options import Options
+from ogretool.formats.context import Generated
+from ogretool.formats.registry import FORMATS, Format, Kind, format_by_suffix, format_named, stem_of
+from ogretool.jobs.saving import encode_bundle
+from ogretool.resources.bundle import Bundle
+from ogretool.resources.inputs import open_source
+from ogretool.resources.outputs import write_files
+from ogretool.resources.reads import Reads, recording
+from ogretool.resources.search import PlaceCache
+
+StrPath = str | PathLike[str]
+Writer = Callable[[Path, dict[str, bytes], Iterable[Path]], list[Path]]
+
+_KINDS: dict[str, Kind] = {"Scene": "scene", "Mesh": "mesh", "Level": "level", "Terrain": "terrain"}
+
+
+@dataclass(frozen=True, slots=True)
+class Conversion:
+    """What `convert` or `save` did."""
+
+    input: str
+    output: Path
+    format: str
+    files: tuple[Path, ...]
+    """All that was written, `output` last."""
+    files_read: tuple[Path, ...]
+    findings: tuple[Finding, ...]
+    figures: dict[str, int | float | str]
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """How to convert, apart from which file."""
+
+    to: str | None = None
+    resources: tuple[Path, ...] = ()
+    options: Options = field(default_factory=Options)
+    strict: bool = False
+    force: bool = False
+
+    def load(self, path: Path, report: Report, stem: str | None, cache: PlaceCache | None) -> Bundle[Any]:
+        with recording(Reads()) as reads:
+            if path.is_dir() and self.options.map is None:
+                from ogretool.resources.terrain_pages import load_page_folder
+
+                bundle = load_page_folder(path, self.options, report)
+                if bundle is not None:
+                    return replace(bundle, reads=reads)
+            source = open_source(path, self.options.map, self.resources, cache)
+            return replace(source.load(self.options, report, stem), reads=reads)
+
+    def convert(
+        self,
+        source: Path,
+        output: Path,
+        on_progress: Callable[[str, float], None] | None = None,
+        cache: PlaceCache | None = None,
+    ) -> Conversion:
+        target_format(output, self.to)
+        bundle = self.load(source, Report(on_progress=on_progress), stem_of(output.name), cache)
+        return self.save(bundle, output)
+
+    def save(self, bundle: Bundle[Any], output: Path, write: Writer = write_files) -> Conversion:
+        target = target_format(output, self.to)
+        with recording(bundle.reads):
+            try:
+                converted = convert_bundle(bundle, target, self.options)
+                files = encode_bundle(converted, target, output.name, self.options)
+            except OgretoolError as error:
+                error.path = error.path or bundle.path
+                raise
+        files_read = bundle.reads.files
+        findings = tuple(dict.fromkeys(converted.report.findings))
+        faults = sum(finding.severity != "note" for finding in findings)
+        if self.strict and faults:
+            message = f"nothing was written: --strict allows no warning, and there {'is' if faults == 1 else 'are'}"
+            raise StrictError(f"{message} {faults:,}", path=bundle.path, findings=findings)
+        written = write(output.parent, files, () if self.force else files_read)
+        figures = dict(converted.report.figures)
+        read = tuple(sorted(files_read))
+        return Conversion(bundle.path, output, target.name, tuple(written), read, findings, figures)
+
+
+def target_format(output: Path, name: str | None) -> Format:
+    target = format_named(name) if name else format_by_suffix(output.name)
+    if target is None or not target.writable:
+        names = ", ".join(each.name for each in FORMATS if each.writable)
+        cause = f"a {target.title} cannot be written" if target else "its suffix names no format"
+        raise JobError(f"{cause}; --to takes {names}", path=str(output))
+    return target
+
+
+def load(
+    path: StrPath, *, map: str | None = None, resources: Iterable[StrPath] = (), dialect: str | None = None
+) -> Bundle[Any]:
+    """Read any supported file. The model is the bundle's `root`."""
+    job = Job(resources=tuple(Path(each) for each in resources), options=Options(map=map, dialect=dialect))
+    return job.load(Path(path), Report(), None, None)
+
+
+def save(
+    model: object, path: StrPath, *, to: str | None = None, strict: bool = False, force: bool = False, **options: Any
+) -> Conversion:
+    """Write a bundle, scene, mesh, level or terrain, converting it if the format asks for another model.
+
+    `options` are the flags of `ogretool convert`, with `_` for `-`.
+    """
+    output = Path(path)
+    bundle = model if isinstance(model, Bundle) else Bundle(model, _kind_of(model))
+    made = bundle.generated
+    names = NameMaker(stem_of(output.name), taken=[*made.meshes, *made.materials, *made.files])
+    # Saving adds to these, and the caller's bundle must stay as it was.
+    generated = Generated(names, dict(made.meshes), dict(made.materials), dict(made.files))
+    report = Report(bundle.report.path, list(bundle.report.findings))
+    job = Job(to, (), Options(**options), strict, force)
+    return job.save(replace(bundle, generated=generated, report=report, reads=Reads(set(bundle.reads.files))), output)
+
+
+def convert(
+    input: StrPath,
+    output: StrPath,
+    *,
+    to: str | None = None,
+    resources: Iterable[StrPath] = (),
+    strict: bool = False,
+    force: bool = False,
+    **options: Any,
+) -> Conversion:
+    """Do what `ogretool convert INPUT OUTPUT` does. `options` are its other flags, with `_` for `-`."""
+    job = Job(to, tuple(Path(each) for each in resources), Options(**options), strict, force)
+    return job.convert(Path(input), Path(output))
+
+
+def _kind_of(model: object) -> Kind:
+    for base in type(model).__mro__:
+        if base.__module__.startswith("ogretool.") and base.__name__ in _KINDS:
+            return _KINDS[base.__name__]
+    raise TypeError(f"cannot save a {type(model).__name__}: a Bundle, Scene, Mesh, Level or Terrain is expected")

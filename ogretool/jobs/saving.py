@@ -1,0 +1,32 @@
+"""Turns a bundle into the bytes of its output file and of the files beside it."""
+
+from typing import Any
+
+from ogretool.core.options import Options
+from ogretool.formats.context import WriteContext
+from ogretool.formats.registry import Format, format_named
+from ogretool.resources.bundle import Bundle
+
+
+def encode_bundle(bundle: Bundle[Any], target: Format, file_name: str, options: Options) -> dict[str, bytes]:
+    """Every file by name, the main one last."""
+    generated = bundle.generated
+    context = WriteContext("", bundle.report, options, generated.names, bundle, generated.files)
+    main = target.write(bundle.root, context)
+    files: dict[str, bytes] = {}
+    if not target.embeds_assets:
+        if options.bundle:
+            from ogretool.jobs.bundling import gather_files
+
+            files |= {generated.names.reserve(name): data for name, data in gather_files(bundle).items()}
+        files |= generated.files
+        for name, mesh in generated.meshes.items():
+            files[name] = format_named("mesh").write(mesh, context)
+        if generated.materials:
+            from ogretool.formats.material_script.writer import write_materials
+
+            script = generated.names.file("", ".material")
+            files[script] = write_materials(generated.materials.values())
+    files |= context.side_files
+    files.pop(file_name, None)
+    return files | {file_name: main}

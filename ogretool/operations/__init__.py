@@ -1,0 +1,1 @@
+"""A model to the same kind of model, a file for each operation."""

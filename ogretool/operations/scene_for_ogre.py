@@ -1,0 +1,96 @@
+"""The last changes before a scene is saved for OGRE: all that its loaders would otherwise throw at or get wrong."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ogretool.core.findings import Report
+from ogretool.core.options import Options
+from ogretool.formats.registry import Format
+from ogretool.geometry.transform import float32
+from ogretool.model.scene import Camera, Entity, Node, Plane, Scene, SceneObject
+from ogretool.model.scene.names import SceneNames, name_clashes
+from ogretool.model.scene.targets import late_targets
+from ogretool.operations.submesh_materials import carry_submesh_materials
+from ogretool.operations.target_order import put_targets_first
+from ogretool.resources.bundle import Bundle
+from ogretool.resources.places import copied_name
+
+_NEAR = float32(0.001)
+
+
+def prepare_for_ogre(bundle: Bundle[Scene], target: Format, options: Options) -> Bundle[Scene]:
+    """A `.bscene` needs less, since its loader applies submesh materials itself and finds targets last."""
+    scene, report = bundle.root, bundle.report
+    is_xml = target.name == "dotscene"
+    paths = _bundled_paths(bundle) if options.bundle else {}
+    if paths or name_clashes(scene) or _needs_changes(scene, is_xml=is_xml):
+        scene = scene.copy()
+        _make_names_unique(scene, options.prefix, report)
+        for _, entity in scene.objects(Entity):
+            entity.mesh = paths.get(entity.mesh, entity.mesh) if isinstance(entity.mesh, str) else entity.mesh
+        for node, thing in scene.objects(SceneObject):
+            for rule, message in _mend(thing):
+                report.add("warning", rule, message, line=thing.line, where=node.place)
+        if is_xml:
+            _clear_root(scene)
+            put_targets_first(scene, report)
+            carry_submesh_materials(scene, bundle)
+    return bundle.with_root(scene, "scene")
+
+
+def _bundled_paths(bundle: Bundle[Scene]) -> dict[str, str]:
+    """For each mesh that is named by a Windows or absolute path, the name of its copy, which OGRE finds anywhere."""
+    names = dict.fromkeys(each.mesh for _, each in bundle.root.objects(Entity) if isinstance(each.mesh, str))
+    paths = {name: copied_name(name) for name in names if copied_name(name) != name and bundle.resources.match(name)}
+    for name, path in paths.items():
+        bundle.report.add("note", "convert/mesh-path", f"the mesh '{name}' is named '{path}' in the bundle")
+    return paths
+
+
+def _needs_changes(scene: Scene, *, is_xml: bool) -> bool:
+    """Asked first because copying a large scene takes longer than saving it."""
+    if any(_is_degenerate(thing) for node in scene.nodes() for thing in node.objects):
+        return True
+    return is_xml and (
+        _is_crowded(scene.root)
+        or any(late_targets(scene))
+        or any(entity.submesh_materials for _, entity in scene.objects(Entity))
+    )
+
+
+def _make_names_unique(scene: Scene, prefix: str, report: Report) -> None:
+    if clashes := name_clashes(scene):
+        names = SceneNames(scene)
+        for clash in clashes:
+            report.add("note", "scene/renamed", names.settle(clash, prefix), where=clash.node.place)
+
+
+def _is_degenerate(thing: SceneObject) -> bool:
+    if isinstance(thing, Plane):
+        return not (thing.has_axes and thing.x_segments and thing.y_segments)
+    return isinstance(thing, Camera) and thing.near <= 0
+
+
+def _mend(thing: SceneObject) -> Iterator[tuple[str, str]]:
+    """Change the values that OGRE would throw at, and yield a rule and a message for each."""
+    if isinstance(thing, Camera) and thing.near <= 0:
+        yield "scene/camera-clipping", f"the near distance of '{thing.name}' is not above zero, and is made {_NEAR:.1g}"
+        thing.near = _NEAR
+    if isinstance(thing, Plane) and not (thing.x_segments and thing.y_segments):
+        yield "scene/plane-segments", f"the plane '{thing.name}' has no segments, and is given one"
+        thing.x_segments, thing.y_segments = thing.x_segments or 1, thing.y_segments or 1
+    if isinstance(thing, Plane) and not thing.has_axes:
+        yield "scene/plane-axes", f"the axes of the plane '{thing.name}' are zero or parallel, and are replaced"
+        thing.normal = thing.normal if any(thing.normal) else Plane().normal
+        thing.up = Plane.up_for(thing.normal)
+
+
+def _is_crowded(root: Node) -> bool:
+    """`<nodes>` holds only a transform and nodes, so a root with more has to move one level down."""
+    return bool(root.objects or root.animations or root.look_target or root.track_target or root.extension)
+
+
+def _clear_root(scene: Scene) -> None:
+    root = scene.root
+    if _is_crowded(root):
+        scene.root = Node(children=[replace(root, user_data={})], user_data=root.user_data)
