@@ -17,8 +17,8 @@ from ogretool.core.findings import Finding, Report
 from ogretool.formats.registry import format_named, identify
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.inputs import Source, open_source, places_of_level
+from ogretool.resources.library import PlaceCache, Resources
 from ogretool.resources.places import Entry, Place
-from ogretool.resources.search import PlaceCache, Resources
 
 
 @dataclass(slots=True)

@@ -15,8 +15,8 @@ from ogretool.checks.config_file import ConfigFinder, shown_path
 from ogretool.checks.targets import Discovery
 from ogretool.core.errors import JobError
 from ogretool.core.findings import SEVERITIES, Finding, Severity
+from ogretool.resources.library import PlaceCache
 from ogretool.resources.reads import absolute
-from ogretool.resources.search import PlaceCache
 
 if TYPE_CHECKING:
     from ogretool.checks.baseline import Key

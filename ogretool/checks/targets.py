@@ -12,8 +12,8 @@ from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Finding
 from ogretool.core.names import did_you_mean
 from ogretool.resources.inputs import is_archive, maps_in
+from ogretool.resources.library import PlaceCache
 from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Entry
-from ogretool.resources.search import PlaceCache
 
 
 @dataclass(frozen=True, slots=True)

@@ -98,7 +98,7 @@ def _picture(bundle: "Bundle[Any]", shot: Shot, options: Options, size: tuple[in
 def _wants_map(bundle: "Bundle[Any]", shot: Shot, *, svg: bool) -> bool:
     if bundle.kind != "scene":
         return bundle.kind in ("terrain", "terrain-page")
-    from ogretool.converters.terrain import holds_blocks, holds_terrain
+    from ogretool.model.terrain.compass import holds_blocks, holds_terrain
 
     is_default_view = shot == Shot(size=shot.size)
     return is_default_view and (holds_terrain if svg else holds_blocks)(bundle.root)

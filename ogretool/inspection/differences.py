@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from ogretool.converters.terrain import holds_terrain, terrain_in
+from ogretool.converters.terrain import terrain_in
 from ogretool.core.collector import collector_paused
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
@@ -19,6 +19,7 @@ from ogretool.inspection.facts.embedded import embedded_looks
 from ogretool.inspection.facts.fields import Facts, Part
 from ogretool.inspection.facts.values import DEFAULT_TOLERANCE, bulk_change, is_bulk, is_same, spelt
 from ogretool.model.scene.names import SceneNames, name_clashes
+from ogretool.model.terrain.compass import holds_terrain
 from ogretool.operations.manual_objects import bake_manual_objects
 from ogretool.resources.bundle import Bundle
 

@@ -16,9 +16,9 @@ from ogretool.formats.registry import FORMATS, Format, Kind, format_by_suffix, f
 from ogretool.jobs.saving import encode_bundle
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.inputs import open_source
+from ogretool.resources.library import PlaceCache
 from ogretool.resources.outputs import write_files
 from ogretool.resources.reads import Reads, recording
-from ogretool.resources.search import PlaceCache
 
 StrPath = str | PathLike[str]
 Writer = Callable[[Path, dict[str, bytes], Iterable[Path]], list[Path]]

@@ -8,8 +8,8 @@ from ogretool.core.findings import Report
 from ogretool.core.names import NameMaker
 from ogretool.formats.context import Generated, ReadContext
 from ogretool.formats.registry import Kind, identify
+from ogretool.resources.library import Resources
 from ogretool.resources.reads import Reads
-from ogretool.resources.search import Resources
 
 if TYPE_CHECKING:
     from ogretool.model.material import Material

@@ -11,10 +11,10 @@ from ogretool.formats.common.text import decode_text
 from ogretool.model.material import Reference
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.inputs import entry_source
+from ogretool.resources.library import Resources
 from ogretool.resources.lookup import Located, locate, with_cube_faces
 from ogretool.resources.places import Entry
 from ogretool.resources.references import generated_references, mesh_references, references_of
-from ogretool.resources.search import Resources
 
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]{1,255})[">]')
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
@@ -12,9 +11,7 @@ from ogretool.formats.quake_shader import Definition, parse_shader, split_script
 from ogretool.model.material.quake_shader import Shader
 from ogretool.resources.places import Entry
 from ogretool.resources.reads import Reads, note_read, recording
-
-if TYPE_CHECKING:
-    from ogretool.resources.search import Resources
+from ogretool.resources.search import Search
 
 _IMAGE_SUFFIXES = (".tga", ".jpg", ".jpeg", ".png", ".pcx", ".bmp")
 _WORD = re.compile(r'[^\s{}"]+')
@@ -54,7 +51,7 @@ class _Script:
 
 
 class GameFiles:
-    def __init__(self, resources: "Resources") -> None:
+    def __init__(self, resources: Search) -> None:
         self._resources = resources
         self._definitions: dict[str, list[tuple[_Script, Definition]]] = {}
         self._shaders: dict[Definition, Shader] = {}

@@ -11,9 +11,9 @@ from ogretool.core.options import Options
 from ogretool.formats.context import Generated, ReadContext
 from ogretool.formats.registry import Format, identify, stem_of
 from ogretool.resources.bundle import Bundle
+from ogretool.resources.library import PlaceCache, Resources
 from ogretool.resources.places import ARCHIVE_SUFFIXES, Entry, Place, read_file
 from ogretool.resources.reads import absolute
-from ogretool.resources.search import PlaceCache, Resources
 
 
 class Source(NamedTuple):

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, TypeGuard, get_args
 
 from ogretool.model.material import BUILT_IN_MATERIALS, Definition, DefinitionKind, Reference
+from ogretool.resources.library import Resources
 from ogretool.resources.places import Entry, Folder, Place, clean_name
 from ogretool.resources.reads import absolute
-from ogretool.resources.search import Resources
 
 if TYPE_CHECKING:
     from ogretool.resources.scripts import CompiledScript

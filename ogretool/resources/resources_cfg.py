@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ogretool.core.errors import JobError
-from ogretool.core.findings import examples
 from ogretool.formats.common.text import decode_text
-from ogretool.resources.places import Place, read_file
+from ogretool.resources.places import read_file
 
 if TYPE_CHECKING:
-    from ogretool.resources.search import PlaceCache
+    pass
 
 _SETTING = re.compile(r"(FileSystem|Zip) *[\t:=][\t:= ]*(.+)")
 
@@ -47,15 +45,3 @@ def _resolve(written: str, kind: str, cfg: Path) -> Path | None:
         if os.path.isdir(path) if kind == "FileSystem" else os.path.isfile(path):  # noqa: PTH112, PTH113
             return path
     return None
-
-
-def places_in_cfg(path: Path, cache: "PlaceCache") -> list[Place]:
-    """Like OGRE, this skips locations that do not exist, and does not list the files of subfolders."""
-    locations = locations_in_cfg(path)
-    if not locations:
-        raise JobError("it has no FileSystem= or Zip= line", path=str(path))
-    found = [location.path for location in locations if location.path]
-    if not found:
-        names = examples(f"'{each.written}'" for each in locations)
-        raise JobError(f"none of its locations exists: {names}", path=str(path), line=locations[0].line)
-    return [cache.folder(each, deep=False) if each.is_dir() else cache.archive(each) for each in found]

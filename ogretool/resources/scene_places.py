@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ogretool.model.scene import Scene
+from ogretool.resources.library import Resources
 from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Folder, Place, clean_name
-from ogretool.resources.search import Resources
 
 _MOST_PLACES = 256
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from ogretool.core.errors import OgretoolError
@@ -19,9 +18,7 @@ from ogretool.formats.registry import refuse_lfs_pointer
 from ogretool.model.material import Definition, DefinitionKind, Material, MaterialScript
 from ogretool.resources.places import Entry, Place
 from ogretool.resources.reads import absolute, note_read
-
-if TYPE_CHECKING:
-    from ogretool.resources.search import Resources
+from ogretool.resources.search import Search
 
 _KEYWORDS: dict[DefinitionKind, str] = {
     "material": "material",
@@ -112,7 +109,7 @@ def _parsed(entry: Entry) -> Script:
 class ScriptLibrary:
     """Only the scripts that mention a name are parsed for it, each once. The first place wins."""
 
-    def __init__(self, resources: "Resources") -> None:
+    def __init__(self, resources: Search) -> None:
         self._resources = resources
         self._linker = Linker(self._imported)
         self._compiled: dict[Entry, CompiledScript] = {}

@@ -11,8 +11,8 @@ from ogretool.core.options import Options
 from ogretool.formats.context import ReadContext
 from ogretool.formats.registry import format_named, refuse_lfs_pointer
 from ogretool.resources.bundle import Bundle
+from ogretool.resources.library import Resources
 from ogretool.resources.places import Entry, Folder
-from ogretool.resources.search import Resources
 
 if TYPE_CHECKING:
     from ogretool.model.terrain.graph import Terrain

@@ -9,8 +9,8 @@ import pytest
 
 from ogretool.core.errors import AssetError, JobError, LimitError
 from ogretool.core.limits import Limits, use_limits
+from ogretool.resources.library import PlaceCache
 from ogretool.resources.outputs import write_files
-from ogretool.resources.search import PlaceCache
 
 
 def resources_of(path):

@@ -5,7 +5,7 @@ import pytest
 from ogretool.core.errors import AssetError
 from ogretool.formats.quake_shader import parse_shader, split_script, write_shaders
 from ogretool.model.material.quake_shader import FogParameters, Setting, Wave
-from ogretool.resources.search import PlaceCache
+from ogretool.resources.library import PlaceCache
 
 SCRIPT = b"""// a comment with a { brace
 textures/a /* and

@@ -9,7 +9,7 @@ from ogretool.core.errors import AssetError, JobError
 from ogretool.jobs.convert import convert, load, save
 from ogretool.model.material import Material
 from ogretool.resources import scripts
-from ogretool.resources.search import PlaceCache
+from ogretool.resources.library import PlaceCache
 from tests.levels.building import level_bytes, room
 from tests.validate.assets import (
     LFS_POINTER,

@@ -20,10 +20,10 @@ from ogretool.model.material import Reference
 from ogretool.model.scene import Entity, Scene, SkyBox
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.dependencies import included_sources, load_referenced
+from ogretool.resources.library import Resources
 from ogretool.resources.lookup import Located, is_definition, locate, with_cube_faces
 from ogretool.resources.places import Entry
 from ogretool.resources.references import generated_references, mesh_references, references_of
-from ogretool.resources.search import Resources
 
 if TYPE_CHECKING:
     from ogretool.model.mesh import Mesh
@@ -84,7 +84,9 @@ class Auditor:
         if config.budgets != Budgets():
             from ogretool.checks.assets.budgets import budget_findings
 
-            yield from budget_findings(bundle, config, self)
+            yield from budget_findings(
+                bundle, config, lambda mesh: self.mesh_facts(mesh, bundle, config), self.image_memory
+            )
 
     def script_findings(self, entry: Entry, resources: Resources, config: Config) -> Iterator[Finding]:
         script = resources.scripts.compiled(entry)

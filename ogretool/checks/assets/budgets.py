@@ -1,7 +1,7 @@
 """A project's own limits on what one scene, mesh or level may cost."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from ogretool.checks.assets import rules
@@ -17,13 +17,17 @@ from ogretool.resources.places import Entry
 from ogretool.resources.references import references_of
 
 if TYPE_CHECKING:
-    from ogretool.checks.assets.auditor import Auditor
     from ogretool.model.level import Level
+    from ogretool.model.mesh import Mesh
+
+FactsOf = Callable[["str | Mesh"], MeshFacts]
 
 
-def budget_findings(bundle: Bundle[Any], config: Config, auditor: "Auditor") -> Iterator[Finding]:
+def budget_findings(
+    bundle: Bundle[Any], config: Config, facts_of: FactsOf, memory_of: Callable[[Entry], int]
+) -> Iterator[Finding]:
     if bundle.kind == "scene":
-        yield from _scene_findings(bundle, config, auditor)
+        yield from _scene_findings(bundle, config, facts_of)
     elif bundle.kind == "mesh":
         facts = MeshFacts.of(bundle.root)
         yield from _over(rules.TRIANGLES, facts.triangles, config.budgets.triangles, "triangles")
@@ -31,7 +35,7 @@ def budget_findings(bundle: Bundle[Any], config: Config, auditor: "Auditor") -> 
     elif bundle.kind == "level":
         yield from _level_findings(bundle.root, config)
     if config.budgets.texture_memory is not None:
-        sizes = {entry: auditor.image_memory(entry) for entry in _textures(bundle)}
+        sizes = {entry: memory_of(entry) for entry in _textures(bundle)}
         largest = examples(entry.name for entry in sorted(sizes, key=lambda entry: -sizes[entry]))
         total = sum(sizes.values())
         yield from _over(rules.TEXTURE_MEMORY, total, config.budgets.texture_memory, "bytes of textures", largest)
@@ -43,12 +47,12 @@ def _over(rule: Rule, found: int, budget: int | None, noun: str, largest: str = 
         yield rule.found(f"{found:,} {noun} is over the budget of {budget:,}{causes}")
 
 
-def _scene_findings(bundle: Bundle[Scene], config: Config, auditor: "Auditor") -> Iterator[Finding]:
+def _scene_findings(bundle: Bundle[Scene], config: Config, facts_of: FactsOf) -> Iterator[Finding]:
     budgets, batches, lights = config.budgets, 0, 0
     triangles: Counter[str] = Counter()
     for _, item in bundle.root.objects(SceneObject):
         if isinstance(item, Entity | ManualGeometry):
-            facts = auditor.mesh_facts(item.mesh, bundle, config)
+            facts = facts_of(item.mesh)
             triangles[item.mesh if isinstance(item.mesh, str) else item.name] += facts.triangles
             batches += len(facts.parts)
         elif isinstance(item, Plane):

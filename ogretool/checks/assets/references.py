@@ -12,9 +12,9 @@ from ogretool.checks.assets.images import TEXTURE_SUFFIXES
 from ogretool.checks.rule import Rule
 from ogretool.core.findings import Finding
 from ogretool.model.material import DefinitionKind, Reference
+from ogretool.resources.library import Resources
 from ogretool.resources.lookup import Located, is_definition, is_reached_from_beside
 from ogretool.resources.places import Place
-from ogretool.resources.search import Resources
 
 _MISSING: dict[str, Rule] = {
     "mesh": rules.MISSING_MESH,

@@ -8,10 +8,10 @@ from ogretool.checks.config import Config
 from ogretool.checks.config_file import shown_path
 from ogretool.core.findings import Finding
 from ogretool.model.material import Definition, DefinitionKind
+from ogretool.resources.library import Resources
 from ogretool.resources.lookup import is_listed
 from ogretool.resources.places import Place
 from ogretool.resources.scripts import CompiledScript
-from ogretool.resources.search import Resources
 
 Position = tuple[str, int]
 """The path and line of a definition."""

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from ogretool.checks.rule import CheckSettings
-from ogretool.converters.terrain import holds_blocks, terrain_in
+from ogretool.converters.terrain import terrain_in
 from ogretool.formats.context import WriteContext
 from ogretool.model.scene import Scene
-from ogretool.model.terrain.compass import DIRECTIONS, LINK_KEYS
+from ogretool.model.terrain.compass import DIRECTIONS, LINK_KEYS, holds_blocks
 from ogretool.resources.inputs import Source
 
 if TYPE_CHECKING:

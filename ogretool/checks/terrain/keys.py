@@ -6,9 +6,9 @@ from typing import Any
 
 from ogretool.checks.rule import CheckSettings
 from ogretool.checks.terrain.rules import UNKNOWN_KEY
-from ogretool.converters.terrain import BLOCK_KEYS
 from ogretool.core.findings import Finding, counted
 from ogretool.model.scene import Node
+from ogretool.model.terrain.compass import BLOCK_KEYS
 from ogretool.resources.bundle import Bundle
 
 _PREFIX = "terrain."

@@ -8,8 +8,8 @@ from ogretool.cli.terminal import print_table, text
 from ogretool.cli.views.view import Data
 from ogretool.core.findings import counted
 from ogretool.resources.inputs import is_archive, maps_in
+from ogretool.resources.library import PlaceCache
 from ogretool.resources.places import Archive, Entry
-from ogretool.resources.search import PlaceCache
 
 if TYPE_CHECKING:
     from rich.console import Console

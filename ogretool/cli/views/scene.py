@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from ogretool.cli.terminal import print_facts, print_table, shown, text
 from ogretool.cli.views.view import Data, Request, View
-from ogretool.converters.terrain import holds_terrain
 from ogretool.core.findings import counted, examples
 from ogretool.formats.dotscene.dialects import DIALECTS
 from ogretool.inspection.scene import scene_summary, scene_tree
+from ogretool.model.terrain.compass import holds_terrain
 
 if TYPE_CHECKING:
     from rich.console import Console

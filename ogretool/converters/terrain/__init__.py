@@ -6,36 +6,20 @@ from ogretool.core.errors import AssetError
 from ogretool.core.options import Options
 from ogretool.model.scene import Node, Scene
 from ogretool.model.scene.element import Element
-from ogretool.model.terrain.compass import LINK_KEYS, LOD_MESH_KEY
+from ogretool.model.terrain.compass import (
+    BLOCK_KEYS,
+    LINK_KEYS,
+    LOD_MESH_KEY,
+    holds_blocks,
+    holds_terrain,
+    is_block,
+    page_groups,
+    pages_of,
+)
 from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:
     from ogretool.model.terrain.graph import Terrain
-
-BLOCK_KEYS = frozenset((*LINK_KEYS, LOD_MESH_KEY))
-
-
-def is_block(node: Node) -> bool:
-    return not BLOCK_KEYS.isdisjoint(node.user_data)
-
-
-def holds_blocks(scene: Scene) -> bool:
-    return any(map(is_block, scene.nodes()))
-
-
-def page_groups(scene: Scene) -> list[Element]:
-    """OGRE's `<terrainGroup>` and Ogitor's `<terrain>` elements that list any pages."""
-    children = scene.extension.children if scene.extension else []
-    return [child for child in children if child.tag in ("terrainGroup", "terrain") and pages_of(child)]
-
-
-def pages_of(group: Element) -> list[Element]:
-    tag = "terrain" if group.tag == "terrainGroup" else "terrainPage"
-    return [element for element in group.walk() if element.tag == tag and element is not group]
-
-
-def holds_terrain(scene: Scene) -> bool:
-    return bool(page_groups(scene)) or holds_blocks(scene)
 
 
 def terrains_in(bundle: Bundle[Any]) -> list["Terrain"]:

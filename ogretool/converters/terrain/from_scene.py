@@ -6,14 +6,13 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from ogretool.converters.terrain import BLOCK_KEYS, is_block, page_groups, pages_of
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted
 from ogretool.formats.common.numbers import parse_float
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform
 from ogretool.model.scene import Entity, Node, Scene, UserValue, kind_of
 from ogretool.model.scene.element import Element
-from ogretool.model.terrain.compass import LINK_KEYS, LOD_MESH_KEY
+from ogretool.model.terrain.compass import BLOCK_KEYS, LINK_KEYS, LOD_MESH_KEY, is_block, page_groups, pages_of
 from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.page import Slot
 

@@ -13,9 +13,9 @@ from ogretool.core.names import did_you_mean
 from ogretool.formats.registry import Format, Kind, format_by_suffix, stem_of
 from ogretool.jobs.batch.stamps import is_untouched_output
 from ogretool.resources.inputs import is_archive, map_key, maps_in
+from ogretool.resources.library import PlaceCache
 from ogretool.resources.places import Archive, Place
 from ogretool.resources.reads import absolute
-from ogretool.resources.search import PlaceCache
 
 # A folder holds scenes and the meshes that they use. It gives the first of these groups that it has files of.
 _WORLDS: tuple[Kind, ...] = ("scene", "level")

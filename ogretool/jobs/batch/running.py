@@ -14,8 +14,8 @@ from ogretool.jobs.batch.planning import Task
 from ogretool.jobs.batch.stamps import Stamp
 from ogretool.jobs.convert import Conversion, Job
 from ogretool.resources.inputs import open_source
+from ogretool.resources.library import PlaceCache
 from ogretool.resources.outputs import write_files
-from ogretool.resources.search import PlaceCache
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,9 +17,9 @@ from ogretool.core.findings import Finding
 from ogretool.formats.material_script import SCRIPT_SUFFIXES
 from ogretool.jobs.convert import Conversion, Job
 from ogretool.resources.inputs import Source
+from ogretool.resources.library import Resources
 from ogretool.resources.outputs import write_file
 from ogretool.resources.reads import Question, Reads, absolute
-from ogretool.resources.search import Resources
 
 
 class Stamp:

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from ogretool.geometry.transform import Vector
+from ogretool.model.scene import Node, Scene
+from ogretool.model.scene.element import Element
 
 DIRECTIONS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 NORTH, NORTHEAST, EAST, SOUTHEAST, SOUTH, SOUTHWEST, WEST, NORTHWEST = range(8)
@@ -45,3 +47,29 @@ AXES = {
     "-y": Axes((1, 0, 0), (0, -1, 0), (0, 0, 1)),
 }
 """By the value of `--north`. East stays +X wherever it can."""
+
+
+BLOCK_KEYS = frozenset((*LINK_KEYS, LOD_MESH_KEY))
+
+
+def is_block(node: Node) -> bool:
+    return not BLOCK_KEYS.isdisjoint(node.user_data)
+
+
+def holds_blocks(scene: Scene) -> bool:
+    return any(map(is_block, scene.nodes()))
+
+
+def page_groups(scene: Scene) -> list[Element]:
+    """OGRE's `<terrainGroup>` and Ogitor's `<terrain>` elements that list any pages."""
+    children = scene.extension.children if scene.extension else []
+    return [child for child in children if child.tag in ("terrainGroup", "terrain") and pages_of(child)]
+
+
+def pages_of(group: Element) -> list[Element]:
+    tag = "terrain" if group.tag == "terrainGroup" else "terrainPage"
+    return [element for element in group.walk() if element.tag == tag and element is not group]
+
+
+def holds_terrain(scene: Scene) -> bool:
+    return bool(page_groups(scene)) or holds_blocks(scene)
