@@ -1,12 +1,11 @@
 """The loose triangles that every stage works from, and how they hang together."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ogretool.core.limits import check_limit
+from ogretool.geometry.adjacency import SharedEdges, at_edges
 from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
-from ogretool.geometry.groups import connected, first_rows, label_rows, maxima, sums
+from ogretool.geometry.groups import connected, first_rows, maxima, sums
 
 TRIANGLE = np.dtype(
     [
@@ -30,62 +29,15 @@ _PER_CORNER = ("corners", "normals", "uvs", "second_uvs", "colours")
 
 FLATNESS = 0.1
 """How far a corner may lie from the plane of its flat region."""
-_WELD_STEPS = 1024
-_MOST_AT_AN_EDGE = 8
 _SMOOTH = 0.99
 
 
-@dataclass(frozen=True, slots=True)
-class Joints:
-    """Pairs of edges that run against each other between the same two points. Edge `3t + c` leaves corner `c`."""
-
-    first: Array
-    second: Array
-
-    @property
-    def triangles(self) -> tuple[Array, Array]:
-        return self.first // 3, self.second // 3
-
-    def where(self, keep: Array) -> "Joints":
-        return Joints(self.first[keep], self.second[keep])
-
-    def within(self, labels: Array) -> "Joints":
-        """Those between triangles of one label."""
-        return self.where(labels[self.first // 3] == labels[self.second // 3])
-
-
-def at_edges(per_corner: Array, edges: Array, step: int = 0) -> Array:
-    """The values where some edges start; with `step` 1, where they end; with 2, at the opposite corner."""
-    result: Array = per_corner[edges // 3, (edges + step) % 3]
-    return result
-
-
-def weld(corners: Array, groups: Array) -> Array:
-    """A number for each corner, shared by those of one group that lie in the same place."""
-    places = np.rint(corners.reshape(-1, 3) * _WELD_STEPS).astype(np.int64)
-    return label_rows(places, np.repeat(groups, 3)).reshape(-1, 3)
-
-
-def find_joints(points: Array) -> Joints:
-    """From the result of `weld`."""
-    starts, ends = points.ravel(), np.roll(points, -1, axis=1).ravel()
-    keys = np.minimum(starts, ends) * starts.size + np.maximum(starts, ends)
-    order = np.argsort(keys, kind="stable")
-    firsts, seconds = [], []
-    for gap in range(1, _MOST_AT_AN_EDGE):
-        same = keys[order[:-gap]] == keys[order[gap:]]
-        firsts.append(order[:-gap][same])
-        seconds.append(order[gap:][same])
-    first, second = np.concatenate(firsts), np.concatenate(seconds)
-    return Joints(first, second).where(starts[first] != starts[second])
-
-
-def smooth_joints(triangles: Array, joints: Joints) -> Joints:
+def smooth_edges(triangles: Array, shared: SharedEdges) -> SharedEdges:
     """Those across which the shading runs on without a crease."""
     normals = triangles["normals"]
-    at_start = dot(at_edges(normals, joints.first), at_edges(normals, joints.second, 1))
-    at_end = dot(at_edges(normals, joints.first, 1), at_edges(normals, joints.second))
-    return joints.where(np.minimum(at_start, at_end) > _SMOOTH)
+    at_start = dot(at_edges(normals, shared.first), at_edges(normals, shared.second, 1))
+    at_end = dot(at_edges(normals, shared.first, 1), at_edges(normals, shared.second))
+    return shared.where(np.minimum(at_start, at_end) > _SMOOTH)
 
 
 def plane_of_groups(labels: Array, corners: Array) -> tuple[Array, Array]:
@@ -95,11 +47,11 @@ def plane_of_groups(labels: Array, corners: Array) -> tuple[Array, Array]:
     return normals, maxima(labels, np.abs(heights).max(axis=1)) <= FLATNESS
 
 
-def flat_regions(triangles: Array, joints: Joints) -> Array:
+def flat_regions(triangles: Array, shared: SharedEdges) -> Array:
     """Label the triangles that hang together in one plane."""
     corners, fronts = triangles["corners"], triangles["front"]
-    first, second = joints.triangles
-    across = at_edges(corners, joints.second, 2) - at_edges(corners, joints.first, 2)
+    first, second = shared.triangles
+    across = at_edges(corners, shared.second, 2) - at_edges(corners, shared.first, 2)
     # A sliver's own normal is unsure, so either triangle's plane will do.
     bend = np.minimum(np.abs(dot(across, fronts[first])), np.abs(dot(across, fronts[second])))
     joined = (dot(fronts[first], fronts[second]) > 0.999) & (bend < 0.02)
@@ -110,7 +62,7 @@ def flat_regions(triangles: Array, joints: Joints) -> Array:
 
 
 def _is_flat(corners: Array, first: Array, second: Array, joined: Array) -> Array:
-    """For each joint, whether the region that `joined` makes around it is flat."""
+    """For each shared edge, whether the region that `joined` makes around it is flat."""
     labels = connected(len(corners), first[joined], second[joined])
     result: Array = plane_of_groups(labels, corners)[1][labels[first]]
     return result

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import ogretool
-from ogretool.compiler.visibility import add_tree, culling, occluders, sight, splitting
+from ogretool.compiler.visibility import add_tree, culling, occluders, pvs, splitting
 from ogretool.converters.structural_brushes import structural_brushes
 from ogretool.core import parallel
 from ogretool.core.findings import Report
@@ -212,8 +212,8 @@ def test_a_room_full_of_random_triangles_has_no_holes(seed):
         (occluders, "_MOST_OCCLUDERS", 500),
         (splitting, "_MOST_NODES", 300),
         (splitting, "_PIECES_PER_OCCLUDER", 1),
-        (sight, "_MOST_TIMES_ITS_SHARE", 0),
-        (sight, "_MOST_CLUSTERS", 10),
+        (pvs, "_MOST_TIMES_ITS_SHARE", 0),
+        (pvs, "_MOST_CLUSTERS", 10),
     ],
 )
 def test_running_into_a_bound_costs_only_culling(monkeypatch, module, bound, value):

@@ -6,7 +6,8 @@ from ogretool.compiler.brushes.hulls import Sides, polygon_sides, solid_sides
 from ogretool.compiler.brushes.polygons import convex_polygons
 from ogretool.compiler.brushes.solids import convex_solids
 from ogretool.compiler.draft import Draft
-from ogretool.compiler.triangles import at_edges, plane_of_groups
+from ogretool.compiler.triangles import plane_of_groups
+from ogretool.geometry.adjacency import at_edges
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.groups import first_rows, label_rows
 from ogretool.model.level.records import Contents, Surface

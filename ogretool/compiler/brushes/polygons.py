@@ -6,7 +6,8 @@ import math
 import numpy as np
 
 from ogretool.compiler.brushes.hulls import Hulls
-from ogretool.compiler.triangles import Joints, at_edges, find_joints, flat_regions, plane_of_groups, weld
+from ogretool.compiler.triangles import flat_regions, plane_of_groups
+from ogretool.geometry.adjacency import SharedEdges, at_edges, find_shared_edges, weld
 from ogretool.geometry.arrays import Array, dot, unit_vectors
 from ogretool.geometry.groups import connected, label_rows, maxima
 
@@ -22,18 +23,18 @@ _LONGEST_OUTLINE = 4096
 def convex_polygons(triangles: Array, groups: Array) -> tuple[Array, Array]:
     """The polygon of each triangle, and the edges that outline the polygons. No polygon spans two groups."""
     points = weld(triangles["corners"], groups)
-    joints = find_joints(points)
-    regions = flat_regions(triangles, joints)
+    shared = find_shared_edges(points)
+    regions = flat_regions(triangles, shared)
     normals, _ = plane_of_groups(regions, triangles["corners"])
-    rows = np.flatnonzero(~_are_convex(triangles["corners"], regions, normals, _outline(joints, regions))[regions])
+    rows = np.flatnonzero(~_are_convex(triangles["corners"], regions, normals, _outline(shared, regions))[regions])
     parts = np.zeros(len(triangles), np.int64)
     parts[rows] = _merge(triangles["corners"][rows], points[rows], regions[rows], normals[regions[rows]])
     polygons = label_rows(regions, parts)
-    return polygons, _outline(joints, polygons)
+    return polygons, _outline(shared, polygons)
 
 
-def _outline(joints: Joints, labels: Array) -> Array:
-    inner = joints.within(labels)
+def _outline(shared: SharedEdges, labels: Array) -> Array:
+    inner = shared.within(labels)
     is_outer = np.ones(3 * len(labels), bool)
     is_outer[inner.first] = is_outer[inner.second] = False
     return np.flatnonzero(is_outer)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ogretool.compiler.brushes.hulls import Hulls
-from ogretool.compiler.triangles import find_joints, weld
+from ogretool.geometry.adjacency import find_shared_edges, weld
 from ogretool.geometry.arrays import Array, area_normals, dot, starts_of
 from ogretool.geometry.groups import connected, first_rows, label_rows, maxima, minima
 
@@ -18,7 +18,7 @@ _ROOM_FOR_A_PLAYER = 15
 def convex_solids(triangles: Array, keep_hollow: Array) -> Array:
     """A label for each triangle of a solid, and -1 for the rest. No solid holds one of the points `keep_hollow`."""
     points = weld(triangles["corners"], triangles["object"])
-    pieces = connected(len(triangles), *find_joints(points).triangles)
+    pieces = connected(len(triangles), *find_shared_edges(points).triangles)
     twists = _twists(points)
     solids = np.full(len(triangles), -1)
     # Boxes that touch within one mesh hang together, but are told apart by their order in the file.

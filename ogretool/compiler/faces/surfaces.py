@@ -10,7 +10,8 @@ from ogretool.compiler.faces.records import triangle_faces
 from ogretool.compiler.gathering.finishes import Finish
 from ogretool.compiler.light.grid import light_bytes
 from ogretool.compiler.light.lightmaps import Lightmaps
-from ogretool.compiler.triangles import find_joints, flat_regions, smooth_joints, weld
+from ogretool.compiler.triangles import flat_regions, smooth_edges
+from ogretool.geometry.adjacency import find_shared_edges, weld
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.groups import connected, first_rows, halve, label_rows, maxima, minima
 from ogretool.model.level.records import NO_LIGHTMAP, VERTEX, VERTEX_LIT
@@ -47,8 +48,8 @@ def add_surfaces(draft: Draft, lit: Lightmaps, finishes: Sequence[Finish], origi
 def _face_groups(triangles: Array, charts: Array | None) -> Array:
     """Flat regions and smooth surfaces. If there are very many, the small ones are pooled by place."""
     if charts is None:
-        joints = find_joints(weld(triangles["corners"], triangles["finish"]))
-        flat, smooth = joints.within(flat_regions(triangles, joints)), smooth_joints(triangles, joints)
+        shared = find_shared_edges(weld(triangles["corners"], triangles["finish"]))
+        flat, smooth = shared.within(flat_regions(triangles, shared)), smooth_edges(triangles, shared)
         charts = connected(len(triangles), *np.concatenate([flat.triangles, smooth.triangles], axis=1))
     if charts.max() < _MANY_FACES:
         return charts

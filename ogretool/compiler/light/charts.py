@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.compiler.light.raster import texels_near, weights_at
-from ogretool.compiler.triangles import Joints, flat_regions, plane_of_groups, smooth_joints
+from ogretool.compiler.triangles import flat_regions, plane_of_groups, smooth_edges
+from ogretool.geometry.adjacency import SharedEdges
 from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
 from ogretool.geometry.groups import connected, first_rows, halve, label_rows, maxima, minima
 from ogretool.model.level.records import LIGHTMAP_SIZE
@@ -34,10 +35,10 @@ class Atlas:
     """For each texel of each page, a triangle of the chart that it is set aside for, or -1."""
 
 
-def make_atlas(triangles: Array, joints: Joints, walled: Joints, texel_size: float) -> Atlas:
-    """No chart spans one of the `walled` joints, so that each side of that wall has texels of its own."""
+def make_atlas(triangles: Array, shared: SharedEdges, walled: SharedEdges, texel_size: float) -> Atlas:
+    """No chart spans one of the `walled` shared edges, so that each side of that wall has texels of its own."""
     corners = triangles["corners"]
-    charts, normals, curved = _grow_charts(triangles, joints.within(triangles["finish"]))
+    charts, normals, curved = _grow_charts(triangles, shared.within(triangles["finish"]))
     # Charts in one plane share one lattice, and so get equal light where they meet.
     across = unit_vectors(np.cross((0, 0, 1), normals))
     across[np.abs(normals[:, 2]) > 0.9999] = (1, 0, 0)
@@ -56,13 +57,13 @@ def make_atlas(triangles: Array, joints: Joints, walled: Joints, texel_size: flo
     return Atlas(charts, pages[charts], projected[..., :2] + (offsets - lows)[charts, None], curved, owners)
 
 
-def _grow_charts(triangles: Array, joints: Joints) -> tuple[Array, Array, Array]:
+def _grow_charts(triangles: Array, shared: SharedEdges) -> tuple[Array, Array, Array]:
     """For each triangle its chart, the direction that the chart is seen from, and whether it is bent."""
-    regions = flat_regions(triangles, joints)
+    regions = flat_regions(triangles, shared)
     fronts = plane_of_groups(regions, triangles["corners"])[0][regions]
     # Favouring the vertical keeps a terrain in one piece.
     axes = np.eye(3)[np.abs(fronts * (1, 1, 1.5)).argmax(axis=1)] * np.sign(fronts)
-    flat, smooth = joints.within(regions), smooth_joints(triangles, joints).within(label_rows(axes))
+    flat, smooth = shared.within(regions), smooth_edges(triangles, shared).within(label_rows(axes))
     charts = connected(len(triangles), *np.concatenate([flat.triangles, smooth.triangles], axis=1))
     normals, is_flat = plane_of_groups(charts, triangles["corners"])
     curved = ~is_flat[charts]
@@ -93,7 +94,7 @@ def _cut_overlaps(charts: Array, projected: Array, curved: Array) -> Array:
     return charts
 
 
-def _cut_at_walls(charts: Array, places: Array, walled: Joints) -> Array:
+def _cut_at_walls(charts: Array, places: Array, walled: SharedEdges) -> Array:
     while len((walled := walled.within(charts)).first):
         spans_a_wall = np.bincount(charts[walled.triangles[0]], minlength=charts.max() + 1) > 0
         charts = halve(charts, spans_a_wall, _middles(places))

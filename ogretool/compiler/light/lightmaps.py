@@ -10,13 +10,14 @@ from ogretool.compiler.gathering.finishes import Finish
 from ogretool.compiler.light.charts import LONGEST_EDGE, Atlas, make_atlas
 from ogretool.compiler.light.grid import light_bytes
 from ogretool.compiler.light.raster import filter_taps
-from ogretool.compiler.light.seams import stitch, walled_joints
+from ogretool.compiler.light.seams import stitch, walled_edges
 from ogretool.compiler.light.sources import EVEN_BRIGHTNESS, Sources
 from ogretool.compiler.light.texels import interpolated, locate_texels
-from ogretool.compiler.triangles import find_joints, smooth_joints, split_long_edges, weld
+from ogretool.compiler.triangles import smooth_edges, split_long_edges
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.parallel import on_threads
+from ogretool.geometry.adjacency import find_shared_edges, weld
 from ogretool.geometry.arrays import Array, area_normals
 from ogretool.model.level.records import LIGHTMAP_SIZE
 
@@ -63,12 +64,12 @@ def baked_lightmaps(
     texel_size = min(max(texel_size, _FINEST), _COARSEST)
     _check_pages(area / _PAGE_TEXELS / texel_size**2, texel_size)
     triangles = split_long_edges(triangles, LONGEST_EDGE * texel_size)
-    joints = find_joints(weld(triangles["corners"], triangles["model"]))
-    atlas = make_atlas(triangles, joints, walled_joints(triangles, joints, sources.shadows), texel_size)
+    shared = find_shared_edges(weld(triangles["corners"], triangles["model"]))
+    atlas = make_atlas(triangles, shared, walled_edges(triangles, shared, sources.shadows), texel_size)
     _check_pages(len(atlas.owners), texel_size)
 
     light, in_use = _bake_pages(triangles, atlas, finishes, sources, texel_size, report)
-    stitch(light, triangles, atlas, smooth_joints(triangles, joints), sources.shadows)
+    stitch(light, triangles, atlas, smooth_edges(triangles, shared), sources.shadows)
     _warn_if_dark(light[in_use], sources, report)
     owners = atlas.owners.ravel()
     _fill_margins(light, in_use, owners)

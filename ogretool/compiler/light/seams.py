@@ -6,7 +6,7 @@ from ogretool.compiler.light.charts import Atlas
 from ogretool.compiler.light.raster import filter_taps
 from ogretool.compiler.light.shadows import LIFT, Shadows
 from ogretool.compiler.light.texels import inset, interpolated
-from ogretool.compiler.triangles import Joints, at_edges
+from ogretool.geometry.adjacency import SharedEdges, at_edges
 from ogretool.geometry.arrays import Array, dot, expand_ranges
 
 _SAMPLES_PER_TEXEL = 2
@@ -14,15 +14,15 @@ _STIFFNESS = 100
 _ROUNDS = 40
 
 
-def walled_joints(triangles: Array, joints: Joints, shadows: Shadows) -> Joints:
+def walled_edges(triangles: Array, shared: SharedEdges, shadows: Shadows) -> SharedEdges:
     """Those between coplanar triangles on which a wall stands, as where the floors of two rooms meet."""
-    first, second = joints.triangles
-    flat = joints.where(dot(triangles["front"][first], triangles["front"][second]) > 0.999)
+    first, second = shared.triangles
+    flat = shared.where(dot(triangles["front"][first], triangles["front"][second]) > 0.999)
     return flat.where(_are_walled(triangles, flat, np.full(len(flat.first), 0.5), shadows))
 
 
-def stitch(light: Array, triangles: Array, atlas: Atlas, smooth: Joints, shadows: Shadows) -> None:
-    """Change `light`, a row for each texel of every page, as little as will close the seams along `smooth` joints."""
+def stitch(light: Array, triangles: Array, atlas: Atlas, smooth: SharedEdges, shadows: Shadows) -> None:
+    """Change `light`, a row for each texel of every page, as little as will close the seams along `smooth` shared edges."""
     first, second = smooth.triangles
     seams = smooth.where(atlas.charts[first] != atlas.charts[second])
     spans = at_edges(atlas.places, seams.first, 1) - at_edges(atlas.places, seams.first)
@@ -47,10 +47,10 @@ def _taps(atlas: Atlas, edges: Array, along: Array) -> tuple[Array, Array]:
     return filter_taps(atlas.pages[edges // 3], interpolated(atlas.places[edges // 3], _corner_weights(edges, along)))
 
 
-def _are_walled(triangles: Array, joints: Joints, along: Array, shadows: Shadows) -> Array:
+def _are_walled(triangles: Array, shared: SharedEdges, along: Array, shadows: Shadows) -> Array:
     """Whether something blocks the step across each joint, that far along it."""
     sides = []
-    for edges, shares in ((joints.first, along), (joints.second, 1 - along)):
+    for edges, shares in ((shared.first, along), (shared.second, 1 - along)):
         corners, fronts = triangles["corners"][edges // 3], triangles["front"][edges // 3]
         sides.append(interpolated(corners, inset(corners, _corner_weights(edges, shares))) + fronts * 2 * LIFT)
     return shadows.walled_off(*sides)

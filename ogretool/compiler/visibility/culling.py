@@ -10,8 +10,8 @@ from ogretool.compiler.visibility.leaks import report_leaks
 from ogretool.compiler.visibility.listing import list_items
 from ogretool.compiler.visibility.occluders import gather_occluders
 from ogretool.compiler.visibility.portals import find_portals
+from ogretool.compiler.visibility.pvs import Space, visible_sets
 from ogretool.compiler.visibility.shapes import Shapes
-from ogretool.compiler.visibility.sight import Space, visible_sets
 from ogretool.compiler.visibility.splitting import build_tree
 from ogretool.compiler.visibility.summary import share_drawn
 from ogretool.compiler.visibility.tree import LEAF, ROOM, SOLID, Layout, Listing, Tree
