@@ -72,7 +72,7 @@ class Checker:
             report.findings += missing_locations(target.path)
             return True
         if target.role == "pages":
-            from ogretool.resources.terrain_pages import load_page_folder
+            from ogretool.resources.terrain import load_page_folder
 
             pages = load_page_folder(target.path, config.options, report)
             if pages:

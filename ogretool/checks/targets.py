@@ -111,7 +111,7 @@ class Discovery:
         """The terrain pages of a folder are checked together. Returns the other files."""
         if not any(path.suffix.lower() in (".dat", ".ogt") for path in files):
             return files
-        from ogretool.resources.terrain_pages import is_page_name
+        from ogretool.resources.terrain import is_page_name
 
         pages: dict[Path, set[Path]] = {}
         for path in files:

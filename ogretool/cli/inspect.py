@@ -145,7 +145,7 @@ def _show_collection(path: Path, options: Options, flags: dict[str, Any]) -> boo
     from ogretool.cli.views.archive import describe_archive, maps_at, show_archive
 
     if path.is_dir():
-        from ogretool.resources.terrain_pages import load_page_folder
+        from ogretool.resources.terrain import load_page_folder
 
         if bundle := load_page_folder(path, options, Report()):
             from ogretool.cli.views.terrain import describe_terrain, show_terrain

@@ -13,8 +13,7 @@ from ogretool.compiler.draft import WORLD, Draft
 from ogretool.compiler.engine_limits import check_draft, check_memory
 from ogretool.compiler.entities.keys import KeyChanges
 from ogretool.compiler.entities.nodes import add_entities, add_world_keys
-from ogretool.compiler.entities.starts import add_start, lift_stuck_entities
-from ogretool.compiler.entities.survey import Survey
+from ogretool.compiler.entities.starts import Survey, add_start, lift_stuck_entities
 from ogretool.compiler.faces.sky import make_room_for_sky, sky_shader, with_sky
 from ogretool.compiler.faces.surfaces import add_surfaces
 from ogretool.compiler.gathering.artwork import Artwork

@@ -5,7 +5,7 @@ from enum import IntEnum
 from ogretool.core.errors import AssetError
 from ogretool.formats.common.ogre_chunks import HEADER_SIZE, ChunkReader
 from ogretool.formats.context import ReadContext
-from ogretool.formats.mesh.indices import BAD_INDEX
+from ogretool.formats.mesh.layout import BAD_INDEX
 from ogretool.formats.mesh.reader import UNSUPPORTED_VERSION
 from ogretool.geometry.transform import UNIT_SCALE, Transform
 from ogretool.model.mesh.skeleton import Bone, SkeletalAnimation, Skeleton

@@ -14,7 +14,7 @@ from ogretool.model.level.figures import clusters_seen, drawn_areas
 from ogretool.model.level.queries.tree import Tree
 from ogretool.model.level.records import FaceType
 from ogretool.resources.bundle import Bundle
-from ogretool.resources.level_files import drawn_shaders, missing_images
+from ogretool.resources.game import drawn_shaders, missing_images
 
 
 def summarise_level(bundle: Bundle[Level]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from ogretool.formats.touch_events import TouchEvent
 from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.paging import Pager, Step
 from ogretool.resources.bundle import Bundle
-from ogretool.resources.terrain_ground import GroundFiles
+from ogretool.resources.terrain import GroundFiles
 
 
 def follow_events(pager: Pager, events: Iterable[TouchEvent], path: str) -> Iterator[Step]:

@@ -53,7 +53,7 @@ class Job:
     def load(self, path: Path, report: Report, stem: str | None, cache: PlaceCache | None) -> Bundle[Any]:
         with recording(Reads()) as reads:
             if path.is_dir() and self.options.map is None:
-                from ogretool.resources.terrain_pages import load_page_folder
+                from ogretool.resources.terrain import load_page_folder
 
                 bundle = load_page_folder(path, self.options, report)
                 if bundle is not None:

@@ -13,7 +13,7 @@ from ogretool.formats.common.text import decode_text
 from ogretool.formats.registry import Format
 from ogretool.model.level import Level, LevelEntity
 from ogretool.resources.bundle import Bundle
-from ogretool.resources.level_files import drawn_shaders, loaded_shaders, missing_images
+from ogretool.resources.game import drawn_shaders, loaded_shaders, missing_images
 from ogretool.resources.places import read_file
 
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)

@@ -9,9 +9,8 @@ from ogretool.formats.registry import Format
 from ogretool.geometry.transform import float32
 from ogretool.model.scene import Camera, Entity, Node, Plane, Scene, SceneObject
 from ogretool.model.scene.names import SceneNames, name_clashes
-from ogretool.model.scene.targets import late_targets
+from ogretool.model.scene.targets import late_targets, targets_of
 from ogretool.operations.submesh_materials import carry_submesh_materials
-from ogretool.operations.target_order import put_targets_first
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.places import copied_name
 
@@ -94,3 +93,51 @@ def _clear_root(scene: Scene) -> None:
     root = scene.root
     if _is_crowded(root):
         scene.root = Node(children=[replace(root, user_data={})], user_data=root.user_data)
+
+
+def put_targets_first(scene: Scene, report: Report) -> None:
+    if not any(late_targets(scene)):
+        return
+    by_name = {node.name: node for node in scene.nodes()}
+    parents = {id(child): node for node in scene.nodes() for child in node.children}
+    needs: dict[int, list[Node]] = {}
+    for node in scene.nodes():
+        for _, target in targets_of(node):
+            if fork := _fork(node, by_name.get(target.node, node), parents):
+                needs.setdefault(id(fork[0]), []).append(fork[1])
+    for node in scene.nodes():
+        node.children = _sorted(node.children, needs)
+    for node, verb, target in list(late_targets(scene)):
+        if verb == "look" and target.node in by_name:
+            node.look_target = None
+            report.loss(f"the look target of {node.place} cannot load before it; the node keeps the turn alone")
+        else:
+            cause = "cannot be loaded before its node" if target.node in by_name else "does not exist"
+            rule = "scene/late-target" if target.node in by_name else "scene/missing-target"
+            report.add("warning", rule, f"the {verb} target '{target.node}' {cause}", line=node.line, where=node.place)
+
+
+def _fork(first: Node, second: Node, parents: dict[int, Node]) -> tuple[Node, Node] | None:
+    """The two siblings that the nodes descend from; None if one descends from the other."""
+
+    def from_root(node: Node) -> list[Node]:
+        line = [node]
+        while id(line[-1]) in parents:
+            line.append(parents[id(line[-1])])
+        return line[::-1]
+
+    return next(((a, b) for a, b in zip(from_root(first), from_root(second), strict=False) if a is not b), None)
+
+
+def _sorted(siblings: list[Node], needs: dict[int, list[Node]]) -> list[Node]:
+    """In their own order, but each after those that it needs, as far as no cycle forbids it."""
+    ordered, seen = [], set()
+    pending = [(node, False) for node in reversed(siblings)]
+    while pending:
+        node, is_ready = pending.pop()
+        if is_ready:
+            ordered.append(node)
+        elif id(node) not in seen:
+            seen.add(id(node))
+            pending += [(node, True), *((needed, False) for needed in needs.get(id(node), ()))]
+    return ordered

@@ -65,7 +65,7 @@ def _in_scene_axes(shot: Shot) -> Shot:
 def _draw_scene(bundle: Bundle[Scene], shot: Shot, backdrop: Colour) -> Array:
     scene = bundle.root
     if shot.mode == "collision":
-        from ogretool.render.collision import collision_parts
+        from ogretool.render.diagram import collision_parts
 
         parts, inks = collision_parts(bundle)
     else:

@@ -1,13 +1,16 @@
-"""Quake 3's shaders and images, found by the engine's rules."""
+"""Quake 3's shaders and images, found by the engine's rules, and those of them that a level needs."""
 
 import re
 from collections.abc import Iterable
 from functools import cached_property
 
+import numpy as np
+
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
 from ogretool.formats.common.text import decode_text
 from ogretool.formats.quake_shader import Definition, parse_shader, split_script
+from ogretool.model.level import Level, record_name
 from ogretool.model.material.quake_shader import Shader
 from ogretool.resources.places import Entry
 from ogretool.resources.reads import Reads, note_read, recording
@@ -16,6 +19,9 @@ from ogretool.resources.search import Search
 _IMAGE_SUFFIXES = (".tga", ".jpg", ".jpeg", ".png", ".pcx", ".bmp")
 _WORD = re.compile(r'[^\s{}"]+')
 _SUFFIX = re.compile(r"\.[^./\\]*\Z")
+
+# What compilers give to a face that has no shader. The engine draws its default on it.
+_NO_SHADER = "noshader"
 
 
 def without_suffix(name: str) -> str:
@@ -108,3 +114,28 @@ class GameFiles:
     def _scripts(self) -> list[_Script]:
         """The engine prefers the file that it lists last."""
         return [_Script(entry) for entry in reversed(self.script_files)]
+
+
+def drawn_shaders(level: Level) -> dict[str, int]:
+    """The name of each shader that a drawn face has, with the first record of that name."""
+    names = level.shader_names
+    used = np.flatnonzero(np.bincount(level.faces["shader"][level.is_drawn]))
+    records: dict[str, int] = {}
+    for record in used.tolist():
+        if names[record].removeprefix("textures/") != _NO_SHADER:
+            records.setdefault(names[record], record)
+    return records
+
+
+def loaded_shaders(level: Level) -> list[str]:
+    """Every shader that the engine loads: those of flares, undrawn patches and fogs too."""
+    names = level.shader_names
+    of_faces = [names[record] for record in np.flatnonzero(np.bincount(level.faces["shader"])).tolist()]
+    return list(dict.fromkeys([*of_faces, *map(record_name, level.fogs["name"])]))
+
+
+def missing_images(game: GameFiles, name: str) -> list[str]:
+    """The images for want of which the engine draws its default shader. It does without the sides of a sky box."""
+    shader = game.shader(name)
+    optional = shader.sky.box_images if shader and shader.sky else []
+    return [image for image, found in game.images_of(name).items() if found is None and image not in optional]

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import ogretool
-from ogretool.compiler.visibility import add_tree, culling, occluders, pvs, splitting
-from ogretool.converters.structural_brushes import structural_brushes
+from ogretool.compiler.visibility import add_tree, culling, pvs, splitting
+from ogretool.converters.level_to_scene.carrying import structural_brushes
 from ogretool.core import parallel
 from ogretool.core.findings import Report
 from ogretool.model.level import LevelEntity
@@ -209,7 +209,7 @@ def test_a_room_full_of_random_triangles_has_no_holes(seed):
 @pytest.mark.parametrize(
     ("module", "bound", "value"),
     [
-        (occluders, "_MOST_OCCLUDERS", 500),
+        (splitting, "_MOST_OCCLUDERS", 500),
         (splitting, "_MOST_NODES", 300),
         (splitting, "_PIECES_PER_OCCLUDER", 1),
         (pvs, "_MOST_TIMES_ITS_SHARE", 0),

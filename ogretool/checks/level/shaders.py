@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from ogretool.checks.level import rules
 from ogretool.checks.level.subject import Subject
 from ogretool.core.findings import Finding
-from ogretool.resources.game import GameFiles
-from ogretool.resources.level_files import missing_images
+from ogretool.resources.game import GameFiles, missing_images
 
 _MOST_IMAGES, _MOST_COMBINATIONS = 2048, 16_384
 

@@ -11,7 +11,7 @@ from ogretool.formats.bsp.header import QUAKE_3, header_size, read_header
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level
 from ogretool.resources.bundle import Bundle
-from ogretool.resources.level_files import drawn_shaders
+from ogretool.resources.game import drawn_shaders
 
 
 class Subject:

@@ -7,8 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from ogretool.checks.mesh import rules
-from ogretool.checks.mesh.geometry import some_vertices
-from ogretool.checks.mesh.places import found_in
+from ogretool.checks.mesh.geometry import found_in, some_vertices
 from ogretool.checks.rule import CheckSettings, Rule
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding, counted, examples

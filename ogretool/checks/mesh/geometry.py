@@ -5,16 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 
 from ogretool.checks.mesh import rules
-from ogretool.checks.mesh.places import found_in
-from ogretool.checks.rule import CheckSettings
+from ogretool.checks.rule import CheckSettings, Rule
 from ogretool.core.findings import Finding, counted, examples
 from ogretool.formats.mesh.layout import FIRST_RELEASE, at_least
 from ogretool.geometry.arrays import Array, area_normals
-from ogretool.model.mesh import OPERATION_NAMES, Bounds, Mesh, Operation, Semantic, stray_indices
+from ogretool.model.mesh import OPERATION_NAMES, Bounds, Mesh, Operation, Semantic, owner_name, stray_indices
 from ogretool.model.mesh.vertex_types import COLOUR, VERTEX_TYPES, release_order
 from ogretool.resources.bundle import Bundle
 
 _TRIANGLES_AT_ONCE = 1 << 16
+
+
+def found_in(mesh: Mesh, submesh: int | None, rule: Rule, message: str) -> Finding:
+    """A finding in a submesh, or in the shared vertices."""
+    owner = mesh.shared_vertices if submesh is None else mesh.submeshes[submesh]
+    assert owner is not None
+    return rule.found(message, line=owner.line, offset=owner.offset, where=owner_name(submesh))
 
 
 def check_version(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator[Finding]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from ogretool.checks.rule import Rule
 from ogretool.checks.terrain import rules
+from ogretool.checks.terrain.evidence import Play
 from ogretool.checks.terrain.fault import Edit, Fault, quoted
 from ogretool.checks.terrain.mending import Repair
 from ogretool.checks.terrain.near_names import NearNames
-from ogretool.checks.terrain.play import Play
 from ogretool.core.findings import counted
 from ogretool.model.terrain.compass import DIRECTIONS, opposite
 from ogretool.model.terrain.graph import Terrain

@@ -39,7 +39,7 @@ def _fixed_once(source: Source, settings: CheckSettings) -> bytes | None:
     if not edits:
         return None
     if bundle.kind == "terrain":
-        from ogretool.formats.terrain_table.editing import edit_cells
+        from ogretool.formats.terrain_table.sheet import edit_cells
 
         fixed = edit_cells(
             source.data, [(terrain.line_of(block) or 0, column, value) for block, column, value in edits]

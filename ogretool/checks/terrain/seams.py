@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.checks.terrain import rules
-from ogretool.checks.terrain.edges import Edges, Join, join
 from ogretool.checks.terrain.fault import Fault, by_culprit, quoted
+from ogretool.checks.terrain.ground import Edges, Join, join
 from ogretool.checks.terrain.placement import point_text
 from ogretool.geometry.arrays import Array
 from ogretool.model.terrain.compass import DIRECTIONS, EAST, NORTH, Axes, opposite

@@ -9,11 +9,10 @@ import numpy as np
 from ogretool.checks.rule import CheckSettings
 from ogretool.checks.terrain import ground, placement, rules, shape
 from ogretool.checks.terrain.broken_links import BrokenLinks, repeated_names
-from ogretool.checks.terrain.evidence import Evidence
+from ogretool.checks.terrain.evidence import Evidence, Play
 from ogretool.checks.terrain.fault import Fault
 from ogretool.checks.terrain.grid import Grid, find_grid
 from ogretool.checks.terrain.mending import Mender, Repair
-from ogretool.checks.terrain.play import Play
 from ogretool.checks.terrain.seams import Seams
 from ogretool.checks.terrain.touching import link_touching_blocks, missing_links
 from ogretool.converters.terrain import terrains_in
@@ -24,7 +23,7 @@ from ogretool.model.terrain.compass import AXES, opposite
 from ogretool.model.terrain.graph import Cell, Terrain
 from ogretool.model.terrain.links import NO_LINK, WALL, two_way
 from ogretool.resources.bundle import Bundle
-from ogretool.resources.terrain_ground import GroundFiles
+from ogretool.resources.terrain import GroundFiles
 
 
 @dataclass(frozen=True, slots=True, eq=False)

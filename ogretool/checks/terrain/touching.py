@@ -6,10 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ogretool.checks.terrain import rules
-from ogretool.checks.terrain.evidence import detours, shortcuts
+from ogretool.checks.terrain.evidence import Play, detours, shortcuts
 from ogretool.checks.terrain.fault import Fault, by_culprit
 from ogretool.checks.terrain.grid import Grid
-from ogretool.checks.terrain.play import Play
 from ogretool.geometry.arrays import Array
 from ogretool.model.terrain.compass import DIAGONAL, DIRECTIONS, EAST, NORTH, NORTHEAST, SOUTHEAST, opposite
 from ogretool.model.terrain.graph import Terrain

@@ -8,8 +8,7 @@ from ogretool.cli.terminal import SEVERITY_COLOURS, print_facts, text
 from ogretool.cli.views.view import Data, View
 from ogretool.core.findings import counted
 from ogretool.core.options import Options
-from ogretool.inspection.terrain import Chart, Mark, chart_of, summarise_terrain
-from ogretool.inspection.terrain_text import LEGEND, grid_lines
+from ogretool.inspection.terrain import LEGEND, Chart, Mark, chart_of, grid_lines, summarise_terrain
 from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from ogretool.cli.terminal import print_facts, shown
 from ogretool.cli.views.view import Data, Request, View
 from ogretool.inspection.terrain import summarise_page
-from ogretool.resources.terrain_pages import is_page_name, slot_of
+from ogretool.resources.terrain import is_page_name, slot_of
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -6,17 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ogretool.compiler.carried.entities import CarriedEntities
-from ogretool.compiler.carried.fog import add_fogs
-from ogretool.compiler.carried.meshes import edited_hulls, meshes_of
-from ogretool.compiler.carried.placement import Placement, follows, reach_of
-from ogretool.compiler.carried.solids import add_solids, carried_solids
-from ogretool.compiler.carried.source import Source, Staleness
-from ogretool.compiler.carried.surfaces import shown_faces, unshown_faces
+from ogretool.compiler.carried.solids import add_fogs, add_solids, carried_solids
+from ogretool.compiler.carried.source import Placement, Source, Staleness, follows, reach_of
+from ogretool.compiler.carried.surfaces import edited_hulls, meshes_of, shown_faces, unshown_faces
 from ogretool.compiler.draft import WORLD, Draft
 from ogretool.compiler.engine_limits import check_within_world
 from ogretool.compiler.entities.keys import KeyChanges, keys_of, with_origin
-from ogretool.compiler.faces.fog import mark_fog
-from ogretool.compiler.faces.records import FaceSet
+from ogretool.compiler.faces.records import FaceSet, mark_fog
 from ogretool.compiler.roles import Role, flags_in
 from ogretool.formats.level_data import read_level_data
 from ogretool.geometry.arrays import Array

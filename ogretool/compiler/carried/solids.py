@@ -1,4 +1,4 @@
-"""A carried node's brushes. The collision mesh says which there are now, and the level data gives their exact sides."""
+"""A carried node's brushes and fog volumes. The collision mesh says which there are, and the level data their sides."""
 
 import re
 from dataclasses import dataclass
@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.compiler.brushes.hulls import solid_sides
-from ogretool.compiler.carried.placement import Placement
-from ogretool.compiler.carried.source import Source
+from ogretool.compiler.carried.source import Placement, Source
 from ogretool.compiler.draft import Draft
 from ogretool.geometry.arrays import Array, area_normals, dot, scene_to_level_axes, starts_of, unit_vectors
 from ogretool.model.level.brushes import convex_polygons
@@ -132,3 +131,26 @@ def _reshaped(solid: Solid, corners: Array, old_normals: Array) -> Solid | None:
     planes = solid_sides(corners, np.zeros(len(corners), np.int64)).planes
     nearest = dot(planes["normal"][:, None], old_normals[None]).argmax(axis=1)
     return Solid(planes, solid.side_shaders[nearest], solid.shader, solid.structural, solid.number)
+
+
+def add_fogs(
+    draft: Draft, node: CarriedNode, solids: list[Solid], brush_numbers: Array, placement: Placement
+) -> dict[int, int]:
+    """Add the fogs whose brushes are left, and return the draft's number for each."""
+    places = {solid.number: place for place, solid in enumerate(solids)}
+    numbers = {}
+    for fog in node.fogs:
+        if fog.brush < 0:
+            draft.fogs.append((fog.shader, -1, -1))
+            draft.fog_boxes.append(np.array([[-np.inf] * 3, [np.inf] * 3]))
+        elif fog.brush in places and len(planes := solids[places[fog.brush]].planes) >= 6:
+            side = fog.visible_side
+            if side >= 0:
+                old = node.sides["normal"][node.brushes["side_count"][: fog.brush].sum() + side]
+                side = int((planes["normal"] @ placement.normals(old)).argmax())
+            draft.fogs.append((fog.shader, int(brush_numbers[places[fog.brush]]), side))
+            draft.fog_boxes.append(np.stack([-planes["distance"][0:6:2], planes["distance"][1:6:2]]))
+        else:
+            continue
+        numbers[fog.number] = len(draft.fog_boxes) - 1
+    return numbers

@@ -1,20 +1,26 @@
 """Room for the players and items: finds a start if the scene gives none, and lifts what is stuck in the floor."""
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 from itertools import product
 
 import numpy as np
 
 from ogretool.compiler.draft import WORLD
 from ogretool.compiler.entities.keys import with_origin
-from ogretool.compiler.entities.survey import Survey
 from ogretool.core.findings import Report, counted, examples
-from ogretool.geometry.arrays import Array, area_normals, dot, level_to_scene_axes
+from ogretool.geometry.arrays import Array, area_normals, dot, level_to_scene_axes, unit_vectors
+from ogretool.geometry.rays import RayTracer, rays_available
 from ogretool.geometry.transform import Vector
 from ogretool.model.level import EYE_HEIGHT, PLAYER_BOX, PLAYER_STARTS, Level, LevelEntity
 from ogretool.model.level.queries import PLAYER_SOLID, LevelQueries
 from ogretool.model.level.records import LEAF, NODE, PLANE, Contents
+
+_RAYS = 64
+_WALKERS = 4096
+_WALK_STEPS = 24
 
 _ITEM_BOX: tuple[Vector, Vector] = ((-15.0, -15.0, -15.0), (15.0, 15.0, 15.0))
 _ITEM_CLASSES = ("item_", "weapon_", "ammo_", "holdable_", "team_ctf_redflag", "team_ctf_blueflag")
@@ -30,6 +36,50 @@ _WALKABLE = 0.7
 _CANDIDATES = 256
 _HEADINGS = np.arange(8) * math.tau / 8
 _ELBOW_ROOM = 256
+
+
+class Survey:
+    """Without a ray tracer it finds every place open."""
+
+    def __init__(self, level: Level, opaque_faces: Array, two_sided_shaders: Collection[str]) -> None:
+        self._level = level
+        self._faces = np.flatnonzero(opaque_faces[: level.models[WORLD]["face_count"]])
+        self._shader_is_two_sided = np.array([name in two_sided_shaders for name in level.shader_names], bool)
+
+    @cached_property
+    def _walls(self) -> tuple[RayTracer, Array] | None:
+        """The triangles that block sight, and which of them are seen from both sides."""
+        triangles, faces = self._level.face_triangles(self._faces)
+        if not (len(triangles) and rays_available()):
+            return None
+        tracer = RayTracer(self._level.vertices["position"][triangles[:, ::-1]])
+        return tracer, self._shader_is_two_sided[self._level.faces["shader"][faces]]
+
+    def surroundings(self, points: Array) -> tuple[Array, Array]:
+        """For each point, the share of all directions in which it sees a surface's front, and one's back."""
+        directions = np.tile(np.random.default_rng(0).normal(size=(_RAYS, 3)), (len(points), 1))
+        fronts, backs, _ = self._look(np.repeat(points, _RAYS, axis=0), directions)
+        return fronts.reshape(-1, _RAYS).mean(axis=1), backs.reshape(-1, _RAYS).mean(axis=1)
+
+    def is_open(self, starts: Array) -> bool:
+        """Whether anything but a front is seen on random walks from some points."""
+        random = np.random.default_rng(0)
+        points = starts[np.arange(_WALKERS) % len(starts)]
+        for _ in range(_WALK_STEPS):
+            directions = unit_vectors(random.normal(size=points.shape))
+            fronts, _, distances = self._look(points, directions)
+            if not fronts.all():
+                return True
+            points = points + directions * ((distances - 1).clip(min=0) * random.random(len(points)))[:, None]
+        return False
+
+    def _look(self, points: Array, directions: Array) -> tuple[Array, Array, Array]:
+        if self._walls is None:
+            return np.zeros(len(points), bool), np.zeros(len(points), bool), np.full(len(points), np.inf)
+        tracer, two_sided = self._walls
+        hits = tracer.nearest(points, directions)
+        backs = hits.from_behind & ~two_sided[hits.triangle]
+        return (hits.triangle >= 0) & ~backs, backs, hits.distance
 
 
 def _trace(level: Level, starts: Array, ends: Array, box: tuple[Vector, Vector] = PLAYER_BOX) -> Array:

@@ -1,18 +1,20 @@
-"""Triangles to face records, within the engines' limits."""
+"""Triangles to face records within the engines' limits, and the fog that each face lies in."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogretool.geometry.arrays import Array, area_normals, dot, starts_of, unit_vectors
-from ogretool.geometry.groups import connected, first_rows, halve, label_rows, maxima, sums
+from ogretool.geometry.arrays import Array, area_normals, dot, expand_ranges, starts_of, unit_vectors
+from ogretool.geometry.groups import connected, first_rows, halve, label_rows, maxima, minima, sums
 from ogretool.model.level.records import FACE, VERTEX_LIT, FaceType
 
 _POLYGON_VERTICES = 64
 _MESH_VERTICES = 999
 _FACE_TRIANGLES = 1999
 _FLATNESS = 0.1
+
+_SLACK = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,3 +84,21 @@ def _plane_normals(labels: Array, corners: Array, origins: Array) -> Array:
     turned_away = dot(fronts, normals[labels]) < -_FLATNESS
     normals[maxima(labels, np.where(turned_away, np.inf, heights)) > _FLATNESS] = 0
     return normals
+
+
+def mark_fog(added: FaceSet, boxes: list[Array], origin: Array) -> None:
+    """Give each face the fog that holds it, or failing that one that it reaches into."""
+    faces = added.faces
+    faces["fog"] = -1
+    if not (boxes and len(faces)):
+        return
+    owners = np.repeat(np.arange(len(faces)), faces["vertex_count"])
+    points = added.vertices["position"][expand_ranges(faces["first_vertex"], faces["vertex_count"])]
+    low, high = minima(owners, points, len(faces)), maxima(owners, points, len(faces))
+    flares = faces["type"] == FaceType.FLARE
+    low[flares] = high[flares] = faces["origin"][flares]
+    low, high = low + origin, high + origin
+    for number, (least, greatest) in enumerate(boxes):
+        reaches_in = (low < greatest - _SLACK) & (high > least + _SLACK)
+        within = (low >= least - _SLACK) & (high <= greatest + _SLACK)
+        faces["fog"][within.all(axis=1) | ((reaches_in | within).all(axis=1) & (faces["fog"] < 0))] = number

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ogretool.compiler.draft import Draft
-from ogretool.compiler.faces.fog import mark_fog
-from ogretool.compiler.faces.records import triangle_faces
+from ogretool.compiler.faces.records import mark_fog, triangle_faces
 from ogretool.compiler.gathering.finishes import Finish
 from ogretool.compiler.light.grid import light_bytes
 from ogretool.compiler.light.lightmaps import Lightmaps

@@ -22,7 +22,7 @@ def walled_edges(triangles: Array, shared: SharedEdges, shadows: Shadows) -> Sha
 
 
 def stitch(light: Array, triangles: Array, atlas: Atlas, smooth: SharedEdges, shadows: Shadows) -> None:
-    """Change `light`, a row for each texel of every page, as little as will close the seams along `smooth` shared edges."""
+    """Change `light`, a row for each texel of every page, as little as will close the seams along `smooth` edges."""
     first, second = smooth.triangles
     seams = smooth.where(atlas.charts[first] != atlas.charts[second])
     spans = at_edges(atlas.places, seams.first, 1) - at_edges(atlas.places, seams.first)

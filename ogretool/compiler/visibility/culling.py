@@ -5,17 +5,14 @@ from typing import Literal
 import numpy as np
 
 from ogretool.compiler.visibility.crowding import plain_layout
-from ogretool.compiler.visibility.interior import find_interior
-from ogretool.compiler.visibility.leaks import report_leaks
+from ogretool.compiler.visibility.interior import find_interior, report_leaks
 from ogretool.compiler.visibility.listing import list_items
-from ogretool.compiler.visibility.occluders import gather_occluders
 from ogretool.compiler.visibility.portals import find_portals
 from ogretool.compiler.visibility.pvs import Space, visible_sets
-from ogretool.compiler.visibility.shapes import Shapes
-from ogretool.compiler.visibility.splitting import build_tree
+from ogretool.compiler.visibility.shapes import Shapes, viewpoints
+from ogretool.compiler.visibility.splitting import build_tree, gather_occluders
 from ogretool.compiler.visibility.summary import share_drawn
 from ogretool.compiler.visibility.tree import LEAF, ROOM, SOLID, Layout, Listing, Tree
-from ogretool.compiler.visibility.viewpoints import viewpoints
 from ogretool.core.findings import Report
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.jit import compile_notice

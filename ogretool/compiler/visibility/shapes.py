@@ -1,4 +1,4 @@
-"""The geometry of a level's world that the tree is made from and filled with."""
+"""The geometry of a level's world that the tree is made from and filled with, and where its players can be."""
 
 from typing import NamedTuple
 
@@ -6,14 +6,39 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ogretool.compiler.visibility.tree import boxes_round
-from ogretool.compiler.visibility.viewpoints import viewpoints
 from ogretool.geometry.arrays import Array, expand_ranges
-from ogretool.model.level import Level
+from ogretool.model.level import EYE_HEIGHT, Level, LevelEntity
 from ogretool.model.level.brushes import Polygons, brush_polygons
 from ogretool.model.level.records import FaceType, Surface
 
+_PLAYER_CLASSES = ("info_player_", "team_ctf_", "misc_teleporter_dest")
+_OTHER_CLASSES = ("item_", "weapon_", "ammo_", "holdable_", "misc_portal_camera")
+_TELEPORTERS = ("trigger_teleport", "target_teleporter")
+_OFF_THE_FLOOR = 1.0
+
 WORLD_REACH = 2.0**18
 _HEADROOM = 128  # round the world, so that a jumping player is still within the tree's walls
+
+
+def eyes(entities: list[LevelEntity]) -> Array:
+    return _origins(entities, EYE_HEIGHT)
+
+
+def viewpoints(level: Level) -> Array:
+    """Lights, speakers and the like are left out: they often stand inside walls."""
+    exits = {entity.get("target") for entity in level.entities if entity.classname in _TELEPORTERS} - {""}
+    players = [
+        entity
+        for entity in level.entities
+        if entity.classname.lower().startswith(_PLAYER_CLASSES) or entity.get("targetname") in exits
+    ]
+    others = [entity for entity in level.entities if entity.classname.lower().startswith(_OTHER_CLASSES)]
+    return np.concatenate([eyes(players), _origins(players + others, _OFF_THE_FLOOR)])
+
+
+def _origins(entities: list[LevelEntity], lift: float) -> Array:
+    result: Array = np.array([entity.vector("origin") for entity in entities]).reshape(-1, 3) + np.array([0, 0, lift])
+    return result
 
 
 class Hulls(NamedTuple):

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ogretool.compiler.visibility.shapes import Shapes
+from ogretool.compiler.visibility.shapes import Shapes, eyes
 from ogretool.compiler.visibility.tree import SOLID, Layout
-from ogretool.compiler.visibility.viewpoints import eyes
 from ogretool.core.findings import Report
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level

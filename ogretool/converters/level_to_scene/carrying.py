@@ -7,7 +7,21 @@ from ogretool.geometry.arrays import Array, expand_ranges, starts_of
 from ogretool.model.level import Level, record_name
 from ogretool.model.level.data import CARRIED_BRUSH, CARRIED_SIDE, CARRIED_VERTEX, CarriedFog, CarriedNode
 from ogretool.model.level.light import clipped_light
-from ogretool.model.level.records import FaceType
+from ogretool.model.level.records import Contents, FaceType, Surface
+
+
+def structural_brushes(level: Level) -> Array:
+    """For each brush, whether it is solid or sky and only leaves with no cluster list it."""
+    counts = level.leaves["brush_count"]
+    check_limit("triangles", int(counts.sum(dtype=np.int64)), "leaf brushes")
+    listed = level.leaf_brushes[expand_ranges(level.leaves["first_brush"], counts)]
+    is_structural = np.zeros(len(level.brushes), bool)
+    is_structural[listed] = True
+    is_structural[listed[np.repeat(level.leaves["cluster"] >= 0, counts)]] = False
+    shaders = level.shaders[level.brushes["shader"]]
+    seals = (shaders["contents"] & int(Contents.SOLID) != 0) | (shaders["surface_flags"] & int(Surface.SKY) != 0)
+    result: Array = is_structural & seals
+    return result
 
 
 def carry_brushes(node: CarriedNode, level: Level, brushes: Array, structural: Array) -> None:

@@ -4,13 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ogretool.converters.level_to_scene.carrying import carry_brushes, carry_faces, carry_fogs, carry_mesh_vertices
+from ogretool.converters.level_to_scene.carrying import (
+    carry_brushes,
+    carry_faces,
+    carry_fogs,
+    carry_mesh_vertices,
+    structural_brushes,
+)
 from ogretool.converters.level_to_scene.collision import CollisionMaker
 from ogretool.converters.level_to_scene.entities import entity_node, node_name
-from ogretool.converters.level_to_scene.faces import NOT_DRAWN, plan_faces
 from ogretool.converters.level_to_scene.materials import MaterialMaker
-from ogretool.converters.level_to_scene.surfaces import build_mesh
-from ogretool.converters.structural_brushes import structural_brushes
+from ogretool.converters.level_to_scene.surfaces import NOT_DRAWN, build_mesh, plan_faces
 from ogretool.core.limits import check_limit
 from ogretool.model.level import Level, data as keys
 from ogretool.model.level.data import CarriedGrid, CarriedNode, CarriedShader, LevelData, shape_digest

@@ -4,18 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from ogretool.core.errors import AssetError
 from ogretool.core.options import Options
-from ogretool.model.scene import Node, Scene
-from ogretool.model.scene.element import Element
-from ogretool.model.terrain.compass import (
-    BLOCK_KEYS,
-    LINK_KEYS,
-    LOD_MESH_KEY,
-    holds_blocks,
-    holds_terrain,
-    is_block,
-    page_groups,
-    pages_of,
-)
+from ogretool.model.scene import Scene
+from ogretool.model.terrain.compass import LINK_KEYS, holds_terrain
 from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:
@@ -28,7 +18,7 @@ def terrains_in(bundle: Bundle[Any]) -> list["Terrain"]:
         return [bundle.root]
     if bundle.kind == "terrain-page":
         from ogretool.model.terrain.graph import Terrain
-        from ogretool.resources.terrain_pages import slot_of
+        from ogretool.resources.terrain import slot_of
 
         return [Terrain.from_slots([slot_of(bundle.path, bundle.root)])]
     if bundle.kind != "scene" or not holds_terrain(bundle.root):

@@ -12,7 +12,7 @@ from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.layout import lay_out
 from ogretool.model.terrain.links import two_way
 from ogretool.resources.bundle import Bundle
-from ogretool.resources.terrain_ground import GroundFiles
+from ogretool.resources.terrain import GroundFiles
 
 _BLOCK_SIZE = 100.0
 """For blocks that have neither a position nor a mesh to measure."""

@@ -1,16 +1,18 @@
-"""The header and the string table, and the cursors that read and write all that follows them."""
+"""The header, the string table and fixed blocks, and the cursors that read and write them."""
 
 import math
 import struct
 import zlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit, current_limits
 from ogretool.core.names import decode_name, encode_name
 from ogretool.formats.common.binary import BinaryReader
+from ogretool.model.scene import words_of
 
 MAGIC = b"\x89BSC\r\n\x1a\n"
 VERSION = 1
@@ -20,6 +22,10 @@ _CHECKED_FROM = 16
 _HEADER_BYTES = 24
 _SHORT_STRING = 256
 _STRINGS_PER_OBJECT = 4
+
+Model = TypeVar("Model")
+
+_FLOAT_COUNTS = {"float": 1, "pair": 2, "vector": 3, "quaternion": 4, "colour": 4}
 
 
 class _MeteredStrings(list[str]):
@@ -143,3 +149,55 @@ class Output:
         table = struct.pack(f"<{count}I", *lengths) + encode_name(text)
         checked = struct.pack("<II", _HEADER_BYTES + len(table) + len(self.body), count) + table + self.body
         return MAGIC + struct.pack("<II", VERSION, zlib.crc32(checked)) + checked
+
+
+@dataclass(frozen=True, slots=True)
+class Block(Generic[Model]):
+    """The stored fields of a model class in their order, each with one of these types:
+
+    `float`, `pair`, `vector`, `quaternion`, `colour`, `u32`, `bool`, `string`, and `word`, a byte that numbers the
+    words of a `Literal`. After a `?`, zero or the empty string stands for None.
+    """
+
+    model: type[Model]
+    fields: dict[str, str]
+
+    def read(self, source: Input) -> Model:
+        values = {}
+        for name, kind in self.fields.items():
+            value = self._read_field(source, name, kind.rstrip("?"))
+            values[name] = (value or None) if kind.endswith("?") else value
+        return self.model(**values)
+
+    def _read_field(self, source: Input, name: str, kind: str) -> Any:
+        what = "the " + name.replace("_", " ")
+        if kind in _FLOAT_COUNTS:
+            values = source.floats(_FLOAT_COUNTS[kind], what)
+            return values[0] if kind == "float" else values
+        if kind == "string":
+            return source.string(what)
+        (number,) = source.unpack("I" if kind == "u32" else "B", what)
+        if kind == "u32":
+            return number
+        choices = (False, True) if kind == "bool" else words_of(self.model, name)
+        if number >= len(choices):
+            raise source.error(f"{what} is {number}, but at most {len(choices) - 1} is allowed", source.offset - 1)
+        return choices[number]
+
+    def write(self, model: Model, output: Output) -> None:
+        for name, kind in self.fields.items():
+            value = getattr(model, name)
+            if kind.startswith("string"):
+                output.string(value or "")
+            elif kind.startswith("float"):
+                output.floats([value or 0.0] if kind.endswith("?") else [value])
+            elif kind in _FLOAT_COUNTS:
+                output.floats(value)
+            elif kind == "word":
+                output.pack("B", words_of(self.model, name).index(value))
+            else:
+                output.pack("I" if kind == "u32" else "?", value)
+
+
+def block(model: type[Model], /, **fields: str) -> Block[Model]:
+    return Block(model, fields)

@@ -1,8 +1,7 @@
 """The optional parts of a record: user data, extension data, targets and animations."""
 
 from ogretool.core.limits import check_limit
-from ogretool.formats.bscene.blocks import block
-from ogretool.formats.bscene.container import Input, Output
+from ogretool.formats.bscene.container import Input, Output, block
 from ogretool.formats.common.xml.repair import is_name
 from ogretool.model.scene import Animation, Keyframe, Target, UserData, UserValue
 from ogretool.model.scene.element import Element

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from ogretool.formats.bscene.blocks import Block, block
-from ogretool.formats.bscene.container import Input, Output
+from ogretool.formats.bscene.container import Block, Input, Output, block
 from ogretool.formats.bscene.parts import read_optional_extension, write_optional_extension
 from ogretool.model import scene as model
 

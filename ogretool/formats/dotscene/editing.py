@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ogretool.formats.common.text_edits import EditableText
+from ogretool.formats.common.text import EditableText
 from ogretool.formats.common.xml.writing import escape, indent
 
 _MARKUP = re.compile(

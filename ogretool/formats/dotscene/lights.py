@@ -7,8 +7,7 @@ from typing import Any
 
 from ogretool.formats.dotscene.dialects import Unit
 from ogretool.formats.dotscene.reading import Reading
-from ogretool.formats.dotscene.rotations import child_rotation, rounded
-from ogretool.formats.dotscene.targets import read_targets
+from ogretool.formats.dotscene.rotations import child_rotation, read_targets, rounded
 from ogretool.geometry.transform import (
     FORWARD,
     NO_ROTATION,

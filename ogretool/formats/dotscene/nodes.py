@@ -7,8 +7,7 @@ from ogretool.formats.dotscene.animations import read_animations
 from ogretool.formats.dotscene.lights import has_pose, read_camera, read_light, read_pose
 from ogretool.formats.dotscene.plain_nodes import take_plain_entity, take_plain_transform
 from ogretool.formats.dotscene.reading import Reading, leftover, take_all
-from ogretool.formats.dotscene.rotations import child_rotation
-from ogretool.formats.dotscene.targets import read_targets
+from ogretool.formats.dotscene.rotations import child_rotation, read_targets
 from ogretool.formats.dotscene.user_data import read_user_data
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Colour
 from ogretool.model.scene import Camera, Light, Node, SceneObject

@@ -1,10 +1,21 @@
-"""Every way in which a DotScene file gives a rotation."""
+"""Every way in which a DotScene file turns something: rotations, and look and track targets."""
 
 import math
 from functools import partial, reduce
 
 from ogretool.formats.dotscene.reading import Reading
-from ogretool.geometry.transform import NO_ROTATION, Quaternion, Vector, about_axis, float32, multiply, normalised
+from ogretool.geometry.transform import (
+    FORWARD,
+    NO_ROTATION,
+    ZERO,
+    Quaternion,
+    Vector,
+    about_axis,
+    float32,
+    multiply,
+    normalised,
+)
+from ogretool.model.scene import Node, Target, words_of
 from ogretool.model.scene.element import Element
 
 ROTATION_TAGS = ("rotation", "quaternion")
@@ -89,3 +100,19 @@ def _euler(reading: Reading, element: Element) -> Quaternion:
     if any(angles.values()):
         reading.compare_units(element, dialect.euler_unit, "degrees")
     return reduce(multiply, (about_axis(_AXES[axis], angle) for axis, angle in angles.items()))
+
+
+def read_targets(reading: Reading, element: Element, node: Node) -> None:
+    node.look_target = reading.part(element, ["lookTarget"], partial(_target, reading, "position"), None)
+    node.track_target = reading.part(element, ["trackTarget"], partial(_target, reading, "offset"), None)
+
+
+def _target(reading: Reading, point_tag: str, element: Element) -> Target:
+    target = Target(
+        element.attributes.pop("nodeName", ""),
+        reading.child_vector(element, point_tag, ZERO),
+        reading.child_vector(element, "localDirection", FORWARD),
+    )
+    if element.tag == "lookTarget":
+        target.relative_to = reading.word(element, "relativeTo", words_of(Target, "relative_to"), "parent")
+    return target

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ogretool.core.errors import AssetError
 from ogretool.formats.common.numbers import parse_float
-from ogretool.formats.mesh.indices import BAD_INDEX
+from ogretool.formats.mesh.layout import BAD_INDEX
 
 _LONGEST_SHOWN = 40
 

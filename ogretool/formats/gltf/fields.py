@@ -1,8 +1,9 @@
-"""Model fields that glTF has no place for. They travel in our own extension, under the model's names.
+"""What glTF has no place for: user data in `extras`, and other model fields in our own extension, by their names.
 
 Only what a reader would otherwise get wrong is written, so an edit to the standard part of a file still counts.
 """
 
+import json
 import math
 from collections.abc import Iterable
 from functools import cache
@@ -11,10 +12,10 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
-from ogretool.formats.common.json_items import Json
-from ogretool.formats.common.numbers import short_float
-from ogretool.formats.gltf.item import Item
-from ogretool.model.scene import Animation, Camera, Entity, Fog, Light, Node, Plane, Scene, Target
+from ogretool.formats.common.json_items import Json, clean_text, finite_number
+from ogretool.formats.common.numbers import format_float, short_float
+from ogretool.formats.gltf.vocabulary import Item
+from ogretool.model.scene import Animation, Camera, Entity, Fog, Light, Node, Plane, Scene, Target, UserData, UserValue
 from ogretool.model.scene.element import Element
 
 _KEPT_FIELDS: dict[type, list[str]] = {
@@ -33,6 +34,9 @@ _KEPT_FIELDS: dict[type, list[str]] = {
         Animation: "length interpolation rotation_interpolation enabled loop extension",
     }.items()
 }
+
+_LARGEST_INTEGER = 2**31 - 1
+_LONGEST_PREFIX = 128
 
 
 def json_number(value: float) -> float:
@@ -108,3 +112,46 @@ def _field_types(kind: type) -> dict[str, Any]:
     """Less any `| None`. The scene's annotations name the mesh class without importing it."""
     hints = get_type_hints(kind, localns={"Mesh": object})
     return {name: get_args(hint)[0] if isinstance(hint, UnionType) else hint for name, hint in hints.items()}
+
+
+def write_extras(user_data: UserData) -> Json:
+    return {key: _json_value(value) for key, value in user_data.items()}
+
+
+def _json_value(value: UserValue) -> UserValue:
+    if not isinstance(value, float):
+        return value
+    short = short_float(value)
+    return short if math.isfinite(short) else str(short)
+
+
+def read_extras(item: Item, key: str = "extras") -> UserData:
+    """User data is flat: `{"terrain": {"north": "a"}}` becomes `terrain.north`, and `[1, 0, 0]` becomes `1 0 0`."""
+    extras = item.members.get(key)
+    if extras is None:
+        return {}
+    found: UserData = {}
+    pending = list(reversed(extras.items())) if isinstance(extras, dict) else [(key, extras)]
+    while pending:
+        name, value = pending.pop()
+        if isinstance(value, dict) and len(name) < _LONGEST_PREFIX:
+            pending += [(f"{name}.{inner}", each) for inner, each in reversed(value.items())]
+        elif value is not None:
+            found[clean_text(name)] = _user_value(value, item)
+    return found
+
+
+def _user_value(value: object, owner: Item) -> UserValue:
+    if isinstance(value, str):
+        return clean_text(value)
+    if isinstance(value, int):
+        return value if -_LARGEST_INTEGER - 1 <= value <= _LARGEST_INTEGER else str(value)
+    if isinstance(value, float):
+        single = finite_number(value)
+        return str(value) if single is None else single
+    if isinstance(value, list) and None not in map(finite_number, value):
+        return " ".join(str(each) if isinstance(each, int) else format_float(each) for each in value)
+    try:
+        return json.dumps(value)
+    except RecursionError:
+        raise owner.error("the extras nest too deeply") from None

@@ -7,7 +7,7 @@ import math
 
 from ogretool.formats.common.json_items import Json
 from ogretool.formats.gltf.fields import json_number, json_numbers
-from ogretool.formats.gltf.item import Item
+from ogretool.formats.gltf.vocabulary import Item
 from ogretool.geometry.transform import float32
 from ogretool.model.scene import Light
 

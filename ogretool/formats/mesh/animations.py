@@ -4,8 +4,17 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.formats.common.ogre_chunks import HEADER_SIZE, ChunkReader, ChunkWriter
-from ogretool.formats.mesh.indices import BAD_INDEX, out_of_range, require_below
-from ogretool.formats.mesh.layout import MORPH_TRACK, POSE_TRACK, POSE_VERTEX, POSE_VERTEX_WITH_NORMAL, Id, at_least
+from ogretool.formats.mesh.layout import (
+    BAD_INDEX,
+    MORPH_TRACK,
+    POSE_TRACK,
+    POSE_VERTEX,
+    POSE_VERTEX_WITH_NORMAL,
+    Id,
+    at_least,
+    out_of_range,
+    require_below,
+)
 from ogretool.model.mesh import Mesh, owner_name
 from ogretool.model.mesh.extras import MorphKey, Pose, PoseKey, VertexAnimation, VertexTrack
 

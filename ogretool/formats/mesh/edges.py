@@ -7,8 +7,7 @@ import numpy as np
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted
 from ogretool.formats.common.ogre_chunks import ChunkReader, ChunkWriter
-from ogretool.formats.mesh.indices import BAD_INDEX, out_of_range
-from ogretool.formats.mesh.layout import Id, at_least
+from ogretool.formats.mesh.layout import BAD_INDEX, Id, at_least, out_of_range
 from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import Mesh
 from ogretool.model.mesh.extras import EDGE, EDGE_TRIANGLE, EdgeGroup, EdgeList

@@ -1,8 +1,13 @@
-"""The versions and chunk ids of `.mesh`."""
+"""The versions and chunk ids of `.mesh`, and its index lists, none of which may point past an end."""
 
 from enum import IntEnum
 
 import numpy as np
+
+from ogretool.core.errors import AssetError
+from ogretool.core.findings import counted
+from ogretool.formats.common.ogre_chunks import ChunkReader
+from ogretool.geometry.arrays import Array
 
 SERIALIZER = "MeshSerializer"
 
@@ -24,6 +29,8 @@ MORPH_TRACK, POSE_TRACK = 1, 2
 
 POSE_VERTEX = np.dtype([("vertex", "<u4"), ("offset", "<f4", 3)])
 POSE_VERTEX_WITH_NORMAL = np.dtype([("vertex", "<u4"), ("offset", "<f4", 3), ("normal", "<f4", 3)])
+
+BAD_INDEX = "mesh/bad-index"
 
 
 def at_least(version: str, other: str) -> bool:
@@ -74,3 +81,28 @@ class EarlyId(IntEnum):
     NORMALS = 0x5100
     COLOURS = 0x5200
     UV_SET = 0x5300
+
+
+def read_indices(reader: ChunkReader, count: int, wide: bool, vertices: int | None = None) -> Array:
+    """Indices in the machine's byte order, checked against a count of vertices if that is known."""
+    dtype = np.dtype("u4" if wide else "u2")
+    start = reader.offset
+    indices = reader.array(dtype, count, counted(count, "index", "indices")).astype(dtype, copy=False)
+    if vertices is not None:
+        require_below(indices, vertices, start, indices.itemsize, reader.where)
+    return indices
+
+
+def require_below(indices: Array, vertices: int, first_offset: int, stride: int, where: str | None) -> None:
+    """Raise at the first index that names no vertex."""
+    if len(indices) and indices.max() >= vertices:
+        bad = np.flatnonzero(indices >= vertices)
+        offset = first_offset + int(bad[0]) * stride
+        raise out_of_range("vertex", int(indices[bad[0]]), vertices, offset, where, others=len(bad) - 1)
+
+
+def out_of_range(noun: str, index: int, count: int, offset: int, where: str | None, others: int = 0) -> AssetError:
+    message = f"{noun} index {index} is out of range: the count is {count:,}"
+    if others:
+        message += f" ({counted(others, 'more index is', 'more indices are')} too)"
+    return AssetError(message, offset=offset, where=where, rule=BAD_INDEX)

@@ -4,8 +4,7 @@ import math
 
 from ogretool.core.limits import check_limit
 from ogretool.formats.common.ogre_chunks import ChunkReader, ChunkWriter
-from ogretool.formats.mesh.indices import out_of_range, read_indices
-from ogretool.formats.mesh.layout import OWN_BUFFER, Id, at_least
+from ogretool.formats.mesh.layout import OWN_BUFFER, Id, at_least, out_of_range, read_indices
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import float32
 from ogretool.model.mesh import LARGEST_SHORT_INDEX, Mesh, SubMesh

@@ -12,8 +12,15 @@ from ogretool.formats.context import ReadContext
 from ogretool.formats.mesh.animations import read_animations, read_poses
 from ogretool.formats.mesh.edges import read_edge_lists
 from ogretool.formats.mesh.geometry import WHOLE_NUMBER_COLOURS, read_geometry
-from ogretool.formats.mesh.indices import out_of_range, read_indices, require_below
-from ogretool.formats.mesh.layout import FIRST_RELEASE, SERIALIZER, Id, at_least
+from ogretool.formats.mesh.layout import (
+    FIRST_RELEASE,
+    SERIALIZER,
+    Id,
+    at_least,
+    out_of_range,
+    read_indices,
+    require_below,
+)
 from ogretool.formats.mesh.lods import read_lods
 from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import OPERATION_NAMES, Bounds, Mesh, SubMesh, VertexData, owner_name

@@ -9,12 +9,11 @@ from ogretool.core.findings import Report, counted
 from ogretool.core.limits import check_limit
 from ogretool.core.names import did_you_mean
 from ogretool.formats.context import ReadContext
-from ogretool.formats.mesh.indices import BAD_INDEX
+from ogretool.formats.mesh.layout import BAD_INDEX
 from ogretool.formats.mesh.lods import NEW_STRATEGY_NAMES, distance_from_squared
 from ogretool.formats.mesh.reader import UNUSED_DATA
-from ogretool.formats.mesh_xml.buffers import BOUNDS_ATTRIBUTES, slots_of
+from ogretool.formats.mesh_xml.buffers import BOUNDS_ATTRIBUTES, flag, required, slots_of, whole_number
 from ogretool.formats.mesh_xml.tables import Document, Table
-from ogretool.formats.mesh_xml.values import flag, required, whole_number
 from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import (
     LARGEST_SHORT_INDEX,

@@ -10,9 +10,8 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.formats.common.xml.reading import parse_xml, to_utf8
 from ogretool.formats.mesh.reader import UNUSED_DATA
-from ogretool.formats.mesh_xml.buffers import slots_of
+from ogretool.formats.mesh_xml.buffers import Numbers, required, slots_of
 from ogretool.formats.mesh_xml.runs import PLACEHOLDER, Key, Run, cut_runs
-from ogretool.formats.mesh_xml.values import Numbers, required
 from ogretool.geometry.arrays import Array
 from ogretool.model.scene.element import Element
 

@@ -1,15 +1,16 @@
-"""A table as spreadsheets save it: its separator, its header and its rows."""
+"""A table as spreadsheets save it: its separator, header and rows, and edits that leave other bytes alone."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit
 from ogretool.core.names import nearest_name
+from ogretool.formats.common.text import EditableText, decode_text
 from ogretool.model.terrain.compass import DIRECTIONS
 
 COLUMNS = ("name", *DIRECTIONS, "mesh", "lod_mesh", "x", "y", "z")
@@ -129,3 +130,43 @@ def _rows(text: str, separator: str, lines_before: int, *, strict: bool) -> Iter
     except csv.Error as error:
         if strict:
             raise AssetError(f"the row cannot be read, as if a quote were never closed: {error}", line=line) from None
+
+
+def edit_cells(data: bytes, edits: Iterable[tuple[int, str, str | None]]) -> bytes:
+    """Each edit is the line that a row starts on, a column and its new value; None takes the row out.
+
+    An edit is passed over if the table has no such column.
+    """
+    header = find_header(decode_text(data))
+    text = EditableText(data)
+    separator = re.escape(header.separator)
+    cell = re.compile(rf'( *)("(?:[^"]|"")*+")?([^{separator}\r\n]*+)({separator})?')
+    rows: dict[int, dict[int, str | None]] = {}
+    for line, column, value in edits:
+        if column in header.places:
+            rows.setdefault(line, {})[header.places[column]] = value
+    for line, values in rows.items():
+        start = text.start_of(line)
+        cells = [cell.match(text.text, start)]
+        while cells[-1] and cells[-1][4]:
+            cells.append(cell.match(text.text, cells[-1].end()))
+        found = [each for each in cells if each]
+        end = found[-1].end()
+        if None in values.values():
+            text.replace(start, text.start_of_next_line(end), "")
+        else:
+            text.replace(start, end, _row(found, values, header.separator))
+    return text.encode()
+
+
+def _row(found: list[re.Match[str]], values: dict[int, str | None], separator: str) -> str:
+    cells = [(each[1], each[2] or "", each[3]) for each in found]
+    cells += [("", "", "")] * (max(values) + 1 - len(cells))
+    written = ["".join(parts) for parts in cells]
+    for place, value in values.items():
+        padding, quoted, rest = cells[place]
+        new = value or ""
+        if quoted or any(mark in new for mark in (separator, '"', "\n")):
+            new = '"' + new.replace('"', '""') + '"'
+        written[place] = padding + new + rest[len(rest.rstrip()) :]
+    return separator.join(written)

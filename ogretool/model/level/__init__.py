@@ -1,4 +1,4 @@
-"""A compiled Quake 3 level. Z is up and fronts are clockwise. Lumps are arrays of `level_records` types."""
+"""A compiled Quake 3 level. Z is up and fronts are clockwise. Lumps are arrays of the types in `records`."""
 
 import re
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""The eight directions in which a terrain block names its neighbours, and where they lie in a scene."""
+"""The eight directions in which a terrain block names its neighbours, and how a scene holds such blocks."""
 
 from typing import NamedTuple
 

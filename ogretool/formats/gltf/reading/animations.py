@@ -9,10 +9,9 @@ import numpy as np
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit
 from ogretool.formats.gltf.fields import restore_fields
-from ogretool.formats.gltf.item import Item
 from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.shear import Frame
-from ogretool.formats.gltf.vocabulary import OURS
+from ogretool.formats.gltf.vocabulary import OURS, Item
 from ogretool.geometry.arrays import Array, unit_vectors
 from ogretool.geometry.transform import Transform, float32, inverse, multiply, normalised
 from ogretool.model.scene import Animation, Keyframe, Node

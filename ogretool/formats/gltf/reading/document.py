@@ -10,9 +10,8 @@ import numpy as np
 from ogretool.core.limits import check_limit
 from ogretool.formats.context import ReadContext
 from ogretool.formats.gltf.container import unpack
-from ogretool.formats.gltf.item import Item
 from ogretool.formats.gltf.losses import Losses
-from ogretool.formats.gltf.vocabulary import ACCESSOR_WIDTHS, COMPONENT_TYPES, LIGHTS, SUPPORTED_EXTENSIONS
+from ogretool.formats.gltf.vocabulary import ACCESSOR_WIDTHS, COMPONENT_TYPES, LIGHTS, SUPPORTED_EXTENSIONS, Item
 from ogretool.geometry.arrays import Array
 
 _REMOTE = re.compile(r"(?!file:)[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)

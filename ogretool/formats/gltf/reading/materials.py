@@ -4,8 +4,6 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ogretool.core.limits import check_limit
-from ogretool.formats.gltf.colours import to_shown
-from ogretool.formats.gltf.item import Item
 from ogretool.formats.gltf.reading.document import Document, file_name_of
 from ogretool.formats.gltf.vocabulary import (
     ADDRESS_MODES,
@@ -15,6 +13,8 @@ from ogretool.formats.gltf.vocabulary import (
     SPECULAR_GLOSSINESS,
     TEXTURE_TRANSFORM,
     UNLIT,
+    Item,
+    to_shown,
 )
 from ogretool.geometry.transform import WHITE, ZERO, Colour, float32
 from ogretool.model.material import ADD, ALPHA_BLEND, REPLACE, Combine, Material, Pass, TextureUnit

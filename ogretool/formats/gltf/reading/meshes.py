@@ -7,11 +7,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ogretool.core.limits import check_limit
-from ogretool.formats.gltf.colours import to_shown
-from ogretool.formats.gltf.item import Item
 from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.reading.materials import Materials, is_lit
-from ogretool.formats.gltf.vocabulary import GENERATOR, LINE_LOOP, NO_DIRECTION, OPERATIONS, OURS, TRIANGLES
+from ogretool.formats.gltf.vocabulary import (
+    GENERATOR,
+    LINE_LOOP,
+    NO_DIRECTION,
+    OPERATIONS,
+    OURS,
+    TRIANGLES,
+    Item,
+    to_shown,
+)
 from ogretool.geometry.arrays import Array, area_normals, unit_vectors
 from ogretool.model.mesh import MAX_UV_SETS, Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
 

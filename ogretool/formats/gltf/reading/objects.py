@@ -4,14 +4,12 @@ import math
 
 from ogretool.core.limits import check_limit
 from ogretool.formats.gltf.cameras import read_camera
-from ogretool.formats.gltf.extras import read_extras
-from ogretool.formats.gltf.fields import restore_fields
-from ogretool.formats.gltf.item import Item
+from ogretool.formats.gltf.fields import read_extras, restore_fields
 from ogretool.formats.gltf.lights import read_light
 from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.reading.materials import Materials
 from ogretool.formats.gltf.reading.meshes import Meshes
-from ogretool.formats.gltf.vocabulary import LIGHTS, OURS
+from ogretool.formats.gltf.vocabulary import LIGHTS, OURS, Item
 from ogretool.geometry.arrays import Array
 from ogretool.model.scene import Camera, Entity, Light, Node, Plane, SceneObject, UserData
 

@@ -6,14 +6,12 @@ import numpy as np
 
 from ogretool.core.limits import check_limit
 from ogretool.formats.context import ReadContext
-from ogretool.formats.gltf.extras import read_extras
-from ogretool.formats.gltf.fields import restore_fields
-from ogretool.formats.gltf.item import Item
+from ogretool.formats.gltf.fields import read_extras, restore_fields
 from ogretool.formats.gltf.reading.animations import Placed, read_animations
 from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.reading.objects import Objects
 from ogretool.formats.gltf.shear import Frame
-from ogretool.formats.gltf.vocabulary import OURS
+from ogretool.formats.gltf.vocabulary import OURS, Item
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform
 from ogretool.model.scene import Node, Scene
 

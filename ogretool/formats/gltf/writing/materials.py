@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.formats.common.json_items import Json
-from ogretool.formats.gltf.colours import to_linear
 from ogretool.formats.gltf.fields import json_number, json_numbers
-from ogretool.formats.gltf.vocabulary import LIGHTMAP, UNLIT
+from ogretool.formats.gltf.vocabulary import LIGHTMAP, UNLIT, to_linear
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.gltf.writing.textures import Textures, Use
 from ogretool.model.material import ADD, BUILT_IN_MATERIALS, Material, Pass, TextureUnit

@@ -6,8 +6,7 @@ import numpy as np
 
 from ogretool.core.limits import check_limit
 from ogretool.formats.common.json_items import Json
-from ogretool.formats.gltf.colours import to_linear
-from ogretool.formats.gltf.vocabulary import NO_DIRECTION, OPERATIONS, TRIANGLES
+from ogretool.formats.gltf.vocabulary import NO_DIRECTION, OPERATIONS, TRIANGLES, to_linear
 from ogretool.formats.gltf.writing.builder import INDICES, VERTICES, Builder
 from ogretool.formats.gltf.writing.materials import Materials, WrittenMaterial
 from ogretool.formats.registry import stem_of

@@ -4,11 +4,9 @@ import math
 
 from ogretool.formats.common.json_items import Json
 from ogretool.formats.gltf.cameras import read_camera, write_camera
-from ogretool.formats.gltf.extras import write_extras
-from ogretool.formats.gltf.fields import differing_fields
-from ogretool.formats.gltf.item import Item
+from ogretool.formats.gltf.fields import differing_fields, write_extras
 from ogretool.formats.gltf.lights import read_light, write_light
-from ogretool.formats.gltf.vocabulary import LIGHTS
+from ogretool.formats.gltf.vocabulary import LIGHTS, Item
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.gltf.writing.meshes import Meshes
 from ogretool.geometry.transform import ZERO, Vector

@@ -9,8 +9,7 @@ from ogretool.core.names import NameMaker, encode_name
 from ogretool.formats.common.json_items import Json
 from ogretool.formats.context import WriteContext
 from ogretool.formats.gltf.container import pack_binary, pack_text
-from ogretool.formats.gltf.extras import write_extras
-from ogretool.formats.gltf.fields import differing_fields, json_numbers
+from ogretool.formats.gltf.fields import differing_fields, json_numbers, write_extras
 from ogretool.formats.gltf.shear import is_even, shears
 from ogretool.formats.gltf.vocabulary import GENERATOR, LIGHTS
 from ogretool.formats.gltf.writing.animations import Animations

@@ -12,9 +12,8 @@ from ogretool.core.errors import AssetError, LimitError
 from ogretool.core.names import NameMaker, encode_name
 from ogretool.core.parallel import core_count
 from ogretool.formats.common.json_items import Json
-from ogretool.formats.gltf.colours import to_linear
 from ogretool.formats.gltf.fields import json_number, json_numbers
-from ogretool.formats.gltf.vocabulary import ADDRESS_MODES, TEXTURE_TRANSFORM
+from ogretool.formats.gltf.vocabulary import ADDRESS_MODES, TEXTURE_TRANSFORM, to_linear
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.images import image_info, read_image, write_image
 from ogretool.geometry.arrays import Array

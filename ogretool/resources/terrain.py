@@ -1,9 +1,12 @@
-"""A folder of OGRE's terrain pages as one graph. File names give the slots, and each prefix is a group."""
+"""A terrain's files: a folder of OGRE's pages as one graph, and the meshes or pages of its blocks.
+
+The file names of pages give their slots, and each prefix is a group.
+"""
 
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
@@ -15,8 +18,9 @@ from ogretool.resources.library import Resources
 from ogretool.resources.places import Entry, Folder
 
 if TYPE_CHECKING:
+    from ogretool.model.mesh import Mesh
     from ogretool.model.terrain.graph import Terrain
-    from ogretool.model.terrain.page import Page, Slot
+    from ogretool.model.terrain.page import Page, Rim, Slot
 
 _PAGE_NAME = re.compile(r"((.*)_([0-9a-f]{4})([0-9a-f]{4}))\.(?:dat|ogt)", re.IGNORECASE | re.DOTALL)
 
@@ -67,3 +71,41 @@ def load_page_folder(path: Path, options: Options, report: Report) -> "Bundle[Te
     name = path.as_posix()
     terrain = Terrain.from_slots(slots)
     return Bundle(terrain, "terrain", Resources([folder]), report=report.about(name), path=name, format="terrain-page")
+
+
+class GroundFiles:
+    def __init__(self, bundle: Bundle[Any]) -> None:
+        self._bundle = bundle
+        self._meshes: dict[str, Mesh | None] = {"": None}
+        self._triangles: dict[str, int] = {}
+        self._rims: dict[str, Rim | None] = {}
+        self.errors: dict[str, AssetError] = {}
+        """Why a file that was found could not be read."""
+
+    def mesh(self, name: str) -> "Mesh | None":
+        if name not in self._meshes:
+            try:
+                self._meshes[name] = self._bundle.mesh(name)
+            except AssetError as error:
+                self._meshes[name], self.errors[name] = None, error
+        return self._meshes[name]
+
+    def rim(self, slot: "Slot") -> "Rim | None":
+        """A folder's pages are read already; those that a scene names are looked up here."""
+        if self._bundle.kind != "scene":
+            return slot.rim
+        if slot.file not in self._rims:
+            found = self._bundle.resources.match(slot.file)
+            try:
+                self._rims[slot.file] = read_page(found.entry).rim() if found else None
+            except AssetError as error:
+                self._rims[slot.file], self.errors[slot.file] = None, error
+        return self._rims[slot.file]
+
+    def why_absent(self, name: str) -> str:
+        return f"cannot be read: {self.errors[name]}" if name in self.errors else "cannot be found"
+
+    def triangles(self, name: str) -> int | None:
+        if name not in self._triangles and (mesh := self.mesh(name)):
+            self._triangles[name] = sum(len(mesh.triangles_of(submesh)) for submesh in mesh.submeshes)
+        return self._triangles.get(name)
