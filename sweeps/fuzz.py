@@ -11,7 +11,9 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["ogretool.formats", "ogretool.model", "ogretool.resources"]):
+with atheris.instrument_imports(
+    include=["ogretool.formats", "ogretool.model", "ogretool.geometry", "ogretool.resources"]
+):
     from ogretool.core.errors import OgretoolError
     from ogretool.formats.context import ReadContext
     from ogretool.formats.level_data import read_level_data

@@ -138,24 +138,10 @@ class _Run(NamedTuple):
             print_conversion(result)
 
     def many(self, inputs: tuple[Path, ...], out_dir: Path, jobs: int | None) -> None:
-        from ogretool.jobs.batch.planning import Planner
-        from ogretool.jobs.batch.running import Runner
-        from ogretool.jobs.convert import target_format
+        from ogretool.jobs.batch.running import convert_all
 
-        planner = Planner(out_dir, target_format(out_dir, self.job.to), self.job.options.map)
-        for path in self.job.resources:
-            planner.cache.given(path)  # a wrong one should fail once, not for every file
-        if self.job.options.dialect:
-            from ogretool.formats.dotscene.dialects import dialect_named
-
-            dialect_named(self.job.options.dialect)
-        tasks = planner.plan(inputs, force=self.job.force)
-        ended = {}
         with progress_bar() as on_progress:
-            for outcome in Runner(self.job, self.update, planner.cache).run_all(tasks, jobs):
-                ended[outcome.task] = outcome
-                on_progress(outcome.task.output.name, len(ended) / len(tasks))
-        outcomes = [ended[task] for task in tasks]
+            outcomes = convert_all(self.job, inputs, out_dir, self.update, jobs, on_progress)
         self._write_depfile([outcome.result for outcome in outcomes if outcome.result])
         fresh = [outcome for outcome in outcomes if outcome.status != "up-to-date"]
         print_findings(

@@ -2,21 +2,16 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ogretool.cli import command as shared
 from ogretool.cli.command import PATH, POINT, Command
 from ogretool.cli.terminal import byte_size, print_findings
-from ogretool.core.errors import JobError, OgretoolError
-from ogretool.core.findings import Report
 from ogretool.core.names import printable
 from ogretool.core.options import Options
 from ogretool.render.shot import DEFAULT_SIZE, MODES, Shot
-
-if TYPE_CHECKING:
-    from ogretool.resources.bundle import Bundle
 
 
 def _parse_size(_context: click.Context, _parameter: click.Parameter, value: str | None) -> tuple[int, int] | None:
@@ -64,41 +59,9 @@ def render(
       ogretool render pak1-maps.pk3 plan.png --map oa_dm1 --plan
     """
     from ogretool.jobs.convert import Job
-    from ogretool.resources.outputs import write_file
-    from ogretool.resources.reads import recording
+    from ogretool.jobs.render import render_file
 
-    shot, options = Shot(size=size or DEFAULT_SIZE, **choices), Options(map=map, dialect=dialect, north=north)
-    if output.suffix.lower() not in (".png", ".svg"):
-        raise JobError("a picture is a .png, or for a terrain graph also an .svg", path=str(output))
-    bundle = Job(resources=resources, options=options).load(file, Report(), None, None)
-    try:
-        with recording(bundle.reads):
-            data = _picture(bundle, shot, options, size, svg=output.suffix.lower() == ".svg")
-    except OgretoolError as error:
-        error.path = error.path or bundle.path
-        raise
-    write_file(output, data, protect=bundle.reads.files)
+    job = Job(resources=resources, options=Options(map=map, dialect=dialect, north=north))
+    bundle = render_file(job, file, output, Shot(size=size or DEFAULT_SIZE, **choices), size)
     print_findings(finding for finding in dict.fromkeys(bundle.report.findings) if finding.severity != "note")
-    click.echo(printable(f"{bundle.path} -> {output} ({byte_size(len(data))})"))
-
-
-def _picture(bundle: "Bundle[Any]", shot: Shot, options: Options, size: tuple[int, int] | None, *, svg: bool) -> bytes:
-    from ogretool.formats.images import write_image
-    from ogretool.render.picture import draw_picture
-
-    if _wants_map(bundle, shot, svg=svg):
-        from ogretool.cli.views.terrain import draw_map
-
-        return draw_map(bundle, options, svg, size)
-    if svg:
-        raise JobError("only the map of a terrain graph can be an .svg; write a .png")
-    return write_image(draw_picture(bundle, shot))
-
-
-def _wants_map(bundle: "Bundle[Any]", shot: Shot, *, svg: bool) -> bool:
-    if bundle.kind != "scene":
-        return bundle.kind in ("terrain", "terrain-page")
-    from ogretool.model.terrain.compass import holds_blocks, holds_terrain
-
-    is_default_view = shot == Shot(size=shot.size)
-    return is_default_view and (holds_terrain if svg else holds_blocks)(bundle.root)
+    click.echo(printable(f"{bundle.path} -> {output} ({byte_size(output.stat().st_size)})"))

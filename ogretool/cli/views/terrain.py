@@ -1,14 +1,15 @@
-"""What `inspect` shows of a terrain graph, and the map that `render` draws of it."""
+"""What `inspect` shows of a terrain graph."""
 
 from typing import TYPE_CHECKING, Any
 
 from ogretool.checks.rule import CheckSettings
-from ogretool.checks.terrain.survey import Survey, survey_all
+from ogretool.checks.terrain.survey import survey_all
 from ogretool.cli.terminal import SEVERITY_COLOURS, print_facts, text
 from ogretool.cli.views.view import Data, View
 from ogretool.core.findings import counted
 from ogretool.core.options import Options
-from ogretool.inspection.terrain import LEGEND, Chart, Mark, chart_of, grid_lines, summarise_terrain
+from ogretool.inspection.terrain import LEGEND, grid_lines, summarise_terrain
+from ogretool.jobs.render import marked_chart
 from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:
@@ -19,22 +20,13 @@ _FAULTS_LISTED = 20
 _WIDEST_GRID = 200
 
 
-def _chart(survey: Survey) -> Chart:
-    names, grid = survey.terrain.names, survey.grid
-    marks = [
-        Mark((each.block, *each.also), each.directions, each.rule.severity, f"{names[each.block]}: {each.rule.name}")
-        for each in survey.faults
-    ]
-    return chart_of(survey.terrain, survey.meant, grid.squares if grid and grid.placed.all() else None, marks)
-
-
 def describe_terrain(bundle: Bundle[Any], options: Options) -> Data:
     survey = survey_all(bundle, CheckSettings(options))[0]
     faults = [
         survey.finding(fault).to_json() | {"blocks": [fault.block, *fault.also], "sides": list(fault.directions)}
         for fault in survey.faults
     ]
-    return summarise_terrain(_chart(survey)) | {"faults": faults}
+    return summarise_terrain(marked_chart(survey)) | {"faults": faults}
 
 
 def show_terrain(data: Data, out: "Console") -> None:
@@ -58,13 +50,6 @@ def show_terrain(data: Data, out: "Console") -> None:
         out.print(Text("" if number else "\n") + severity + message, soft_wrap=True)
     if len(faults) > _FAULTS_LISTED:
         out.print(text(f"  and {counted(len(faults) - _FAULTS_LISTED, 'more fault')}; validate lists them", "dim"))
-
-
-def draw_map(bundle: Bundle[Any], options: Options, svg: bool, size: tuple[int, int] | None) -> bytes:
-    from ogretool.render.terrain_map import draw_chart, to_png, to_svg
-
-    drawing = draw_chart(_chart(survey_all(bundle, CheckSettings(options))[0]), size)
-    return to_svg(drawing) if svg else to_png(drawing)
 
 
 VIEWS = {"summary": View(lambda request: describe_terrain(request.bundle, request.options), show_terrain)}

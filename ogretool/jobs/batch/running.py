@@ -1,8 +1,9 @@
 """Runs planned conversions side by side. One that fails, fails alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 from ogretool.core.errors import AssetError, OgretoolError, StrictError
@@ -10,9 +11,9 @@ from ogretool.core.findings import Finding, Report
 from ogretool.core.parallel import WorkerFailure, run_each
 from ogretool.formats.registry import stem_of
 from ogretool.jobs.batch.ledger import Ledger, new_ledger
-from ogretool.jobs.batch.planning import Task
+from ogretool.jobs.batch.planning import Planner, Task
 from ogretool.jobs.batch.stamps import Stamp
-from ogretool.jobs.convert import Conversion, Job
+from ogretool.jobs.convert import Conversion, Job, target_format
 from ogretool.resources.inputs import open_source
 from ogretool.resources.library import PlaceCache
 from ogretool.resources.outputs import write_files
@@ -64,3 +65,27 @@ class Runner:
         result = job.save(bundle, task.output, partial(ledger.write, task.label) if ledger else write_files)
         stamp.record(result, bundle.reads, bundle.resources)
         return Outcome(task, "converted", result.findings, result)
+
+
+def convert_all(
+    job: Job,
+    inputs: Sequence[Path],
+    out_dir: Path,
+    update: bool,
+    jobs: int | None,
+    on_progress: Callable[[str, float], None],
+) -> list[Outcome]:
+    """Plan a batch and run it. The outcomes are in the order of the plan."""
+    planner = Planner(out_dir, target_format(out_dir, job.to), job.options.map)
+    for path in job.resources:
+        planner.cache.given(path)  # a wrong one should fail once, not for every file
+    if job.options.dialect:
+        from ogretool.formats.dotscene.dialects import dialect_named
+
+        dialect_named(job.options.dialect)
+    tasks = planner.plan(inputs, force=job.force)
+    ended = {}
+    for outcome in Runner(job, update, planner.cache).run_all(tasks, jobs):
+        ended[outcome.task] = outcome
+        on_progress(outcome.task.output.name, len(ended) / len(tasks))
+    return [ended[task] for task in tasks]

@@ -1,0 +1,71 @@
+"""From an asset to the file of its picture."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ogretool.checks.rule import CheckSettings
+from ogretool.core.errors import JobError, OgretoolError
+from ogretool.core.findings import Report
+from ogretool.core.options import Options
+from ogretool.jobs.convert import Job
+from ogretool.model.terrain.compass import holds_blocks, holds_terrain
+from ogretool.render.shot import Shot
+from ogretool.resources.bundle import Bundle
+from ogretool.resources.outputs import write_file
+from ogretool.resources.reads import recording
+
+if TYPE_CHECKING:
+    from ogretool.checks.terrain.survey import Survey
+    from ogretool.inspection.terrain import Chart
+
+
+def render_file(job: Job, file: Path, output: Path, shot: Shot, size: tuple[int, int] | None) -> Bundle[Any]:
+    """Write the picture, and return what was drawn. With no `size`, a terrain's map takes the size that it needs."""
+    if output.suffix.lower() not in (".png", ".svg"):
+        raise JobError("a picture is a .png, or for a terrain graph also an .svg", path=str(output))
+    bundle = job.load(file, Report(), None, None)
+    try:
+        with recording(bundle.reads):
+            data = _picture(bundle, shot, job.options, size, svg=output.suffix.lower() == ".svg")
+    except OgretoolError as error:
+        error.path = error.path or bundle.path
+        raise
+    write_file(output, data, protect=bundle.reads.files)
+    return bundle
+
+
+def _picture(bundle: Bundle[Any], shot: Shot, options: Options, size: tuple[int, int] | None, *, svg: bool) -> bytes:
+    if _wants_map(bundle, shot, svg=svg):
+        return _terrain_map(bundle, options, svg, size)
+    if svg:
+        raise JobError("only the map of a terrain graph can be an .svg; write a .png")
+    from ogretool.formats.images import write_image
+    from ogretool.render.picture import draw_picture
+
+    return write_image(draw_picture(bundle, shot))
+
+
+def _wants_map(bundle: Bundle[Any], shot: Shot, *, svg: bool) -> bool:
+    if bundle.kind != "scene":
+        return bundle.kind in ("terrain", "terrain-page")
+    is_default_view = shot == Shot(size=shot.size)
+    return is_default_view and (holds_terrain if svg else holds_blocks)(bundle.root)
+
+
+def _terrain_map(bundle: Bundle[Any], options: Options, svg: bool, size: tuple[int, int] | None) -> bytes:
+    from ogretool.checks.terrain.survey import survey_all
+    from ogretool.render.terrain_map import draw_chart, to_png, to_svg
+
+    drawing = draw_chart(marked_chart(survey_all(bundle, CheckSettings(options))[0]), size)
+    return to_svg(drawing) if svg else to_png(drawing)
+
+
+def marked_chart(survey: "Survey") -> "Chart":
+    from ogretool.inspection.terrain import Mark, chart_of
+
+    names, grid = survey.terrain.names, survey.grid
+    marks = [
+        Mark((each.block, *each.also), each.directions, each.rule.severity, f"{names[each.block]}: {each.rule.name}")
+        for each in survey.faults
+    ]
+    return chart_of(survey.terrain, survey.meant, grid.squares if grid and grid.placed.all() else None, marks)
