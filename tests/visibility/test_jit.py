@@ -9,7 +9,7 @@ import pytest
 from tests.outside import REPOSITORY
 
 KERNELS = """
-from ogretool.converters.compiler.jit import compile_notice, kernel
+from ogretool.geometry.jit import compile_notice, kernel
 from ogretool.core.findings import Report
 from helpers import amount
 
@@ -22,7 +22,7 @@ with compile_notice(report, 0):
     print(add(1))
 print(*(finding.rule for finding in report.findings))
 """
-HELPERS = "from ogretool.converters.compiler.jit import helper\n@helper\ndef amount():\n    return {}\n"
+HELPERS = "from ogretool.geometry.jit import helper\n@helper\ndef amount():\n    return {}\n"
 NOTICE = "convert/first-run"
 
 
