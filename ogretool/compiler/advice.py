@@ -1,6 +1,6 @@
 """What the compiler has to tell: a scene's scale, its losses and the closing figures."""
 
-from collections import Counter
+from functools import partial
 
 import numpy as np
 
@@ -8,9 +8,10 @@ from ogretool.compiler.gathering.geometry import Geometry
 from ogretool.compiler.triangles import edge_lengths
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted
+from ogretool.core.losses import Losses
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level
-from ogretool.model.scene import BillboardSet, Camera, ParticleSystem, Scene, Unknown
+from ogretool.model.scene import BillboardSet, Camera, ParticleSystem, Scene, SceneObject, Unknown
 from ogretool.operations.flatten import MISSING_MESH
 
 _PLAYER_HEIGHT = 56
@@ -53,12 +54,14 @@ def _rough(value: float, digits: int = 3) -> str:
 
 
 def report_losses(scene: Scene, report: Report) -> None:
-    counts = Counter(_LEFT_OUT.get(type(subject)) for node in scene.nodes() for subject in node.objects)
-    counts["animation"] = sum(len(node.animations) for node in scene.nodes())
-    counts["fog setting"] = int(scene.fog is not None and scene.fog.mode != "none")
-    for noun, count in counts.items():
-        if noun and count:
-            report.loss(f"a level cannot hold the scene's {counted(count, noun)}")
+    losses = Losses()
+    lose = partial(losses.add, "a level cannot hold the scene's {}")
+    for _, subject in scene.objects(SceneObject):
+        if type(subject) in _LEFT_OUT:
+            lose(_LEFT_OUT[type(subject)])
+    lose("animation", count=sum(len(node.animations) for node in scene.nodes()))
+    lose("fog setting", count=scene.fog is not None and scene.fog.mode != "none")
+    losses.report_to(report)
 
 
 def summarise(level: Level, report: Report) -> None:

@@ -1,19 +1,20 @@
 """A whole scene, or one object of it, as a single mesh."""
 
-from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ogretool.core.errors import AssetError, JobError
-from ogretool.core.findings import counted, examples
+from ogretool.core.findings import examples
+from ogretool.core.losses import Losses
 from ogretool.core.names import did_you_mean
 from ogretool.core.options import Options
 from ogretool.formats.context import Generated
 from ogretool.geometry.arrays import Array, starts_of
 from ogretool.geometry.normals import vertex_normals
 from ogretool.geometry.transform import Transform
-from ogretool.model.mesh import LIST_OF, Mesh, Noun, Semantic, SubMesh, VertexData, VertexElement
+from ogretool.model.mesh import LIST_OF, Mesh, Semantic, SubMesh, VertexData, VertexElement
 from ogretool.model.mesh.vertex_types import VERTEX_TYPES
 from ogretool.model.scene import (
     BillboardSet,
@@ -32,6 +33,7 @@ from ogretool.operations.flatten import Instance, Part, instances, is_hidden, me
 from ogretool.operations.mesh_edits import edit_mesh
 from ogretool.resources.bundle import Bundle
 
+_LEFT_OUT = "flattening into one mesh leaves out {}"
 _WITH_MESH = (Entity, ManualGeometry, Plane)
 _WITHOUT_MESH = {
     Light: "light",
@@ -91,30 +93,27 @@ def _flattened(bundle: Bundle[Scene]) -> Mesh:
         missing = dict.fromkeys(each.mesh for _, each in bundle.root.objects(Entity) if mesh_of(bundle, each) is None)
         cause = f": {examples(missing)} not found; -r adds a place to look" if missing else ""
         raise AssetError(f"there is no geometry to make a mesh of{cause}")
-    for noun, count in (_scene_losses(bundle.root) + _mesh_losses(placed)).items():
-        bundle.report.loss(f"flattening into one mesh leaves out {counted(count, *noun)}")
+    _losses(bundle.root, placed).report_to(bundle.report)
     return Mesh([_merged(parts) for parts in groups.values()])
 
 
-def _scene_losses(scene: Scene) -> Counter[Noun]:
-    kinds = (type(each) for _, each in scene.objects(SceneObject))
-    lost: Counter[Noun] = Counter((_WITHOUT_MESH[kind],) for kind in kinds if kind in _WITHOUT_MESH)
+def _losses(scene: Scene, placed: list[Instance]) -> Losses:
+    losses = Losses()
+    lose = partial(losses.add, _LEFT_OUT)
+    for _, each in scene.objects(SceneObject):
+        if type(each) in _WITHOUT_MESH:
+            lose(_WITHOUT_MESH[type(each)])
     for node in scene.nodes():
-        lost["hidden entity", "hidden entities"] += sum(map(is_hidden, node.objects))
-        lost[("node animation",)] += len(node.animations)
-        lost[("user data value",)] += len(node.user_data) + sum(len(each.user_data) for each in node.objects)
-    lost["sky", "skies"] = len(scene.skies)
-    lost[("fog",)] = int(scene.fog is not None and scene.fog.mode != "none")
-    return lost
-
-
-def _mesh_losses(placed: list[Instance]) -> Counter[Noun]:
-    lost: Counter[Noun] = Counter()
+        lose("hidden entity", count=sum(map(is_hidden, node.objects)))
+        lose("node animation", count=len(node.animations))
+        lose("user data value", count=len(node.user_data) + sum(len(each.user_data) for each in node.objects))
+    lose("sky", count=len(scene.skies))
+    lose("fog", count=scene.fog is not None and scene.fog.mode != "none")
     for mesh in dict.fromkeys(instance.mesh for instance in placed):
-        lost.update(mesh.extras())
+        losses.add_counts(_LEFT_OUT, mesh.extras())
         for vertices in mesh.vertex_sets().values():
-            lost[("further vertex element",)] += sum(not _is_flattened(each) for each in vertices.elements)
-    return lost
+            lose("further vertex element", count=sum(not _is_flattened(each) for each in vertices.elements))
+    return losses
 
 
 def _is_flattened(element: VertexElement) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ogretool.compiler.gathering.artwork import Artwork, tinted
-from ogretool.core.findings import counted, examples
+from ogretool.core.losses import Losses
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import Vector
 from ogretool.model.level.records import Contents, Surface
@@ -62,7 +62,7 @@ class Finishes:
         self._bundle = bundle
         self._artwork = artwork
         self._numbers: dict[str, int] = {}
-        self._losses: dict[str, list[str]] = {}
+        self._losses = Losses()
 
     def number_of(self, material: str) -> int:
         if material not in self._numbers:
@@ -71,8 +71,7 @@ class Finishes:
         return self._numbers[material]
 
     def report_losses(self) -> None:
-        for loss, names in self._losses.items():
-            self._bundle.report.loss(f"{loss.format(counted(len(names), 'material'))}: {examples(names)}")
+        self._losses.report_to(self._bundle.report)
 
     def _make(self, name: str) -> Finish:
         material = self._bundle.material(name)
@@ -85,12 +84,10 @@ class Finishes:
             return self._grid
         look = Appearance(lit=False) if name == "BaseWhiteNoLighting" else appearance_of(material)
         unit = look.texture or TextureUnit()
-        losses = {
-            "a level draws only the main image of {}": look.dropped_layers or unit.cubic,
-            "a level shows only the first frame of {}": (len(unit.images) > 1 and not unit.cubic) or unit.waves,
-        }
-        for loss in (loss for loss, happens in losses.items() if happens):
-            self._losses.setdefault(loss, []).append(name)
+        if look.dropped_layers or unit.cubic:
+            self._losses.add("a level draws only the main image of {}", "material", name)
+        if (len(unit.images) > 1 and not unit.cubic) or unit.waves:
+            self._losses.add("a level shows only the first frame of {}", "material", name)
         return self._new_finish(name, look, unit)
 
     @cached_property

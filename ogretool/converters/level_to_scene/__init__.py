@@ -39,7 +39,7 @@ def level_to_scene(bundle: Bundle[Level], options: Options) -> Bundle[Scene]:
             materials.approximate("OGRE has one sky, so a second is left out", shader.name)
         elif sky := make_sky(shader, bundle, materials, textures):
             scene.skies.append(sky)
-    materials.report_approximations()
+    materials.losses.report_to(bundle.report)
     report_undrawn(bundle)
     report_unread(bundle)
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from ogretool.converters.level_to_scene.atlas import Atlas
 from ogretool.converters.level_to_scene.textures import Textures
 from ogretool.converters.level_to_scene.uv_motion import apply_uv_changes, ogre_shape, wave_range
-from ogretool.core.findings import counted, examples
+from ogretool.core.losses import Losses
 from ogretool.model.level.records import VERTEX_LIT, WHITE_LIGHTMAP
 from ogretool.model.material import (
     LIGHTMAP_UV_SET,
@@ -55,7 +55,7 @@ class MaterialMaker:
     def __init__(self, bundle: Bundle[Any], textures: Textures) -> None:
         self._bundle = bundle
         self._textures = textures
-        self._approximated: dict[str, dict[str, None]] = {}
+        self.losses = Losses()
 
     def shader(self, name: str, lightmap: int) -> Shader:
         """The script's shader, or the one that the engine makes of a bare image."""
@@ -81,11 +81,7 @@ class MaterialMaker:
         return look
 
     def approximate(self, what: str, shader: str) -> None:
-        self._approximated.setdefault(what, {})[shader] = None
-
-    def report_approximations(self) -> None:
-        for what, shaders in self._approximated.items():
-            self._bundle.report.loss(f"{what}: {counted(len(shaders), 'shader')} ({examples(shaders)})")
+        self.losses.add_once(what + ": {}", "shader", shader)
 
     def _note_shader(self, shader: Shader) -> None:
         if shader.fault and self._bundle.version != "IBSP 47":  # whose games know more keywords

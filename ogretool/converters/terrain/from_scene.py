@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from functools import partial
 from pathlib import PurePosixPath
 
 import numpy as np
 
 from ogretool.core.errors import AssetError
-from ogretool.core.findings import Report, counted
+from ogretool.core.findings import Report
+from ogretool.core.losses import Losses
 from ogretool.formats.common.numbers import parse_float
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform
 from ogretool.model.scene import Entity, Node, Scene, UserValue, kind_of
@@ -17,11 +19,6 @@ from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.page import Slot
 
 _SLOT_NUMBER = re.compile(r"\s*[-+]?[0-9]{1,9}\s*")
-_PLURALS = {
-    "entity": "entities",
-    "node that is no block": "nodes that are no blocks",
-    "material of an entity": "materials of entities",
-}
 
 
 def block_nodes(scene: Scene) -> list[tuple[Node, Transform]]:
@@ -96,14 +93,18 @@ def _slot(group_name: str, group: Element, page: Element, path: str) -> Slot:
 
 def report_left_out(scene: Scene, terrain: Terrain, report: Report) -> None:
     blocks = set() if terrain.slots else {id(node) for node, _ in block_nodes(scene)}
-    left: Counter[str] = Counter()
+    left = Losses()
+    lose = partial(left.add, "{}")
     for node in scene.nodes():
-        kept = _entity_of(node) if id(node) in blocks else None
-        left.update(kind_of(each) for each in node.named_parts if each is not kept)
-        left["node that is no block"] += id(node) not in blocks and node is not scene.root
-        left["user data value"] += len(node.user_data.keys() - BLOCK_KEYS) + len(kept.user_data if kept else ())
-        left["material of an entity"] += bool(kept and (kept.material or kept.submesh_materials))
-    left["environment setting"] = len(scene.skies) + sum(map(bool, (scene.ambient, scene.background, scene.fog)))
-    left["terrain page"] = 0 if terrain.slots else sum(len(pages_of(group)) for group in page_groups(scene))
-    if listed := [counted(count, noun, _PLURALS.get(noun)) for noun, count in left.items() if count]:
-        report.loss(f"a table holds only blocks, links, meshes and positions; left out: {', '.join(listed)}")
+        is_a_block = id(node) in blocks
+        kept = _entity_of(node) if is_a_block else None
+        for each in node.named_parts:
+            lose(kind_of(each), count=each is not kept)
+        lose(("node that is no block", "nodes that are no blocks"), count=not is_a_block and node is not scene.root)
+        lose("user data value", count=len(node.user_data.keys() - BLOCK_KEYS) + len(kept.user_data if kept else ()))
+        if kept and (kept.material or kept.submesh_materials):
+            lose(("material of an entity", "materials of entities"))
+    lose("environment setting", count=len(scene.skies) + sum(map(bool, (scene.ambient, scene.background, scene.fog))))
+    lose("terrain page", count=0 if terrain.slots else sum(len(pages_of(group)) for group in page_groups(scene)))
+    if listed := ", ".join(left):
+        report.loss(f"a table holds only blocks, links, meshes and positions; left out: {listed}")

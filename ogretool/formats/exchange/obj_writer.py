@@ -11,7 +11,7 @@ from ogretool.core.limits import check_limit
 from ogretool.core.names import encode_name
 from ogretool.formats.common.rows import format_rows
 from ogretool.formats.context import WriteContext
-from ogretool.formats.exchange.losses import check_size, count_losses, report_losses
+from ogretool.formats.exchange.losses import check_size, mesh_losses
 from ogretool.formats.exchange.mtl import mtl_entry
 from ogretool.geometry.arrays import Array
 from ogretool.model.material import BUILT_IN_MATERIALS
@@ -19,6 +19,7 @@ from ogretool.model.material.appearance import Appearance, appearance_of
 from ogretool.model.mesh import Mesh, Semantic, VertexData, flip_v
 
 _KEYWORDS = {1: "p", 2: "l", 3: "f"}
+_LEFT_OUT = "left out of the OBJ: {}"
 
 
 def write(mesh: Mesh, context: WriteContext) -> bytes:
@@ -33,7 +34,7 @@ def write(mesh: Mesh, context: WriteContext) -> bytes:
     if not writer.written["v"]:
         raise AssetError("there is no geometry to write as OBJ")
     context.side_files[library] = encode_name("\n".join(writer.entries.values()))
-    report_losses(writer.lost, context)
+    writer.losses.report_to(context.report)
     return writer.output.getvalue()
 
 
@@ -46,7 +47,7 @@ class _ObjWriter:
     def __init__(self, mesh: Mesh, context: WriteContext) -> None:
         self.context = context
         self.output = io.BytesIO()
-        self.lost = count_losses(mesh, (Semantic.NORMAL, Semantic.DIFFUSE, Semantic.UV))
+        self.losses = mesh_losses(mesh, (Semantic.NORMAL, Semantic.DIFFUSE, Semantic.UV), _LEFT_OUT)
         self.entries: dict[str, str] = {}
         self._materials: dict[str, tuple[str, Appearance]] = {}
         self._images: dict[str, str] = {}
@@ -62,7 +63,7 @@ class _ObjWriter:
         if vertices.normals is not None and corners == 3:
             lists["vn"] = vertices.normals
         if colours is not None:
-            self.lost["set of vertex alphas", "sets of vertex alphas"] += bool((colours[:, 3] != 1).any())
+            self.losses.add(_LEFT_OUT, "set of vertex alphas", count=bool((colours[:, 3] != 1).any()))
         indices = primitives[:, :, None] + [self.written[keyword] + 1 for keyword in lists]
         for keyword, rows in lists.items():
             self.output.writelines(format_rows(keyword + " {}" * rows.shape[1] + "\n", [rows]))
@@ -89,14 +90,14 @@ class _ObjWriter:
 
     def _count_lost_effects(self, look: Appearance) -> None:
         unit = look.texture
-        self.lost[("lightmap",)] += look.lightmap is not None
-        self.lost[("further texture layer",)] += look.dropped_layers
-        self.lost[("blend mode",)] += look.blending in ("add", "modulate")
-        self.lost[("two-sided setting",)] += look.two_sided
+        self.losses.add(_LEFT_OUT, "lightmap", count=look.lightmap is not None)
+        self.losses.add(_LEFT_OUT, "further texture layer", count=look.dropped_layers)
+        self.losses.add(_LEFT_OUT, "blend mode", count=look.blending in ("add", "modulate"))
+        self.losses.add(_LEFT_OUT, "two-sided setting", count=look.two_sided)
         if unit:
             is_placed = any(unit.scroll) or unit.scale != (1, 1) or unit.rotate or unit.environment_map
             moves = any(unit.scroll_speed) or unit.turns_per_second or unit.waves or len(unit.images) > 1
-            self.lost[("texture effect",)] += bool(is_placed or moves)
+            self.losses.add(_LEFT_OUT, "texture effect", count=bool(is_placed or moves))
 
     def _image(self, name: str) -> str:
         """The name of its copy beside the output. A missing image keeps its own."""

@@ -7,7 +7,7 @@ import trimesh
 
 from ogretool.core.errors import AssetError
 from ogretool.formats.context import WriteContext
-from ogretool.formats.exchange.losses import check_size, count_losses, report_losses
+from ogretool.formats.exchange.losses import check_size, mesh_losses
 from ogretool.geometry.arrays import Array, starts_of
 from ogretool.geometry.normals import vertex_normals
 from ogretool.model.material import BUILT_IN_MATERIALS, Pass
@@ -29,10 +29,12 @@ def write(mesh: Mesh, context: WriteContext) -> bytes:
     kept: tuple[Semantic, ...] = (Semantic.NORMAL, Semantic.DIFFUSE, Semantic.UV)
     if not is_ply:
         kept = (Semantic.NORMAL,) if all(map(_has_plain_normals, pieces)) else ()
-    lost = count_losses(mesh, kept)
-    lost["submesh of lines or points", "submeshes of lines or points"] = len(drawn) - len(pieces)
-    lost[("material",)] = sum(not _is_plain(name, context) for name in {each.material for each in mesh.submeshes})
-    report_losses(lost, context)
+    left_out = f"left out of the {context.format.upper()}: {{}}"
+    materials = {each.material for each in mesh.submeshes}
+    losses = mesh_losses(mesh, kept, left_out)
+    losses.add(left_out, "submesh of lines or points", count=len(drawn) - len(pieces))
+    losses.add(left_out, "material", count=sum(not _is_plain(name, context) for name in materials))
+    losses.report_to(context.report)
     data = _as_trimesh(pieces, with_attributes=is_ply).export(file_type=context.format)
     return data.encode() if isinstance(data, str) else bytes(data)
 

@@ -5,13 +5,12 @@ which OGRE passes over.
 """
 
 import io
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
-from ogretool.core.findings import Report, counted
+from ogretool.core.losses import Losses, Noun
 from ogretool.core.names import encode_name
 from ogretool.formats.common.numbers import format_float
 from ogretool.formats.common.rows import format_rows
@@ -21,7 +20,7 @@ from ogretool.formats.mesh.lods import check_expanded_lods
 from ogretool.formats.mesh.writer import require_writable
 from ogretool.formats.mesh_xml.buffers import BOUNDS_ATTRIBUTES, NAMES, Slot, slot_for
 from ogretool.geometry.arrays import Array
-from ogretool.model.mesh import OPERATION_NAMES, Mesh, Noun, Operation, Semantic, SubMesh, VertexData, VertexElement
+from ogretool.model.mesh import OPERATION_NAMES, Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
 from ogretool.model.mesh.extras import Pose, VertexAnimation, VertexTrack
 from ogretool.model.mesh.vertex_types import VERTEX_TYPES, from_floats
 
@@ -34,7 +33,7 @@ def write(mesh: Mesh, context: WriteContext) -> bytes:
     check_expanded_lods(mesh)
     writer = _MeshWriter(mesh)
     writer.write()
-    writer.report_losses(context.report)
+    writer.losses.report_to(context.report)
     return writer.output.getvalue()
 
 
@@ -77,11 +76,11 @@ class _MeshWriter(_Output):
     def __init__(self, mesh: Mesh) -> None:
         super().__init__()
         self.mesh = mesh
-        self._lost: Counter[Noun] = Counter({("edge list",): len(mesh.edge_lists)})
+        self.losses = Losses()
+        self._lose("edge list", len(mesh.edge_lists))
 
-    def report_losses(self, report: Report) -> None:
-        for noun, count in (+self._lost).items():
-            report.loss(f"left out of the XML: {counted(count, *noun)}")
+    def _lose(self, noun: Noun, count: int) -> None:
+        self.losses.add("left out of the XML: {}", noun, count=count)
 
     def write(self) -> None:
         mesh = self.mesh
@@ -127,7 +126,7 @@ class _MeshWriter(_Output):
             return np.resize(indices, (1, 3)), indices[3:, None]
         corners = 3 if operation == Operation.TRIANGLE_LIST else 2 if operation == Operation.LINE_LIST else 1
         whole, rest = divmod(len(indices), corners)
-        self._lost["index that makes no whole face", "indices that make no whole face"] += rest
+        self._lose(("index that makes no whole face", "indices that make no whole face"), rest)
         return indices[: whole * corners].reshape(whole, corners), indices[:0, None]
 
     def _face_rows(self, faces: Array) -> None:
@@ -148,11 +147,10 @@ class _MeshWriter(_Output):
         singles = {each.semantic: each for each in reversed(vertices.elements) if each.semantic != Semantic.UV}
         held = [singles[semantic] for semantic in NAMES if semantic in singles]
         blending = sum(each.semantic not in NAMES for each in vertices.elements)
-        self._lost[("blend element",)] += blending
-        self._lost[("repeated vertex element",)] += len(vertices.elements) - blending - len(held) - len(uv_sets)
-        self._lost["gap in the numbers of UV sets", "gaps in the numbers of UV sets"] += any(
-            each.index != number for number, each in enumerate(uv_sets)
-        )
+        self._lose("blend element", blending)
+        self._lose("repeated vertex element", len(vertices.elements) - blending - len(held) - len(uv_sets))
+        has_gap = any(each.index != number for number, each in enumerate(uv_sets))
+        self._lose(("gap in the numbers of UV sets", "gaps in the numbers of UV sets"), has_gap)
         buffers: dict[int, list[VertexElement]] = {}
         for element in held:
             buffers.setdefault(element.source, []).append(element)
@@ -166,7 +164,7 @@ class _MeshWriter(_Output):
         if element.data.dtype != np.float32:
             again = from_floats(element.type, element.floats())
             is_rounded = not np.array_equal(again, element.data, equal_nan=True)
-            self._lost["vertex element's last digits", "vertex elements' last digits"] += is_rounded
+            self._lose(("vertex element's last digits", "vertex elements' last digits"), is_rounded)
         return element.columns(slot.width, 1.0 if slot.is_colour else 0.0)
 
     def _bone_weights(self, vertices: VertexData | None) -> None:

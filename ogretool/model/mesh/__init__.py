@@ -7,13 +7,11 @@ from enum import IntEnum
 
 import numpy as np
 
+from ogretool.core.losses import Noun
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import ZERO, Vector, float32
 from ogretool.model.mesh.extras import BONE_WEIGHT, EdgeList, LodLevel, Pose, VertexAnimation
 from ogretool.model.mesh.vertex_types import COLOUR_ABGR, VERTEX_TYPES, from_floats, to_floats
-
-Noun = tuple[str, ...]
-"""The singular, and the plural if it is irregular."""
 
 MAX_UV_SETS = 8
 MAX_ELEMENTS = 64
@@ -253,11 +251,11 @@ class Mesh:
     def extras(self) -> dict[Noun, int]:
         """How much it holds of each thing that only OGRE's own formats can keep."""
         return {
-            ("skeleton link",): int(self.skeleton is not None),
-            ("bone weight",): sum(len(vertices.weights) for vertices in self.vertex_sets().values()),
-            ("level of detail", "levels of detail"): len(self.lods),
-            ("pose",): len(self.poses),
-            ("vertex animation",): len(self.animations),
+            "skeleton link": int(self.skeleton is not None),
+            "bone weight": sum(len(vertices.weights) for vertices in self.vertex_sets().values()),
+            "level of detail": len(self.lods),
+            "pose": len(self.poses),
+            "vertex animation": len(self.animations),
         }
 
     def index_count(self, submesh: SubMesh) -> int:

@@ -8,9 +8,9 @@ from urllib.parse import unquote, unquote_to_bytes
 import numpy as np
 
 from ogretool.core.limits import check_limit
+from ogretool.core.losses import Losses
 from ogretool.formats.context import ReadContext
 from ogretool.formats.gltf.container import unpack
-from ogretool.formats.gltf.losses import Losses
 from ogretool.formats.gltf.vocabulary import ACCESSOR_WIDTHS, COMPONENT_TYPES, LIGHTS, SUPPORTED_EXTENSIONS, Item
 from ogretool.geometry.arrays import Array
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ogretool.core.losses import Losses
 from ogretool.formats.common.json_items import Json
 from ogretool.formats.context import WriteContext
-from ogretool.formats.gltf.losses import Losses
 from ogretool.formats.gltf.vocabulary import ACCESSOR_WIDTHS, COMPONENT_TYPES, OURS
 from ogretool.geometry.arrays import Array
 
