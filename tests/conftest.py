@@ -13,13 +13,15 @@ settings.load_profile("seeded")
 # Hypothesis also draws on the literals of whichever modules are loaded, which would tie examples to the tests' order.
 providers._get_local_constants = lambda: providers._local_constants
 
+NEEDS_CORPUS = "needs the corpus of real files: set OGRETOOL_REFERENCE"
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if report.skipped and os.environ.get("OGRETOOL_NO_SKIPS"):
+    if report.skipped and os.environ.get("OGRETOOL_NO_SKIPS") and NEEDS_CORPUS not in str(report.longrepr):
         report.outcome = "failed"
-        report.longrepr = f"no test may skip in this run: {report.longrepr}"
+        report.longrepr = f"in this run a test may skip only for lack of the corpus: {report.longrepr}"
     return report
 
 
@@ -37,15 +39,24 @@ def cli():
 @pytest.fixture(scope="session")
 def corpus():
     if not outside.CORPUS.is_dir():
-        pytest.skip("needs the corpus of real files: set OGRETOOL_REFERENCE")
+        pytest.skip(NEEDS_CORPUS)
     return outside.CORPUS
 
 
 @pytest.fixture(scope="session")
-def probe():
-    if not outside.PROBE.exists():
-        pytest.skip("needs ogre-probe and the real engines: set OGRETOOL_REFERENCE")
+def engines():
+    if not outside.ENGINES_WANTED:
+        pytest.skip("needs the real engines: run .ci/run, or set OGRETOOL_ENGINES=1 to have them installed")
+
+
+@pytest.fixture(scope="session")
+def probe(engines):
     return outside.run_probe
+
+
+@pytest.fixture(scope="session")
+def ogre_live(engines):
+    return outside.run_ogre_live
 
 
 @pytest.fixture(scope="session")

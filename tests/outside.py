@@ -5,29 +5,43 @@ import json
 import os
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 EXAMPLES = REPOSITORY / "examples"
+TOOLS = REPOSITORY / "tools"
+PROBE = TOOLS / "ogre-probe" / "ogre-probe"
+OGRE_LIVE = TOOLS / "ogre-live" / "ogre-live"
+# The probes install their engines on first use, so tests run them only on request.
+ENGINES_WANTED = bool(os.environ.get("OGRETOOL_ENGINES") or os.environ.get("OGRETOOL_REFERENCE"))
 
-# A folder with `corpus/` and `tools/`. Other people's files cannot be part of this repository.
+# A folder with `corpus/`. Other people's files cannot be part of this repository.
 REFERENCE = Path(os.environ.get("OGRETOOL_REFERENCE") or REPOSITORY / "reference").resolve()
 CORPUS = REFERENCE / "corpus"
-PROBE = REFERENCE / "tools" / "ogre-probe" / "ogre-probe"
 OPENARENA = Path(os.environ.get("OGRETOOL_OPENARENA", "/usr/share/games/openarena/baseoa"))
 
 
-def run_probe(*arguments):
-    """What the real engine makes of a file, as ogre-probe's JSON."""
-    result = subprocess.run([PROBE, *map(str, arguments)], capture_output=True, check=False)
-    if result.returncode not in (0, 1):
-        raise RuntimeError(f"ogre-probe failed: {result.stderr.decode(errors='replace')}")
+def _engine_report(program, arguments):
+    result = subprocess.run([program, *map(str, arguments)], capture_output=True, check=False)
+    if result.returncode not in (0, 1) or not result.stdout:
+        raise RuntimeError(f"{program.name} exited with {result.returncode}: {result.stderr.decode(errors='replace')}")
     return json.loads(result.stdout.decode(errors="surrogateescape"))
+
+
+def run_probe(*arguments):
+    """What OGRE 14.5, OGRE 1.12 or ioquake3 makes of a file, as ogre-probe's JSON."""
+    return _engine_report(PROBE, arguments)
+
+
+def run_ogre_live(*arguments):
+    """What OGRE 14.6 makes of a file, as ogre-live's JSON. With "python" first, the JSON that a script prints."""
+    return _engine_report(OGRE_LIVE, arguments)
 
 
 def compare_pictures(first, second):
     """The `gap` and `edges` between two views."""
-    command = [sys.executable, REFERENCE / "tools" / "compare-pictures", first, second]
+    command = [sys.executable, TOOLS / "compare-pictures", first, second]
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
@@ -37,6 +51,11 @@ def read_table(path):
 
 
 def maps_in_effect():
-    """Each of OpenArena's 72 maps, with the pk3 that holds it."""
-    rows = read_table(CORPUS / "openarena-maps.tsv")
-    return {row["map"]: OPENARENA / row["pk3"] for row in rows if row["effective"] == "1"}
+    """Each of OpenArena's 72 maps, with the pk3 that holds it. As in the game, a later pk3 hides an earlier one."""
+    maps = {}
+    for pk3 in sorted(OPENARENA.glob("pak*.pk3")):
+        with zipfile.ZipFile(pk3) as archive:
+            for name in sorted(Path(entry).stem for entry in archive.namelist() if entry.endswith(".bsp")):
+                maps.pop(name, None)
+                maps[name] = pk3
+    return maps

@@ -229,7 +229,7 @@ def test_the_bytes_do_not_depend_on_the_number_of_cores(monkeypatch):
     assert len(written) == 1
 
 
-@pytest.mark.usefixtures("corpus", "openarena")
+@pytest.mark.usefixtures("openarena")
 def test_a_real_map_culls_like_its_original():
     original = ogretool.load(maps_in_effect()["aggressor"], map="aggressor")
     opaque, structural = holes.opaque_faces(original.root, original.resources.game), structural_brushes(original.root)
