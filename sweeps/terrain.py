@@ -9,7 +9,7 @@ from ogretool.checks.rule import CheckSettings
 from ogretool.checks.terrain.fix import fixed_bytes
 from ogretool.formats.registry import format_named
 from ogretool.model.terrain.compass import DIRECTIONS
-from ogretool.resources.inputs import Source
+from ogretool.resources.bundle import Source
 from ogretool.resources.library import Resources
 from tests.terrain.worlds import WORLDS, changed, faults_of, table
 

@@ -15,8 +15,8 @@ from ogretool.checks.targets import Target
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Finding, Report
 from ogretool.formats.registry import format_named, identify
-from ogretool.resources.bundle import Bundle
-from ogretool.resources.inputs import Source, open_source, places_of_level
+from ogretool.resources.bundle import Bundle, Source
+from ogretool.resources.inputs import open_source, places_of_level
 from ogretool.resources.library import PlaceCache, Resources
 from ogretool.resources.places import Entry, Place
 
@@ -112,7 +112,7 @@ class Checker:
         found = format_named("material") if target.role == "script" else identify(data, entry.path)
         key = (target.path if target.member else target.path.parent, found.kind == "level", target.roots, target.config)
         if key not in self._resources:
-            self._resources[key] = self._cache.resources(self._places(target, found.kind == "level"))
+            self._resources[key] = Resources(self._places(target, found.kind == "level"))
         return Source(entry.path, data, found, self._resources[key])
 
     def _entry(self, target: Target) -> Entry:

@@ -12,7 +12,7 @@ from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Finding
 from ogretool.core.names import did_you_mean
 from ogretool.resources.inputs import is_archive, maps_in
-from ogretool.resources.library import PlaceCache
+from ogretool.resources.library import PlaceCache, Resources
 from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Entry
 
 
@@ -91,7 +91,7 @@ class Discovery:
         in_effect: dict[Path, dict[str, Entry]] = {}
         for archive in archives:
             if archive.suffix.lower() == ".pk3" and archive.parent not in in_effect:
-                in_effect[archive.parent] = maps_in(self.cache.resources(self.cache.game(archive.parent)).places)
+                in_effect[archive.parent] = maps_in(Resources(self.cache.game(archive.parent)).places)
             self._add_archive(archive, roots, in_effect[archive.parent] if archive.suffix.lower() == ".pk3" else None)
 
     def _archives_under(self, root: Path) -> Iterator[Path]:

@@ -9,8 +9,8 @@ from ogretool.formats.common.text import decode_text
 from ogretool.formats.context import WriteContext
 from ogretool.formats.material_script.syntax import BYTE_ORDER_MARKS
 from ogretool.formats.registry import format_named, refuse_lfs_pointer
-from ogretool.resources.bundle import Bundle
-from ogretool.resources.dependencies import Dependency, DependencyWalk, load_referenced
+from ogretool.resources.bundle import Bundle, load_referenced
+from ogretool.resources.dependencies import Dependency, DependencyWalk
 from ogretool.resources.places import Entry, clean_name, copied_name
 from ogretool.resources.reads import absolute
 from ogretool.resources.references import references_of

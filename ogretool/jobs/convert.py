@@ -18,7 +18,6 @@ from ogretool.resources.bundle import Bundle
 from ogretool.resources.inputs import open_source
 from ogretool.resources.library import PlaceCache
 from ogretool.resources.outputs import write_files
-from ogretool.resources.reads import Reads, recording
 
 StrPath = str | PathLike[str]
 Writer = Callable[[Path, dict[str, bytes], Iterable[Path]], list[Path]]
@@ -51,15 +50,14 @@ class Job:
     force: bool = False
 
     def load(self, path: Path, report: Report, stem: str | None, cache: PlaceCache | None) -> Bundle[Any]:
-        with recording(Reads()) as reads:
-            if path.is_dir() and self.options.map is None:
-                from ogretool.resources.terrain import load_page_folder
+        if path.is_dir() and self.options.map is None:
+            from ogretool.resources.terrain import load_page_folder
 
-                bundle = load_page_folder(path, self.options, report)
-                if bundle is not None:
-                    return replace(bundle, reads=reads)
-            source = open_source(path, self.options.map, self.resources, cache)
-            return replace(source.load(self.options, report, stem), reads=reads)
+            bundle = load_page_folder(path, self.options, report)
+            if bundle is not None:
+                return bundle
+        source = open_source(path, self.options.map, self.resources, cache)
+        return source.load(self.options, report, Generated(NameMaker(stem or source.stem)))
 
     def convert(
         self,
@@ -74,14 +72,13 @@ class Job:
 
     def save(self, bundle: Bundle[Any], output: Path, write: Writer = write_files) -> Conversion:
         target = target_format(output, self.to)
-        with recording(bundle.reads):
-            try:
-                converted = convert_bundle(bundle, target, self.options)
-                files = encode_bundle(converted, target, output.name, self.options)
-            except OgretoolError as error:
-                error.path = error.path or bundle.path
-                raise
-        files_read = bundle.reads.files
+        try:
+            converted = convert_bundle(bundle, target, self.options)
+            files = encode_bundle(converted, target, output.name, self.options)
+        except OgretoolError as error:
+            error.path = error.path or bundle.path
+            raise
+        files_read = bundle.resources.reads.files
         findings = tuple(dict.fromkeys(converted.report.findings))
         faults = sum(finding.severity != "note" for finding in findings)
         if self.strict and faults:
@@ -125,7 +122,7 @@ def save(
     generated = Generated(names, dict(made.meshes), dict(made.materials), dict(made.files))
     report = Report(bundle.report.path, list(bundle.report.findings))
     job = Job(to, (), Options(**options), strict, force)
-    return job.save(replace(bundle, generated=generated, report=report, reads=Reads(set(bundle.reads.files))), output)
+    return job.save(replace(bundle, generated=generated, report=report), output)
 
 
 def convert(

@@ -12,7 +12,6 @@ from ogretool.model.terrain.compass import holds_blocks, holds_terrain
 from ogretool.render.shot import Shot
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.outputs import write_file
-from ogretool.resources.reads import recording
 
 if TYPE_CHECKING:
     from ogretool.checks.terrain.survey import Survey
@@ -25,12 +24,11 @@ def render_file(job: Job, file: Path, output: Path, shot: Shot, size: tuple[int,
         raise JobError("a picture is a .png, or for a terrain graph also an .svg", path=str(output))
     bundle = job.load(file, Report(), None, None)
     try:
-        with recording(bundle.reads):
-            data = _picture(bundle, shot, job.options, size, svg=output.suffix.lower() == ".svg")
+        data = _picture(bundle, shot, job.options, size, svg=output.suffix.lower() == ".svg")
     except OgretoolError as error:
         error.path = error.path or bundle.path
         raise
-    write_file(output, data, protect=bundle.reads.files)
+    write_file(output, data, protect=bundle.resources.reads.files)
     return bundle
 
 

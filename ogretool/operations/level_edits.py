@@ -14,7 +14,6 @@ from ogretool.formats.registry import Format
 from ogretool.model.level import Level, LevelEntity
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.game import drawn_shaders, loaded_shaders, missing_images
-from ogretool.resources.places import read_file
 
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _KEYS_OF_FILES = ("noise", "music", "model2")
@@ -32,7 +31,7 @@ def replace_entities(bundle: Bundle[Level], options: Options) -> Bundle[Level]:
     if options.entities is None:
         return bundle
     level, path = bundle.root, Path(options.entities)
-    text = read_file(path)
+    text = bundle.resources.read_file(path)
     if text.startswith(_BYTE_ORDER_MARKS):
         text = encode_name(decode_text(text))
     try:

@@ -1,15 +1,17 @@
-"""A model together with the meshes, materials and images that it names."""
+"""A model together with the meshes, materials and images that it names, and the one way to load any of them."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, TypeVar
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.names import NameMaker
+from ogretool.core.options import Options
 from ogretool.formats.context import Generated, ReadContext
-from ogretool.formats.registry import Kind, identify
+from ogretool.formats.registry import Format, Kind, identify, stem_of
 from ogretool.resources.library import Resources
-from ogretool.resources.reads import Reads
+from ogretool.resources.places import Entry
 
 if TYPE_CHECKING:
     from ogretool.model.material import Material
@@ -32,14 +34,14 @@ class Bundle(Generic[Root]):
     path: str = ""
     format: str | None = None
     version: str | None = None
-    reads: Reads = field(default_factory=Reads, repr=False)
-    _meshes: dict[str, "Mesh | None"] = field(default_factory=dict, repr=False)
+    loaded: dict[tuple[Kind, str], "Bundle[Any] | None"] = field(default_factory=dict, repr=False)
+    """All that `referenced` has given so far."""
 
     def with_root(self, root: Other, kind: Kind) -> "Bundle[Other]":
         """Another model with the same assets and report."""
         return Bundle(
             root, kind, self.resources, self.generated, self.report,
-            self.path, self.format, self.version, self.reads, self._meshes,
+            self.path, self.format, self.version, self.loaded,
         )  # fmt: skip
 
     def file(self, name: str) -> bytes | None:
@@ -56,19 +58,56 @@ class Bundle(Generic[Root]):
             return name
         if name in self.generated.meshes:
             return self.generated.meshes[name]
-        if name not in self._meshes:
-            self._meshes[name] = self._read_mesh(name)
-        return self._meshes[name]
+        found = self.referenced("mesh", name)
+        return found.root if found else None
 
-    def _read_mesh(self, name: str) -> "Mesh | None":
-        # Exporters name the binary mesh in the scene, and leave its XML form to be compiled later.
-        found = self.resources.match(name) or self.resources.match(name + ".xml")
-        if found is None:
-            return None
-        path, data = found.entry.path, found.entry.read()
-        mesh_format = identify(data, path)
-        if mesh_format.kind != "mesh":
-            raise AssetError(f"a mesh is expected, but this is a {mesh_format.title}", path=path, offset=0)
-        context = ReadContext(path, report=Report(path), open=self.resources.open, generated=self.generated)
-        mesh: Mesh = mesh_format.read(data, context)
-        return mesh
+    def referenced(self, kind: Kind, name: str) -> "Bundle[Any] | None":
+        """A file that the model names, with its own report. None if it is missing; a damaged one raises."""
+        if (kind, name) not in self.loaded:
+            # Exporters name the binary file, and leave its XML form to be compiled later.
+            found = self.resources.match(name) or self.resources.match(name + ".xml")
+            self.loaded[kind, name] = found and load_referenced(found.entry, kind, self.resources, self.generated)
+        return self.loaded[kind, name]
+
+
+class Source(NamedTuple):
+    """A file's bytes and format, not yet parsed."""
+
+    path: str
+    data: bytes
+    format: Format
+    resources: Resources
+
+    @property
+    def stem(self) -> str:
+        return stem_of(PurePosixPath(self.path).name)
+
+    def load(
+        self, options: Options | None = None, report: Report | None = None, generated: Generated | None = None
+    ) -> Bundle[Any]:
+        """Parse it. What the reader has to generate joins `generated`, or else is named after the file."""
+        report = (report or Report()).about(self.path)
+        generated = generated or Generated(NameMaker(self.stem))
+        context = ReadContext(
+            self.path, "", report, options or Options(), self.resources.open, self.resources.open_path, generated
+        )
+        root = self.format.read(self.data, context)
+        kind, name = self.format.kind, self.format.name
+        resources = self.resources
+        if kind == "scene":
+            from ogretool.resources.scene_places import with_scene_places
+
+            resources = with_scene_places(resources, root)
+        return Bundle(root, kind, resources, generated, report, self.path, name, context.version)
+
+
+def entry_source(entry: Entry, resources: Resources) -> Source:
+    data = resources.use(entry).read()
+    return Source(entry.path, data, identify(data, entry.path), resources)
+
+
+def load_referenced(entry: Entry, kind: str, resources: Resources, generated: Generated | None = None) -> Bundle[Any]:
+    source = entry_source(entry, resources)
+    if source.format.kind != kind:
+        raise AssetError(f"a {kind} is expected, but this is a {source.format.title}", path=source.path, offset=0)
+    return source.load(generated=generated)

@@ -9,8 +9,7 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
 from ogretool.formats.common.text import decode_text
 from ogretool.model.material import Reference
-from ogretool.resources.bundle import Bundle
-from ogretool.resources.inputs import entry_source
+from ogretool.resources.bundle import Bundle, load_referenced
 from ogretool.resources.library import Resources
 from ogretool.resources.lookup import Located, locate, with_cube_faces
 from ogretool.resources.places import Entry
@@ -82,13 +81,6 @@ class DependencyWalk:
             return []
         self._scripts.add(script)
         return self._bundle.resources.scripts.compiled(script).content.imports
-
-
-def load_referenced(entry: Entry, kind: str, resources: Resources) -> Bundle[Any]:
-    source = entry_source(entry, resources)
-    if source.format.kind != kind:
-        raise AssetError(f"a {kind} is expected, but this is a {source.format.title}", path=source.path, offset=0)
-    return source.load()
 
 
 def included_sources(shader: Entry, resources: Resources) -> list[Reference]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from ogretool.formats.quake_shader import Definition, parse_shader, split_script
 from ogretool.model.level import Level, record_name
 from ogretool.model.material.quake_shader import Shader
 from ogretool.resources.places import Entry
-from ogretool.resources.reads import Reads, note_read, recording
 from ogretool.resources.search import Search
 
 _IMAGE_SUFFIXES = (".tga", ".jpg", ".jpeg", ".png", ".pcx", ".bmp")
@@ -37,8 +36,7 @@ class _Script:
         """Why the engine ignores the file, once it has been split."""
         self._definitions: dict[str, list[Definition]] | None = None
         try:
-            with recording(Reads()):  # only a script that defines what a job uses counts as read
-                self._data = entry.read()
+            self._data = entry.read()
         except AssetError:
             self._data = b""
         self.text = decode_text(self._data).lower()
@@ -69,7 +67,7 @@ class GameFiles:
             self._definitions[key] = [(script, each) for script in self._scripts for each in script.definitions(key)]
         found = self._definitions[key]
         if found:
-            note_read(found[0][0].entry.file)
+            self._resources.use(found[0][0].entry)
         return [definition for _, definition in found]
 
     def shader(self, name: str) -> Shader | None:
@@ -113,7 +111,9 @@ class GameFiles:
     @cached_property
     def _scripts(self) -> list[_Script]:
         """The engine prefers the file that it lists last."""
-        return [_Script(entry) for entry in reversed(self.script_files)]
+        return [
+            entry.place.remember((_Script, entry), partial(_Script, entry)) for entry in reversed(self.script_files)
+        ]
 
 
 def drawn_shaders(level: Level) -> dict[str, int]:

@@ -1,50 +1,16 @@
-"""From a path that a user gave to a bundle: which file is meant, its format, and where its resources are."""
+"""From a path that a user gave to its source: which file is meant, its format, and where its resources are."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
 
 from ogretool.core.errors import AssetError, JobError
-from ogretool.core.findings import Report, counted, examples
-from ogretool.core.names import NameMaker, did_you_mean
-from ogretool.core.options import Options
-from ogretool.formats.context import Generated, ReadContext
-from ogretool.formats.registry import Format, identify, stem_of
-from ogretool.resources.bundle import Bundle
+from ogretool.core.findings import counted, examples
+from ogretool.core.names import did_you_mean
+from ogretool.formats.registry import identify
+from ogretool.resources.bundle import Source, entry_source
 from ogretool.resources.library import PlaceCache, Resources
 from ogretool.resources.places import ARCHIVE_SUFFIXES, Entry, Place, read_file
-from ogretool.resources.reads import absolute
-
-
-class Source(NamedTuple):
-    """A file's bytes and format, not yet parsed."""
-
-    path: str
-    data: bytes
-    format: Format
-    resources: Resources
-
-    @property
-    def stem(self) -> str:
-        return stem_of(PurePosixPath(self.path).name)
-
-    def load(
-        self, options: Options | None = None, report: Report | None = None, stem: str | None = None
-    ) -> Bundle[Any]:
-        """Parse it. Whatever the reader has to generate is named after `stem`, by default the file's own."""
-        report = (report or Report()).about(self.path)
-        generated = Generated(NameMaker(stem or self.stem))
-        context = ReadContext(
-            self.path, "", report, options or Options(), self.resources.open, self.resources.open_path, generated
-        )
-        root = self.format.read(self.data, context)
-        kind, name = self.format.kind, self.format.name
-        resources = self.resources
-        if kind == "scene":
-            from ogretool.resources.scene_places import with_scene_places
-
-            resources = with_scene_places(resources, root)
-        return Bundle(root, kind, resources, generated, report, self.path, name, context.version)
+from ogretool.resources.reads import Reads, absolute
 
 
 def is_archive(path: Path) -> bool:
@@ -76,37 +42,35 @@ def maps_in(places: Iterable[Place]) -> dict[str, Entry]:
     return dict(sorted(maps.items()))
 
 
-def entry_source(entry: Entry, resources: Resources) -> Source:
-    data = entry.read()
-    return Source(entry.path, data, identify(data, entry.path), resources)
-
-
 def open_source(
-    path: Path, map_name: str | None = None, resources: Iterable[Path] = (), cache: PlaceCache | None = None
+    path: Path, map_name: str | None = None, resources: Sequence[Path] = (), cache: PlaceCache | None = None
 ) -> Source:
     """Open a file; one map of an archive, a game folder or a `quake3settings.cfg`; or an archive's only scene."""
     cache = cache or PlaceCache()
     if not path.exists():
         raise JobError("no such file or folder", path=str(path))
     given = [place for each in resources for place in cache.given(each)]
+    configs = [each for each in (path, *resources) if each.suffix.lower() == ".cfg"]
+    reads = Reads(set(map(absolute, configs)))
     if path.suffix.lower() == ".cfg":
         from ogretool.resources.quake_settings import archive_and_map
 
         path, configured_map = archive_and_map(path)
         map_name = map_name or configured_map
     if path.is_dir():
-        game = cache.game(path)
-        return entry_source(_choose_map(cache.resources(game).places, map_name, path), cache.resources([*game, *given]))
+        own = cache.game(path)
+        return entry_source(_choose_map(own, map_name, path), Resources([*own, *given], reads))
     if is_archive(path):
         archive = cache.archive(path)
         if not maps_in([archive]):
-            return entry_source(_only_scene(archive), cache.resources([archive, *given]))
+            return entry_source(_only_scene(archive), Resources([archive, *given], reads))
         places = [archive, *cache.game(path.parent), *given]
-        return entry_source(_choose_map([archive], map_name, path), cache.resources(places))
+        return entry_source(_choose_map([archive], map_name, path), Resources(places, reads))
+    reads.add(path)
     data = read_file(path)
-    source = Source(path.as_posix(), data, identify(data, str(path)), Resources())
-    own = places_of_level(path, cache) if source.format.kind == "level" else [cache.folder(path.parent, deep=False)]
-    return source._replace(resources=cache.resources([*own, *given]))
+    found = identify(data, str(path))
+    own = places_of_level(path, cache) if found.kind == "level" else [cache.folder(path.parent, deep=False)]
+    return Source(path.as_posix(), data, found, Resources([*own, *given], reads))
 
 
 def places_of_level(path: Path, cache: PlaceCache) -> list[Place]:
@@ -131,7 +95,7 @@ def _only_scene(archive: Place) -> Entry:
 
 
 def _choose_map(places: list[Place], wanted: str | None, path: Path) -> Entry:
-    maps = maps_in(places)
+    maps = maps_in(place for place in places if not place.fault)
     if not maps:
         raise JobError("this is a folder, and no game with a .bsp level; name a file in it", path=str(path))
     if wanted is None:

@@ -1,13 +1,13 @@
 """An asset's resources with what their scripts define, and the places that a user's paths stand for."""
 
-from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ogretool.core.errors import JobError
 from ogretool.core.findings import examples
 from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Folder, Place
-from ogretool.resources.reads import absolute, note_look_up
+from ogretool.resources.reads import absolute
 from ogretool.resources.resources_cfg import locations_in_cfg
 from ogretool.resources.search import Search
 
@@ -21,30 +21,21 @@ _BASE_GAMES = ("baseoa", "baseq3")
 class Resources(Search):
     """The files of some places, and what their scripts and shaders define."""
 
-    def __init__(self, places: Iterable[Place] = ()) -> None:
-        super().__init__(places)
-        self._scripts: ScriptLibrary | None = None
-        self._game: GameFiles | None = None
-
-    @property
+    @cached_property
     def scripts(self) -> "ScriptLibrary":
         """What OGRE's scripts in these places define."""
-        note_look_up("scripts")
-        if self._scripts is None:
-            from ogretool.resources.scripts import ScriptLibrary
+        from ogretool.resources.scripts import ScriptLibrary
 
-            self._scripts = ScriptLibrary(self)
-        return self._scripts
+        self.reads.look_ups.add(("scripts", ""))
+        return ScriptLibrary(self)
 
-    @property
+    @cached_property
     def game(self) -> "GameFiles":
         """The Quake 3 shaders and images in these places."""
-        note_look_up("shaders")
-        if self._game is None:
-            from ogretool.resources.game import GameFiles
+        from ogretool.resources.game import GameFiles
 
-            self._game = GameFiles(self)
-        return self._game
+        self.reads.look_ups.add(("shaders", ""))
+        return GameFiles(self)
 
 
 class PlaceCache:
@@ -52,14 +43,7 @@ class PlaceCache:
 
     def __init__(self) -> None:
         self._places: dict[tuple[Path, bool], Place] = {}
-        self._resources: dict[tuple[Place, ...], Resources] = {}
         self._given: dict[Path, list[Place]] = {}
-
-    def resources(self, places: Iterable[Place]) -> Resources:
-        key = tuple(dict.fromkeys(places))
-        if key not in self._resources:
-            self._resources[key] = Resources(key)
-        return self._resources[key]
 
     def folder(self, path: Path, *, deep: bool) -> Folder:
         key = (absolute(path), deep)

@@ -6,17 +6,18 @@ import stat
 import zipfile
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Finding
 from ogretool.core.limits import check_limit
 from ogretool.formats.registry import refuse_lfs_pointer
-from ogretool.resources.reads import note_read
+
+Value = TypeVar("Value")
 
 ARCHIVE_SUFFIXES = (".pk3", ".zip")
 
@@ -32,11 +33,9 @@ def read_file(path: Path) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise JobError("this is not a file", path=str(path))
         check_limit("file_bytes", status.st_size, "bytes", path=str(path))
-        data = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise JobError(f"cannot read it: {error.strerror}", path=str(path)) from error
-    note_read(path)
-    return data
 
 
 def clean_name(name: str) -> str | None:
@@ -87,8 +86,17 @@ class Entry(NamedTuple):
 
 
 class Place(ABC):
+    """The jobs of a run share it, and so share what any of them has worked out about its files."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._remembered: dict[Hashable, Any] = {}
+
+    def remember(self, key: Hashable, work_out: Callable[[], Value]) -> Value:
+        if key not in self._remembered:
+            self._remembered[key] = work_out()
+        value: Value = self._remembered[key]
+        return value
 
     @property
     @abstractmethod
@@ -264,7 +272,6 @@ class Archive(Place):
         path = Entry(self, name).path
         member = self._members[name]
         check_limit("file_bytes", member.file_size, "bytes when expanded", path=path)
-        note_read(self.path)
         try:
             with self._open().open(member) as stream:
                 # With a size given, zlib stops there even if the directory lied about it.

@@ -19,7 +19,7 @@ def with_scene_places(resources: Resources, scene: Scene) -> Resources:
     added: list[Place] = [
         Folder(path, deep=False) if path.is_dir() else Archive(path) for path in found if path not in known
     ]
-    return Resources([*resources.places, *added[:_MOST_PLACES]]) if added else resources
+    return Resources([*resources.places, *added[:_MOST_PLACES]], resources.reads) if added else resources
 
 
 def _locations(resources: Resources, scene: Scene) -> Iterator[Path]:

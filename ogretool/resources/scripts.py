@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from ogretool.core.errors import OgretoolError
 from ogretool.core.findings import Finding, Report
@@ -17,7 +15,7 @@ from ogretool.formats.material_script.syntax import QUOTED, Script, parse_script
 from ogretool.formats.registry import refuse_lfs_pointer
 from ogretool.model.material import Definition, DefinitionKind, Material, MaterialScript
 from ogretool.resources.places import Entry, Place
-from ogretool.resources.reads import absolute, note_read
+from ogretool.resources.reads import absolute
 from ogretool.resources.search import Search
 
 _KEYWORDS: dict[DefinitionKind, str] = {
@@ -57,34 +55,19 @@ class CompiledScript:
         return index
 
 
-@dataclass(slots=True)
-class _PlaceScripts:
-    """What is known of one place's scripts, whichever other places it is searched with."""
-
-    mentions: dict[DefinitionKind, dict[str, list[str]]] = field(default_factory=dict)
-    parsed: dict[str, Script] = field(default_factory=dict)
-    standalone: dict[str, tuple[MaterialScript, list[Finding]]] = field(default_factory=dict)
-    """Scripts that import nothing, and so read the same everywhere."""
-
-
-_known: WeakKeyDictionary[Place, _PlaceScripts] = WeakKeyDictionary()
-
-
-def _scripts_of(place: Place) -> _PlaceScripts:
-    return _known.get(place) or _known.setdefault(place, _PlaceScripts())
-
-
 def _mentions(place: Place, kind: DefinitionKind) -> dict[str, list[str]]:
     """The scripts that may define each name. A search of the text is far quicker than parsing them all."""
-    known = _scripts_of(place)
-    if kind not in known.mentions:
+
+    def search() -> dict[str, list[str]]:
         pattern = re.compile(_KEYWORDS[kind] + _NAME_AFTER)
-        index = known.mentions[kind] = {}
+        index: dict[str, list[str]] = {}
         for script in place.names_in_reach():
             if script.lower().endswith(SCRIPT_SUFFIXES):
                 for name in dict.fromkeys(map(unquoted, pattern.findall(_text_of(Entry(place, script))))):
                     index.setdefault(name, []).append(script)
-    return known.mentions[kind]
+        return index
+
+    return place.remember((_mentions, kind), search)
 
 
 def _text_of(entry: Entry) -> str:
@@ -95,15 +78,27 @@ def _text_of(entry: Entry) -> str:
 
 
 def _parsed(entry: Entry) -> Script:
-    parsed = _scripts_of(entry.place).parsed
-    if entry.name not in parsed:
+    def parse() -> Script:
         try:
             data = entry.read()
             refuse_lfs_pointer(data, entry.path)
-            parsed[entry.name] = parse_script(data, entry.path)
+            return parse_script(data, entry.path)
         except OgretoolError as error:
-            parsed[entry.name] = Script(entry.path, [], [], {}, [error.finding])
-    return parsed[entry.name]
+            return Script(entry.path, [], [], {}, [error.finding])
+
+    return entry.place.remember((_parsed, entry.name), parse)
+
+
+def _compile(entry: Entry, places: tuple[Place, ...]) -> CompiledScript:
+    def imported(name: str) -> Script | None:
+        found = Search(places).match(name)
+        return _parsed(found.entry) if found else None
+
+    linker, report = places[-1].remember((Linker, places), lambda: Linker(imported)), Report(entry.path)
+    try:
+        return CompiledScript(entry, read_definitions(linker.link(_parsed(entry)), report), report.findings)
+    except OgretoolError as error:
+        return CompiledScript(entry, MaterialScript(), [error.finding])
 
 
 class ScriptLibrary:
@@ -111,9 +106,7 @@ class ScriptLibrary:
 
     def __init__(self, resources: Search) -> None:
         self._resources = resources
-        self._linker = Linker(self._imported)
-        self._compiled: dict[Entry, CompiledScript] = {}
-        self._files: dict[Entry, set[Path]] = {}
+        self._used: set[Entry] = set()
 
     def material(self, name: str) -> Material | None:
         found = self.find("material", name)
@@ -122,8 +115,7 @@ class ScriptLibrary:
     def find(self, kind: DefinitionKind, name: str) -> tuple[CompiledScript, Definition] | None:
         for script in map(self.compiled, self.mentioning(kind, name)):
             if (kind, name) in script.by_name:
-                for file in self._files_of(script.entry):
-                    note_read(file)  # a job depends on them even if an earlier job was the one to read them
+                self._use(script.entry)
                 return script, script.by_name[kind, name][0]
         return None
 
@@ -143,32 +135,15 @@ class ScriptLibrary:
         return _mentions(place, kind).keys()
 
     def compiled(self, entry: Entry) -> CompiledScript:
-        if entry not in self._compiled:
-            standalone = _scripts_of(entry.place).standalone
-            result = standalone.get(entry.name) or self._compile(entry)
-            if not _parsed(entry).imports:
-                standalone[entry.name] = result
-            self._compiled[entry] = CompiledScript(entry, *result)
-        return self._compiled[entry]
+        # One that imports nothing reads the same whichever other places are searched.
+        places = tuple(self._resources.places) if _parsed(entry).imports else (entry.place,)
+        return places[-1].remember((_compile, entry, places), lambda: _compile(entry, places))
 
-    def _compile(self, entry: Entry) -> tuple[MaterialScript, list[Finding]]:
-        report = Report(entry.path)
-        try:
-            return read_definitions(self._linker.link(_parsed(entry)), report), report.findings
-        except OgretoolError as error:
-            return MaterialScript(), [error.finding]
-
-    def _imported(self, name: str) -> Script | None:
-        found = self._resources.match(name)
-        return _parsed(found.entry) if found else None
-
-    def _files_of(self, script: Entry) -> set[Path]:
-        """The script's own, and those of all that it imports."""
-        if script not in self._files:
-            seen, pending = {script}, [script]
-            while pending:
-                matches = (self._resources.match(request.source) for request in _parsed(pending.pop()).imports)
-                pending += (new := {match.entry for match in matches if match} - seen)
-                seen |= new
-            self._files[script] = {entry.file for entry in seen}
-        return self._files[script]
+    def _use(self, script: Entry) -> None:
+        """Count it as read, with all that it imports, even if an earlier job was the one to parse them."""
+        pending = [script]
+        while pending:
+            if (entry := pending.pop()) not in self._used:
+                self._used.add(self._resources.use(entry))
+                matches = (self._resources.match(request.source) for request in _parsed(entry).imports)
+                pending += [match.entry for match in matches if match]

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 from ogretool.core.findings import Finding
-from ogretool.resources.places import Entry, Place, base_name_of, clean_name
-from ogretool.resources.reads import note_look_up
-
-if TYPE_CHECKING:
-    pass
+from ogretool.resources.places import Entry, Place, base_name_of, clean_name, read_file
+from ogretool.resources.reads import Reads
 
 
 class Match(NamedTuple):
@@ -19,11 +17,14 @@ class Match(NamedTuple):
 
 
 class Search:
-    """Finds files more leniently than any engine, and says how lenient it had to be. The first place wins."""
+    """Finds files more leniently than any engine, and says how lenient it had to be. The first place wins.
 
-    def __init__(self, places: Iterable[Place] = ()) -> None:
+    Each job has its own, and every file that it finds counts as read by that job.
+    """
+
+    def __init__(self, places: Iterable[Place] = (), reads: Reads | None = None) -> None:
+        self.reads = reads or Reads()
         self._offered = list(dict.fromkeys(places))
-        self._by_path: dict[str, Entry | None] = {}
 
     @cached_property
     def places(self) -> list[Place]:
@@ -36,27 +37,34 @@ class Search:
 
     def find_by_path(self, name: str) -> Entry | None:
         """Quake's rule: the whole path must fit, in any letter case."""
-        note_look_up("path", name)
-        if name not in self._by_path:
-            clean = clean_name(name)
-            self._by_path[name] = (
-                next(filter(None, (place.find(clean) for place in self.places)), None) if clean else None
-            )
-        return self._by_path[name]
+        self.reads.look_ups.add(("path", name))
+        clean = clean_name(name)
+        entry = next(filter(None, (place.find(clean) for place in self.places)), None) if clean else None
+        return entry and self.use(entry)
 
     def match(self, name: str) -> Match | None:
-        note_look_up("match", name)
+        self.reads.look_ups.add(("match", name))
         clean = clean_name(name)
         other_case = None
         for entry in (place.find(clean) for place in self.places) if clean else ():
             if entry and entry.name == clean:
-                return Match(entry, "exact")
+                return Match(self.use(entry), "exact")
             other_case = other_case or entry
         if other_case:
-            return Match(other_case, "case")
+            return Match(self.use(other_case), "case")
         base_name = base_name_of(name)
         entry = next(filter(None, (place.find_anywhere(base_name) for place in self.places)), None)
-        return Match(entry, "folder") if entry else None
+        return Match(self.use(entry), "folder") if entry else None
+
+    def use(self, entry: Entry) -> Entry:
+        """Count a file as read. Only one that was not found by its name needs this."""
+        self.reads.add(entry.file)
+        return entry
+
+    def read_file(self, path: Path) -> bytes:
+        """A file that the user named, and that need lie in no place."""
+        self.reads.add(path)
+        return read_file(path)
 
     def open(self, name: str) -> bytes | None:
         found = self.match(name)

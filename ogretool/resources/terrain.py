@@ -11,9 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.options import Options
-from ogretool.formats.context import ReadContext
-from ogretool.formats.registry import format_named, refuse_lfs_pointer
-from ogretool.resources.bundle import Bundle
+from ogretool.resources.bundle import Bundle, load_referenced
 from ogretool.resources.library import Resources
 from ogretool.resources.places import Entry, Folder
 
@@ -27,13 +25,6 @@ _PAGE_NAME = re.compile(r"((.*)_([0-9a-f]{4})([0-9a-f]{4}))\.(?:dat|ogt)", re.IG
 
 def is_page_name(file_name: str) -> bool:
     return _PAGE_NAME.fullmatch(file_name) is not None
-
-
-def read_page(entry: Entry) -> "Page":
-    data = entry.read()
-    refuse_lfs_pointer(data, entry.path)
-    page: Page = format_named("terrain-page").read(data, ReadContext(entry.path))
-    return page
 
 
 def slot_of(path: str, page: "Page | None") -> "Slot":
@@ -57,10 +48,10 @@ def load_page_folder(path: Path, options: Options, report: Report) -> "Bundle[Te
         return None
     from ogretool.model.terrain.graph import Terrain
 
-    slots = []
+    slots, resources = [], Resources([folder])
     for entry in entries:
         try:
-            slots.append(slot_of(entry.path, read_page(entry)))
+            slots.append(slot_of(entry.path, load_referenced(entry, "terrain-page", resources).root))
         except AssetError as error:
             report.findings.append(error.finding)
             slots.append(slot_of(entry.path, None))
@@ -70,7 +61,7 @@ def load_page_folder(path: Path, options: Options, report: Report) -> "Bundle[Te
         slots[number] = replace(slot, world_size=like.world_size, alignment=like.alignment)
     name = path.as_posix()
     terrain = Terrain.from_slots(slots)
-    return Bundle(terrain, "terrain", Resources([folder]), report=report.about(name), path=name, format="terrain-page")
+    return Bundle(terrain, "terrain", resources, report=report.about(name), path=name, format="terrain-page")
 
 
 class GroundFiles:
@@ -97,7 +88,8 @@ class GroundFiles:
         if slot.file not in self._rims:
             found = self._bundle.resources.match(slot.file)
             try:
-                self._rims[slot.file] = read_page(found.entry).rim() if found else None
+                page = found and load_referenced(found.entry, "terrain-page", self._bundle.resources)
+                self._rims[slot.file] = page.root.rim() if page else None  # only the rim, since pages are large
             except AssetError as error:
                 self._rims[slot.file], self.errors[slot.file] = None, error
         return self._rims[slot.file]

@@ -2,20 +2,23 @@
 
 import errno
 import os
+import shutil
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+import ogretool
 from ogretool.core.errors import AssetError, JobError, LimitError
 from ogretool.core.limits import Limits, use_limits
-from ogretool.resources.library import PlaceCache
+from ogretool.resources.library import PlaceCache, Resources
 from ogretool.resources.outputs import write_files
+from tests.outside import EXAMPLES
 
 
 def resources_of(path):
-    cache = PlaceCache()
-    return cache.resources(cache.given(path))
+    return Resources(PlaceCache().given(path))
 
 
 @pytest.fixture
@@ -122,3 +125,13 @@ def test_a_pipe_is_not_replaced(tmp_path):
     with pytest.raises(JobError, match="pipe"):
         write_files(tmp_path, {"pipe": b""})
     assert (tmp_path / "pipe").is_fifo()
+
+
+def test_a_mesh_that_was_asked_for_between_load_and_save_is_protected(tmp_path):
+    shutil.copytree(EXAMPLES / "courtyard", tmp_path, dirs_exist_ok=True)
+    bundle, crate = ogretool.load(tmp_path / "courtyard.scene"), tmp_path / "courtyard_crate.mesh"
+    with ThreadPoolExecutor() as threads:
+        threads.submit(bundle.mesh, crate.name).result()
+    assert bundle.referenced("mesh", crate.name).report.path == crate.as_posix()
+    with pytest.raises(JobError, match="this run read that file"):
+        ogretool.save(bundle, crate)

@@ -5,7 +5,7 @@ import pytest
 from ogretool.core.errors import AssetError
 from ogretool.formats.quake_shader import parse_shader, split_script, write_shaders
 from ogretool.model.material.quake_shader import FogParameters, Setting, Wave
-from ogretool.resources.library import PlaceCache
+from ogretool.resources.library import PlaceCache, Resources
 
 SCRIPT = b"""// a comment with a { brace
 textures/a /* and
@@ -98,8 +98,7 @@ def test_a_later_pk3_replaces_a_file_but_not_a_name_in_another_file(tmp_path):
         with zipfile.ZipFile(tmp_path / f"{name}.pk3", "w") as archive:
             for member, text in files.items():
                 archive.writestr(member, text)
-    cache = PlaceCache()
-    game = cache.resources(cache.game(tmp_path)).game
+    game = Resources(PlaceCache().game(tmp_path)).game
     assert (game.shader("X.tga").sort, game.shader("y").sort, game.shader("z")) == ("2", "1", None)
     assert [finding.path.rpartition("/")[2] for finding in game.discarded_with(["z"])] == ["d.shader"]
 

@@ -18,8 +18,8 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
 from ogretool.model.material import Reference
 from ogretool.model.scene import Entity, Scene, SkyBox
-from ogretool.resources.bundle import Bundle
-from ogretool.resources.dependencies import included_sources, load_referenced
+from ogretool.resources.bundle import Bundle, load_referenced
+from ogretool.resources.dependencies import included_sources
 from ogretool.resources.library import Resources
 from ogretool.resources.lookup import Located, is_definition, locate, with_cube_faces
 from ogretool.resources.places import Entry

@@ -7,7 +7,7 @@ from ogretool.converters.terrain import terrain_in
 from ogretool.formats.context import WriteContext
 from ogretool.model.scene import Scene
 from ogretool.model.terrain.compass import DIRECTIONS, LINK_KEYS, holds_blocks
-from ogretool.resources.inputs import Source
+from ogretool.resources.bundle import Source
 
 if TYPE_CHECKING:
     from ogretool.checks.terrain.fault import Edit

@@ -8,7 +8,7 @@ from ogretool.cli.terminal import print_table, text
 from ogretool.cli.views.view import Data
 from ogretool.core.findings import counted
 from ogretool.resources.inputs import is_archive, maps_in
-from ogretool.resources.library import PlaceCache
+from ogretool.resources.library import PlaceCache, Resources
 from ogretool.resources.places import Archive, Entry
 
 if TYPE_CHECKING:
@@ -18,8 +18,7 @@ if TYPE_CHECKING:
 def maps_at(path: Path) -> dict[str, Entry]:
     """Nothing, for a path that is neither an archive nor a folder."""
     if path.is_dir():
-        cache = PlaceCache()
-        return maps_in(cache.resources(cache.game(path)).places)
+        return maps_in(Resources(PlaceCache().game(path)).places)
     return maps_in([Archive(path)] if is_archive(path) else [])
 
 

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ogretool.core.options import Options
 from ogretool.geometry.transform import Vector
-from ogretool.resources.bundle import Bundle
-from ogretool.resources.inputs import Source
+from ogretool.resources.bundle import Bundle, Source
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -63,7 +63,7 @@ class Runner:
                 return Outcome(task, "up-to-date", earlier.findings, earlier)
         bundle = job.load(task.input, report, stem_of(task.output.name), self.cache)
         result = job.save(bundle, task.output, partial(ledger.write, task.label) if ledger else write_files)
-        stamp.record(result, bundle.reads, bundle.resources)
+        stamp.record(result, bundle.resources)
         return Outcome(task, "converted", result.findings, result)
 
 

@@ -16,10 +16,10 @@ from ogretool.core.errors import OgretoolError
 from ogretool.core.findings import Finding
 from ogretool.formats.material_script import SCRIPT_SUFFIXES
 from ogretool.jobs.convert import Conversion, Job
-from ogretool.resources.inputs import Source
+from ogretool.resources.bundle import Source
 from ogretool.resources.library import Resources
 from ogretool.resources.outputs import write_file
-from ogretool.resources.reads import Question, Reads, absolute
+from ogretool.resources.reads import Question, absolute
 
 
 class Stamp:
@@ -29,11 +29,11 @@ class Stamp:
         settings = replace(job, force=False, resources=tuple(map(absolute, job.resources)))
         self._recipe = f"{__version__} {absolute(source)} {settings!r}"
 
-    def record(self, result: Conversion, reads: Reads, resources: Resources) -> None:
+    def record(self, result: Conversion, resources: Resources) -> None:
         document = {
             "recipe": self._recipe,
             "states": {str(absolute(path)): _state(path) for path in (*result.files_read, *result.files)},
-            "look_ups": [[*asked, _answer(resources, *asked)] for asked in reads.look_ups],
+            "look_ups": [[*asked, _answer(resources, *asked)] for asked in resources.reads.look_ups],
             "input": str(absolute(Path(result.input))),
             "format": result.format,
             "files": [str(path.relative_to(self._output.parent)) for path in result.files],
