@@ -32,7 +32,8 @@ _COLOURS = {"added": "green", "removed": "red", "moved": "cyan", "changed": "yel
     default=DEFAULT_TOLERANCE,
     show_default=True,
     metavar="NUMBER",
-    help="How far floats may differ; large ones a further tenth of this for each unit.",
+    help="How far two numbers may differ and still be equal. Large numbers get more room: "
+    "near x, it is NUMBER * (1 + |x| / 10).",
 )
 @shared.map_option
 @shared.resources_option
