@@ -36,7 +36,7 @@ def run(folder):
     bare, convert, load = best_costs(
         [sys.executable, "-c", "import sys; from lxml import etree; etree.parse(sys.argv[1])", xml],
         [*OGRETOOL, "convert", xml, binary],
-        [sys.executable, "-c", "import sys; from ogretool.converters.jobs import load; load(sys.argv[1])", binary],
+        [sys.executable, "-c", "import sys; from ogretool import load; load(sys.argv[1])", binary],
     )
     yield Row("100,000 nodes, .scene to .bscene", convert.seconds / bare.seconds, 4, "x a bare lxml parse")
     yield Row("100,000 nodes, .scene to .bscene, memory", convert.megabytes, 300, "MB")

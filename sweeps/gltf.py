@@ -10,7 +10,6 @@ from pathlib import Path
 import ogretool
 from ogretool.converters.route import as_scene
 from ogretool.core.errors import AssetError
-from ogretool.core.options import Options
 from tests.gltf.judges import assimp_files, khronos_reports, our_triangles, same_extent, trimesh_triangles
 from tests.outside import CORPUS, EXAMPLES, maps_in_effect, read_table
 
@@ -31,7 +30,7 @@ def sources():
 
 def export_faults(path, arguments, output):
     ogretool.convert(path, output, **arguments)
-    expected = our_triangles(as_scene(ogretool.load(path, **arguments), Options()))
+    expected = our_triangles(as_scene(ogretool.load(path, **arguments)))
     back = our_triangles(ogretool.load(output))
     has_fans = b'"mode":6' in output.read_bytes()  # which trimesh passes over
     agreements = {

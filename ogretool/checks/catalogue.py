@@ -6,17 +6,9 @@ from importlib import import_module
 from types import ModuleType
 
 from ogretool.checks.rule import Check, Rule
-from ogretool.formats.registry import Kind
+from ogretool.core.kinds import KINDS, Kind
 
 _SUBJECTS = ("assets", "scene", "mesh", "level", "terrain")
-_CHECKED_BY: dict[Kind, tuple[str, ...]] = {
-    "scene": ("scene", "terrain"),
-    "mesh": ("mesh",),
-    "skeleton": ("mesh",),
-    "level": ("level",),
-    "terrain": ("terrain",),
-    "terrain-page": ("terrain",),
-}
 
 
 def _packages(subjects: tuple[str, ...]) -> Iterator[ModuleType]:
@@ -38,4 +30,4 @@ def rule_named(name: str) -> Rule | None:
 
 @cache
 def checks_for(kind: Kind) -> tuple[Check, ...]:
-    return tuple(check for package in _packages(_CHECKED_BY.get(kind, ())) for check in package.CHECKS.get(kind, ()))
+    return tuple(check for package in _packages(KINDS[kind].checks) for check in package.CHECKS.get(kind, ()))

@@ -74,7 +74,7 @@ class Checker:
         if target.role == "pages":
             from ogretool.resources.terrain import load_page_folder
 
-            pages = load_page_folder(target.path, config.options, report)
+            pages = load_page_folder(target.path, report)
             if pages:
                 self._check_model(pages, config)
             return pages is not None
@@ -89,7 +89,7 @@ class Checker:
         if source.format.kind == "material":
             report.findings += self._auditor.script_findings(self._entry(target), source.resources, config)
         else:
-            self._check_model(source.load(config.options, report), config)
+            self._check_model(source.load(config.settings.reading, report), config)
         return True
 
     def _check_model(self, bundle: Bundle[Any], config: Config) -> None:

@@ -12,7 +12,7 @@ from ogretool.checks.rule import CheckSettings
 from ogretool.core.errors import JobError
 from ogretool.core.findings import Finding, Severity
 from ogretool.core.names import did_you_mean
-from ogretool.core.options import Options
+from ogretool.core.options import OgreRelease
 from ogretool.resources.reads import absolute
 
 
@@ -102,13 +102,15 @@ class Config:
     budgets: Budgets = Budgets()
     strict: bool = False
     baseline: Path | None = None
-    options: Options = field(default_factory=Options)
+    ogre: OgreRelease = "14"
+    dialect: str | None = None
+    north: str = "-z"
     start: str | None = None
     seam_tolerance: float | None = None
 
     @property
     def settings(self) -> CheckSettings:
-        return CheckSettings(self.options, self.start, self.seam_tolerance)
+        return CheckSettings(self.ogre, self.dialect, self.north, self.start, self.seam_tolerance)
 
     def excludes(self, path: Path | str) -> bool:
         return bool(self.exclude) and any(each.matches(absolute(Path(path))) for each in self.exclude)
@@ -128,7 +130,7 @@ class Config:
         rule = rule_named(name)
         if rule is None or not self.is_on(name):
             return None
-        in_old_engine = rule.severity_in_1_12 if self.options.ogre == "1.12" else None
+        in_old_engine = rule.severity_in_1_12 if self.ogre == "1.12" else None
         return self.severities.get(name) or in_old_engine or rule.severity
 
     def ignores(self, finding: Finding) -> bool:

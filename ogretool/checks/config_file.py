@@ -12,6 +12,7 @@ from ogretool.checks.config import Budgets, Config, PathPattern, rules_selected
 from ogretool.core.errors import JobError, OgretoolError
 from ogretool.core.findings import SEVERITIES, Severity
 from ogretool.core.names import did_you_mean
+from ogretool.core.options import checked
 from ogretool.formats.common.text import decode_text
 from ogretool.resources.places import read_file
 from ogretool.resources.reads import absolute
@@ -118,9 +119,7 @@ def with_settings(config: Config, settings: Mapping[str, object], folder: Path) 
 
 
 def _with_value(config: Config, name: str, value: Any) -> Config:
-    if name in _OPTIONS:
-        return replace(config, options=replace(config.options, **{name: value}))
-    return replace(config, **{name: value})
+    return replace(config, **{name: checked(name, value) if name in _OPTIONS else value})
 
 
 def read_config(path: Path) -> Config | None:

@@ -1,11 +1,11 @@
 """What a rule is, and what a check is handed."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from ogretool.core.findings import Finding, Severity
-from ogretool.core.options import Options
+from ogretool.core.options import OgreRelease, ReadOptions
 from ogretool.resources.bundle import Bundle
 
 
@@ -33,10 +33,16 @@ class Rule:
 
 @dataclass(frozen=True, slots=True)
 class CheckSettings:
-    options: Options = field(default_factory=Options)
+    ogre: OgreRelease = "14"
+    dialect: str | None = None
+    north: str = "-z"
     start: str | None = None
     """The terrain block that all others must be reachable from."""
     seam_tolerance: float | None = None
+
+    @property
+    def reading(self) -> ReadOptions:
+        return ReadOptions(self.dialect, self.ogre)
 
 
 Check = Callable[[Bundle[Any], CheckSettings], Iterable[Finding]]

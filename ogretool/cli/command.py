@@ -14,7 +14,7 @@ from ogretool.cli.terminal import print_findings, print_message
 from ogretool.core.errors import AssetError, OgretoolError, StrictError
 from ogretool.core.limits import Limits, use_limits
 from ogretool.core.names import did_you_mean
-from ogretool.core.options import CHOICES, Options, flag
+from ogretool.core.options import OPTIONS, flag
 
 ASSET_AT_FAULT, JOB_FAILED, INTERRUPTED = 1, 2, 130
 
@@ -109,13 +109,22 @@ class Numbers(click.ParamType[tuple[float, ...]]):
 POINT = Numbers("X,Y,Z")
 
 
-def choice_option(name: str, help: str) -> Decorator:
-    """The flag for one of the `Options` that takes one of a few values."""
-    default = getattr(Options(), name)
-    return click.option(flag(name), type=click.Choice(CHOICES[name]), default=default, show_default=True, help=help)
+def option_flag(name: str) -> Decorator:
+    """The flag for one of the `OPTIONS`. Its value is None unless it is given."""
+    option = OPTIONS[name]
+    if option.parse is bool:
+        return click.option(flag(name), is_flag=True, default=None, help=option.help)
+    return click.option(
+        flag(name),
+        type=click.Choice(option.choices) if option.choices else None,
+        metavar=option.metavar,
+        multiple=option.repeats,
+        callback=lambda _context, _parameter, value: None if value == () else value,
+        help=f"{option.help}  [default: {option.default}]" if option.default else option.help,
+    )
 
 
-map_option = click.option("--map", metavar="NAME", help="The map to take from a pk3 or game folder.")
+map_option = option_flag("map")
 resources_option = click.option(
     "-r",
     "--resources",
@@ -123,8 +132,7 @@ resources_option = click.option(
     multiple=True,
     help="Also look for meshes, materials and images in this folder, zip, pk3 or resources.cfg.",
 )
-dialect_option = click.option("--dialect", metavar="NAME", help="Read a DotScene file as this exporter meant it.")
+dialect_option = option_flag("dialect")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 jobs_option = click.option("-j", "--jobs", type=click.IntRange(1), help="Worker processes.  [default: all cores]")
-ogre_option = choice_option("ogre", "The OGRE release to target.")
-north_option = choice_option("north", "Which way north lies in a terrain.")
+north_option = option_flag("north")

@@ -7,22 +7,35 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from ogretool.cli import command as shared
-from ogretool.cli.command import PATH, Command, choice_option
+from ogretool.cli.command import PATH, Command
 from ogretool.cli.convert_results import batch_json, conversion_json, print_batch, print_conversion
 from ogretool.cli.terminal import print_findings, print_json, progress_bar
 from ogretool.core.findings import Report
 from ogretool.core.names import printable
-from ogretool.core.options import Options
+from ogretool.core.options import BY_SUBJECT, OPTIONS, Options
 
 if TYPE_CHECKING:
     from ogretool.jobs.convert import Conversion, Job
 
-_DEFAULTS = Options()
+_BATCH_FLAGS = ("out_dir", "jobs", "update", "depfile")
 
 
-def _number_option(name: str, help: str) -> shared.Decorator:
-    default = getattr(_DEFAULTS, name.removeprefix("--").replace("-", "_"))
-    return click.option(name, type=float, default=default, show_default=True, metavar="NUMBER", help=help)
+class _ConvertCommand(Command):
+    """Has a flag for every option of a conversion, and lists its flags by subject."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in OPTIONS:
+            shared.option_flag(name)(self)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        flags = (each for each in self.get_params(ctx) if isinstance(each, click.Option))
+        rows = {each.name: row for each in flags if (row := each.get_help_record(ctx))}
+        sections = {subject: [rows.pop(option.name) for option in group] for subject, group in BY_SUBJECT.items()}
+        sections["Batches and builds"] = [rows.pop(name) for name in _BATCH_FLAGS]
+        for title, listed in {"Options": list(rows.values()), **sections}.items():
+            with formatter.section(title):
+                formatter.write_dl(listed)
 
 
 def _complete_format(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
@@ -31,7 +44,7 @@ def _complete_format(_context: click.Context, _parameter: click.Parameter, start
     return [each.name for each in FORMATS if each.writable and each.name.startswith(start)]
 
 
-@click.command(cls=Command)
+@click.command(cls=_ConvertCommand)
 @click.argument("paths", nargs=-1, required=True, type=click.Path(), metavar="INPUT OUTPUT")
 @click.option(
     "--to",
@@ -39,28 +52,11 @@ def _complete_format(_context: click.Context, _parameter: click.Parameter, start
     shell_complete=_complete_format,
     help="The output format, if the output's suffix does not say.",
 )
-@shared.map_option
 @shared.resources_option
-@shared.ogre_option
 @click.option("--strict", is_flag=True, help="On any warning, write nothing and exit with 1.")
 @click.option("--force", is_flag=True, help="Allow replacing a file that this run read.")
 @shared.json_option
 @click.option("-v", "--verbose", is_flag=True, help="List every note and repeated warning.")
-@shared.dialect_option
-@_number_option("--scale", "Multiply all lengths.")
-@choice_option("up_axis", "The input's up axis; z turns it upright.")
-@click.option("--prefix", default="", help="Put this before every node, object and animation name.")
-@click.option("--bundle", is_flag=True, help="Copy the meshes, materials and textures beside the output.")
-@choice_option("manual_objects", "What a <manualObject> becomes.")
-@click.option("--object", metavar="NAME", help="To a mesh: export this one object.")
-@choice_option("mesh_version", "The .mesh version to write.")
-@_number_option("--patch-error", "From a level: how far triangles may lie from a curve.")
-@click.option("--entities", metavar="FILE", help="From a level: replace its entity text.")
-@choice_option("bsp_version", "Level to level: write this version.")
-@choice_option("light", "To a level: bake lightmaps, or leave it evenly lit.")
-@_number_option("--texel-size", "To a level: the units that a lightmap texel covers.")
-@choice_option("vis", "To a level: how hard to work out visibility.")
-@shared.north_option
 @click.option("--out-dir", type=PATH, metavar="DIR", help="Convert all the inputs into this folder.")
 @shared.jobs_option
 @click.option("--update", is_flag=True, help="Skip an output whose input, resources and options are unchanged.")
@@ -122,7 +118,7 @@ class _Run(NamedTuple):
                 from ogretool.jobs.batch.planning import Task
                 from ogretool.jobs.batch.running import Runner
 
-                task = Task(source, output, self.job.options.map)
+                task = Task(source, output, self.job.options["map"])
                 outcome = Runner(self.job, update=True).run(task, Report(on_progress=on_progress))
                 assert outcome.result
                 result, skipped = outcome.result, outcome.status == "up-to-date"

@@ -147,11 +147,11 @@ def _show_collection(path: Path, options: Options, flags: dict[str, Any]) -> boo
     if path.is_dir():
         from ogretool.resources.terrain import load_page_folder
 
-        if bundle := load_page_folder(path, options, Report()):
+        if bundle := load_page_folder(path, Report()):
             from ogretool.cli.views.terrain import describe_terrain, show_terrain
 
             heading = {"path": bundle.path, "format": bundle.format, "version": bundle.version}
-            _print(heading | describe_terrain(bundle, options), "terrain pages", show_terrain, flags["json"])
+            _print(heading | describe_terrain(bundle, options["north"]), "terrain pages", show_terrain, flags["json"])
             return True
     maps = maps_at(path)
     if len(maps) < 2:
@@ -177,9 +177,9 @@ def _dump(path: Path, options: Options, resources: tuple[Path, ...]) -> None:
     from ogretool.jobs.convert import Job
 
     try:
-        maps = [] if options.map else list(maps_at(path))
-        for name in maps if len(maps) > 1 else [options.map]:
-            bundle = Job(None, resources, replace(options, map=name)).load(path, Report(), None, None)
+        maps = [] if options["map"] else list(maps_at(path))
+        for name in maps if len(maps) > 1 else [options["map"]]:
+            bundle = Job(None, resources, options.replace(map=name)).load(path, Report(), None, None)
             heading = [f"map {printable(name or '')}"] if len(maps) > 1 else []
             click.echo("\n".join([*heading, *dump_lines(bundle)]))
     except AssetError as error:

@@ -14,7 +14,7 @@ from ogretool.cli.reports import REPORT_FORMATS, Style, render
 from ogretool.cli.terminal import print_message, progress_bar, wants_colour
 from ogretool.core.errors import JobError
 from ogretool.core.names import printable
-from ogretool.core.options import CHOICES
+from ogretool.core.options import OPTIONS
 
 if TYPE_CHECKING:
     from ogretool.checks.runner import BaselineChange, Run, Validation
@@ -32,7 +32,7 @@ def _rules_option(name: str, help: str) -> shared.Decorator:
 @click.command(cls=Command)
 @click.argument("paths", nargs=-1, type=PATH, metavar="PATH...")
 @shared.resources_option
-@click.option("--ogre", type=click.Choice(CHOICES["ogre"]), help="The OGRE release to target.  [default: 14]")
+@click.option("--ogre", type=click.Choice(OPTIONS["ogre"].choices), help="The OGRE release to target.  [default: 14]")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--format", "form", type=click.Choice([*REPORT_FORMATS, "markdown"]), help="The form of the report.")
 @click.option("-o", "--output", type=PATH, metavar="FILE", help="Save the report here, and print text.")
@@ -51,7 +51,9 @@ def _rules_option(name: str, help: str) -> shared.Decorator:
 @click.option("--map", "map_name", metavar="NAME", help="Check only this map of a pk3 or game folder.")
 @shared.dialect_option
 @click.option("--start", metavar="BLOCK", help="Terrain: the block that all others must be reachable from.")
-@click.option("--north", type=click.Choice(CHOICES["north"]), help="Terrain: which way north lies.  [default: -z]")
+@click.option(
+    "--north", type=click.Choice(OPTIONS["north"].choices), help="Terrain: which way north lies.  [default: -z]"
+)
 @click.option("--seam-tolerance", type=float, metavar="NUMBER", help="Terrain: how far heights may differ at a seam.")
 @click.option("--fix", is_flag=True, help="Terrain: repair, in place, the links that have one answer.")
 @click.option("--diff", is_flag=True, help="Terrain: show what --fix would change, and write nothing.")

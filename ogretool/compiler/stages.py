@@ -1,6 +1,7 @@
 """Runs the compiler's stages in order."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,10 +24,8 @@ from ogretool.compiler.light.grid import grid_fits
 from ogretool.compiler.light.lamps import lamps_of
 from ogretool.compiler.light.lightmaps import baked_lightmaps, even_lightmaps, no_lightmaps
 from ogretool.compiler.light.sources import Sources, add_light_grid, sources_of
-from ogretool.compiler.visibility import add_tree
-from ogretool.core.options import Options
+from ogretool.compiler.visibility import VisMode, add_tree
 from ogretool.formats.context import Generated
-from ogretool.formats.registry import Format
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import PLAYER_STARTS, Level
 from ogretool.model.level.brushes import brush_polygons
@@ -34,11 +33,19 @@ from ogretool.model.scene import Scene
 from ogretool.resources.bundle import Bundle
 
 
-def compile_level(bundle: Bundle[Scene], target: Format, options: Options) -> Bundle[Level]:
+class _Options(NamedTuple):
+    light: str
+    texel_size: float
+    vis: VisMode
+    scale: float
+    """What the scene has been multiplied by already."""
+
+
+def compile_level(bundle: Bundle[Scene], *, light: str, texel_size: float, vis: VisMode, scale: float) -> Bundle[Level]:
     """The scene as a level. Its shader script and images are the new bundle's generated files."""
     scene_files = set(bundle.generated.files)
     bundle.report.progress("Gathering faces", 0)
-    compilation = _Compilation(bundle, options)
+    compilation = _Compilation(bundle, _Options(light, texel_size, vis, scale))
     level = compilation.run()
     files = {name: data for name, data in bundle.generated.files.items() if name not in scene_files}
     compilation.artwork.add_to(files)
@@ -48,7 +55,7 @@ def compile_level(bundle: Bundle[Scene], target: Format, options: Options) -> Bu
 class _Compilation:
     """Reads the scene when it is made, so that whatever is wrong with it is said before the long stages."""
 
-    def __init__(self, bundle: Bundle[Scene], options: Options) -> None:
+    def __init__(self, bundle: Bundle[Scene], options: _Options) -> None:
         self._options, self._report = options, bundle.report
         self._draft = draft = Draft()
         changes = KeyChanges()
@@ -80,7 +87,7 @@ class _Compilation:
 
         report.progress("Baking light", 0.15)
         sources = sources_of(
-            self._bundle.root, self._lamps, self._triangles, self._finishes.made, draft, self._options, report
+            self._bundle.root, self._lamps, self._triangles, self._finishes.made, draft, self._options.light, report
         )
         self._add_faces(sources)
         assembled = assemble(draft)

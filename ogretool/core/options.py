@@ -1,57 +1,131 @@
-"""The choices that steer reading, converting and writing. Each is a flag of `ogretool convert`."""
+"""Every option of a conversion, declared once: each is a flag of `ogretool convert` and a keyword of the API.
+
+Only jobs hold them all. A step of a conversion names those that it needs as keyword-only parameters, and readers and
+writers get a small record of their own.
+"""
 
 import math
-from dataclasses import dataclass
-from typing import Literal, get_args, get_origin, get_type_hints
+import os
+from collections.abc import Callable, Mapping
+from inspect import getfullargspec
+from typing import Any, Literal, NamedTuple, get_args
 
 from ogretool.core.errors import JobError
 
 OgreRelease = Literal["14", "1.12"]
+IDLE_FLAG = "convert/idle-flag"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Options:
-    map: str | None = None
+class Option(NamedTuple):
+    name: str
+    help: str
+    default: Any = None
+    choices: tuple[str | int, ...] = ()
+    parse: Callable[[Any], Any] = str
+    """From the flag's text or the keyword's value. A ValueError says what it must be. `bool` makes a switch."""
+    metavar: str | None = None
+    repeats: bool = False
+    """Whether the flag may be given many times. `parse` then gets all its values."""
+
+
+def positive(value: Any) -> float:
+    try:
+        number = float(value)
+    except ValueError:
+        number = math.nan
+    if not (math.isfinite(number) and number > 0):
+        raise ValueError("a number above zero")
+    return number
+
+
+# In the order of `convert --help`.
+BY_SUBJECT = {
+    "Reading": (
+        Option("map", "The map to take from a pk3 or game folder.", metavar="NAME"),
+        Option("dialect", "Read a DotScene file as this exporter meant it.", metavar="NAME"),
+    ),
+    "Writing for OGRE": (
+        Option("ogre", "The OGRE release to target.", "14", get_args(OgreRelease)),
+        Option("mesh_version", "The .mesh version to write.", "1.100", ("1.100", "1.8", "1.41", "1.40")),
+        Option("bundle", "Copy the meshes, materials and textures beside the output.", False, parse=bool),
+    ),
+    "Size and axes": (
+        Option("scale", "Multiply all lengths.", 1.0, parse=positive, metavar="NUMBER"),
+        Option("up_axis", "The input's up axis; z turns it upright.", None, ("y", "z")),
+        Option("north", "Which way north lies in a terrain.", "-z", ("-z", "+z", "-x", "+x", "-y", "+y")),
+    ),
+    "Scenes": (
+        Option("prefix", "Put this before every node, object and animation name.", ""),
+        Option("manual_objects", "What a <manualObject> becomes.", "mesh", ("mesh", "placeholder")),
+        Option("object", "To a mesh: export this one object.", metavar="NAME"),
+    ),
+    "From a level": (
+        Option("patch_error", "How far triangles may lie from a curve.", 1.0, parse=positive, metavar="NUMBER"),
+        Option("entities", "Replace its entity text.", parse=os.fspath, metavar="FILE"),
+        Option("bsp_version", "Level to level: write this version.", None, (46,)),
+    ),
+    "Compiling a level": (
+        Option("light", "Bake lightmaps, or leave it evenly lit.", "bake", ("bake", "none")),
+        Option("texel_size", "The units that a lightmap texel covers.", 16.0, parse=positive, metavar="NUMBER"),
+        Option("vis", "How hard to work out visibility.", "full", ("full", "fast", "none")),
+    ),
+}
+OPTIONS = {option.name: option for group in BY_SUBJECT.values() for option in group}
+
+
+class ReadOptions(NamedTuple):
     dialect: str | None = None
     ogre: OgreRelease = "14"
+    up_axis: str | None = None
 
-    scale: float = 1.0
-    up_axis: Literal["y", "z"] | None = None
-    prefix: str = ""
-    bundle: bool = False
-    manual_objects: Literal["mesh", "placeholder"] = "mesh"
 
-    object: str | None = None
-    mesh_version: Literal["1.100", "1.8", "1.41", "1.40"] = "1.100"
+class WriteOptions(NamedTuple):
+    ogre: OgreRelease = "14"
+    mesh_version: str = "1.100"
+    bsp_version: int | None = None
 
-    patch_error: float = 1.0
-    entities: str | None = None
-    bsp_version: Literal[46] | None = None
 
-    light: Literal["bake", "none"] = "bake"
-    texel_size: float = 16.0
-    vis: Literal["full", "fast", "none"] = "full"
+class Options:
+    """The options that a user gave, checked. Indexing gives the value of any option, or else its default."""
 
-    north: Literal["-z", "+z", "-x", "+x", "-y", "+y"] = "-z"
+    def __init__(self, **given: Any) -> None:
+        set_ones = {name: value for name, value in given.items() if value is not None and value is not False}
+        self.given = {name: checked(name, set_ones[name]) for name in sorted(set_ones)}
 
-    def __post_init__(self) -> None:
-        for name in ("scale", "patch_error", "texel_size"):
-            value = getattr(self, name)
-            if not (math.isfinite(value) and value > 0):
-                raise JobError(f"{flag(name)} must be a number above zero, not {value}")
-        for name, allowed in CHOICES.items():
-            value = getattr(self, name)
-            if value is not None and value not in allowed:
-                raise JobError(f"{flag(name)} must be one of {', '.join(map(repr, allowed))}, not {value!r}")
+    def __getitem__(self, name: str) -> Any:
+        return self.given.get(name, OPTIONS[name].default)
+
+    def __repr__(self) -> str:
+        return f"Options({self.given})"
+
+    def replace(self, **changes: Any) -> "Options":
+        changed = Options(**changes)
+        changed.given |= {name: value for name, value in self.given.items() if name not in changes}
+        return changed
+
+    def for_step(self, step: Callable[..., Any]) -> Mapping[str, Any]:
+        return {name: self[name] for name in getfullargspec(step).kwonlyargs}
+
+    @property
+    def reading(self) -> ReadOptions:
+        return ReadOptions._make(self[name] for name in ReadOptions._fields)
+
+    @property
+    def writing(self) -> WriteOptions:
+        return WriteOptions._make(self[name] for name in WriteOptions._fields)
+
+
+def checked(name: str, value: Any) -> Any:
+    if name not in OPTIONS:
+        raise TypeError(f"got an unexpected keyword argument '{name}'")
+    option = OPTIONS[name]
+    if option.choices and value not in option.choices:
+        raise JobError(f"{flag(name)} must be one of {', '.join(map(repr, option.choices))}, not {value!r}")
+    try:
+        return value if option.choices else option.parse(value)
+    except ValueError as error:
+        raise JobError(f"{flag(name)} must be {error}, not {value}") from None
 
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
-
-
-CHOICES: dict[str, tuple[str | int, ...]] = {
-    name: get_args(part)
-    for name, hint in get_type_hints(Options).items()
-    for part in (hint, *get_args(hint))
-    if get_origin(part) is Literal
-}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from ogretool.core.findings import Report
 from ogretool.core.names import NameMaker
-from ogretool.core.options import Options
+from ogretool.core.options import ReadOptions, WriteOptions
 
 if TYPE_CHECKING:
     from ogretool.model.material import Material
@@ -43,7 +43,7 @@ class ReadContext:
     path: str = ""
     format: str = ""
     report: Report = field(default_factory=Report)
-    options: Options = field(default_factory=Options)
+    options: ReadOptions = field(default_factory=ReadOptions)
     open: Opener = lambda _name: None
     open_path: Opener = lambda _name: None
     """Like `open`, by Quake's rule: a file of that name in another folder will not do."""
@@ -56,7 +56,7 @@ class ReadContext:
 class WriteContext:
     format: str = ""
     report: Report = field(default_factory=Report)
-    options: Options = field(default_factory=Options)
+    options: WriteOptions = field(default_factory=WriteOptions)
     names: NameMaker = field(default_factory=lambda: NameMaker("asset"))
     assets: Assets | None = None
     files: Mapping[str, bytes] = field(default_factory=dict)

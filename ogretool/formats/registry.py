@@ -6,14 +6,13 @@ A format's module has `read(data, context) -> model` and, if it is writable, `wr
 import re
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from ogretool.core.errors import AssetError, JobError, OgretoolError
+from ogretool.core.kinds import Kind
 from ogretool.core.names import did_you_mean
 from ogretool.formats.common.text import decode_text
 from ogretool.formats.context import ReadContext, WriteContext
-
-Kind = Literal["scene", "mesh", "level", "terrain", "terrain-page", "material", "skeleton"]
 
 _HEAD_BYTES = 1 << 14
 _XML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -32,6 +31,9 @@ class Format(NamedTuple):
     writable: bool = True
     embeds_assets: bool = False
     """Whether the writer takes in the meshes, materials and images itself."""
+    read_options: tuple[str, ...] = ()
+    write_options: tuple[str, ...] = ()
+    """The options that have an effect on its reader, and on its writer."""
 
     def read(self, data: bytes, context: ReadContext) -> Any:
         context.format = self.name
@@ -73,15 +75,24 @@ _GLTF_JSON = rb'(\xef\xbb\xbf)?\s*\{.*"asset"\s*:\s*\{'
 
 FORMATS = (
     Format("bscene", "binary scene", (".bscene",), "scene", "bscene", _starts(rb"\x89BSC")),
-    Format("bsp", "Quake 3 level", (".bsp",), "level", "bsp", _starts(rb"[IRFV]BSP")),
-    Format("pk3", "Quake 3 archive", (".pk3",), "level", "pk3", embeds_assets=True),
-    Format("mesh", "OGRE mesh", (".mesh",), "mesh", "mesh", _starts(_OGRE_HEADER + b"MeshSerializer")),
+    Format(
+        "bsp", "Quake 3 level", (".bsp",), "level", "bsp", _starts(rb"[IRFV]BSP"),
+        read_options=("map",), write_options=("bsp_version",),
+    ),
+    Format("pk3", "Quake 3 archive", (".pk3",), "level", "pk3", embeds_assets=True, write_options=("bsp_version",)),
+    Format(
+        "mesh", "OGRE mesh", (".mesh",), "mesh", "mesh", _starts(_OGRE_HEADER + b"MeshSerializer"),
+        write_options=("ogre", "mesh_version"),
+    ),
     Format(
         "skeleton", "OGRE skeleton", (".skeleton",), "skeleton", "skeleton",
         _starts(_OGRE_HEADER + b"Serializer"), writable=False,
     ),
     Format("glb", "binary glTF", (".glb",), "scene", "gltf", _starts(b"glTF"), embeds_assets=True),
-    Format("dotscene", "DotScene", (".scene",), "scene", "dotscene", _xml_root("scene")),
+    Format(
+        "dotscene", "DotScene", (".scene",), "scene", "dotscene", _xml_root("scene"),
+        read_options=("dialect", "ogre"), write_options=("ogre",),
+    ),
     Format("mesh-xml", "OGRE XML mesh", (".mesh.xml",), "mesh", "mesh_xml", _xml_root("mesh")),
     Format("gltf", "glTF", (".gltf",), "scene", "gltf", _starts(_GLTF_JSON), embeds_assets=True),
     Format("obj", "Wavefront OBJ", (".obj",), "mesh", "exchange", embeds_assets=True),

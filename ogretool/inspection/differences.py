@@ -11,7 +11,6 @@ from ogretool.core.collector import collector_paused
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.names import NameMaker
-from ogretool.core.options import Options
 from ogretool.formats.common.numbers import short_float
 from ogretool.inspection.dump import part_lines
 from ogretool.inspection.facts import parts_of
@@ -68,7 +67,7 @@ def _baked(bundle: Bundle[Any]) -> Bundle[Any]:
     if bundle.kind != "scene":
         return bundle
     own = replace(bundle.generated, names=copy.deepcopy(bundle.generated.names), meshes=dict(bundle.generated.meshes))
-    return bake_manual_objects(replace(bundle, generated=own, report=Report()), Options())
+    return bake_manual_objects(replace(bundle, generated=own, report=Report()))
 
 
 def _uniquely_named(bundle: Bundle[Any]) -> Bundle[Any]:
@@ -87,10 +86,10 @@ def _as_kind_of(bundle: Bundle[Any], other: Bundle[Any]) -> Bundle[Any]:
     if bundle.kind == "scene" and other.kind == "terrain" and holds_terrain(bundle.root):
         return bundle.with_root(terrain_in(bundle), "terrain")
     if bundle.kind == "scene" and other.kind == "mesh":
-        from ogretool.converters.scene_to_mesh import scene_to_mesh
+        from ogretool.converters.mesh import scene_to_mesh
 
         try:
-            return scene_to_mesh(bundle, Options())
+            return scene_to_mesh(bundle)
         except AssetError:  # a scene with nothing to draw is simply another kind of thing
             return bundle
     return bundle

@@ -6,13 +6,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ogretool.converters.route import convert_bundle
 from ogretool.core.errors import JobError, OgretoolError, StrictError
 from ogretool.core.findings import Finding, Report
+from ogretool.core.kinds import KINDS, Kind
 from ogretool.core.names import NameMaker
 from ogretool.core.options import Options
 from ogretool.formats.context import Generated
-from ogretool.formats.registry import FORMATS, Format, Kind, format_by_suffix, format_named, stem_of
+from ogretool.formats.registry import FORMATS, Format, format_by_suffix, format_named, stem_of
+from ogretool.jobs.pipeline import convert_bundle
 from ogretool.jobs.saving import encode_bundle
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.inputs import open_source
@@ -21,8 +22,6 @@ from ogretool.resources.outputs import write_files
 
 StrPath = str | PathLike[str]
 Writer = Callable[[Path, dict[str, bytes], Iterable[Path]], list[Path]]
-
-_KINDS: dict[str, Kind] = {"Scene": "scene", "Mesh": "mesh", "Level": "level", "Terrain": "terrain"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,14 +49,14 @@ class Job:
     force: bool = False
 
     def load(self, path: Path, report: Report, stem: str | None, cache: PlaceCache | None) -> Bundle[Any]:
-        if path.is_dir() and self.options.map is None:
+        if path.is_dir() and self.options["map"] is None:
             from ogretool.resources.terrain import load_page_folder
 
-            bundle = load_page_folder(path, self.options, report)
+            bundle = load_page_folder(path, report)
             if bundle is not None:
                 return bundle
-        source = open_source(path, self.options.map, self.resources, cache)
-        return source.load(self.options, report, Generated(NameMaker(stem or source.stem)))
+        source = open_source(path, self.options["map"], self.resources, cache)
+        return source.load(self.options.reading, report, Generated(NameMaker(stem or source.stem)))
 
     def convert(
         self,
@@ -141,7 +140,9 @@ def convert(
 
 
 def _kind_of(model: object) -> Kind:
-    for base in type(model).__mro__:
-        if base.__module__.startswith("ogretool.") and base.__name__ in _KINDS:
-            return _KINDS[base.__name__]
-    raise TypeError(f"cannot save a {type(model).__name__}: a Bundle, Scene, Mesh, Level or Terrain is expected")
+    classes = {base.__name__ for base in type(model).__mro__ if base.__module__.startswith("ogretool.")}
+    for kind, each in KINDS.items():
+        if each.model in classes:
+            return kind
+    expected = ", ".join(each.model for each in KINDS.values() if each.model)
+    raise TypeError(f"cannot save a {type(model).__name__}: a {expected} or Bundle is expected")

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from ogretool.checks.rule import CheckSettings
 from ogretool.core.errors import JobError, OgretoolError
 from ogretool.core.findings import Report
-from ogretool.core.options import Options
 from ogretool.jobs.convert import Job
 from ogretool.model.terrain.compass import holds_blocks, holds_terrain
 from ogretool.render.shot import Shot
@@ -24,7 +23,7 @@ def render_file(job: Job, file: Path, output: Path, shot: Shot, size: tuple[int,
         raise JobError("a picture is a .png, or for a terrain graph also an .svg", path=str(output))
     bundle = job.load(file, Report(), None, None)
     try:
-        data = _picture(bundle, shot, job.options, size, svg=output.suffix.lower() == ".svg")
+        data = _picture(bundle, shot, job.options["north"], size, svg=output.suffix.lower() == ".svg")
     except OgretoolError as error:
         error.path = error.path or bundle.path
         raise
@@ -32,9 +31,9 @@ def render_file(job: Job, file: Path, output: Path, shot: Shot, size: tuple[int,
     return bundle
 
 
-def _picture(bundle: Bundle[Any], shot: Shot, options: Options, size: tuple[int, int] | None, *, svg: bool) -> bytes:
+def _picture(bundle: Bundle[Any], shot: Shot, north: str, size: tuple[int, int] | None, *, svg: bool) -> bytes:
     if _wants_map(bundle, shot, svg=svg):
-        return _terrain_map(bundle, options, svg, size)
+        return _terrain_map(bundle, north, svg, size)
     if svg:
         raise JobError("only the map of a terrain graph can be an .svg; write a .png")
     from ogretool.formats.images import write_image
@@ -50,11 +49,11 @@ def _wants_map(bundle: Bundle[Any], shot: Shot, *, svg: bool) -> bool:
     return is_default_view and (holds_terrain if svg else holds_blocks)(bundle.root)
 
 
-def _terrain_map(bundle: Bundle[Any], options: Options, svg: bool, size: tuple[int, int] | None) -> bytes:
+def _terrain_map(bundle: Bundle[Any], north: str, svg: bool, size: tuple[int, int] | None) -> bytes:
     from ogretool.checks.terrain.survey import survey_all
     from ogretool.render.terrain_map import draw_chart, to_png, to_svg
 
-    drawing = draw_chart(marked_chart(survey_all(bundle, CheckSettings(options))[0]), size)
+    drawing = draw_chart(marked_chart(survey_all(bundle, CheckSettings(north=north))[0]), size)
     return to_svg(drawing) if svg else to_png(drawing)
 
 

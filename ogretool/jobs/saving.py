@@ -11,11 +11,11 @@ from ogretool.resources.bundle import Bundle
 def encode_bundle(bundle: Bundle[Any], target: Format, file_name: str, options: Options) -> dict[str, bytes]:
     """Every file by name, the main one last."""
     generated = bundle.generated
-    context = WriteContext("", bundle.report, options, generated.names, bundle, generated.files)
+    context = WriteContext("", bundle.report, options.writing, generated.names, bundle, generated.files)
     main = target.write(bundle.root, context)
     files: dict[str, bytes] = {}
     if not target.embeds_assets:
-        if options.bundle:
+        if options["bundle"]:
             from ogretool.jobs.bundling import gather_files
 
             files |= {generated.names.reserve(name): data for name, data in gather_files(bundle).items()}

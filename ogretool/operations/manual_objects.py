@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from ogretool.core.findings import counted, examples
-from ogretool.core.options import Options
 from ogretool.model.scene import Entity, ManualGeometry, Node, Scene, SceneObject, Unknown
 from ogretool.resources.bundle import Bundle
 
@@ -11,12 +10,12 @@ if TYPE_CHECKING:
     from ogretool.model.mesh import Mesh
 
 
-def bake_manual_objects(bundle: Bundle[Scene], options: Options) -> Bundle[Scene]:
+def bake_manual_objects(bundle: Bundle[Scene], *, manual_objects: str = "mesh") -> Bundle[Scene]:
     """The scene with every mesh named, and no `ManualGeometry` left."""
     if not any(_holds_mesh(thing) for node in bundle.root.nodes() for thing in node.objects):
         return bundle
     scene = bundle.root.copy()
-    baker = _Baker(bundle, keep_geometry=options.manual_objects == "mesh")
+    baker = _Baker(bundle, keep_geometry=manual_objects == "mesh")
     for node in scene.nodes():
         node.objects = [baker.baked(node, thing) for thing in node.objects]
     if baker.left_out:

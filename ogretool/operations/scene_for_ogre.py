@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ogretool.core.findings import Report
-from ogretool.core.options import Options
-from ogretool.formats.registry import Format
 from ogretool.geometry.transform import float32
 from ogretool.model.scene import Camera, Entity, Node, Plane, Scene, SceneObject
 from ogretool.model.scene.names import SceneNames, name_clashes
@@ -17,14 +15,13 @@ from ogretool.resources.places import copied_name
 _NEAR = float32(0.001)
 
 
-def prepare_for_ogre(bundle: Bundle[Scene], target: Format, options: Options) -> Bundle[Scene]:
+def prepare_for_ogre(bundle: Bundle[Scene], prefix: str, *, is_xml: bool, is_bundled: bool) -> Bundle[Scene]:
     """A `.bscene` needs less, since its loader applies submesh materials itself and finds targets last."""
     scene, report = bundle.root, bundle.report
-    is_xml = target.name == "dotscene"
-    paths = _bundled_paths(bundle) if options.bundle else {}
+    paths = _bundled_paths(bundle) if is_bundled else {}
     if paths or name_clashes(scene) or _needs_changes(scene, is_xml=is_xml):
         scene = scene.copy()
-        _make_names_unique(scene, options.prefix, report)
+        _make_names_unique(scene, prefix, report)
         for _, entity in scene.objects(Entity):
             entity.mesh = paths.get(entity.mesh, entity.mesh) if isinstance(entity.mesh, str) else entity.mesh
         for node, thing in scene.objects(SceneObject):

@@ -9,7 +9,6 @@ from ogretool.converters.route import as_scene
 from ogretool.core.errors import JobError
 from ogretool.core.findings import LOSS, Report
 from ogretool.core.names import NameMaker
-from ogretool.core.options import Options
 from ogretool.formats.context import Generated
 from ogretool.geometry.arrays import Array, level_to_scene_axes
 from ogretool.geometry.transform import BLACK, Colour
@@ -38,13 +37,13 @@ def draw_picture(bundle: Bundle[Any], shot: Shot | None = None) -> Array:
             return _draw_plan(bundle, shot)
         if bundle.kind == "level":
             return _draw_scene(_level_as_scene(bundle), _in_scene_axes(shot), BLACK)
-        return _draw_scene(as_scene(bundle, Options()), shot, _BACKDROP)
+        return _draw_scene(as_scene(bundle), shot, _BACKDROP)
 
 
 def _level_as_scene(bundle: Bundle[Any]) -> Bundle[Scene]:
     """The given bundle gains no generated assets, and no word of what a scene file could not hold."""
     generated = Generated(NameMaker(bundle.generated.names.stem))
-    scene = as_scene(replace(bundle, generated=generated, report=Report(bundle.report.path)), Options())
+    scene = as_scene(replace(bundle, generated=generated, report=Report(bundle.report.path)))
     bundle.report.findings += [finding for finding in scene.report.findings if finding.rule != LOSS]
     return replace(scene, report=bundle.report)
 

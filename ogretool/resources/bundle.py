@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
+from ogretool.core.kinds import Kind
 from ogretool.core.names import NameMaker
-from ogretool.core.options import Options
+from ogretool.core.options import ReadOptions
 from ogretool.formats.context import Generated, ReadContext
-from ogretool.formats.registry import Format, Kind, identify, stem_of
+from ogretool.formats.registry import Format, identify, stem_of
 from ogretool.resources.library import Resources
 from ogretool.resources.places import Entry
 
@@ -83,13 +84,13 @@ class Source(NamedTuple):
         return stem_of(PurePosixPath(self.path).name)
 
     def load(
-        self, options: Options | None = None, report: Report | None = None, generated: Generated | None = None
+        self, options: ReadOptions | None = None, report: Report | None = None, generated: Generated | None = None
     ) -> Bundle[Any]:
         """Parse it. What the reader has to generate joins `generated`, or else is named after the file."""
         report = (report or Report()).about(self.path)
         generated = generated or Generated(NameMaker(self.stem))
         context = ReadContext(
-            self.path, "", report, options or Options(), self.resources.open, self.resources.open_path, generated
+            self.path, "", report, options or ReadOptions(), self.resources.open, self.resources.open_path, generated
         )
         root = self.format.read(self.data, context)
         kind, name = self.format.kind, self.format.name

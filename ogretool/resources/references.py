@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ogretool.model.material import FileKind, Material, Reference
+from ogretool.core.kinds import KINDS, function_named
+from ogretool.model.material import FileKind, Material, MaterialScript, Reference
 from ogretool.model.scene import (
     BillboardSet,
     Entity,
@@ -21,23 +22,27 @@ from ogretool.resources.bundle import Bundle
 if TYPE_CHECKING:
     from ogretool.model.level import Level
     from ogretool.model.mesh import Mesh
+    from ogretool.model.mesh.skeleton import Skeleton
+    from ogretool.model.terrain.graph import Terrain
 
 
 def references_of(bundle: Bundle[Any]) -> list[Reference]:
     """In the file's order, repeats included."""
-    model, path = bundle.root, bundle.path
-    if bundle.kind == "scene":
-        return list(_scene_references(model, path))
-    if bundle.kind == "mesh":
-        return mesh_references(model, path)
-    if bundle.kind == "skeleton":
-        return [Reference("skeleton", name, path, user="an animation link") for name in model.links]
-    if bundle.kind == "terrain":
-        names = dict.fromkeys([*model.meshes, *model.lod_meshes])
-        return [Reference("mesh", name, path, role="terrain") for name in names if name]
-    if bundle.kind == "material":
-        return [*model.imports, *(each for definition in model.definitions for each in definition.references)]
-    return []
+    name = KINDS[bundle.kind].references
+    return list(function_named(name)(bundle.root, bundle.path)) if name else []
+
+
+def skeleton_references(skeleton: "Skeleton", path: str) -> list[Reference]:
+    return [Reference("skeleton", name, path, user="an animation link") for name in skeleton.links]
+
+
+def terrain_references(terrain: "Terrain", path: str) -> list[Reference]:
+    names = dict.fromkeys([*terrain.meshes, *terrain.lod_meshes])
+    return [Reference("mesh", name, path, role="terrain") for name in names if name]
+
+
+def script_references(script: MaterialScript, _path: str) -> list[Reference]:
+    return [*script.imports, *(each for definition in script.definitions for each in definition.references)]
 
 
 def mesh_references(mesh: "Mesh", path: str) -> list[Reference]:
@@ -67,7 +72,7 @@ def drawn_shaders(level: "Level") -> list[str]:
     return sorted({names[index] for index in set(level.faces["shader"][level.is_drawn].tolist())})
 
 
-def _scene_references(scene: Scene, path: str) -> Iterator[Reference]:
+def scene_references(scene: Scene, path: str) -> Iterator[Reference]:
     for node in scene.nodes():
         for item in node.objects:
             yield from _object_references(item, node, path)

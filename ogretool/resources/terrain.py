@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
-from ogretool.core.options import Options
 from ogretool.resources.bundle import Bundle, load_referenced
 from ogretool.resources.library import Resources
 from ogretool.resources.places import Entry, Folder
@@ -40,7 +39,7 @@ def slot_of(path: str, page: "Page | None") -> "Slot":
     return Slot(name, group, x, y, page.world_size, path, page.alignment, page.rim())
 
 
-def load_page_folder(path: Path, options: Options, report: Report) -> "Bundle[Terrain] | None":
+def load_page_folder(path: Path, report: Report) -> "Bundle[Terrain] | None":
     """None if the folder has no pages. A damaged page keeps its slot, and is an error in the report."""
     folder = Folder(path, deep=False)
     entries = [Entry(folder, name) for name in folder.names if is_page_name(name)]

@@ -9,7 +9,6 @@ from PIL import Image
 import ogretool
 from ogretool.compiler import compile_level
 from ogretool.core.options import Options
-from ogretool.formats.registry import format_named
 from ogretool.geometry.arrays import level_to_scene_axes, unit_vectors
 from ogretool.geometry.transform import FORWARD, rotation_between
 from ogretool.model.level.patches import level_triangles
@@ -104,7 +103,7 @@ def bundle_of(scene, materials=(), files=None):
 def compiled(*nodes, materials=(), files=None, environment=None, **options):
     """The level's bundle. Visibility is left out unless asked for."""
     bundle = bundle_of(scene_of(*nodes, **environment or {}), materials, files)
-    return compile_level(bundle, format_named("bsp"), Options(**{"vis": "none"} | options))
+    return compile_level(bundle, **Options(**{"vis": "none"} | options).for_step(compile_level))
 
 
 def image_bytes(pixels, kind="PNG"):

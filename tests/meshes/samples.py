@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 
 from ogretool import ManualObject
-from ogretool.core.options import Options
+from ogretool.core.options import WriteOptions
 from ogretool.formats.context import ReadContext, WriteContext
 from ogretool.formats.registry import format_named
 from ogretool.model.mesh import Bounds, Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
@@ -100,7 +100,7 @@ def everything():
 
 def encode(mesh, name="mesh", **options):
     """The bytes, and what the writer said."""
-    context = WriteContext(options=Options(**options))
+    context = WriteContext(options=WriteOptions(**options))
     return format_named(name).write(mesh, context), [finding.message for finding in context.report.findings]
 
 

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from ogretool.core.options import Options
+from ogretool.core.options import ReadOptions, WriteOptions
 from ogretool.formats import bscene, dotscene
 from ogretool.formats.context import ReadContext, WriteContext
 from ogretool.geometry.transform import FORWARD, rotate
@@ -34,7 +34,7 @@ def animation(inside="", attributes=f'name="a" length="2" {MODES}'):
 
 
 def read_with_findings(text, **options):
-    context = ReadContext(options=Options(**options))
+    context = ReadContext(options=ReadOptions(**options))
     return dotscene.read(text if isinstance(text, bytes) else text.encode(), context), context.report.findings
 
 
@@ -47,7 +47,7 @@ def read_node(inside, root="", **options):
 
 
 def write(scene, **options):
-    return dotscene.write(scene, WriteContext(options=Options(**options)))
+    return dotscene.write(scene, WriteContext(options=WriteOptions(**options)))
 
 
 def to_binary(scene):

@@ -4,7 +4,6 @@ import re
 import pytest
 
 from ogretool import Pager
-from ogretool.core.options import Options
 from ogretool.model.terrain.compass import DIRECTIONS
 from sweeps.terrain import mistakes, outcome
 from tests.terrain.worlds import WORLDS, changed, faults_of, grid, read, table
@@ -173,7 +172,7 @@ def test_positions_need_not_be_square_exact_or_given():
 def test_a_world_that_lies_another_way_names_the_flag(north, place):
     rows = {name: row | dict(zip("xyz", place(row["x"], row["z"]), strict=True)) for name, row in PLAIN.items()}
     assert f"--north {north}" in only_fault(rows, "misplaced-block", "b0_0").message
-    assert faults_of(table(rows), options=Options(north=north)) == []
+    assert faults_of(table(rows), north=north) == []
 
 
 def test_a_mirrored_world_is_one_mistake():

@@ -6,7 +6,7 @@ from typing import Any
 from ogretool.checks.mesh.rules import RULES
 from ogretool.checks.rule import Check, CheckSettings
 from ogretool.core.findings import Finding
-from ogretool.formats.registry import Kind
+from ogretool.core.kinds import Kind
 from ogretool.resources.bundle import Bundle
 
 __all__ = ["CHECKS", "RULES"]

@@ -29,7 +29,7 @@ def check_version(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator[Fi
 
 
 def check_elements(bundle: Bundle[Mesh], settings: CheckSettings) -> Iterator[Finding]:
-    mesh, release = bundle.root, settings.options.ogre
+    mesh, release = bundle.root, settings.ogre
     for owner, vertices in mesh.vertex_sets().items():
         for element in vertices.elements:
             kind = VERTEX_TYPES[element.type]

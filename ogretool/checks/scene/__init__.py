@@ -6,7 +6,7 @@ from typing import Any
 from ogretool.checks.rule import Check, CheckSettings, Rule
 from ogretool.checks.scene import rules, xml_rules
 from ogretool.core.findings import Finding
-from ogretool.formats.registry import Kind
+from ogretool.core.kinds import Kind
 from ogretool.resources.bundle import Bundle
 
 
@@ -14,7 +14,7 @@ def check_scene(bundle: Bundle[Any], settings: CheckSettings) -> Iterator[Findin
     from ogretool.checks.scene.dotscene_loader import check_for_loader
     from ogretool.checks.scene.values import check_mesh_names, check_names, check_values
 
-    release = settings.options.ogre
+    release = settings.ogre
     if bundle.format in ("dotscene", "bscene"):
         yield from check_values(bundle.root, release)
         yield from check_mesh_names(bundle, release)

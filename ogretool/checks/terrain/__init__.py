@@ -7,7 +7,7 @@ from ogretool.checks.rule import Check, CheckSettings
 from ogretool.checks.terrain.keys import check_keys
 from ogretool.checks.terrain.rules import RULES
 from ogretool.core.findings import Finding
-from ogretool.formats.registry import Kind
+from ogretool.core.kinds import Kind
 from ogretool.model.terrain.compass import holds_terrain
 from ogretool.resources.bundle import Bundle
 

@@ -29,7 +29,7 @@ def fixed_bytes(source: Source, settings: CheckSettings) -> bytes | None:
 def _fixed_once(source: Source, settings: CheckSettings) -> bytes | None:
     if source.format.name not in ("terrain", "dotscene", "bscene"):
         return None
-    bundle = source.load(settings.options)
+    bundle = source.load(settings.reading)
     if bundle.kind == "scene" and not holds_blocks(bundle.root):
         return None
     from ogretool.checks.terrain.survey import survey_links

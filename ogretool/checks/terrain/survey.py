@@ -56,7 +56,7 @@ def survey_all(bundle: Bundle[Any], settings: CheckSettings) -> list[Survey]:
 def survey_links(terrain: Terrain, settings: CheckSettings) -> Survey:
     """All that can be told without the meshes."""
     trusted = two_way(terrain.links)
-    grid, north = find_grid(terrain, trusted, settings.options.north)
+    grid, north = find_grid(terrain, trusted, settings.north)
     mender = Mender(terrain.links, trusted, Evidence(terrain.links, trusted, grid))
     repairs, links = mender.mend(), mender.links
     twins = repeated_names(terrain)
@@ -75,7 +75,7 @@ def survey_links(terrain: Terrain, settings: CheckSettings) -> Survey:
         play = Play(terrain, links)
         faults += [*BrokenLinks(terrain, play).faults(repairs, twins), *missing_links(terrain, added, play)]
     if grid:
-        faults += [*placement.turned_world(grid, north, settings.options.north), *misplaced]
+        faults += [*placement.turned_world(grid, north, settings.north), *misplaced]
     faults += shape.islands(terrain, links, settings.start, doubled)
     return Survey(terrain, faults, links, grid)
 
@@ -101,7 +101,7 @@ def _survey_blocks(terrain: Terrain, bundle: Bundle[Any], settings: CheckSetting
     if not any(terrain.meshes) and not any(terrain.lod_meshes):
         return survey
     meshes, faults = GroundFiles(bundle), survey.faults
-    axes = survey.grid.axes if survey.grid else AXES[settings.options.north]
+    axes = survey.grid.axes if survey.grid else AXES[settings.north]
     edges = ground.ground_of_meshes(terrain, meshes, axes)
     for block in _blocks_of([fault for fault in faults if fault.rule is rules.MISPLACED_BLOCK]):
         edges[block] = None

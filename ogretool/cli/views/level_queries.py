@@ -73,7 +73,7 @@ def _scene(path: Path, request: Request) -> Bundle[Any]:
     source = open_source(path, None, request.resource_paths)
     if source.format.kind != "scene":
         raise JobError(f"--objects takes a scene, not a {source.format.title}", path=source.path)
-    return source.load(request.options)
+    return source.load(request.options.reading)
 
 
 def _show(data: Data, out: "Console") -> None:

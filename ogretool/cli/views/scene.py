@@ -33,7 +33,7 @@ def _describe_summary(request: Request) -> Data:
     if holds_terrain(request.bundle.root):
         from ogretool.cli.views.terrain import describe_terrain
 
-        data["terrain"] = describe_terrain(request.bundle, request.options)
+        data["terrain"] = describe_terrain(request.bundle, request.options["north"])
     return data
 
 

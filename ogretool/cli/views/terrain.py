@@ -7,7 +7,6 @@ from ogretool.checks.terrain.survey import survey_all
 from ogretool.cli.terminal import SEVERITY_COLOURS, print_facts, text
 from ogretool.cli.views.view import Data, View
 from ogretool.core.findings import counted
-from ogretool.core.options import Options
 from ogretool.inspection.terrain import LEGEND, grid_lines, summarise_terrain
 from ogretool.jobs.render import marked_chart
 from ogretool.resources.bundle import Bundle
@@ -20,8 +19,8 @@ _FAULTS_LISTED = 20
 _WIDEST_GRID = 200
 
 
-def describe_terrain(bundle: Bundle[Any], options: Options) -> Data:
-    survey = survey_all(bundle, CheckSettings(options))[0]
+def describe_terrain(bundle: Bundle[Any], north: str) -> Data:
+    survey = survey_all(bundle, CheckSettings(north=north))[0]
     faults = [
         survey.finding(fault).to_json() | {"blocks": [fault.block, *fault.also], "sides": list(fault.directions)}
         for fault in survey.faults
@@ -52,4 +51,4 @@ def show_terrain(data: Data, out: "Console") -> None:
         out.print(text(f"  and {counted(len(faults) - _FAULTS_LISTED, 'more fault')}; validate lists them", "dim"))
 
 
-VIEWS = {"summary": View(lambda request: describe_terrain(request.bundle, request.options), show_terrain)}
+VIEWS = {"summary": View(lambda request: describe_terrain(request.bundle, request.options["north"]), show_terrain)}

@@ -49,7 +49,7 @@ class Request:
 
     @cached_property
     def bundle(self) -> Bundle[Any]:
-        return self.source.load(self.options)
+        return self.source.load(self.options.reading)
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,6 @@ from ogretool.compiler.light.lamps import Lamp
 from ogretool.compiler.light.shadows import Shadows
 from ogretool.compiler.light.texels import Texels
 from ogretool.core.findings import Report, counted, examples
-from ogretool.core.options import Options
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.groups import label_rows, maxima, minima
 from ogretool.geometry.rays import NOT_AVAILABLE, rays_available
@@ -59,7 +58,7 @@ def sources_of(
     triangles: Array,
     finishes: Sequence[Finish],
     draft: Draft,
-    options: Options,
+    mode: str,
     report: Report,
 ) -> Sources | None:
     """None if there is nothing to bake, and the level is to be evenly lit. The summary says which."""
@@ -72,7 +71,7 @@ def sources_of(
     }
     names = [name for name, is_there in found.items() if is_there]
     report.figures["light"] = f"from {_EARLIER}, and even elsewhere" if found[_EARLIER] else "even"
-    if options.light == "none":
+    if mode == "none":
         return None
     if not names:
         report.figures["light"] = "even, since the scene has no lights"

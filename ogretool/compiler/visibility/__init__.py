@@ -13,10 +13,10 @@ from ogretool.core.findings import Report
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level
 
+VisMode = Literal["full", "fast", "none"]
 
-def add_tree(
-    level: Level, opaque_faces: Array, structural_brushes: Array, mode: Literal["full", "fast", "none"], report: Report
-) -> Level:
+
+def add_tree(level: Level, opaque_faces: Array, structural_brushes: Array, mode: VisMode, report: Report) -> Level:
     """The level with a new tree over its world model. Its own tree is ignored, and its planes are kept.
 
     `opaque_faces` marks the faces that block sight from their front, and `structural_brushes` the brushes whose

@@ -10,7 +10,6 @@ from ogretool.converters.level_to_scene.omissions import report_undrawn, report_
 from ogretool.converters.level_to_scene.sky import make_sky
 from ogretool.converters.level_to_scene.textures import Textures
 from ogretool.core.limits import check_limit
-from ogretool.core.options import Options
 from ogretool.formats.images import write_image
 from ogretool.formats.level_data import write_level_data
 from ogretool.geometry.transform import Colour, float32
@@ -20,13 +19,13 @@ from ogretool.model.scene import Scene
 from ogretool.resources.bundle import Bundle
 
 
-def level_to_scene(bundle: Bundle[Level], options: Options) -> Bundle[Scene]:
+def level_to_scene(bundle: Bundle[Level], *, patch_error: float) -> Bundle[Scene]:
     level = bundle.root
     for count in ("face_count", "brush_count"):
         check_limit("objects", int(level.models[count].sum(dtype=np.int64)), f"{count.replace('_count', '')} uses")
     textures = Textures(bundle)
     materials = MaterialMaker(bundle, textures)
-    nodes = NodeMaker(bundle, materials, options.patch_error)
+    nodes = NodeMaker(bundle, materials, patch_error)
     scene = Scene(ambient=_mean_ambient(level))
     atlases = nodes.plan.atlases.pixels
     with ThreadPoolExecutor(1) as pool:  # the encoder releases the GIL, so it runs beside the making of the meshes

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any
 
 from ogretool.core.errors import AssetError
-from ogretool.core.options import Options
 from ogretool.model.scene import Scene
 from ogretool.model.terrain.compass import LINK_KEYS, holds_terrain
 from ogretool.resources.bundle import Bundle
@@ -35,15 +34,9 @@ def terrain_in(bundle: Bundle[Any]) -> "Terrain":
     return terrains_in(bundle)[0]
 
 
-def scene_to_terrain(bundle: Bundle[Scene], options: Options) -> "Bundle[Terrain]":
+def scene_to_terrain(bundle: Bundle[Scene]) -> "Bundle[Terrain]":
     from ogretool.converters.terrain.from_scene import report_left_out
 
     terrain = terrain_in(bundle)
     report_left_out(bundle.root, terrain, bundle.report)
     return bundle.with_root(terrain, "terrain")
-
-
-def terrain_to_scene(bundle: "Bundle[Terrain]", options: Options) -> Bundle[Scene]:
-    from ogretool.converters.terrain.to_scene import scene_of
-
-    return bundle.with_root(scene_of(bundle, options), "scene")

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ogretool.core.findings import counted, examples
-from ogretool.core.options import Options
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import Transform
 from ogretool.model.scene import Entity, Node, Scene, UserData
@@ -19,14 +18,14 @@ _BLOCK_SIZE = 100.0
 _MESHES_MEASURED = 8
 
 
-def scene_of(bundle: Bundle[Terrain], options: Options) -> Scene:
+def terrain_to_scene(bundle: Bundle[Terrain], *, north: str) -> Bundle[Scene]:
     terrain, report = bundle.root, bundle.report
     if terrain.slots:
         report.loss(f"the heights of {counted(len(terrain), 'page')} are left out: only their links are kept")
     if columns := terrain.unread_columns:
         report.loss(f"{counted(len(columns), 'column')} left out: {examples(columns)}")
     scene = Scene()
-    for block, (links, (x, y, z)) in enumerate(zip(terrain.link_names(), _positions(bundle, options), strict=True)):
+    for block, (links, (x, y, z)) in enumerate(zip(terrain.link_names(), _positions(bundle, north), strict=True)):
         # A block without links needs one key all the same, to be known as a block.
         user_data: UserData = {key: name for key, name in zip(LINK_KEYS, links, strict=True) if name}
         user_data = user_data or {LINK_KEYS[0]: ""}
@@ -37,15 +36,15 @@ def scene_of(bundle: Bundle[Terrain], options: Options) -> Scene:
         if terrain.meshes[block]:
             node.objects.append(Entity(node.name, terrain.meshes[block]))
         scene.root.children.append(node)
-    return scene
+    return bundle.with_root(scene, "scene")
 
 
-def _positions(bundle: Bundle[Terrain], options: Options) -> list[list[float]]:
+def _positions(bundle: Bundle[Terrain], north: str) -> list[list[float]]:
     """As given. A block without one is placed by its links, from the first block of its part that has one."""
     terrain = bundle.root
     positions, placed = terrain.positions.copy(), terrain.is_placed
     if not placed.all():
-        axes = AXES[options.north]
+        axes = AXES[north]
         layout = lay_out(two_way(terrain.links))
         squares = layout.spread()
         size = _size_from_positions(positions[placed], squares[placed], axes)

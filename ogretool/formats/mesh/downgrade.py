@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from ogretool.core.findings import Report, counted, examples
-from ogretool.core.options import Options
+from ogretool.core.options import WriteOptions
 from ogretool.formats.mesh.layout import FIRST_RELEASE, at_least
 from ogretool.formats.mesh.lods import OLD_STRATEGY_NAMES
 from ogretool.model.mesh import Mesh, VertexData, VertexElement
 from ogretool.model.mesh.vertex_types import COLOUR_ABGR, UBYTE4_NORM, VERTEX_TYPES, release_order
 
 
-def fit_to_target(mesh: Mesh, options: Options, report: Report) -> Mesh:
+def fit_to_target(mesh: Mesh, options: WriteOptions, report: Report) -> Mesh:
     version = options.mesh_version
     if version != "1.100":
         mesh = _fit_lods(_fit_vertex_types(mesh, FIRST_RELEASE[version], report), version, report)

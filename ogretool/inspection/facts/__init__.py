@@ -5,27 +5,19 @@ Facts are taken from the fields of the model's classes, so a new field is a new 
 
 from typing import Any
 
+from ogretool.core.kinds import KINDS, function_named
 from ogretool.inspection.facts.fields import Part, part_of
+from ogretool.model.material import MaterialScript
 from ogretool.resources.bundle import Bundle
 
 
 def parts_of(bundle: Bundle[Any]) -> list[Part]:
-    if bundle.kind == "scene":
-        from ogretool.inspection.facts.scene import scene_parts
+    name = KINDS[bundle.kind].parts
+    parts: list[Part] = (
+        function_named(name)(bundle.root) if name else [part_of(bundle.kind.replace("-", " "), bundle.root)]
+    )
+    return parts
 
-        return scene_parts(bundle.root)
-    if bundle.kind == "mesh":
-        from ogretool.inspection.facts.mesh import mesh_parts
 
-        return mesh_parts(bundle.root)
-    if bundle.kind == "level":
-        from ogretool.inspection.facts.level import level_parts
-
-        return level_parts(bundle.root)
-    if bundle.kind == "terrain":
-        from ogretool.inspection.facts.terrain import terrain_parts
-
-        return terrain_parts(bundle.root)
-    if bundle.kind == "material":
-        return [part_of(f"material '{each.name}'", each, skip=("name",)) for each in bundle.root.materials]
-    return [part_of(bundle.kind.replace("-", " "), bundle.root)]
+def script_parts(script: MaterialScript) -> list[Part]:
+    return [part_of(f"material '{each.name}'", each, skip=("name",)) for each in script.materials]

@@ -9,22 +9,14 @@ from pathlib import Path, PurePosixPath
 
 from ogretool.core.errors import JobError
 from ogretool.core.findings import counted
+from ogretool.core.kinds import KINDS, Kind
 from ogretool.core.names import did_you_mean
-from ogretool.formats.registry import Format, Kind, format_by_suffix, stem_of
+from ogretool.formats.registry import Format, format_by_suffix, stem_of
 from ogretool.jobs.batch.stamps import is_untouched_output
 from ogretool.resources.inputs import is_archive, map_key, maps_in
 from ogretool.resources.library import PlaceCache
 from ogretool.resources.places import Archive, Place
 from ogretool.resources.reads import absolute
-
-# A folder holds scenes and the meshes that they use. It gives the first of these groups that it has files of.
-_WORLDS: tuple[Kind, ...] = ("scene", "level")
-_PREFERRED: dict[Kind, tuple[tuple[Kind, ...], ...]] = {
-    "scene": (_WORLDS, ("mesh", "terrain")),
-    "level": (_WORLDS, ("mesh",)),
-    "mesh": (("mesh",), _WORLDS),
-    "terrain": (("terrain",), ("scene",)),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +86,7 @@ class Planner:
         folder = self.cache.folder(root, deep=True)
         names = [name for name in folder.names if self._is_input(root / name, root)]
         games = [path for path in folder.folders_with_archives() if self._is_input(path, root)]
-        for kinds in _PREFERRED[self.target.kind]:
+        for kinds in KINDS[self.target.kind].made_from:
             loose = [Path(name) for name in names if _kind_of(name) in kinds]
             tasks = [
                 Task(root / name, self._output(relative / name.parent, stem_of(name.name)), None, root)

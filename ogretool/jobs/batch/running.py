@@ -54,7 +54,7 @@ class Runner:
 
     def run(self, task: Task, report: Report, ledger: Ledger | None = None) -> Outcome:
         resources = (*self.job.resources, *filter(None, [task.folder]))
-        job = replace(self.job, resources=resources, options=replace(self.job.options, map=task.map))
+        job = replace(self.job, resources=resources, options=self.job.options.replace(map=task.map))
         stamp = Stamp(job, task.input, task.output)
         if self.update and (task.map or task.input.is_file()):
             source = open_source(task.input, task.map, resources, self.cache)
@@ -76,13 +76,13 @@ def convert_all(
     on_progress: Callable[[str, float], None],
 ) -> list[Outcome]:
     """Plan a batch and run it. The outcomes are in the order of the plan."""
-    planner = Planner(out_dir, target_format(out_dir, job.to), job.options.map)
+    planner = Planner(out_dir, target_format(out_dir, job.to), job.options["map"])
     for path in job.resources:
         planner.cache.given(path)  # a wrong one should fail once, not for every file
-    if job.options.dialect:
+    if job.options["dialect"]:
         from ogretool.formats.dotscene.dialects import dialect_named
 
-        dialect_named(job.options.dialect)
+        dialect_named(job.options["dialect"])
     tasks = planner.plan(inputs, force=job.force)
     ended = {}
     for outcome in Runner(job, update, planner.cache).run_all(tasks, jobs):

@@ -1,40 +1,30 @@
-"""`--scale` and `--up-axis` on a mesh: everything in it that is a place, a length or a direction."""
+"""Scales and turns a mesh: everything in it that is a place, a length or a direction."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ogretool.core.errors import AssetError
-from ogretool.core.findings import examples
-from ogretool.core.options import Options
 from ogretool.geometry.arrays import Array, level_to_scene_axes
 from ogretool.geometry.transform import float32
 from ogretool.model.mesh import DIRECTIONS, Bounds, Mesh, Semantic, VertexData, VertexElement
 from ogretool.model.mesh.extras import EdgeList, VertexAnimation
 from ogretool.model.mesh.vertex_types import from_floats
-from ogretool.resources.bundle import Bundle
-
-
-def edit_mesh(bundle: Bundle[Mesh], options: Options) -> Bundle[Mesh]:
-    if options.scale == 1 and options.up_axis != "z":
-        return bundle
-    mesh = bundle.root
-    if others := [name for name in (mesh.skeleton, *(level.mesh for level in mesh.lods)) if name]:
-        message = f"only the mesh itself is scaled or turned, not the files that it names: {examples(others)}"
-        bundle.report.add("warning", "convert/unchanged-reference", message)
-    try:
-        with np.errstate(all="ignore", over="raise"):
-            return bundle.with_root(_Move(options.scale, options.up_axis == "z").mesh(mesh), "mesh")
-    except FloatingPointError:
-        raise AssetError(f"--scale {options.scale:g} takes it past the range of 32-bit floats") from None
 
 
 @dataclass(frozen=True, slots=True)
-class _Move:
+class Move:
     scale: float
     z_is_up: bool
 
     def mesh(self, mesh: Mesh) -> Mesh:
+        try:
+            with np.errstate(all="ignore", over="raise"):
+                return self._moved(mesh)
+        except FloatingPointError:
+            raise AssetError(f"--scale {self.scale:g} takes it past the range of 32-bit floats") from None
+
+    def _moved(self, mesh: Mesh) -> Mesh:
         lod_scale = self.scale if mesh.lod_strategy.startswith("distance") else 1
         return replace(
             mesh,

@@ -1,7 +1,8 @@
-"""A whole scene, or one object of it, as a single mesh."""
+"""A mesh as a scene of one entity; and a whole scene, or one object of it, as a single mesh."""
 
 from dataclasses import replace
 from functools import partial
+from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import examples
 from ogretool.core.losses import Losses
 from ogretool.core.names import did_you_mean
-from ogretool.core.options import Options
 from ogretool.formats.context import Generated
+from ogretool.formats.registry import stem_of
 from ogretool.geometry.arrays import Array, starts_of
 from ogretool.geometry.normals import vertex_normals
 from ogretool.geometry.transform import Transform
@@ -30,7 +31,6 @@ from ogretool.model.scene import (
     Unknown,
 )
 from ogretool.operations.flatten import Instance, Part, instances, is_hidden, mesh_of, parts_of
-from ogretool.operations.mesh_edits import edit_mesh
 from ogretool.resources.bundle import Bundle
 
 _LEFT_OUT = "flattening into one mesh leaves out {}"
@@ -44,12 +44,15 @@ _WITHOUT_MESH = {
 }
 
 
-def scene_to_mesh(bundle: Bundle[Scene], options: Options) -> Bundle[Mesh]:
-    """`bundle` is already scaled and turned by its nodes, which one object, in its own space, does not go by."""
-    if options.object is None:
-        result = bundle.with_root(_flattened(bundle), "mesh")
-    else:
-        result = edit_mesh(bundle.with_root(_one_object(bundle, options.object, options.prefix), "mesh"), options)
+def mesh_to_scene(bundle: Bundle[Mesh]) -> Bundle[Scene]:
+    """The entity holds the mesh itself, so that a scene file gets it as a `.mesh` beside it."""
+    name = stem_of(PurePosixPath(bundle.path).name) or bundle.generated.names.stem
+    node = Node(name, objects=[Entity(name, bundle.root)])
+    return bundle.with_root(Scene(Node(children=[node])), "scene")
+
+
+def scene_to_mesh(bundle: Bundle[Scene], *, object: str | None = None, prefix: str = "") -> Bundle[Mesh]:
+    result = bundle.with_root(_flattened(bundle) if object is None else _one_object(bundle, object, prefix), "mesh")
     return replace(result, generated=_still_needed(bundle.generated, result.root))
 
 

@@ -1,0 +1,101 @@
+"""The middle of a conversion: the route to the target's model, with each operation at its place on the way."""
+
+from typing import Any
+
+from ogretool.converters.route import Step, converter, route
+from ogretool.core.errors import JobError
+from ogretool.core.kinds import Kind
+from ogretool.core.options import IDLE_FLAG, Options, flag
+from ogretool.formats.registry import Format, format_named
+from ogretool.operations import OPERATIONS, Operation
+from ogretool.resources.bundle import Bundle
+
+
+def convert_bundle(bundle: Bundle[Any], target: Format, options: Options) -> Bundle[Any]:
+    """The bundle as the model that `target` is written from. The given model is left as it was."""
+    _refuse_unusable(bundle, target, options)
+    overruled = _overruled(bundle.kind, target, options)
+    steps = _plan(bundle.kind, target, options.replace(**dict.fromkeys(overruled)))
+    used = _used_in_reading(bundle)
+    for step, is_needed in steps:
+        keywords = options.for_step(step)
+        used.update(keywords)
+        bundle = step(bundle, **keywords) if is_needed else bundle
+    bundle = _finished(bundle, target, options)
+    used |= _used_in_writing(bundle, target, options)
+    if idle := [flag(name) for name in options.given if name in overruled or name not in used]:
+        message = f"{', '.join(idle)} can do nothing in a conversion of this file to {target.name}"
+        bundle.report.add("note", IDLE_FLAG, message)
+    return bundle
+
+
+def _plan(source: Kind, target: Format, options: Options) -> list[tuple[Step, bool]]:
+    """Each step, and whether it would change anything."""
+    asked = {each: options[each.name] != each.neutral for each in OPERATIONS if each.name in options.given}
+    through_scene = any(is_needed and each.moves and not each.on(source) for each, is_needed in asked.items())
+    kinds = route(source, target.kind, through_scene=through_scene)
+    steps: list[tuple[Step, bool]] = []
+    for number, kind in enumerate(kinds):
+        if number:
+            steps.append((converter(kinds[number - 1], kind), True))
+        if kind == "scene" and target.kind != "mesh":
+            from ogretool.operations.manual_objects import bake_manual_objects
+
+            steps.append((bake_manual_objects, True))
+        for operation, is_needed in asked.items():
+            if (step := operation.on(kind)) and _place_of(operation, kinds, options) == number:
+                steps.append((step, is_needed))
+    if kinds == ["level"] and target.embeds_assets:
+        from ogretool.operations.game_files import gather_game_files
+
+        steps.append((gather_game_files, True))
+    return steps
+
+
+def _place_of(operation: Operation, kinds: list[Kind], options: Options) -> int:
+    """On the scene if it can be, where the nodes carry a change. One object is taken in its own space, without them."""
+    places = [number for number, kind in enumerate(kinds) if operation.on(kind)]
+    if options["object"] is not None:
+        return places[-1]
+    return next((number for number in places if kinds[number] == "scene"), places[0])
+
+
+def _finished(bundle: Bundle[Any], target: Format, options: Options) -> Bundle[Any]:
+    if target.kind == "scene" and not target.embeds_assets:
+        from ogretool.operations.scene_for_ogre import prepare_for_ogre
+
+        return prepare_for_ogre(
+            bundle, options["prefix"], is_xml=target.name == "dotscene", is_bundled=options["bundle"]
+        )
+    return bundle
+
+
+def _refuse_unusable(bundle: Bundle[Any], target: Format, options: Options) -> None:
+    """A user who names an object or an entity file expects it to be used."""
+    if options["object"] is not None and target.kind != "mesh":
+        raise JobError(f"--object exports to a mesh, not to a {target.title}")
+    if options["object"] is not None and bundle.kind == "mesh":
+        raise JobError("--object picks an object of a scene or level, and this is a mesh")
+    if options["entities"] is not None and bundle.kind != "level":
+        raise JobError(f"--entities replaces the entities of a level, and this is a {bundle.kind}")
+
+
+def _overruled(source: Kind, target: Format, options: Options) -> set[str]:
+    """Options that a step would take, but to no effect."""
+    is_overruled = {
+        "up_axis": source == "level",  # its axes are known, and turned anyway
+        "prefix": target.kind == "mesh" and options["object"] is None,
+        "texel_size": options["light"] == "none",
+    }
+    return {name for name, holds in is_overruled.items() if holds}
+
+
+def _used_in_reading(bundle: Bundle[Any]) -> set[str]:
+    return {*format_named(bundle.format).read_options} if bundle.format else set()
+
+
+def _used_in_writing(bundle: Bundle[Any], target: Format, options: Options) -> set[str]:
+    if target.embeds_assets or target.kind == "level":
+        return {*target.write_options}
+    writes_meshes = bundle.generated.meshes or options["bundle"]
+    return {"bundle", *target.write_options, *(format_named("mesh").write_options if writes_meshes else ())}
