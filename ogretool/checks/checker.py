@@ -14,6 +14,7 @@ from ogretool.checks.roles import is_unrelated
 from ogretool.checks.targets import Target
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Finding, Report
+from ogretool.core.losses import unread_findings
 from ogretool.formats.registry import format_named, identify
 from ogretool.resources.bundle import Bundle, Source
 from ogretool.resources.inputs import open_source, places_of_level
@@ -100,6 +101,9 @@ class Checker:
             except AssetError as error:
                 findings.append(error.finding)
         findings += self._auditor.bundle_findings(bundle, config)
+        findings += unread_findings(
+            bundle.report.unread, "file/unread-content", "note", "not read, and so not checked: {}"
+        )
 
     def source(self, target: Target) -> Source | None:
         """None for a file that is no asset of ours."""

@@ -7,6 +7,9 @@ from typing import Any, Literal
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 
+Noun = str | tuple[str, str]
+"""`sky`, `set of normals`; or the singular and the plural, where the plural is not regular."""
+
 LOSS = "convert/loss"
 _EXAMPLES = 3
 
@@ -34,14 +37,43 @@ class Finding:
         return {name: getattr(self, name) for name in self.__slots__}
 
 
+@dataclass(frozen=True, slots=True)
+class Unread:
+    """Content of a file that its reader neither puts in the model nor carries.
+
+    `where` tells it from others of its noun. Like the digest, it must stay the same when the file is only saved anew.
+    """
+
+    noun: Noun
+    where: str
+    digest: str
+    path: str | None = field(default=None, compare=False)
+    line: int | None = field(default=None, compare=False)
+    offset: int | None = field(default=None, compare=False)
+
+    @property
+    def label(self) -> str:
+        return f"{self.noun if isinstance(self.noun, str) else self.noun[0]} {self.where}".rstrip()
+
+
+def digest_of(content: object) -> str:
+    """Of bytes, or of plain data such as a list of words or a part of a JSON document."""
+    import hashlib
+    import json
+
+    data = content if isinstance(content, bytes | memoryview) else json.dumps(content, sort_keys=True).encode()
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
 @dataclass(slots=True)
 class Report:
-    """Collects the findings and closing figures of one job, and passes its progress on."""
+    """Collects the findings, unread content and closing figures of one job, and passes its progress on."""
 
     path: str | None = None
     findings: list[Finding] = field(default_factory=list)
     figures: dict[str, int | float | str] = field(default_factory=dict)
     on_progress: Callable[[str, float], None] | None = None
+    unread: list[Unread] = field(default_factory=list)
 
     def about(self, path: str) -> "Report":
         """The same report, with new findings placed in another file."""
@@ -62,6 +94,12 @@ class Report:
     def loss(self, message: str) -> None:
         """Name and count something that the target format cannot hold."""
         self.add("warning", LOSS, message)
+
+    def pass_over(
+        self, noun: Noun, where: str, content: object, *, line: int | None = None, offset: int | None = None
+    ) -> None:
+        """Record content that the reader leaves out of the model, such as `("column", "'notes'", cells)`."""
+        self.unread.append(Unread(noun, where, digest_of(content), self.path, line, offset))
 
     def progress(self, stage: str, done: float) -> None:
         """Say that a long job has reached `stage`, with the share `done` (0 to 1) of the whole behind it."""

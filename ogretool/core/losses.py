@@ -2,12 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from ogretool.core.findings import Report, counted, examples
-
-Noun = str | tuple[str, str]
-"""`sky`, `set of normals`; or the singular and the plural, where the plural is not regular."""
+from ogretool.core.findings import LOSS, Finding, Noun, Report, Severity, Unread, counted, examples
 
 
 class Losses:
@@ -38,6 +35,23 @@ class Losses:
     def report_to(self, report: Report) -> None:
         for message in self:
             report.loss(message)
+
+
+def unread_findings(unread: Iterable[Unread], rule: str, severity: Severity, sentence: str) -> Iterator[Finding]:
+    """One for each file and noun, at the place of the first. `sentence` has `{}` where their count goes."""
+    groups: dict[tuple[str | None, Noun], list[Unread]] = {}
+    for each in unread:
+        groups.setdefault((each.path, each.noun), []).append(each)
+    for (path, noun), group in groups.items():
+        losses = Losses()
+        for each in dict.fromkeys(group):
+            losses.add(sentence, noun, each.where)
+        yield from (Finding(rule, severity, text, path, group[0].line, group[0].offset) for text in losses)
+
+
+def lose_unread(unread: Iterable[Unread], report: Report) -> None:
+    """Warn that an output is without some content, because it was never read."""
+    report.findings += unread_findings(unread, LOSS, "warning", "not read, and so left out: {}")
 
 
 def _plural(noun: str) -> str:

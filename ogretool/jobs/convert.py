@@ -119,7 +119,7 @@ def save(
     names = NameMaker(stem_of(output.name), taken=[*made.meshes, *made.materials, *made.files])
     # Saving adds to these, and the caller's bundle must stay as it was.
     generated = Generated(names, dict(made.meshes), dict(made.materials), dict(made.files))
-    report = Report(bundle.report.path, list(bundle.report.findings))
+    report = Report(bundle.report.path, list(bundle.report.findings), unread=list(bundle.report.unread))
     job = Job(to, (), Options(**options), strict, force)
     return job.save(replace(bundle, generated=generated, report=report), output)
 

@@ -5,6 +5,7 @@ from typing import Any
 from ogretool.converters.route import Step, converter, route
 from ogretool.core.errors import JobError
 from ogretool.core.kinds import Kind
+from ogretool.core.losses import lose_unread
 from ogretool.core.options import IDLE_FLAG, Options, flag
 from ogretool.formats.registry import Format, format_named
 from ogretool.operations import OPERATIONS, Operation
@@ -14,6 +15,7 @@ from ogretool.resources.bundle import Bundle
 def convert_bundle(bundle: Bundle[Any], target: Format, options: Options) -> Bundle[Any]:
     """The bundle as the model that `target` is written from. The given model is left as it was."""
     _refuse_unusable(bundle, target, options)
+    lose_unread(bundle.report.unread, bundle.report)
     overruled = _overruled(bundle.kind, target, options)
     steps = _plan(bundle.kind, target, options.replace(**dict.fromkeys(overruled)))
     used = _used_in_reading(bundle)

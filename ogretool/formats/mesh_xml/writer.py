@@ -10,7 +10,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from ogretool.core.losses import Losses, Noun
+from ogretool.core.findings import Noun
+from ogretool.core.losses import Losses
 from ogretool.core.names import encode_name
 from ogretool.formats.common.numbers import format_float
 from ogretool.formats.common.rows import format_rows

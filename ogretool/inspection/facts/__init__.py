@@ -16,7 +16,7 @@ def parts_of(bundle: Bundle[Any]) -> list[Part]:
     parts: list[Part] = (
         function_named(name)(bundle.root) if name else [part_of(bundle.kind.replace("-", " "), bundle.root)]
     )
-    return parts
+    return parts + [Part(f"unread {each.label}", {"digest": each.digest}) for each in bundle.report.unread]
 
 
 def script_parts(script: MaterialScript) -> list[Part]:

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ogretool.core.losses import Noun
+from ogretool.core.findings import Noun
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import ZERO, Vector, float32
 from ogretool.model.mesh.extras import BONE_WEIGHT, EdgeList, LodLevel, Pose, VertexAnimation
