@@ -9,6 +9,7 @@ from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import FORWARD, Colour, rotate
 from ogretool.model.material import Pass
 from ogretool.model.scene import Light, Scene
+from ogretool.model.scene.falloff import falloff
 from ogretool.render.fragments import Fragments
 from ogretool.render.view import View
 from ogretool.shading.columns import column, dot, unit
@@ -75,10 +76,4 @@ def _arriving(lamp: _Lamp, fragments: Fragments) -> tuple[Array, Array | float]:
     offsets = lamp.position - fragments.positions
     distances = np.sqrt(dot(offsets, offsets))
     towards = offsets / distances
-    fading = light.constant + (light.linear + light.quadratic * distances) * distances
-    strength = light.power * (distances <= light.range) / np.maximum(fading, 1e-6)
-    if light.type == "spot":
-        inner, outer = math.cos(light.inner_angle / 2), math.cos(light.outer_angle / 2)
-        within = ((-dot(towards, lamp.direction) - outer) / max(inner - outer, 1e-4)).clip(0, 1)
-        strength *= within ** max(light.falloff, 1e-3)
-    return towards, strength
+    return towards, light.power * falloff(light, distances, -dot(towards, lamp.direction))

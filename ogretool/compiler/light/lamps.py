@@ -1,6 +1,5 @@
 """The scene's lights, by OGRE's formulas. A result of 1 shows an image at its own brightness."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ from ogretool.core.findings import Report, counted, examples
 from ogretool.geometry.arrays import Array, dot, scene_to_level_axes
 from ogretool.geometry.transform import FORWARD, rotate
 from ogretool.model.scene import Light, Scene
+from ogretool.model.scene.falloff import falloff
 
 FAINTEST = 1 / 2048
 """Light that is weaker is not worth a shadow ray."""
@@ -32,16 +32,7 @@ class Lamp:
         offsets = self.position - points
         distances = np.sqrt(dot(offsets, offsets)).clip(min=1e-3)
         directions = offsets / distances[:, None]
-        # OGRE's loader makes omitted terms zero, which may leave none at all.
-        constant = light.constant if light.constant or light.linear or light.quadratic else 1.0
-        shares = (distances <= min(light.range, _LARGEST)) / np.maximum(
-            constant + distances * (light.linear + distances * light.quadratic), 1 / _LARGEST
-        )
-        if light.type == "spot":
-            inner, outer = (math.cos(min(abs(angle) / 2, math.pi)) for angle in (light.inner_angle, light.outer_angle))
-            inside = ((-dot(directions, self.heading) - outer) / max(inner - outer, 1e-6)).clip(0, 1)
-            shares *= np.where(inside > 0, inside ** max(light.falloff, 0), 0)
-        return directions, distances, shares
+        return directions, distances, falloff(light, distances, -dot(directions, self.heading))
 
 
 def lamps_of(scene: Scene, report: Report) -> list[Lamp]:

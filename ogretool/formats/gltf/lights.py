@@ -5,11 +5,14 @@ OGRE's light has no unit: at 1 it shows a white surface as white. That takes pi 
 
 import math
 
+import numpy as np
+
 from ogretool.formats.common.json_items import Json
 from ogretool.formats.gltf.fields import json_number, json_numbers
 from ogretool.formats.gltf.vocabulary import Item
 from ogretool.geometry.transform import float32
 from ogretool.model.scene import Light
+from ogretool.model.scene.falloff import attenuation
 
 _DEFAULT = Light()
 _NARROWEST, _WIDEST = 1e-3, 1.570796
@@ -45,8 +48,7 @@ def write_light(light: Light, distance: float) -> Json:
             distance = min(distance, light.range / 2)
             if light.range != _DEFAULT.range:
                 written["range"] = json_number(light.range)
-        fading = light.constant + light.linear * distance + light.quadratic * distance**2
-        intensity *= distance**2 / (fading if fading > 0 else 1)
+        intensity *= distance**2 * float(attenuation(light, np.array(distance)))
     written["intensity"] = json_number(min(max(intensity, 0), _BRIGHTEST))
     if light.type == "spot":
         outer = min(max(light.outer_angle / 2, _NARROWEST), _WIDEST)
