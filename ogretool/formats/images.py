@@ -1,7 +1,6 @@
 """Reads and writes images."""
 
 import io
-import struct
 import warnings
 import zlib
 from collections.abc import Iterator
@@ -18,9 +17,6 @@ from ogretool.geometry.arrays import Array
 # Named one by one so that a stranger's file never reaches Pillow's rarer decoders. TGA has no magic: it is last.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "DDS", "PCX", "TIFF", "WEBP", "PSD", "TGA")
 _COMMON = ("PNG", "JPEG", "TGA")
-_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_PNG_FILTER_UP = 2
-_PNG_COLOUR_TYPES = {1: 0, 3: 2, 4: 6}  # by the number of channels
 
 
 class ImageInfo(NamedTuple):
@@ -32,15 +28,27 @@ class ImageInfo(NamedTuple):
 
 
 @contextmanager
+def _room_for(pixels: int) -> Iterator[None]:
+    """Pillow refuses twice its own limit, which is the host program's: a higher one holds only for one image."""
+    theirs = Image.MAX_IMAGE_PIXELS
+    if theirs is None or pixels <= 2 * theirs:
+        yield
+        return
+    Image.MAX_IMAGE_PIXELS = pixels
+    try:
+        yield
+    finally:
+        Image.MAX_IMAGE_PIXELS = theirs
+
+
+@contextmanager
 def _opened(data: bytes, path: str | None) -> Iterator[Image.Image]:
     # Pillow imports all its plugins when asked for one that it has not loaded.
     from PIL import JpegImagePlugin, PngImagePlugin, TgaImagePlugin  # noqa: F401
 
-    if Image.MAX_IMAGE_PIXELS is not None:  # Pillow's own limit must not undercut ours
-        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, current_limits().image_pixels)
     is_common = data.startswith((b"\x89PNG", b"\xff\xd8", b"\0"))
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _room_for(current_limits().image_pixels):
             warnings.simplefilter("ignore")
             with Image.open(io.BytesIO(data), formats=_COMMON if is_common else _FORMATS) as image:
                 check_limit("image_pixels", image.width * image.height, "pixels", path=path)
@@ -75,24 +83,7 @@ def read_image(data: bytes, path: str | None = None, size: tuple[int, int] | Non
 
 def write_image(pixels: Array, kind: Literal["PNG", "TGA"] = "PNG") -> bytes:
     """Encode grey, RGB or RGBA bytes."""
-    if kind == "PNG":
-        return _png(pixels)
     output = io.BytesIO()
-    Image.fromarray(np.ascontiguousarray(pixels)).save(output, kind)
+    # For PNG, runs alone are the quickest to find, and suit lightmaps.
+    Image.fromarray(np.ascontiguousarray(pixels)).save(output, kind, compress_type=zlib.Z_RLE)
     return output.getvalue()
-
-
-def _png(pixels: Array) -> bytes:
-    """Each row less the one above. Pillow tries every filter on every row: twice the time, for nearly the same size."""
-    height, width, channels = np.atleast_3d(pixels).shape
-    rows = pixels.reshape(height, -1)
-    filtered = np.empty((height, 1 + width * channels), np.uint8)
-    filtered[:, 0], filtered[0, 1:] = _PNG_FILTER_UP, rows[0]
-    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
-    chunks = (
-        b"IHDR" + struct.pack(">IIBB3x", width, height, 8, _PNG_COLOUR_TYPES[channels]),
-        b"IDAT" + zlib.compress(filtered.data, 1),
-        b"IEND",
-    )
-    framed = ((len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) for chunk in chunks)
-    return b"".join([_PNG_SIGNATURE, *framed])
