@@ -16,7 +16,7 @@ def _packages(subjects: tuple[str, ...]) -> Iterator[ModuleType]:
 
 
 def _rules() -> Iterator[Rule]:
-    return (rule for package in _packages(_SUBJECTS) for rule in package.RULES)
+    return (rule for package in _packages((*_SUBJECTS, "job_rules")) for rule in package.RULES)
 
 
 def all_rules() -> list[Rule]:

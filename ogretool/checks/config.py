@@ -69,11 +69,13 @@ def rules_selected(selectors: Iterable[str], *, on_request: bool = True) -> froz
     """
     names = set()
     for selector in selectors:
-        if rule_named(selector):
+        if named := rule_named(selector):
+            if not named.of_validate:
+                raise JobError(f"validate never reports '{selector}', which is a rule of the other commands")
             names.add(selector)
             continue
         glob = selector if "*" in selector else selector.rstrip("/") + "/*"
-        rules = [rule for rule in all_rules() if _part_pattern(glob).match(rule.name)]
+        rules = [rule for rule in all_rules() if rule.of_validate and _part_pattern(glob).match(rule.name)]
         if not rules:
             raise JobError(f"there is no rule '{selector}'{rule_hint(selector)}")
         names.update(rule.name for rule in rules if on_request or not rule.on_request)
@@ -81,7 +83,7 @@ def rules_selected(selectors: Iterable[str], *, on_request: bool = True) -> froz
 
 
 def rule_hint(name: str) -> str:
-    names = [rule.name for rule in all_rules()]
+    names = [rule.name for rule in all_rules() if rule.of_validate]
     same_ending = [each for each in names if each.partition("/")[2] == name.rpartition("/")[2]]
     if same_ending:
         return f"; did you mean '{same_ending[0]}'?"
@@ -128,7 +130,7 @@ class Config:
     def severity_of(self, name: str) -> Severity | None:
         """For the target engine; None if the rule is off."""
         rule = rule_named(name)
-        if rule is None or not self.is_on(name):
+        if rule is None or not rule.of_validate or not self.is_on(name):
             return None
         in_old_engine = rule.severity_in_1_12 if self.ogre == "1.12" else None
         return self.severities.get(name) or in_old_engine or rule.severity

@@ -17,11 +17,13 @@ class Rule:
     severity: Severity
     summary: str
     engine: str
-    """What the engine does with such an asset."""
+    """What the engine does with such an asset; empty for the rule of a job."""
     fix: str
     severity_in_1_12: Severity | None = None
     on_request: bool = False
     """Off unless selected by name."""
+    of_validate: bool = True
+    """False for what only a conversion or another job reports."""
 
     def found(
         self, message: str, *, path: str | None = None, line: int | None = None,

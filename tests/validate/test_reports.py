@@ -128,10 +128,8 @@ def test_text_holds_no_command_for_a_ci_runner(cli, here):
 def test_the_catalogue(cli):
     rules = all_rules()
     assert len({rule.name for rule in rules}) == len(rules)
-    assert all(
-        re.fullmatch(r"[a-z0-9-]+/[a-z0-9-]+", rule.name) and rule.summary and rule.engine and rule.fix
-        for rule in rules
-    )
+    assert all(re.fullmatch(r"[a-z0-9-]+/[a-z0-9-]+", rule.name) and rule.summary and rule.fix for rule in rules)
+    assert all(rule.engine for rule in rules if rule.of_validate)
     assert [line.split()[0] for line in cli("validate", "--list-rules").stdout.splitlines()] == [
         rule.name for rule in rules
     ]
@@ -146,12 +144,21 @@ def test_the_rules_page_is_current(cli):
     assert (REPOSITORY / "docs" / "rules.md").read_text(encoding="utf-8") == page, f"run: {command}"
 
 
-def test_every_rule_that_a_reader_names_is_in_the_catalogue():
-    """A finding of an unknown rule would be dropped."""
-    names = {rule.name for rule in all_rules()}
-    subjects = "|".join({name.partition("/")[0] for name in names} - {"image", "model"})
+def test_every_rule_that_the_source_names_is_in_the_catalogue():
     sources = "".join(path.read_text(encoding="utf-8") for path in (REPOSITORY / "ogretool").rglob("*.py"))
-    assert set(re.findall(rf'"((?:{subjects})/[a-z0-9-]+)"', sources)) - names <= {"mesh/meshes"}  # a noun
+    named = set(re.findall(r'"([a-z0-9-]{2,}/[a-z0-9-]+)"', sources))
+    # A noun with its plural, or a media type.
+    others = {name for name in named if re.match(r"(\w{3})\w*/\1\w*s$|(image|text|application|model)/", name)}
+    known = {rule.name for rule in all_rules()}
+    assert named - others - known - {"leaf/leaves"} == set()
+    assert {name for name in others - known if name.startswith("image/")} <= {"image/jpeg", "image/png", "image/webp"}
+
+
+def test_the_rules_of_jobs_are_explained_but_not_validated(cli, here):
+    assert "--scale 32" in cli("validate", "--explain", "convert/small-scene").stdout
+    write(here, {"a.scene": "<scene formatVersion='1.1'><!-- a comment --><nodes/></scene>"})
+    assert "convert/" not in cli("validate", "a.scene", "--select", "*").stdout
+    assert "never reports" in cli("validate", "a.scene", "--select", "convert/loss").stderr
 
 
 def test_code_hosts_get_paths_from_the_root_of_the_repository(cli, here, monkeypatch):

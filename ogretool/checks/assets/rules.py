@@ -29,6 +29,11 @@ _rule(
     "The engine reads the pointer's three lines of text as the asset, and fails.",
     "Run `git lfs pull`. On GitHub Actions, check out with `lfs: true`.",
 )  # fmt: skip
+_rule(
+    "file/unread-content", "note", "The file holds content that ogretool does not read, so that was not checked.",
+    "The engine may use it, or skip it.",
+    "Nothing, if it is meant. A conversion leaves it out.",
+)  # fmt: skip
 UNRELATED = _rule(
     "file/unrelated", "note", "The file has the suffix of an asset, but belongs to another program.",
     "OGRE would not load it.",

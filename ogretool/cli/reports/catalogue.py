@@ -15,6 +15,7 @@ _PAGE_HEAD = """# Rules
 An **error** makes an engine throw, crash or fail to create an object. A **warning** is something that it silently
 skips or reads otherwise than meant. The rest are **notes**. A rule that is *on request* is off until
 `--extend-select` names it. [validate.md](validate.md) shows how to choose rules and change their severities.
+The `convert` and `job` rules name what the other commands report, and `validate` does not look for them.
 """
 
 
@@ -37,8 +38,8 @@ def rules_json(rules: list[Rule]) -> str:
 
 
 def explanation(rule: Rule) -> str:
-    paragraphs = (rule.summary, f"In the engine: {rule.engine}", f"Fix: {rule.fix}")
-    wrapped = (textwrap.fill(each, 80, break_on_hyphens=False) for each in paragraphs)
+    paragraphs = (rule.summary, rule.engine and f"In the engine: {rule.engine}", f"Fix: {rule.fix}")
+    wrapped = (textwrap.fill(each, 80, break_on_hyphens=False) for each in paragraphs if each)
     return "\n\n".join([f"{rule.name} ({_level(rule)})", *wrapped]) + "\n"
 
 
@@ -48,9 +49,8 @@ def rules_page() -> str:
         parts.append(f"## {subject}\n")
         for rule in rules:
             summary, engine, fix = map(_markdown, (rule.summary, rule.engine, rule.fix))
-            parts.append(
-                f"### {rule.name}\n\n*{_level(rule)}.* {summary}\n\n- **In the engine:** {engine}\n- **Fix:** {fix}\n"
-            )
+            advice = f"\n\n- **In the engine:** {engine}\n- **Fix:** {fix}" if engine else f" **Fix:** {fix}"
+            parts.append(f"### {rule.name}\n\n*{_level(rule)}.* {summary}{advice}\n")
     return "\n".join(parts)
 
 

@@ -1,0 +1,67 @@
+"""The rules of what `convert`, `render` and the other jobs report. `validate` looks for none of them."""
+
+from ogretool.checks.rule import Rule
+from ogretool.core.findings import Severity
+
+_LOOK = "Add its folder or archive with -r."
+_NOTHING = "Nothing, if that is meant."
+
+# Each rule's summary and fix.
+# fmt: off
+_RULES: dict[Severity, dict[str, tuple[str, str]]] = {
+    "error": {
+        "job/failed": ("The job could not be done: a wrong option, a missing path or an unwritable output.",
+            "Mend what the message names."),
+        "convert/strict": ("A conversion with --strict met warnings, and wrote nothing.",
+            "Mend the warnings, or leave out --strict."),
+    },
+    "warning": {
+        "convert/ambiguous-name": ("Several objects have the name given to --object.", "Rename all but one."),
+        "convert/dark-level": ("The lights reach almost none of the level.", "Check their range and attenuation."),
+        "convert/empty-picture": ("The picture shows nothing.", "Choose another view with --eye and --look."),
+        "convert/engine-memory": ("The level needs more memory than the engine has by default.",
+            "Raise the engine's setting that the message names, or make the level smaller."),
+        "convert/loss": ("The output cannot hold a part of the input.", "Keep the input, or choose another format."),
+        "convert/missing-file": ("A file that the bundle needs was not found.", _LOOK),
+        "convert/missing-image": ("An image was not found, or cannot be read.", _LOOK),
+        "convert/missing-material": ("A material was not found, so a plain one stands in.", _LOOK),
+        "convert/missing-mesh": ("A mesh was not found, so its entities are left out.", _LOOK),
+        "convert/outside-level": ("The point lies in a wall or outside the level.", "Choose a point in the open."),
+        "convert/outside-name": ("A file is named by a path that leads out of the bundle.", "Name it without a path."),
+        "convert/shader-fault": ("Quake 3 would reject a shader and draw its default one.", "Mend the shader."),
+        "convert/small-scene": ("The scene is too small for a player.", "If it is in metres, use --scale 32."),
+        "convert/stale-level-data": ("An edit does not fit what a scene carries from the level that it was made of.",
+            "Undo the edit, or accept what the message says."),
+        "convert/stuck-entity": ("There is no room for a player start or an item.", "Move it into the open."),
+        "convert/unchanged-reference": ("A mesh is scaled or turned, but a file that it names is not.",
+            "Convert that file in the same way."),
+        "convert/unlit": ("No light was baked, because the ray tracer is missing.", "Install what the message names."),
+        "convert/unread-file": ("A damaged script or archive of the game was passed over.", "Mend or remove it."),
+    },
+    "note": {
+        "convert/comments": ("The scene's XML comments are not carried over.", "Keep the input if they matter."),
+        "convert/degenerate": ("Triangles without area were left out.", _NOTHING),
+        "convert/first-run": ("The first run compiled code for this machine, and later runs reuse it.",
+            "In CI, cache the folder that NUMBA_CACHE_DIR names."),
+        "convert/idle-flag": ("A flag can do nothing in this conversion.", "Leave it out."),
+        "convert/joined-objects": ("An OBJ's objects were joined by material, and lose their names.", _NOTHING),
+        "convert/leak": ("The level has gaps to the outside, so less is culled.", "Close the gaps."),
+        "convert/lifted-entity": ("A player start or an item was lifted out of the floor.", "Raise its node."),
+        "convert/light-fixture": ("Small objects around a light cast no shadow.", _NOTHING),
+        "convert/marker-mesh": ("A mesh that only marks a start, an item or a target was left out.", _NOTHING),
+        "convert/mesh-path": ("The scene names a mesh by its path in the bundle.", _NOTHING),
+        "convert/no-game": ("No game was found around the level, so images are missing.", _LOOK),
+        "convert/no-player-start": ("The scene has no player start, so one was added. A warning if it has no floor.",
+            "Give a node the user data `classname` = `info_player_deathmatch`."),
+        "convert/node-decides": ("A node's place replaces its `origin` or `angle` key.", "Remove the key."),
+        "convert/not-packed": ("Sounds and models that entities name are not packed.", "Add them to the pk3."),
+        "convert/placed": ("Terrain blocks without a position were given one.", "Fill in `x`, `y` and `z`."),
+    },
+}
+# fmt: on
+
+RULES = [
+    Rule(name, severity, summary, "", fix, of_validate=False)
+    for severity, rules in _RULES.items()
+    for name, (summary, fix) in rules.items()
+]
