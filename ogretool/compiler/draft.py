@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ogretool.compiler.faces.records import FaceSet
 from ogretool.geometry.arrays import Array, starts_of
+from ogretool.geometry.transform import Vector
 from ogretool.model.level import LevelEntity
 from ogretool.model.level.data import CarriedGrid
 from ogretool.model.level.records import BRUSH, FACE, PLANE, VERTEX
@@ -43,6 +44,8 @@ class Draft:
     lightmaps: list[Array] = field(default_factory=list)
     grid: CarriedGrid | None = None
     model_count: int = 1
+    carried_models: dict[int, tuple[int, Vector]] = field(default_factory=dict)
+    """The carried brush model that new geometry below a node joins, and that model's origin, by the node's `id`."""
     shaders: dict[tuple[str, int, int], int] = field(default_factory=dict)
     fogs: list[tuple[str, int, int]] = field(default_factory=list)
     """Each fog's shader name, its brush as `add_brushes` numbered it, and the visible side of that brush."""

@@ -1,8 +1,8 @@
 """What user data makes of a node's geometry: part of the world, a door, a marker, decoration or an unseen wall."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 
-from ogretool.model.level.data import MODEL_KEY
 from ogretool.model.level.records import Contents
 from ogretool.model.scene import Node, Scene, UserData
 
@@ -65,14 +65,17 @@ def needs_brushes(classname: str) -> bool:
     return classname.lower().startswith(_BRUSH_CLASSES) and classname.lower() not in _NO_BRUSH_CLASSES
 
 
-def roles_of(scene: Scene) -> dict[int, Role]:
-    """The role of each node, by its `id`. Children take after their parent, except after a marker."""
+def roles_of(scene: Scene, holders: Container[int] = ()) -> dict[int, Role]:
+    """The role of each node, by its `id`. Children take after their parent, except after a marker.
+
+    `holders` are the nodes that have a brush model already.
+    """
     roles = {}
     pending = [(scene.root, Role())]
     while pending:
         node, role = pending.pop()
         classname = classname_of(node).lower()
-        if needs_brushes(classname) or MODEL_KEY in node.user_data:
+        if needs_brushes(classname) or id(node) in holders:
             role = Role(node, is_trigger=classname.startswith("trigger_"))
         role = role.with_flags(node.user_data)
         pending.extend((child, role) for child in node.children)

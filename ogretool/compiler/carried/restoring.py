@@ -147,7 +147,7 @@ class _Restorer:
         if model == WORLD:
             self._take_world(node, source, [*carried.shadowed_keys, *pairs], placement)
         else:
-            rest.user_data |= {keys.MODEL_KEY: model, keys.ORIGIN_KEY: " ".join(map(str, origin))}
+            self._draft.carried_models[id(rest)] = (model, origin)
             self.entities.take_model(node, [*carried.shadowed_keys, *pairs], model)
             if carried.mesh_digest and has_moved and not follows(world, self._world, stated.vector("origin")):
                 self._stale.note("moved, but still with the light that was baked at the old place", node.name)

@@ -13,7 +13,6 @@ from ogretool.core.findings import Report, counted, examples
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import Transform, y_up_to_z_up
 from ogretool.model.level import LevelEntity
-from ogretool.model.level.data import ORIGIN_KEY
 from ogretool.model.scene import Node, Scene, UserData
 
 _UNTURNED = 1e-6
@@ -43,8 +42,8 @@ def add_entities(draft: Draft, scene: Scene, models: dict[int, int], changes: Ke
     for node, world in scene.placed_nodes():
         classname, model = classname_of(node), models.get(id(node))
         if classname.lower() in ("", "func_group", "worldspawn"):
-            if model:
-                placed.origins[model] = LevelEntity([("at", str(node.user_data.get(ORIGIN_KEY)))]).vector("at")
+            if model and id(node) in draft.carried_models:
+                placed.origins[model] = draft.carried_models[id(node)][1]
         elif needs_brushes(classname) and not model:
             empty.append(node.name or classname)
         else:

@@ -12,7 +12,6 @@ from ogretool.compiler.roles import Role, roles_of
 from ogretool.compiler.triangles import TRIANGLE
 from ogretool.core.findings import Report, counted
 from ogretool.geometry.arrays import Array, area_normals, dot, scene_to_level_axes, unit_vectors
-from ogretool.model.level.data import MODEL_KEY
 from ogretool.model.scene import Entity, Node, Scene
 from ogretool.operations.flatten import Part, instances, parts_of
 from ogretool.resources.bundle import Bundle
@@ -35,7 +34,7 @@ def gather(bundle: Bundle[Scene], finishes: Finishes, draft: Draft) -> Geometry:
     batches = [np.zeros(0, TRIANGLE)]
     objects: dict[tuple[int, int], int] = {}
     holders: dict[int, Node | None] = {}
-    for part, role in _parts_in_play(bundle):
+    for part, role in _parts_in_play(bundle, roles_of(bundle.root, draft.carried_models)):
         batches.append(_records(part, role, finishes))
         batches[-1]["object"] = number = objects.setdefault((id(part.node), id(part.object)), len(objects))
         holders[number] = role.holder
@@ -44,19 +43,18 @@ def gather(bundle: Bundle[Scene], finishes: Finishes, draft: Draft) -> Geometry:
     _project_grids(triangles, finishes)
 
     models: dict[int, int] = {}
-    model_of_object, carried_models = np.full(len(objects), WORLD), range(1, draft.model_count)
+    model_of_object = np.full(len(objects), WORLD)
     for number in np.unique(triangles["object"]).tolist():
         if holder := holders[number]:
             if id(holder) not in models:
-                carried = holder.user_data.get(MODEL_KEY, WORLD)
-                models[id(holder)] = int(carried) if carried in carried_models else draft.add_model()
+                carried = draft.carried_models.get(id(holder))
+                models[id(holder)] = carried[0] if carried else draft.add_model()
             model_of_object[number] = models[id(holder)]
     triangles["model"] = model_of_object[triangles["object"]]
     return Geometry(triangles, models, len(everything) - len(triangles))
 
 
-def _parts_in_play(bundle: Bundle[Scene]) -> Iterator[tuple[Part, Role]]:
-    roles = roles_of(bundle.root)
+def _parts_in_play(bundle: Bundle[Scene], roles: dict[int, Role]) -> Iterator[tuple[Part, Role]]:
     lines = markers = 0
     for part in parts_of(instances(bundle, hidden=_has_unseen_parts(bundle.root, roles))):
         role = roles[id(part.node)].with_flags(part.object.user_data)

@@ -18,9 +18,6 @@ DATA_KEY = "level.data"
 NODE_KEY = "level.node"
 COLLISION_MESH_KEY = "level.collision_mesh"
 CURVES_MESH_KEY = "level.curves_mesh"
-# Within the compiler only: the brush model that new geometry below a node joins, and that model's origin.
-MODEL_KEY = "level.model"
-ORIGIN_KEY = "level.origin"
 
 CARRIED_VERTEX = np.dtype([("clipped", "u1", 3), ("fog", "<i4")])
 CARRIED_BRUSH = np.dtype([("side_count", "<i4"), ("shader", "<i4"), ("structural", "u1")])
