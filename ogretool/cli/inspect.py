@@ -13,7 +13,7 @@ from ogretool.cli.command import PATH, POINT, Command, Numbers
 from ogretool.cli.terminal import console, print_json, text
 from ogretool.core.errors import AssetError, JobError, OgretoolError
 from ogretool.core.findings import Report
-from ogretool.core.names import printable
+from ogretool.core.names import printable, with_article
 from ogretool.core.options import Options
 
 if TYPE_CHECKING:
@@ -130,7 +130,7 @@ def _show_file(request: "Request", view: str, flags: dict[str, Any]) -> None:
     module = "deps" if view == "deps" else source.format.kind.replace("-", "_")
     chosen: View | None = import_module(f"ogretool.cli.views.{module}").VIEWS.get(view)
     if chosen is None or (flags["dot"] and not chosen.export):
-        raise JobError(f"--{'dot' if chosen else view} does not apply to a {source.format.title}")
+        raise JobError(f"--{'dot' if chosen else view} does not apply to {with_article(source.format.title)}")
     data = chosen.describe(request)
     if chosen.export and (flags["csv"] or flags["dot"]):
         click.echo(chosen.export(data), nl=False)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -12,7 +13,7 @@ from ogretool.core.losses import Losses
 from ogretool.core.names import did_you_mean
 from ogretool.formats.context import Generated
 from ogretool.formats.registry import stem_of
-from ogretool.geometry.arrays import Array, starts_of
+from ogretool.geometry.arrays import Array, Joiner
 from ogretool.geometry.normals import vertex_normals
 from ogretool.geometry.transform import Transform
 from ogretool.model.mesh import LIST_OF, Mesh, Semantic, SubMesh, VertexData, VertexElement
@@ -129,32 +130,18 @@ def _is_flattened(element: VertexElement) -> bool:
 
 def _merged(parts: list[Part]) -> SubMesh:
     """One submesh with every attribute that any of the parts has."""
-
-    def joined(columns: list[Array | None], default: tuple[float, ...]) -> Array | None:
-        if all(each is None for each in columns):
-            return None
-        sizes = [(len(part.positions), len(default)) for part in parts]
-        return np.concatenate(
-            [
-                np.broadcast_to(default, size) if rows is None else rows
-                for rows, size in zip(columns, sizes, strict=True)
-            ]
-        )
-
+    joiner = Joiner(len(part.positions) for part in parts)
     has_normals = any(part.normals is not None for part in parts)
-    uv_sets = range(max(len(part.uvs) for part in parts))
-    uvs = [joined([part.uvs[index] if index < len(part.uvs) else None for part in parts], (0, 0)) for index in uv_sets]
     with np.errstate(all="ignore"):
         vertices = VertexData.from_arrays(
-            np.concatenate([part.positions for part in parts]),
-            normals=np.concatenate([_normals(part) for part in parts]) if has_normals else None,
-            colours=joined([part.colours for part in parts], (1, 1, 1, 1)),
-            uvs=[each for each in uvs if each is not None],
+            joiner.rows(part.positions for part in parts),
+            normals=joiner.rows(map(_normals, parts)) if has_normals else None,
+            colours=joiner.rows_if_any([part.colours for part in parts], (1, 1, 1, 1)),
+            uvs=[joiner.rows(uv_set, (0, 0)) for uv_set in zip_longest(*(part.uvs for part in parts))],
         )
-        if (tangents := joined([part.tangents for part in parts], (1, 0, 0, 1))) is not None:
+        if (tangents := joiner.rows_if_any([part.tangents for part in parts], (1, 0, 0, 1))) is not None:
             vertices.elements.append(VertexElement.of_floats(Semantic.TANGENT, tangents))
-    firsts = starts_of(np.array([len(part.positions) for part in parts]))
-    primitives = np.concatenate([part.triangles + first for part, first in zip(parts, firsts, strict=True)])
+    primitives = joiner.primitives(part.triangles for part in parts)
     return SubMesh(parts[0].material, vertices, primitives.ravel(), LIST_OF[primitives.shape[1]])
 
 

@@ -1,12 +1,15 @@
 """Names from assets: kept byte for byte in files, shown as plain text, and made anew without clashes."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable
 
 # Controls, the bytes that did not decode, and the characters that reorder or break a line of text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _UNSAFE_IN_FILE_NAME = re.compile(r"[^\w.+-]+")
 _LONGEST_LABEL = 80
+_LONGEST_NAME = 200
+_NEIGHBOURS = 8
 
 
 def decode_name(raw: bytes) -> str:
@@ -34,7 +37,7 @@ def nearest_name(name: str, candidates: Iterable[str]) -> str | None:
     import difflib
 
     by_lower = {candidate.lower(): candidate for candidate in sorted(candidates, reverse=True)}
-    matches = difflib.get_close_matches(name.lower(), by_lower, n=1, cutoff=0.7)
+    matches = difflib.get_close_matches(name[:_LONGEST_NAME].lower(), by_lower, n=1, cutoff=0.7)
     return by_lower[matches[0]] if matches else None
 
 
@@ -42,6 +45,30 @@ def did_you_mean(name: str, candidates: Iterable[str]) -> str:
     """The end of a message that suggests a near name, or nothing."""
     near = nearest_name(name, candidates)
     return f"; did you mean '{near}'?" if near else ""
+
+
+class NameIndex:
+    """Finds candidates for `nearest_name` in about the same time however many names there are.
+
+    A slip leaves the start or the end of a name whole, so the right name sorts near it one way or the other.
+    """
+
+    def __init__(self, names: Iterable[str]) -> None:
+        short = {name for name in names if len(name) <= _LONGEST_NAME}
+        self._forwards = sorted((name.lower(), name) for name in short)
+        self._backwards = sorted((name.lower()[::-1], name) for name in short)
+
+    def near(self, name: str) -> set[str]:
+        found = set()
+        for ordered, key in ((self._forwards, name.lower()), (self._backwards, name.lower()[::-1])):
+            middle = bisect(ordered, (key, ""))
+            found |= {each for _, each in ordered[max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS]}
+        return found
+
+
+def with_article(noun: str) -> str:
+    """`a mesh`, `an OGRE skeleton`, `an STL`."""
+    return f"{'an' if re.match('[aeioAEIO]|STL|XML', noun) else 'a'} {noun}"
 
 
 class NameMaker:

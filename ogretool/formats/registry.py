@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ogretool.core.errors import AssetError, JobError, OgretoolError
 from ogretool.core.kinds import Kind
 from ogretool.core.names import did_you_mean
-from ogretool.formats.common.text import decode_text
+from ogretool.formats.common.text import decode_text, marked_encoding
 from ogretool.formats.context import ReadContext, WriteContext
 
 _HEAD_BYTES = 1 << 14
@@ -62,8 +62,12 @@ def _xml_root(tag: str) -> Callable[[bytes], bool]:
     return recognise
 
 
+def _is_gltf(head: bytes) -> bool:
+    return bool(_GLTF_JSON.match(decode_text(head)))
+
+
 def _has_terrain_header(head: bytes) -> bool:
-    if b"\0" in head[:64] and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+    if b"\0" in head[:64] and not marked_encoding(head):
         return False
     rows = decode_text(head[:1024]).lower().split("\n")
     cells = ({cell.strip('" ') for cell in re.split("[,;\t|]", row)} for row in rows if "name" in row)
@@ -71,7 +75,7 @@ def _has_terrain_header(head: bytes) -> bool:
 
 
 _OGRE_HEADER = rb"(\x00\x10|\x10\x00)\["
-_GLTF_JSON = rb'(\xef\xbb\xbf)?\s*\{.*"asset"\s*:\s*\{'
+_GLTF_JSON = re.compile(r'\s*\{.*"asset"\s*:\s*\{', re.DOTALL)
 
 FORMATS = (
     Format("bscene", "binary scene", (".bscene",), "scene", "bscene", _starts(rb"\x89BSC")),
@@ -94,7 +98,7 @@ FORMATS = (
         read_options=("dialect", "ogre"), write_options=("ogre",),
     ),
     Format("mesh-xml", "OGRE XML mesh", (".mesh.xml",), "mesh", "mesh_xml", _xml_root("mesh")),
-    Format("gltf", "glTF", (".gltf",), "scene", "gltf", _starts(_GLTF_JSON), embeds_assets=True),
+    Format("gltf", "glTF", (".gltf",), "scene", "gltf", _is_gltf, embeds_assets=True),
     Format("obj", "Wavefront OBJ", (".obj",), "mesh", "exchange", embeds_assets=True),
     Format("ply", "PLY", (".ply",), "mesh", "exchange", _starts(rb"ply\s+format"), embeds_assets=True),
     Format("stl", "STL", (".stl",), "mesh", "exchange", _starts(rb"solid[^\n]*\s+facet"), embeds_assets=True),

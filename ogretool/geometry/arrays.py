@@ -1,5 +1,6 @@
 """Arithmetic on whole arrays of points, shared by meshes and levels."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,29 @@ def starts_of(counts: Array) -> Array:
     """Where each run begins, if runs of these lengths follow each other."""
     result: Array = np.cumsum(counts) - counts
     return result
+
+
+class Joiner:
+    """Puts the vertices of several pieces one after another."""
+
+    def __init__(self, counts: Iterable[int]) -> None:
+        self._counts = list(counts)
+
+    def rows(self, arrays: Iterable[Array | None], absent: tuple[float, ...] = (0, 0, 0)) -> Array:
+        """One attribute, as float64. Each vertex of a piece that lacks it gets `absent`."""
+        filled = (
+            np.broadcast_to(absent, (count, len(absent))) if rows is None else rows
+            for rows, count in zip(arrays, self._counts, strict=True)
+        )
+        return np.concatenate([np.empty((0, len(absent))), *filled])
+
+    def rows_if_any(self, arrays: Sequence[Array | None], absent: tuple[float, ...]) -> Array | None:
+        return None if all(rows is None for rows in arrays) else self.rows(arrays, absent)
+
+    def primitives(self, arrays: Iterable[Array]) -> Array:
+        """Each piece's triangles, lines or points, as numbers of the joined vertices."""
+        moved = [rows + first for rows, first in zip(arrays, starts_of(np.array(self._counts)), strict=True)]
+        return np.concatenate(moved) if moved else np.empty((0, 3), np.intp)
 
 
 def expand_ranges(firsts: Array, counts: Array) -> Array:

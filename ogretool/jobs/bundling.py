@@ -4,10 +4,8 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ogretool.core.errors import AssetError
-from ogretool.core.names import encode_name
-from ogretool.formats.common.text import decode_text
+from ogretool.formats.common.text import unmarked
 from ogretool.formats.context import WriteContext
-from ogretool.formats.material_script.syntax import BYTE_ORDER_MARKS
 from ogretool.formats.registry import format_named, refuse_lfs_pointer
 from ogretool.resources.bundle import Bundle, load_referenced
 from ogretool.resources.dependencies import Dependency, DependencyWalk
@@ -32,7 +30,7 @@ def gather_files(bundle: Bundle[Any]) -> dict[str, bytes]:
             imported.add(absolute(entry.place.path / entry.name))
     for entry in scripts:
         if absolute(entry.place.path / entry.name) not in imported:
-            files[_free_name(entry, files, bundle)] = _script_content(entry)
+            files[_free_name(entry, files, bundle)] = unmarked(entry.read())
     return files
 
 
@@ -76,16 +74,10 @@ def _content(dependency: Dependency, bundle: Bundle[Any]) -> bytes:
         mesh = load_referenced(entry, "mesh", bundle.resources).root
         return format_named("mesh").write(mesh, WriteContext(report=bundle.report.about(entry.path)))
     if dependency.reference.kind == "script":
-        return _script_content(entry)
+        return unmarked(entry.read())
     data = entry.read()
     refuse_lfs_pointer(data, entry.path)
     return data
-
-
-def _script_content(script: Entry) -> bytes:
-    """OGRE reads no UTF-16, and takes a byte-order mark for part of the first word."""
-    data = script.read()
-    return encode_name(decode_text(data)) if data.startswith(BYTE_ORDER_MARKS) else data
 
 
 def _free_name(script: Entry, files: dict[str, bytes], bundle: Bundle[Any]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from ogretool.core.errors import JobError, OgretoolError, StrictError
 from ogretool.core.findings import Finding, Report
 from ogretool.core.kinds import KINDS, Kind
-from ogretool.core.names import NameMaker
+from ogretool.core.names import NameMaker, with_article
 from ogretool.core.options import Options
 from ogretool.formats.context import Generated
 from ogretool.formats.registry import FORMATS, Format, format_by_suffix, format_named, stem_of
@@ -93,7 +93,7 @@ def target_format(output: Path, name: str | None) -> Format:
     target = format_named(name) if name else format_by_suffix(output.name)
     if target is None or not target.writable:
         names = ", ".join(each.name for each in FORMATS if each.writable)
-        cause = f"a {target.title} cannot be written" if target else "its suffix names no format"
+        cause = f"{with_article(target.title)} cannot be written" if target else "its suffix names no format"
         raise JobError(f"{cause}; --to takes {names}", path=str(output))
     return target
 

@@ -6,6 +6,7 @@ from ogretool.converters.route import Step, converter, route
 from ogretool.core.errors import JobError
 from ogretool.core.kinds import Kind
 from ogretool.core.losses import lose_unread
+from ogretool.core.names import with_article
 from ogretool.core.options import IDLE_FLAG, Options, flag
 from ogretool.formats.registry import Format, format_named
 from ogretool.operations import OPERATIONS, Operation
@@ -75,7 +76,7 @@ def _finished(bundle: Bundle[Any], target: Format, options: Options) -> Bundle[A
 def _refuse_unusable(bundle: Bundle[Any], target: Format, options: Options) -> None:
     """A user who names an object or an entity file expects it to be used."""
     if options["object"] is not None and target.kind != "mesh":
-        raise JobError(f"--object exports to a mesh, not to a {target.title}")
+        raise JobError(f"--object exports to a mesh, not to {with_article(target.title)}")
     if options["object"] is not None and bundle.kind == "mesh":
         raise JobError("--object picks an object of a scene or level, and this is a mesh")
     if options["entities"] is not None and bundle.kind != "level":

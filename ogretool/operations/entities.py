@@ -1,24 +1,18 @@
 """`--entities`: gives a level new entity text."""
 
-import codecs
 from dataclasses import replace
 from pathlib import Path
 
 from ogretool.core.errors import AssetError
-from ogretool.core.names import encode_name
 from ogretool.formats.bsp.entities import parse_entities
-from ogretool.formats.common.text import decode_text
+from ogretool.formats.common.text import unmarked
 from ogretool.model.level import Level, LevelEntity
 from ogretool.resources.bundle import Bundle
-
-_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def on_level(bundle: Bundle[Level], *, entities: str) -> Bundle[Level]:
     level, path = bundle.root, Path(entities)
-    text = bundle.resources.read_file(path)
-    if text.startswith(_BYTE_ORDER_MARKS):
-        text = encode_name(decode_text(text))
+    text = unmarked(bundle.resources.read_file(path))
     try:
         parsed = parse_entities(text)
         _refuse_unloadable(parsed, len(level.models))

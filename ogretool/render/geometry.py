@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ogretool.core.limits import check_limit
-from ogretool.geometry.arrays import Array, area_normals, starts_of, transform_points, unit_vectors
+from ogretool.geometry.arrays import Array, Joiner, area_normals, transform_points, unit_vectors
 from ogretool.geometry.transform import Transform
 from ogretool.model.scene import BillboardSet, Node, Scene
 from ogretool.operations.flatten import Part
@@ -36,23 +36,16 @@ class Triangles:
     @classmethod
     def of(cls, parts: list[Part], view: View) -> "Triangles":
         parts = [part if part.triangles.shape[1] == 3 else _widened(part, view) for part in parts]
-        counts = [len(part.positions) for part in parts]
-
-        def joined(arrays: list[Array | None], width: int, absent: float = 0.0) -> Array:
-            filled = [np.full((n, width), absent) if a is None else a for a, n in zip(arrays, counts, strict=True)]
-            return np.concatenate([np.empty((0, width)), *filled])
-
-        positions = view.points(joined([part.positions for part in parts], 3))
-        normals = view.directions(joined([part.normals for part in parts], 3))
-        colours = joined([part.colours for part in parts], 4, 1.0)
+        joiner = Joiner(len(part.positions) for part in parts)
+        positions = view.points(joiner.rows(part.positions for part in parts))
+        normals = view.directions(joiner.rows(part.normals for part in parts))
+        colours = joiner.rows((part.colours for part in parts), (1, 1, 1, 1))
         # A texture that asks for a UV set which its mesh lacks gets the first.
         uv_sets = [
-            joined([part.uvs[number if number < len(part.uvs) else 0] if part.uvs else None for part in parts], 2)
-            for number in range(max([1, *(len(part.uvs) for part in parts)]))
+            joiner.rows((part.uvs[n if n < len(part.uvs) else 0] if part.uvs else None for part in parts), (0, 0))
+            for n in range(max([1, *(len(part.uvs) for part in parts)]))
         ]
-        firsts = starts_of(np.array(counts))
-        pieces = (part.triangles + first for part, first in zip(parts, firsts, strict=True))
-        corners = np.concatenate([np.empty((0, 3), np.intp), *pieces])
+        corners = joiner.primitives(part.triangles for part in parts)
         owners = np.repeat(np.arange(len(parts)), [len(part.triangles) for part in parts])
         kept = view.frames(positions, corners)
         spans = area_normals(positions[corners[kept]])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.kinds import Kind
-from ogretool.core.names import NameMaker
+from ogretool.core.names import NameMaker, with_article
 from ogretool.core.options import ReadOptions
 from ogretool.formats.context import Generated, ReadContext
 from ogretool.formats.registry import Format, identify, stem_of
@@ -110,5 +110,7 @@ def entry_source(entry: Entry, resources: Resources) -> Source:
 def load_referenced(entry: Entry, kind: str, resources: Resources, generated: Generated | None = None) -> Bundle[Any]:
     source = entry_source(entry, resources)
     if source.format.kind != kind:
-        raise AssetError(f"a {kind} is expected, but this is a {source.format.title}", path=source.path, offset=0)
+        raise AssetError(
+            f"a {kind} is expected, but this is {with_article(source.format.title)}", path=source.path, offset=0
+        )
     return source.load(generated=generated)

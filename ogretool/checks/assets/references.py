@@ -1,16 +1,16 @@
 """What to say about a reference that OGRE could not follow."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from ogretool.checks.assets import rules
-from ogretool.checks.assets.hints import NameIndex, hint
 from ogretool.checks.assets.images import TEXTURE_SUFFIXES
 from ogretool.checks.rule import Rule
 from ogretool.core.findings import Finding
+from ogretool.core.names import NameIndex, nearest_name
 from ogretool.model.material import DefinitionKind, Reference
 from ogretool.resources.library import Resources
 from ogretool.resources.lookup import Located, is_definition, is_reached_from_beside
@@ -75,7 +75,7 @@ def _missing(reference: Reference, resources: Resources) -> tuple[Rule, str, str
     kind = reference.kind
     rule = _MISSING.get(kind, rules.MISSING_PROGRAM)
     name = reference.name if is_definition(kind) else reference.name.replace("\\", "/").rpartition("/")[2]
-    advice = hint(name, (_index(place, reference, resources) for place in resources.places))
+    advice = _hint(name, (_index(place, reference, resources) for place in resources.places))
     if rule is rules.MISSING_MATERIAL and reference.role == "submesh":
         rule = rules.MISSING_MESH_MATERIAL
     if rule is rules.MISSING_TEXTURE and "." not in name and f"'{name.lower()}." not in advice.lower():
@@ -86,6 +86,19 @@ def _missing(reference: Reference, resources: Resources) -> tuple[Rule, str, str
         return rule, "is missing", advice
     lost = _loss(kind, name, resources)
     return (rule, lost, "") if lost else (rule, "is not defined in any script", advice)
+
+
+def _hint(name: str, indexes: Iterable[NameIndex]) -> str:
+    """The end of a message, or nothing."""
+    candidates = {each for index in indexes for each in index.near(name)} - {name}
+    # A shared extension would make any two short names look alike.
+    stem = name.rpartition(".")[0] or name
+    by_stem = {
+        each.rpartition(".")[0] or each: each
+        for each in sorted(candidates, key=lambda each: (each[-3:] == name[-3:], each))
+    }
+    near = nearest_name(stem, by_stem)
+    return f"; did you mean '{by_stem[near]}'?" if near else ""
 
 
 def _is_link_to_elsewhere(name: str, reference: Reference, resources: Resources) -> bool:

@@ -2,18 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 
 from ogretool.checks.rule import Rule
 from ogretool.checks.terrain import rules
 from ogretool.checks.terrain.evidence import Play
 from ogretool.checks.terrain.fault import Edit, Fault, quoted
 from ogretool.checks.terrain.mending import Repair
-from ogretool.checks.terrain.near_names import NearNames
 from ogretool.core.findings import counted
+from ogretool.core.names import NameIndex, nearest_name
 from ogretool.model.terrain.compass import DIRECTIONS, opposite
 from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.links import NO_LINK, UNKNOWN, WALL
+from ogretool.model.terrain.paging import window_of
 
+_FEW_NAMES = 300
+_MOST_SEARCHES = 200
 _WORDS_FOR_NOTHING = ("none", "null", "nil", "n/a", "#n/a", "x", "0", "-1", "--", "\u2013", "\u2014", "\u2212")
 
 
@@ -32,7 +36,22 @@ class BrokenLinks:
         self._terrain = terrain
         self._names = terrain.names
         self._play = play
-        self._near = NearNames(terrain)
+        self._searches = 0
+
+    @cached_property
+    def _index(self) -> NameIndex:
+        return NameIndex(self._names)
+
+    def _nearest(self, name: str, block: int) -> str | None:
+        """Each search takes about a millisecond, so of a great many unknown names only the first get a hint."""
+        self._searches += 1
+        if self._searches > _MOST_SEARCHES:
+            return None
+        names, links = self._names, self._terrain.links
+        candidates = set(names) if len(names) <= _FEW_NAMES else self._index.near(name)
+        candidates.update(names[other] for other in window_of(links, block, 2))
+        candidates -= {names[other] for other in window_of(links, block, 1)}
+        return nearest_name(name.strip(), candidates)
 
     def faults(self, repairs: list[Repair], twins: list[list[int]]) -> Iterator[Fault]:
         doubled = {block for group in twins for block in group}
@@ -100,7 +119,7 @@ class BrokenLinks:
         else:
             if name.lower() in _WORDS_FOR_NOTHING:
                 message += "; where there is no neighbour, leave the link empty, or write '-' for a wall"
-            near = self._near.nearest(name, block) if len(same) == 1 else None
+            near = self._nearest(name, block) if len(same) == 1 else None
             message += f"; did you mean '{near}'?" if near else "."
             message += f" In play nothing ever loads there {self._play.walk_to(block)}"
         return Fault(rules.UNKNOWN_NEIGHBOUR, block, message, first.directions, self._edits(same))

@@ -9,7 +9,7 @@ import numpy as np
 from ogretool.cli.terminal import print_facts, print_findings, print_table, shown, text
 from ogretool.cli.views.view import Data, LevelFlags, Request, View
 from ogretool.core.errors import JobError
-from ogretool.core.names import did_you_mean
+from ogretool.core.names import did_you_mean, with_article
 from ogretool.geometry.transform import ZERO
 from ogretool.inspection import level_queries as answers
 from ogretool.model.level.queries import LevelQueries
@@ -72,7 +72,7 @@ def _mask(names: str) -> int:
 def _scene(path: Path, request: Request) -> Bundle[Any]:
     source = open_source(path, None, request.resource_paths)
     if source.format.kind != "scene":
-        raise JobError(f"--objects takes a scene, not a {source.format.title}", path=source.path)
+        raise JobError(f"--objects takes a scene, not {with_article(source.format.title)}", path=source.path)
     return source.load(request.options.reading)
 
 

@@ -1,30 +1,40 @@
 """Text files as editors save them, and edits that keep their encoding, their line ends and all other bytes."""
 
-import codecs
 import re
 
-from ogretool.core.names import decode_name
+from ogretool.core.names import encode_name
 
 _LINE_END = re.compile(r"\r\n?|\n|\Z")
-_ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_MARKED = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")  # the mark of UTF-16 starts that of UTF-32
+_MARK = "\ufeff"
+
+
+def marked_encoding(data: bytes) -> str | None:
+    """The encoding that a byte-order mark states."""
+    return next((encoding for encoding in _MARKED if data.startswith(_MARK.encode(encoding))), None)
+
+
+def _codec(data: bytes) -> tuple[str, str]:
+    encoding = marked_encoding(data) or "utf-8"
+    return encoding, "surrogateescape" if encoding == "utf-8" else "replace"
 
 
 def decode_text(data: bytes) -> str:
-    """UTF-8 or UTF-16, less any byte-order mark, with lines ending in LF. Bytes of other encodings are kept."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-    else:
-        text = decode_name(data.removeprefix(codecs.BOM_UTF8))
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    """UTF-8 unless marked otherwise, with lines ending in LF. Bytes that are not UTF-8 are kept."""
+    return data.decode(*_codec(data)).removeprefix(_MARK).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def unmarked(data: bytes) -> bytes:
+    """For the engines, which take a byte-order mark for part of the first word."""
+    return encode_name(decode_text(data)) if marked_encoding(data) else data
 
 
 class EditableText:
     """Positions are those of `text`, which does not change. Replacements must not overlap."""
 
     def __init__(self, data: bytes) -> None:
-        self._encoding = _ENCODINGS.get(data[:2], "utf-8")
-        self._errors = "surrogateescape" if self._encoding == "utf-8" else "replace"
-        self.text = data.decode(self._encoding, self._errors)
+        self._codec = _codec(data)
+        self.text = data.decode(*self._codec)
         self._starts = [0, *(end.end() for end in _LINE_END.finditer(self.text))]
         self._replacements: list[tuple[int, int, str]] = []
 
@@ -46,4 +56,4 @@ class EditableText:
         for start, end, new in sorted(self._replacements, key=lambda each: each[:2]):
             pieces += [self.text[done:start], new]
             done = end
-        return "".join([*pieces, self.text[done:]]).encode(self._encoding, self._errors)
+        return "".join([*pieces, self.text[done:]]).encode(*self._codec)

@@ -8,7 +8,7 @@ import trimesh
 from ogretool.core.errors import AssetError
 from ogretool.formats.context import WriteContext
 from ogretool.formats.exchange.losses import check_size, mesh_losses
-from ogretool.geometry.arrays import Array, starts_of
+from ogretool.geometry.arrays import Array, Joiner
 from ogretool.geometry.normals import vertex_normals
 from ogretool.model.material import BUILT_IN_MATERIALS, Pass
 from ogretool.model.mesh import Mesh, Semantic, VertexData, flip_v
@@ -59,23 +59,16 @@ def _is_plain(name: str, context: WriteContext) -> bool:
 
 def _as_trimesh(pieces: list[_Piece], *, with_attributes: bool) -> "trimesh.Trimesh":
     sets = [vertices for vertices, _ in pieces]
-    firsts = starts_of(np.array([vertices.count for vertices in sets]))
-    surface = trimesh.Trimesh(
-        np.concatenate([vertices.positions for vertices in sets]),
-        np.concatenate([triangles + first for (_, triangles), first in zip(pieces, firsts, strict=True)]),
-        process=False,
-    )
+    joiner = Joiner(each.count for each in sets)
+    positions, triangles = joiner.rows(each.positions for each in sets), joiner.primitives(each for _, each in pieces)
+    surface = trimesh.Trimesh(positions, triangles, process=False)
     if not with_attributes:
         return surface
-    if any(each.colours is not None for each in sets):
-        colours = [np.ones((each.count, 4)) if each.colours is None else each.colours for each in sets]
-        surface.visual.vertex_colors = from_floats(COLOUR_ABGR, np.concatenate(colours))
+    if (colours := joiner.rows_if_any([each.colours for each in sets], (1, 1, 1, 1))) is not None:
+        surface.visual.vertex_colors = from_floats(COLOUR_ABGR, colours)
     if any(each.normals is not None for each in sets):
-        normals = [_derived_normals(piece) if piece[0].normals is None else piece[0].normals for piece in pieces]
-        surface.vertex_attributes |= dict(
-            zip(("nx", "ny", "nz"), np.concatenate(normals, dtype=np.float32).T, strict=True)
-        )
-    if any(each.uvs for each in sets):
-        uv = np.concatenate([[*each.uvs, np.zeros((each.count, 2), np.float32)][0] for each in sets])
-        surface.vertex_attributes |= dict(zip("st", flip_v(uv).T, strict=True))
+        normals = joiner.rows(_derived_normals(each) if each[0].normals is None else each[0].normals for each in pieces)
+        surface.vertex_attributes |= dict(zip(("nx", "ny", "nz"), normals.astype(np.float32).T, strict=True))
+    if (uv := joiner.rows_if_any([each.uvs[0] if each.uvs else None for each in sets], (0, 0))) is not None:
+        surface.vertex_attributes |= dict(zip("st", flip_v(uv.astype(np.float32)).T, strict=True))
     return surface

@@ -1,6 +1,5 @@
 """From a script's text to its blocks, with the quirks of OGRE's lexer and parser."""
 
-import codecs
 import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding, Report
 from ogretool.core.limits import check_limit
-from ogretool.formats.common.text import decode_text
+from ogretool.formats.common.text import decode_text, marked_encoding
 
 DEEPEST_BLOCK = 8
 """Nothing below this depth means anything to OGRE. It bounds every walk over blocks."""
@@ -17,7 +16,6 @@ QUOTED = r'"(?:\\"|[^"])*+"'
 # A brace or colon ends a word, but one that follows a space starts a word: `{pass` is a single token.
 _TOKEN = re.compile(rf'(\n|//[^\n]*|/\*.*?(?:\*/|\Z)|{QUOTED}|".*)|([^ \t\n][^ \t\n{{}}:]*)([{{}}:]?)', re.DOTALL)
 _CLOSED_QUOTE = re.compile(QUOTED)
-BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Origin(NamedTuple):
@@ -90,15 +88,16 @@ def parse_script(data: bytes, path: str) -> Script:
     check_limit("objects", sum(map(text.count, '\n{:"')) + text.count(" ") // 16, "script tokens", path=path)
     parser = _Parser(path)
     parser.feed(text)
-    if data.startswith(BYTE_ORDER_MARKS):
-        _report_mark(data, text, parser.report)
+    if encoding := marked_encoding(data):
+        _report_mark(encoding, text, parser.report)
     top = parser.open_blocks[0]
     return Script(path, top.children, parser.imports, top.variables, parser.report.findings)
 
 
-def _report_mark(data: bytes, text: str, report: Report) -> None:
-    if not data.startswith(codecs.BOM_UTF8):
-        report.add("warning", "script/encoding", "the script is UTF-16, of which OGRE reads nothing", line=1)
+def _report_mark(encoding: str, text: str, report: Report) -> None:
+    if encoding != "utf-8":
+        message = f"the script is {encoding[:6].upper()}, of which OGRE reads nothing"
+        report.add("warning", "script/encoding", message, line=1)
     elif text.partition("\n")[0].strip()[:2] not in ("", "//"):
         report.add("warning", "script/encoding", "the byte-order mark makes OGRE miss the first statement", line=1)
 

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from ogretool.core.errors import JobError
 from ogretool.core.findings import counted
 from ogretool.core.kinds import KINDS, Kind
-from ogretool.core.names import did_you_mean
+from ogretool.core.names import did_you_mean, with_article
 from ogretool.formats.registry import Format, format_by_suffix, stem_of
 from ogretool.jobs.batch.stamps import is_untouched_output
 from ogretool.resources.inputs import is_archive, map_key, maps_in
@@ -45,7 +45,7 @@ class Planner:
         for given in inputs:
             found = list(self._tasks_of(given))
             if not found:
-                raise JobError(f"nothing here can become a {self.target.title}", path=str(given))
+                raise JobError(f"nothing here can become {with_article(self.target.title)}", path=str(given))
             for task in found:
                 tasks.setdefault((absolute(task.input), task.map, task.output), task)
         chosen = _without_earlier_outputs(self._chosen_maps(list(tasks.values())))

@@ -1,6 +1,5 @@
 """Bytes to a tree of `Element`s, streamed through lxml. No DTD is read and no entity is expanded."""
 
-import codecs
 import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import accumulate, islice
@@ -10,6 +9,7 @@ from ogretool.core.collector import collector_paused
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.limits import check_limit, current_limits
+from ogretool.formats.common.text import marked_encoding
 from ogretool.formats.common.xml.repair import repair, restore
 from ogretool.model.scene.element import Element
 
@@ -17,14 +17,7 @@ Handler = Callable[[Element, list[Element]], bool]
 """Is given a finished element and its ancestors, root first. True takes the element out of the tree."""
 
 _CHUNK_BYTES = 1 << 16
-_WIDE_ENCODINGS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (b"<\0", "utf-16-le"),
-    (b"\0<", "utf-16-be"),
-)
+_WIDE_STARTS = {b"<\0": "utf-16-le", b"\0<": "utf-16-be"}
 _DECLARES_LATIN_1 = re.compile(rb"""<\?xml[^>]{0,80}encoding\s*=\s*["'](?:iso-8859-1|latin1)["']""", re.IGNORECASE)
 _PREFIXED_TAG = re.compile(rb"<[^\s<>:/!?]*+:")
 _PREFIXED_ATTRIBUTE = re.compile(rb""":[^\s<>:="']*+\s*+=\s*+["']""")
@@ -34,13 +27,14 @@ _ALL_BUT_TAG_STARTS_AND_BREAKS = bytes(set(range(256)) - set(b"<\n"))
 
 def to_utf8(data: bytes, report: Report) -> bytes:
     """Without a byte-order mark, and recoded where OGRE recodes: UTF-16, UTF-32 and declared Latin-1."""
-    if data.startswith(codecs.BOM_UTF8):
+    encoding = marked_encoding(data) or _WIDE_STARTS.get(data[:2])
+    if encoding == "utf-8":
         report.add("note", "xml/encoding", "the file starts with a byte-order mark", line=1)
-        data = data.removeprefix(codecs.BOM_UTF8)
-    elif encoding := next((name for start, name in _WIDE_ENCODINGS if data.startswith(start)), None):
+        data = data[3:]
+    elif encoding:
         report.add("note", "xml/encoding", f"the file is {encoding[:6].upper()}, and is read as such", line=1)
         try:
-            data = data.decode(encoding).encode()
+            data = data.decode(encoding).removeprefix("\ufeff").encode()
         except UnicodeDecodeError as error:
             raise AssetError(
                 f"the {encoding[:6].upper()} text is damaged: {error.reason}", offset=error.start
