@@ -28,17 +28,27 @@ SECTIONS = {
     "gltf": "glTF and pictures",
     "growth": "Ten times the input",
 }
+HEADINGS = "| Benchmark | Seconds | Measured | Target | Unit | Met |\n|---|---:|---:|---:|---|---|"
+
+
+def figure(number):
+    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+
+
+def table_line(row):
+    seconds = row.measured if row.unit == "s" else row.seconds
+    target = f"{'≥' if row.at_least else '≤'} {row.target:.4g}"
+    cells = [row.name, "" if seconds is None else figure(seconds), figure(row.measured), target, row.unit]
+    return f"| {' | '.join(cells)} | {'yes' if row.met else '**no**'} |"
 
 
 def section(module):
     """The module's table, and whether it met every target."""
-    lines = [f"## {SECTIONS[module]}", "", "| Benchmark | Measured | Target | Unit | Met |", "|---|---:|---:|---|---|"]
+    lines = [f"## {SECTIONS[module]}", "", HEADINGS]
     all_met = True
     with tempfile.TemporaryDirectory() as folder:
         for row in import_module(f"benchmarks.{module}").run(Path(folder)):
-            measured = f"{row.measured:,.0f}" if row.measured >= 100 else f"{row.measured:.3g}"
-            target = f"{'≥' if row.at_least else '≤'} {row.target:.4g}"
-            lines.append(f"| {row.name} | {measured} | {target} | {row.unit} | {'yes' if row.met else '**no**'} |")
+            lines.append(table_line(row))
             print(lines[-1], flush=True)
             all_met &= row.met
     return "\n".join(lines) + "\n\n", all_met
@@ -54,6 +64,8 @@ def machine():
 
 
 def main(*modules):
+    if unknown := set(modules) - set(SECTIONS):
+        sys.exit(f"no such benchmark: {', '.join(sorted(unknown))}. There are: {', '.join(SECTIONS)}")
     compileall.compile_dir(PAGE.parent.parent / "ogretool", quiet=1)  # as installing it would
     introduction, *tables = re.split(r"(?m)^(?=## )", PAGE.read_text(encoding="utf-8"))
     by_title = {table.partition("\n")[0].removeprefix("## "): table.rstrip() + "\n\n" for table in tables}

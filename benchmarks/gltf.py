@@ -11,5 +11,5 @@ def run(folder):
         [*OGRETOOL, "convert", *level, folder / "czest1dm.glb"],
         [*OGRETOOL, "render", *level, folder / "czest1dm.png"],
     )
-    yield Row("czest1dm to GLB, with textures and lightmaps", glb.seconds / numpy.seconds, 8, "x importing numpy")
-    yield Row("czest1dm to an 800 x 600 picture", picture.seconds / numpy.seconds, 20, "x importing numpy")
+    yield Row.timed("czest1dm to GLB, with textures and lightmaps", glb.seconds, numpy.seconds, 8, "x importing numpy")
+    yield Row.timed("czest1dm to an 800 x 600 picture", picture.seconds, numpy.seconds, 20, "x importing numpy")

@@ -21,5 +21,5 @@ def run(folder):
             output = [own / "out" / "a.bscene"] if verb == "convert" else []
             commands.append([*OGRETOOL, verb, make(own, size), *output])
         usual, tenfold = best_costs(*commands, runs=2, allowed=(0, 1) if verb == "validate" else (0,))
-        yield Row(f"`{verb}` {name}, time", tenfold.seconds / usual.seconds, 12, "x for ten times as many")
+        yield Row.timed(f"`{verb}` {name}, time", tenfold.seconds, usual.seconds, 12, "x for ten times as many")
         yield Row(f"`{verb}` {name}, memory", tenfold.megabytes / usual.megabytes, 10, "x for ten times as many")

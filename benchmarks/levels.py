@@ -29,13 +29,20 @@ def run(folder):
     path = folder / f"{MAP}.bsp"
     ogretool.convert(maps_in_effect()[MAP], path, map=MAP)
     ours, theirs = best_costs([sys.executable, "-c", OURS, path], [sys.executable, "-c", THEIRS, path])
-    yield Row(f"Read and check every lump of {MAP}", theirs.seconds / ours.seconds, 20, "x faster than bsp_tool", True)
+    yield Row(
+        f"Read and check every lump of {MAP}",
+        theirs.seconds / ours.seconds,
+        20,
+        "x faster than bsp_tool",
+        at_least=True,
+        seconds=ours.seconds,
+    )
 
     level = ogretool.load(path).root
     points = np.random.default_rng(0).uniform(level.models["min"][0], level.models["max"][0], (1_000_000, 3))
     (numpy,) = best_costs(IMPORT_NUMPY, runs=7)
     seconds = min(time_to_find_leaves(level, points) for _ in range(3))
-    yield Row(f"A million points find their leaves in {MAP}", seconds / numpy.seconds, 6, "x importing numpy")
+    yield Row.timed(f"A million points find their leaves in {MAP}", seconds, numpy.seconds, 6, "x importing numpy")
 
 
 def time_to_find_leaves(level, points):

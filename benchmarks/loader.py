@@ -13,5 +13,5 @@ def run(folder):
     ogretool.save(PREFABS["Prefab_Cube"](), folder / "cube.mesh")
     seconds = {way: float(time) for way, time in run_driver(build_driver("-O2"), folder, "time", "large").items()}
     name = "100,000 nodes, bscene.h in OGRE 1.12"
-    yield Row(f"{name}, against XML", seconds["header"] / seconds["plugin"], 1, "x the DotScene plugin")
-    yield Row(f"{name}, against code", seconds["header"] / seconds["loop"], 1.3, "x a plain loop")
+    yield Row.timed(f"{name}, against XML", seconds["header"], seconds["plugin"], 1, "x the DotScene plugin")
+    yield Row.timed(f"{name}, against code", seconds["header"], seconds["loop"], 1.3, "x a plain loop")

@@ -29,6 +29,12 @@ class Row:
     target: float
     unit: str
     at_least: bool = False
+    seconds: float | None = None
+
+    @classmethod
+    def timed(cls, name, seconds, peer_seconds, target, unit):
+        """A time that is judged by its ratio to a peer's, and also shown as it is."""
+        return cls(name, seconds / peer_seconds, target, unit, seconds=seconds)
 
     @property
     def met(self):

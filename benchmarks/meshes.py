@@ -43,16 +43,16 @@ def run(folder):
     save_landscape(folder)
     binary, xml = folder / "land.mesh", folder / "land.mesh.xml"
     export, numpy = best_costs([sys.executable, "-c", EXPORT, folder], IMPORT_NUMPY, runs=7)
-    yield Row(
-        "ManualObject arrays to .mesh, a million triangles", export.seconds / numpy.seconds, 3, "x importing numpy"
+    yield Row.timed(
+        "ManualObject arrays to .mesh, a million triangles", export.seconds, numpy.seconds, 3, "x importing numpy"
     )
 
     converter = ["OgreXMLConverter", "-q", "-log", folder / "converter.log"]
     ours, theirs = best_costs([*OGRETOOL, "convert", binary, folder / "ours.mesh.xml"], [*converter, binary, xml])
-    yield Row(".mesh to XML, a million triangles: time", ours.seconds / theirs.seconds, 0.5, "x OgreXMLConverter")
+    yield Row.timed(".mesh to XML, a million triangles: time", ours.seconds, theirs.seconds, 0.5, "x OgreXMLConverter")
     yield Row(".mesh to XML: memory", ours.megabytes / theirs.megabytes, 1 / 3, "x OgreXMLConverter")
 
     # Both read the XML that OGRE wrote.
     ours, theirs = best_costs([*OGRETOOL, "convert", xml, folder / "ours.mesh"], [*converter, xml, folder / "its.mesh"])
-    yield Row("XML to .mesh, a million triangles: time", ours.seconds / theirs.seconds, 2, "x OgreXMLConverter")
+    yield Row.timed("XML to .mesh, a million triangles: time", ours.seconds, theirs.seconds, 2, "x OgreXMLConverter")
     yield Row("XML to .mesh: memory", ours.megabytes / theirs.megabytes, 1 / 3, "x OgreXMLConverter")

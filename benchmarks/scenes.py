@@ -38,7 +38,7 @@ def run(folder):
         [*OGRETOOL, "convert", xml, binary],
         [sys.executable, "-c", "import sys; from ogretool import load; load(sys.argv[1])", binary],
     )
-    yield Row("100,000 nodes, .scene to .bscene", convert.seconds / bare.seconds, 4, "x a bare lxml parse")
+    yield Row.timed("100,000 nodes, .scene to .bscene", convert.seconds, bare.seconds, 4, "x a bare lxml parse")
     yield Row("100,000 nodes, .scene to .bscene, memory", convert.megabytes, 300, "MB")
     yield Row("100,000 nodes, .bscene size less names", (binary.stat().st_size - names) / NODES, 90, "bytes a node")
-    yield Row("100,000 nodes, loading the .bscene", load.seconds / bare.seconds, 1, "x a bare lxml parse")
+    yield Row.timed("100,000 nodes, loading the .bscene", load.seconds, bare.seconds, 1, "x a bare lxml parse")

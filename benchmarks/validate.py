@@ -38,7 +38,7 @@ def run(folder):
     ]
     for name, arguments, target in jobs:
         cost, numpy = best_costs([*OGRETOOL, "validate", *arguments, "--strict"], IMPORT_NUMPY, runs=5)
-        yield Row(name, cost.seconds / numpy.seconds, target, "x importing numpy")
+        yield Row.timed(name, cost.seconds, numpy.seconds, target, "x importing numpy")
     if OPENARENA.is_dir():
         cost, numpy = best_costs([*OGRETOOL, "validate", OPENARENA], IMPORT_NUMPY, allowed=(0, 1))
-        yield Row("validate OpenArena's 72 maps", cost.seconds / numpy.seconds, 40, "x importing numpy")
+        yield Row.timed("validate OpenArena's 72 maps", cost.seconds, numpy.seconds, 40, "x importing numpy")

@@ -34,6 +34,6 @@ def map_seconds(name, archive):
 
 def run(_folder):
     small, large = maze_seconds(10), maze_seconds(32)
-    yield Row("Tree and visibility of a maze of 1,024 rooms", large / small, 20, "x the time of 100 rooms")
+    yield Row.timed("Tree and visibility of a maze of 1,024 rooms", large, small, 20, "x the time of 100 rooms")
     seconds, name = max((map_seconds(name, archive), name) for name, archive in maps_in_effect().items())
     yield Row(f"Tree and visibility of the slowest of OpenArena's maps, {name}", seconds, 30, "s")
