@@ -7,7 +7,7 @@ import numpy as np
 import ogretool
 from benchmarks.measure import Row
 from ogretool.compiler.visibility import add_tree
-from ogretool.converters.level_to_scene.carrying import structural_brushes
+from ogretool.converters.level_to_scene.nodes import structural_brushes
 from ogretool.core.findings import Report
 from tests.compiler.building import compiled, start, thing
 from tests.outside import maps_in_effect

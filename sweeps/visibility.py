@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import ogretool
-from ogretool.converters.level_to_scene.carrying import structural_brushes
+from ogretool.converters.level_to_scene.nodes import structural_brushes
 from ogretool.model.level.patches import level_triangles
 from tests.compiler.building import bare_map
 from tests.outside import maps_in_effect

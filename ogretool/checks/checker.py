@@ -137,7 +137,7 @@ class Checker:
 
 
 def missing_locations(cfg: Path) -> list[Finding]:
-    from ogretool.resources.resources_cfg import locations_in_cfg
+    from ogretool.resources.cfg import locations_in_cfg
 
     return [
         MISSING_LOCATION.found(

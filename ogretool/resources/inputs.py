@@ -53,7 +53,7 @@ def open_source(
     configs = [each for each in (path, *resources) if each.suffix.lower() == ".cfg"]
     reads = Reads(set(map(absolute, configs)))
     if path.suffix.lower() == ".cfg":
-        from ogretool.resources.quake_settings import archive_and_map
+        from ogretool.resources.cfg import archive_and_map
 
         path, configured_map = archive_and_map(path)
         map_name = map_name or configured_map

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from ogretool.core.errors import JobError
 from ogretool.core.findings import examples
+from ogretool.resources.cfg import locations_in_cfg
 from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Folder, Place
 from ogretool.resources.reads import absolute
-from ogretool.resources.resources_cfg import locations_in_cfg
 from ogretool.resources.search import Search
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import pytest
 
 import ogretool
 from ogretool.compiler.visibility import add_tree, culling, pvs, splitting
-from ogretool.converters.level_to_scene.carrying import structural_brushes
+from ogretool.converters.level_to_scene.nodes import structural_brushes
 from ogretool.core import parallel
 from ogretool.core.findings import Report
 from ogretool.model.level import LevelEntity

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ogretool.compiler.visibility import add_tree
-from ogretool.converters.level_to_scene.carrying import structural_brushes
+from ogretool.converters.level_to_scene.nodes import structural_brushes
 from ogretool.core.findings import Report
 from ogretool.geometry.arrays import area_normals, unit_vectors
 from ogretool.model.level import PLAYER_BOX, LevelEntity

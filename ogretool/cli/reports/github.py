@@ -3,8 +3,7 @@
 import re
 
 from ogretool.checks.runner import Validation
-from ogretool.cli.reports import Style, inert, listed, place_of, repository_paths, tally, words_of, worst_first
-from ogretool.cli.reports.folding import fold
+from ogretool.cli.reports import Style, fold, inert, listed, place_of, repository_paths, tally, words_of, worst_first
 from ogretool.core.findings import Finding
 from ogretool.core.names import printable
 

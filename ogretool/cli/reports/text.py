@@ -6,8 +6,7 @@ from pathlib import Path
 import click
 
 from ogretool.checks.runner import Validation
-from ogretool.cli.reports import Style, inert, listed, place_of, tally, words_of
-from ogretool.cli.reports.folding import fold
+from ogretool.cli.reports import Style, fold, inert, listed, place_of, tally, words_of
 from ogretool.cli.terminal import SEVERITY_COLOURS
 from ogretool.core.errors import OgretoolError
 from ogretool.core.findings import Finding, counted, examples

@@ -1,20 +1,22 @@
 """A compiled level as a scene that OGRE loads as it stands, with all that compiling it again would need."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 
 from ogretool.converters.level_to_scene.materials import MaterialMaker
 from ogretool.converters.level_to_scene.nodes import NodeMaker
-from ogretool.converters.level_to_scene.omissions import report_undrawn, report_unread
 from ogretool.converters.level_to_scene.sky import make_sky
-from ogretool.converters.level_to_scene.textures import Textures
+from ogretool.converters.level_to_scene.textures import MISSING_IMAGE, Textures
+from ogretool.core.findings import counted
 from ogretool.core.limits import check_limit
 from ogretool.formats.images import write_image
 from ogretool.formats.level_data import write_level_data
 from ogretool.geometry.transform import Colour, float32
 from ogretool.model.level import Level
 from ogretool.model.level.light import displayed_light
+from ogretool.model.level.records import FaceType
 from ogretool.model.scene import Scene
 from ogretool.resources.bundle import Bundle
 
@@ -55,3 +57,23 @@ def _mean_ambient(level: Level) -> Colour | None:
         return None
     red, green, blue = (float32(round(part / 255, 3)) for part in displayed_light(in_the_open).mean(axis=0))
     return (red, green, blue, 1.0)
+
+
+def report_undrawn(bundle: Bundle[Level]) -> None:
+    level = bundle.root
+    if len(level.fogs):
+        bundle.report.loss(f"OGRE has no fog volumes: {counted(len(level.fogs), 'volume')} kept, but not drawn")
+    if foliage := np.count_nonzero(level.faces["type"] > FaceType.FLARE):
+        bundle.report.loss(f"{counted(int(foliage), 'foliage face')} left out")
+
+
+def report_unread(bundle: Bundle[Level]) -> None:
+    """What explains an image that is missing, or a surface that looks plain."""
+    game, report = bundle.resources.game, bundle.report
+    names, drawn = bundle.root.shader_names, set(bundle.root.faces["shader"][bundle.root.is_drawn].tolist())
+    unscripted = [names[number] for number in drawn if not game.definitions(names[number])]
+    for cause in (*bundle.resources.passed_over, *game.discarded_with(unscripted)):
+        message = f"{cause.message}; the whole file is passed over, as in the game"
+        report.findings.append(replace(cause, rule="convert/unread-file", severity="warning", message=message))
+    if not game.script_files and any(finding.rule == MISSING_IMAGE for finding in report.findings):
+        report.add("note", "convert/no-game", "no game was found around the level; -r names its folder or a pk3")
