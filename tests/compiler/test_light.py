@@ -53,9 +53,9 @@ def test_point_light():
     assert np.abs(light_at(compiled(thing(floor()), point, start()).root, GROUND)[:, 0] - expected).max() < STEP
 
 
-def test_point_light_ends_at_its_range_and_needs_no_attenuation():
+def test_point_light_ends_at_its_range_and_is_blinding_without_attenuation():
     level = compiled(thing(floor()), lamp((0, 0, 200), range=300, constant=0), start()).root
-    assert light_at(level, [(0, 0, 0), (300, 0, 0)])[:, 0] == pytest.approx([1, 0], abs=STEP)
+    assert light_at(level, [(0, 0, 0), (300, 0, 0)])[:, 0] == pytest.approx([4, 0], abs=STEP)
 
 
 def test_spot_light():

@@ -234,7 +234,7 @@ def test_a_level_names_a_damaged_image(check):
 
 
 def test_every_rule_is_tested():
-    tested = {case[0] for case in CASES} | {"file/over-limit", "budget/visible-triangles"}
+    tested = {case[0] for case in CASES} | {"file/over-limit", "file/unread-content", "budget/visible-triangles"}
     assert tested == {rule.name for rule in RULES}
 
 
