@@ -53,11 +53,33 @@ def test_summary(inspect):
     assert f"{GLASS}  (missing textures/test/gone.tga)" in text
 
 
-def test_counts_of_a_real_map(cli, corpus, openarena):
-    row = next(row for row in outside.read_table(corpus / "openarena-maps.tsv") if row["map"] == "am_galmevish")
-    counts = json.loads(cli("inspect", openarena / row["pk3"], "--map", row["map"], "--json").stdout)["counts"]
-    assert len(counts) == 22
-    assert counts == {name: int(row[name]) for name in counts}
+def test_counts_of_a_real_map(cli, openarena):
+    """The figures come from a reader that shares no code with ours."""
+    counts = json.loads(cli("inspect", openarena / "pak1-maps.pk3", "--map", "am_galmevish", "--json").stdout)["counts"]
+    assert counts == {
+        "entities": 57,
+        "shaders": 27,
+        "planes": 464,
+        "nodes": 151,
+        "leaves": 160,
+        "clusters": 58,
+        "areas": 1,
+        "models": 8,
+        "brushes": 171,
+        "brushsides": 1106,
+        "vertices": 9802,
+        "indices": 2205,
+        "fogs": 1,
+        "faces": 309,
+        "polygons": 228,
+        "patches": 0,
+        "meshes": 81,
+        "flares": 0,
+        "triangles": 9716,
+        "zero_area_triangles": 48,
+        "patch_cells": 0,
+        "lightmaps": 8,
+    }
 
 
 def test_lumps_of_a_damaged_file(inspect, path):
