@@ -14,9 +14,9 @@ import ogretool
 from ogretool.checks.runner import validate
 from ogretool.geometry.arrays import scene_to_level_axes
 from ogretool.model.level import EYE_HEIGHT
-from ogretool.operations.flatten import flatten
 from tests.compiler.building import bare_map, bundle_of, lamp, scene_of, terrain, thing
 from tests.compiler.judges import sweep_boxes
+from tests.meshes.samples import flatten
 from tests.outside import CORPUS, EXAMPLES, maps_in_effect, run_probe
 
 BOXES = 1000

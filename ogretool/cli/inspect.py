@@ -11,7 +11,7 @@ import click
 from ogretool.cli import command as shared
 from ogretool.cli.command import PATH, POINT, Command, Numbers
 from ogretool.cli.terminal import console, print_json, text
-from ogretool.core.errors import AssetError, JobError, OgretoolError
+from ogretool.core.errors import AssetError, JobError, errors_in
 from ogretool.core.findings import Report
 from ogretool.core.names import printable, with_article
 from ogretool.core.options import Options
@@ -107,11 +107,8 @@ def inspect(
     elif view != "summary" or map is not None or not _show_collection(file, options, flags):
         level = LevelFlags(**{each.name: flags[each.name] for each in fields(LevelFlags)})
         request = Request(open_source(file, map, resources), options, flags["depth"], flags["limit"], resources, level)
-        try:
+        with errors_in(request.source.path):
             _show_file(request, view, flags)
-        except OgretoolError as error:
-            error.path = error.path or request.source.path
-            raise
 
 
 def _chosen_view(flags: dict[str, Any]) -> str:

@@ -1,5 +1,7 @@
 """The exceptions that ogretool raises on purpose."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 from ogretool.core.findings import Finding
@@ -60,3 +62,13 @@ class StrictError(AssetError):
 
 class JobError(OgretoolError):
     """The job cannot be done: a wrong option, a missing path, an unwritable output. Exit status 2."""
+
+
+@contextmanager
+def errors_in(path: str) -> Iterator[None]:
+    """Place the errors of a block in this file, unless they name another."""
+    try:
+        yield
+    except OgretoolError as error:
+        error.path = error.path or path
+        raise

@@ -47,7 +47,7 @@ KINDS: dict[Kind, AssetKind] = {
         checks=("level",),
         parts="inspection.facts.level:level_parts",
         to_scene="converters.level_to_scene:level_to_scene",
-        from_scene="compiler:compile_level",
+        from_scene="compiler.stages:compile_level",
         made_from=(("scene", "level"), ("mesh",)),
     ),
     "terrain": AssetKind(

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from ogretool.core.errors import AssetError, JobError, OgretoolError
+from ogretool.core.errors import AssetError, JobError, errors_in
 from ogretool.core.kinds import Kind
 from ogretool.core.names import did_you_mean
 from ogretool.formats.common.text import decode_text, marked_encoding
@@ -37,11 +37,8 @@ class Format(NamedTuple):
 
     def read(self, data: bytes, context: ReadContext) -> Any:
         context.format = self.name
-        try:
+        with errors_in(context.path):
             return import_module(f"ogretool.formats.{self.module}").read(data, context)
-        except OgretoolError as error:
-            error.path = error.path or context.path
-            raise
 
     def write(self, model: Any, context: WriteContext) -> bytes:
         context.format = self.name

@@ -13,8 +13,7 @@ from ogretool.core.findings import Report
 from ogretool.core.names import NameMaker
 from ogretool.formats.common.numbers import short_float
 from ogretool.inspection.dump import part_lines
-from ogretool.inspection.facts import parts_of
-from ogretool.inspection.facts.embedded import embedded_looks
+from ogretool.inspection.facts import embedded_looks, parts_of
 from ogretool.inspection.facts.fields import Facts, Part
 from ogretool.inspection.facts.values import DEFAULT_TOLERANCE, bulk_change, is_bulk, is_same, spelt
 from ogretool.model.scene.names import SceneNames, name_clashes

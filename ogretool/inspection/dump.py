@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ogretool.core.names import printable
-from ogretool.inspection.facts import parts_of
-from ogretool.inspection.facts.embedded import embedded_looks, embedded_meshes, with_plain_names
+from ogretool.inspection.facts import embedded_looks, embedded_meshes, parts_of, with_plain_names
 from ogretool.inspection.facts.fields import Part
 from ogretool.inspection.facts.values import is_bulk, spelt
 from ogretool.resources.bundle import Bundle

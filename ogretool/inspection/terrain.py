@@ -12,8 +12,7 @@ from ogretool.formats.common.numbers import short_float
 from ogretool.geometry.arrays import Array
 from ogretool.model.terrain.compass import DIAGONAL, EAST, NORTH, SOUTH, STEPS, STRAIGHT, WEST, opposite
 from ogretool.model.terrain.graph import Terrain
-from ogretool.model.terrain.layout import lay_out, side_by_side
-from ogretool.model.terrain.links import UNKNOWN, WALL, has_diagonals
+from ogretool.model.terrain.links import UNKNOWN, WALL, has_diagonals, lay_out, side_by_side
 from ogretool.model.terrain.page import Page
 
 _FARTHEST_GAP = 3

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ogretool.core.errors import JobError, OgretoolError, StrictError
+from ogretool.core.errors import JobError, StrictError, errors_in
 from ogretool.core.findings import Finding, Report
 from ogretool.core.kinds import KINDS, Kind
 from ogretool.core.names import NameMaker, with_article
@@ -71,12 +71,9 @@ class Job:
 
     def save(self, bundle: Bundle[Any], output: Path, write: Writer = write_files) -> Conversion:
         target = target_format(output, self.to)
-        try:
+        with errors_in(bundle.path):
             converted = convert_bundle(bundle, target, self.options)
             files = encode_bundle(converted, target, output.name, self.options)
-        except OgretoolError as error:
-            error.path = error.path or bundle.path
-            raise
         files_read = bundle.resources.reads.files
         findings = tuple(dict.fromkeys(converted.report.findings))
         faults = sum(finding.severity != "note" for finding in findings)

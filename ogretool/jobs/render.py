@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ogretool.checks.rule import CheckSettings
-from ogretool.core.errors import JobError, OgretoolError
+from ogretool.core.errors import JobError, errors_in
 from ogretool.core.findings import Report
 from ogretool.jobs.convert import Job
 from ogretool.model.terrain.compass import holds_blocks, holds_terrain
@@ -22,11 +22,8 @@ def render_file(job: Job, file: Path, output: Path, shot: Shot, size: tuple[int,
     if output.suffix.lower() not in (".png", ".svg"):
         raise JobError("a picture is a .png, or for a terrain graph also an .svg", path=str(output))
     bundle = job.load(file, Report(), None, None)
-    try:
+    with errors_in(bundle.path):
         data = _picture(bundle, shot, job.options["north"], size, svg=output.suffix.lower() == ".svg")
-    except OgretoolError as error:
-        error.path = error.path or bundle.path
-        raise
     write_file(output, data, protect=bundle.resources.reads.files)
     return bundle
 

@@ -100,11 +100,6 @@ def _report_missing(missing: dict[str, list[Entity]], report: Report) -> None:
         report.add("warning", MISSING_MESH, message, line=users[0].line)
 
 
-def flatten(bundle: Bundle[Scene], *, hidden: bool = False) -> Iterator[Part]:
-    """The triangles of a scene. Submeshes of lines and points are passed over."""
-    return (part for part in parts_of(instances(bundle, hidden=hidden)) if part.triangles.shape[1] == 3)
-
-
 def parts_of(placed: list[Instance]) -> Iterator[Part]:
     """Every submesh that draws something, lines and points too."""
     in_own_space: dict[SubMesh, Part] = {}

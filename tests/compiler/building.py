@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 import ogretool
-from ogretool.compiler import compile_level
+from ogretool.compiler.stages import compile_level
 from ogretool.core.options import Options
 from ogretool.geometry.arrays import level_to_scene_axes, unit_vectors
 from ogretool.geometry.transform import FORWARD, rotation_between

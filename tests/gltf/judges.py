@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ogretool.operations.flatten import flatten
+from tests.meshes.samples import flatten
 
 NODE_MODULES = Path(os.environ.get("OGRETOOL_NODE_MODULES", "node_modules")).resolve()
 ASSIMP_MODELS = Path("/usr/share/assimp/models/glTF2")

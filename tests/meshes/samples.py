@@ -23,6 +23,7 @@ from ogretool.model.mesh.extras import (
     VertexAnimation,
     VertexTrack,
 )
+from ogretool.operations.flatten import instances, parts_of
 
 SQUARE = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], np.float32)
 FACING = np.tile(np.float32([0, 0, 1]), (4, 1))
@@ -125,3 +126,8 @@ def plain(value):
 def triangle_corners(mesh):
     """Shaped (n, 3, 3)."""
     return np.concatenate([mesh.vertices_of(each).positions[mesh.triangles_of(each)] for each in mesh.submeshes])
+
+
+def flatten(bundle, *, hidden=False):
+    """The triangles of a scene. Submeshes of lines and points are passed over."""
+    return (part for part in parts_of(instances(bundle, hidden=hidden)) if part.triangles.shape[1] == 3)

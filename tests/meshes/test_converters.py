@@ -8,9 +8,8 @@ from ogretool.core.limits import Limits, use_limits
 from ogretool.geometry.arrays import area_normals
 from ogretool.model.mesh import ADJACENCY, Mesh, Operation, Semantic, SubMesh, VertexData
 from ogretool.model.scene import Camera, Entity, Light, ManualGeometry, Node, Plane, Scene
-from ogretool.operations.flatten import flatten
 from ogretool.resources.bundle import Bundle
-from tests.meshes.samples import SQUARE, coloured_quad, encode, everything, plain, square, triangle_corners
+from tests.meshes.samples import SQUARE, coloured_quad, encode, everything, flatten, plain, square, triangle_corners
 
 
 def scene_of(*nodes):

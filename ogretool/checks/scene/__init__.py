@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ogretool.checks.rule import Check, CheckSettings, Rule
-from ogretool.checks.scene import rules, xml_rules
+from ogretool.checks.scene import rules
 from ogretool.core.findings import Finding
 from ogretool.core.kinds import Kind
 from ogretool.resources.bundle import Bundle
@@ -24,7 +24,5 @@ def check_scene(bundle: Bundle[Any], settings: CheckSettings) -> Iterator[Findin
         yield from check_names(bundle.root)
 
 
-RULES: tuple[Rule, ...] = tuple(
-    rule for module in (rules, xml_rules) for rule in vars(module).values() if isinstance(rule, Rule)
-)
+RULES: tuple[Rule, ...] = tuple(rule for rule in vars(rules).values() if isinstance(rule, Rule))
 CHECKS: dict[Kind, tuple[Check, ...]] = {"scene": (check_scene,)}

@@ -12,8 +12,15 @@ from ogretool.core.findings import counted
 from ogretool.geometry.arrays import Array, lowest_connected
 from ogretool.model.terrain.compass import DIAGONAL, STEPS, STRAIGHT, beside, opposite
 from ogretool.model.terrain.graph import Terrain
-from ogretool.model.terrain.layout import Layout, lay_out
-from ogretool.model.terrain.links import corner_routes, has_diagonals, pairs_of, two_way, with_diagonals
+from ogretool.model.terrain.links import (
+    Layout,
+    corner_routes,
+    has_diagonals,
+    lay_out,
+    pairs_of,
+    two_way,
+    with_diagonals,
+)
 from ogretool.model.terrain.paging import left_behind, window_of
 
 FITS, UNDECIDED, CONTRADICTED = 1, 0, -1

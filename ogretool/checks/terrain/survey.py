@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ogretool.checks.rule import CheckSettings
-from ogretool.checks.terrain import ground, placement, rules, shape
+from ogretool.checks.terrain import placement, rules, seams, shape
 from ogretool.checks.terrain.broken_links import BrokenLinks, repeated_names
 from ogretool.checks.terrain.evidence import Evidence, Play
 from ogretool.checks.terrain.fault import Fault
@@ -102,7 +102,7 @@ def _survey_blocks(terrain: Terrain, bundle: Bundle[Any], settings: CheckSetting
         return survey
     meshes, faults = GroundFiles(bundle), survey.faults
     axes = survey.grid.axes if survey.grid else AXES[settings.north]
-    edges = ground.ground_of_meshes(terrain, meshes, axes)
+    edges = seams.ground_of_meshes(terrain, meshes, axes)
     for block in _blocks_of([fault for fault in faults if fault.rule is rules.MISPLACED_BLOCK]):
         edges[block] = None
     if any(edges):
@@ -110,17 +110,17 @@ def _survey_blocks(terrain: Terrain, bundle: Bundle[Any], settings: CheckSetting
         with np.errstate(all="ignore"):
             faults += Seams(terrain, edges, axes, settings.seam_tolerance).faults(two_way(written))
     if bundle.kind != "scene":  # the meshes of a scene's entities have their own rule
-        faults += ground.missing_meshes(rules.MISSING_MESH, terrain.meshes, meshes)
-    faults += ground.missing_meshes(rules.MISSING_LOD_MESH, terrain.lod_meshes, meshes)
-    faults += ground.heavier_lod_meshes(terrain, meshes)
+        faults += seams.missing_meshes(rules.MISSING_MESH, terrain.meshes, meshes)
+    faults += seams.missing_meshes(rules.MISSING_LOD_MESH, terrain.lod_meshes, meshes)
+    faults += seams.heavier_lod_meshes(terrain, meshes)
     return survey
 
 
 def _survey_pages(terrain: Terrain, bundle: Bundle[Any], settings: CheckSettings) -> Survey:
     pages = GroundFiles(bundle)
-    edges = ground.ground_of_pages(terrain, pages)
+    edges = seams.ground_of_pages(terrain, pages)
     # In a folder, reading has reported the damaged pages.
-    faults = list(ground.missing_pages(terrain, pages)) if bundle.kind == "scene" else []
+    faults = list(seams.missing_pages(terrain, pages)) if bundle.kind == "scene" else []
     doubled = list(_pages_in_one_slot(terrain))
     faults += [*doubled, *shape.islands(terrain, terrain.links, settings.start, _blocks_of(doubled))]
     with np.errstate(all="ignore"):

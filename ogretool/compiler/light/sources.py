@@ -7,9 +7,8 @@ import numpy as np
 
 from ogretool.compiler.draft import WORLD, Draft
 from ogretool.compiler.gathering.finishes import Finish
-from ogretool.compiler.light.direct import direct_light, stop_leaks
 from ogretool.compiler.light.grid import Lattice, baked_grid, choose_cell, even_grid, light_from_grid
-from ogretool.compiler.light.lamps import Lamp
+from ogretool.compiler.light.lamps import Lamp, direct_light, stop_leaks
 from ogretool.compiler.light.shadows import Shadows
 from ogretool.compiler.light.texels import Texels
 from ogretool.core.findings import Report, counted, examples

@@ -8,8 +8,7 @@ from ogretool.geometry.transform import Transform
 from ogretool.model.scene import Entity, Node, Scene, UserData
 from ogretool.model.terrain.compass import AXES, LINK_KEYS, LOD_MESH_KEY, Axes
 from ogretool.model.terrain.graph import Terrain
-from ogretool.model.terrain.layout import lay_out
-from ogretool.model.terrain.links import two_way
+from ogretool.model.terrain.links import lay_out, two_way
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.terrain import GroundFiles
 

@@ -4,14 +4,14 @@ from math import isfinite
 
 from ogretool.core.collector import collector_paused
 from ogretool.core.limits import check_limit
-from ogretool.formats.bscene import parts, records
+from ogretool.formats.bscene import records
 from ogretool.formats.bscene.container import VERSION, Input
 from ogretool.formats.bscene.records import ENTITY, ENTITY_LENGTH, ENTITY_RECORD, NODE, NODE_RECORD
 from ogretool.formats.context import ReadContext
 from ogretool.model.scene import Entity, Fog, Node, Scene, SceneObject, Unknown
 
 _PROPERTIES = {each.identifier: each for each in records.PROPERTY_TYPES}
-_NODE_FLAGS = parts.USER_DATA | parts.EXTENSION | parts.LOOK_TARGET | parts.TRACK_TARGET | parts.ANIMATIONS
+_NODE_FLAGS = records.USER_DATA | records.EXTENSION | records.LOOK_TARGET | records.TRACK_TARGET | records.ANIMATIONS
 _PLAIN_ENTITY = ENTITY_RECORD.pack(ENTITY, 0, ENTITY_LENGTH, 0, 0, 0, False, False)[:8]
 
 
@@ -49,7 +49,7 @@ def _read_property(source: Input, scene: Scene, context: ReadContext) -> None:
     elif identifier == records.BACKGROUND:
         scene.background = source.floats(4, "the background colour")
     elif identifier == records.SCENE_EXTENSION:
-        scene.extension = parts.read_extension(source)
+        scene.extension = records.read_extension(source)
     elif identifier not in _PROPERTIES:
         message = f"a scene property of the unknown type {identifier:#06x} is skipped"
         context.report.add("warning", "scene/unknown-property", message, offset=start)
@@ -107,20 +107,20 @@ def _read_node(source: Input) -> tuple[Node, int]:
 def _read_node_parts(source: Input, node: Node, flags: int) -> None:
     source.where = node.place
     _read_annotations(source, node, flags)
-    if flags & parts.LOOK_TARGET:
-        node.look_target = parts.TARGET.read(source)
-    if flags & parts.TRACK_TARGET:
-        node.track_target = parts.TARGET.read(source)
-    if flags & parts.ANIMATIONS:
-        node.animations = parts.read_animations(source)
+    if flags & records.LOOK_TARGET:
+        node.look_target = records.TARGET.read(source)
+    if flags & records.TRACK_TARGET:
+        node.track_target = records.TARGET.read(source)
+    if flags & records.ANIMATIONS:
+        node.animations = records.read_animations(source)
     source.where = None
 
 
 def _read_annotations(source: Input, owner: Node | SceneObject, flags: int) -> None:
-    if flags & parts.USER_DATA:
-        owner.user_data = parts.read_user_data(source)
-    if flags & parts.EXTENSION:
-        owner.extension = parts.read_extension(source)
+    if flags & records.USER_DATA:
+        owner.user_data = records.read_user_data(source)
+    if flags & records.EXTENSION:
+        owner.extension = records.read_extension(source)
 
 
 def _read_plain_entity(source: Input) -> Entity | None:
@@ -150,7 +150,7 @@ def _read_object(source: Input, node: Node) -> SceneObject:
         flags = 0  # nothing says where the parts of such a record begin
     thing.name = name
     _read_annotations(source, thing, flags)
-    if flags & parts.SUBMESH_MATERIALS and isinstance(thing, Entity):
+    if flags & records.SUBMESH_MATERIALS and isinstance(thing, Entity):
         thing.variant_of = source.string("a mesh's name") or None
         for _ in source.count(8, "submesh materials"):
             (index,) = source.unpack("I", "a submesh's index")

@@ -6,7 +6,7 @@ from math import isfinite
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted
-from ogretool.formats.bscene import parts, records
+from ogretool.formats.bscene import records
 from ogretool.formats.bscene.container import Output
 from ogretool.formats.bscene.records import ENTITY, ENTITY_LENGTH, ENTITY_RECORD, NODE, NODE_RECORD
 from ogretool.formats.context import WriteContext
@@ -47,7 +47,7 @@ def _write_properties(scene: Scene, output: Output) -> None:
         output.close_record(start)
     if scene.extension:
         start = output.open_record(records.SCENE_EXTENSION)
-        parts.write_extension(scene.extension, output)
+        records.write_extension(scene.extension, output)
         output.close_record(start)
 
 
@@ -57,27 +57,27 @@ def _write_node(node: Node, output: Output) -> None:
         raise OverflowError
     flags = 0
     if node.user_data or node.extension or node.look_target or node.track_target or node.animations:
-        flags = _annotation_flags(node) | parts.ANIMATIONS * bool(node.animations)
-        flags |= parts.LOOK_TARGET * bool(node.look_target) | parts.TRACK_TARGET * bool(node.track_target)
+        flags = _annotation_flags(node) | records.ANIMATIONS * bool(node.animations)
+        flags |= records.LOOK_TARGET * bool(node.look_target) | records.TRACK_TARGET * bool(node.track_target)
     name, objects, children = output.index_of(node.name), len(node.objects), len(node.children)
     output.body += NODE_RECORD.pack(NODE, flags, name, x, y, z, qw, qx, qy, qz, sx, sy, sz, objects, children)
     if flags:
         _write_annotations(node, output)
         for target in filter(None, (node.look_target, node.track_target)):
-            parts.TARGET.write(target, output)
+            records.TARGET.write(target, output)
         if node.animations:
-            parts.write_animations(node.animations, output)
+            records.write_animations(node.animations, output)
 
 
 def _annotation_flags(owner: Node | SceneObject) -> int:
-    return parts.USER_DATA * bool(owner.user_data) | parts.EXTENSION * bool(owner.extension)
+    return records.USER_DATA * bool(owner.user_data) | records.EXTENSION * bool(owner.extension)
 
 
 def _write_annotations(owner: Node | SceneObject, output: Output) -> None:
     if owner.user_data:
-        parts.write_user_data(owner.user_data, output)
+        records.write_user_data(owner.user_data, output)
     if owner.extension:
-        parts.write_extension(owner.extension, output)
+        records.write_extension(owner.extension, output)
 
 
 def _write_plain_entity(thing: SceneObject, output: Output) -> bool:
@@ -100,7 +100,7 @@ def _write_object(thing: SceneObject, output: Output, unsaved: Counter[str]) -> 
         return
     foreign = thing.record if isinstance(thing, Unknown) else None
     entity = thing if isinstance(thing, Entity) and (thing.submesh_materials or thing.variant_of) else None
-    flags = _annotation_flags(thing) | parts.SUBMESH_MATERIALS * bool(entity)
+    flags = _annotation_flags(thing) | records.SUBMESH_MATERIALS * bool(entity)
     start = output.open_record(foreign[0] if foreign else record_type.identifier, flags)
     output.string(thing.name)
     if foreign:
