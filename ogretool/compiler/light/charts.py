@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ogretool.compiler.light.texels import texels_near, weights_at
+from ogretool.compiler.light.raster import texels_near, weights_at
 from ogretool.compiler.triangles import flat_regions, plane_of_groups, smooth_edges
 from ogretool.geometry.adjacency import SharedEdges
 from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors

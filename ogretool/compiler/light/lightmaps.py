@@ -9,9 +9,10 @@ import numpy as np
 from ogretool.compiler.gathering.finishes import Finish
 from ogretool.compiler.light.charts import LONGEST_EDGE, Atlas, make_atlas
 from ogretool.compiler.light.grid import light_bytes
+from ogretool.compiler.light.raster import filter_taps
 from ogretool.compiler.light.seams import stitch, walled_edges
 from ogretool.compiler.light.sources import EVEN_BRIGHTNESS, Sources
-from ogretool.compiler.light.texels import filter_taps, interpolated, locate_texels
+from ogretool.compiler.light.texels import interpolated, locate_texels
 from ogretool.compiler.triangles import smooth_edges, split_long_edges
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ogretool.compiler.light.charts import Atlas
+from ogretool.compiler.light.raster import filter_taps
 from ogretool.compiler.light.shadows import LIFT, Shadows
-from ogretool.compiler.light.texels import filter_taps, inset, interpolated
+from ogretool.compiler.light.texels import inset, interpolated
 from ogretool.geometry.adjacency import SharedEdges, at_edges
 from ogretool.geometry.arrays import Array, dot, expand_ranges
 
