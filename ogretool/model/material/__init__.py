@@ -1,9 +1,13 @@
-"""Materials as OGRE's fixed-function passes. OGRE scripts, Quake shaders, MTL and glTF all meet here."""
+"""Materials as OGRE's fixed-function passes, with a PBR description if they came with one.
+
+OGRE scripts, Quake shaders, MTL and glTF all meet here.
+"""
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from ogretool.geometry.transform import BLACK, WHITE, Colour
+from ogretool.model.material.pbr import Filtering, Pbr
 
 BUILT_IN_MATERIALS = frozenset({"BaseWhite", "BaseWhiteNoLighting", "DefaultSettings"})
 
@@ -15,6 +19,8 @@ MODULATE: Blend = ("dest_colour", "zero")
 ALPHA_BLEND: Blend = ("src_alpha", "one_minus_src_alpha")
 
 LIGHTMAP_UV_SET = 1
+OCCLUSION_UNIT = "occlusion"
+"""The name of a texture unit that multiplies by an occlusion map."""
 
 
 class Combine(NamedTuple):
@@ -28,6 +34,7 @@ class Combine(NamedTuple):
 
 MULTIPLY = Combine()
 REPLACE = Combine("source1")
+KEEP = Combine("source1", "src_current")
 
 
 class WaveTransform(NamedTuple):
@@ -60,10 +67,24 @@ class TextureUnit:
     scroll_speed: tuple[float, float] = (0.0, 0.0)
     turns_per_second: float = 0.0
     waves: list[WaveTransform] = field(default_factory=list)
+    address_modes: tuple[str, str] | None = None
+    """Those of u and of v, if they differ. `address_mode` then stands in for both."""
+    filtering: Filtering | None = None
+    """None leaves it to the game."""
+    name: str = ""
 
     @property
     def is_lightmap(self) -> bool:
-        return bool(self.images) and self.uv_set == LIGHTMAP_UV_SET and self.environment_map is None
+        is_flat_image = bool(self.images) and self.environment_map is None
+        return is_flat_image and self.uv_set == LIGHTMAP_UV_SET and not self.is_occlusion
+
+    @property
+    def is_occlusion(self) -> bool:
+        return self.name == OCCLUSION_UNIT and self.colour == MULTIPLY
+
+    @property
+    def moves(self) -> bool:
+        return len(self.images) > 1 or any(self.scroll_speed) or bool(self.turns_per_second or self.waves)
 
 
 @dataclass(slots=True)
@@ -112,6 +133,14 @@ class Material:
     references: list[Reference] = field(default_factory=list, compare=False)
     path: str | None = field(default=None, compare=False)
     line: int | None = field(default=None, compare=False)
+    pbr: Pbr | None = None
+    """Only if the file had one. `derivation.pbr_of` gives one for any material."""
+
+    @property
+    def images(self) -> list[str]:
+        """Those of the passes and of the PBR description, each once."""
+        drawn = (image for each in self.passes for unit in each.units for image in unit.images)
+        return list(dict.fromkeys([*drawn, *(each.image for each in (self.pbr.maps if self.pbr else ()))]))
 
 
 @dataclass(slots=True)

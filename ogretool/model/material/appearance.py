@@ -1,12 +1,10 @@
 """A material boiled down to what a one-layer format can hold: glTF, MTL, or a compiled level's surface."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from ogretool.geometry.transform import BLACK, WHITE, Colour
-from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE, OPAQUE, Blend, Material, Pass, TextureUnit
-
-Blending = Literal["opaque", "alpha", "add", "modulate"]
+from ogretool.model.material import ADD, ALPHA_BLEND, KEEP, MODULATE, OPAQUE, Blend, Material, Pass, TextureUnit
+from ogretool.model.material.pbr import Blending
 
 _BLENDINGS: dict[Blend, Blending] = {
     OPAQUE: "opaque",
@@ -44,29 +42,38 @@ def appearance_of(material: Material | None) -> Appearance:
     layers = [(owner, unit) for owner in material.passes for unit in owner.units if unit.images]
     lightmap = next((unit for _, unit in layers if unit.is_lightmap), None)
     pictures = [(owner, unit) for owner, unit in layers if not unit.is_lightmap]
-    owner, texture = min(pictures, key=_effect_rank) if pictures else (first, None)
+    coloured = [(owner, unit) for owner, unit in pictures if unit.colour != KEEP and not unit.is_occlusion]
+    owner, texture = min(coloured, key=_effect_rank) if coloured else (first, None)
+    # A later pass may take the image again, only for its alpha.
+    others = [
+        unit
+        for _, unit in pictures
+        if unit is not texture and not (texture and unit.colour == KEEP and unit.images == texture.images)
+    ]
     return Appearance(
         texture=texture,
         lightmap=lightmap,
-        colour=owner.diffuse if owner.lighting else _tint(owner),
+        colour=owner.diffuse if owner.lighting else tint_of(owner),
         emissive=owner.emissive if owner.lighting else BLACK,
         lit=owner.lighting,
         vertex_colour=any(_takes_vertex_colour(each) for each in (first, owner)),
         blending=_BLENDINGS.get(first.blend, "alpha"),
         alpha_cutoff=first.alpha_test[1] / 255 if first.alpha_test else None,
         two_sided=first.cull == "none",
-        dropped_layers=max(len(pictures) - 1, 0),
+        dropped_layers=len(others),
     )
 
 
 def _effect_rank(layer: tuple[Pass, TextureUnit]) -> tuple[bool, bool, bool]:
     """Reflections, glows and moving layers are effects; the surface itself is the first layer that is none."""
     owner, unit = layer
+    is_added = _BLENDINGS.get(owner.blend) == "add" or unit.colour.operation == "add"
     moves = any(unit.scroll_speed) or bool(unit.turns_per_second or unit.waves)
-    return unit.environment_map is not None, _BLENDINGS.get(owner.blend) == "add", moves
+    return unit.environment_map is not None, is_added, moves
 
 
-def _tint(owner: Pass) -> Colour:
+def tint_of(owner: Pass) -> Colour:
+    """The colour that a unit of the pass gives by hand."""
     for unit in owner.units:
         if len(unit.colour.manual) >= 3:
             red, green, blue = unit.colour.manual[:3]
