@@ -50,6 +50,8 @@ def appearance_of(material: Material | None) -> Appearance:
         for _, unit in pictures
         if unit is not texture and not (texture and unit.colour == KEEP and unit.images == texture.images)
     ]
+    maps = material.pbr.maps if material.pbr else []
+    beside = {each.image for each in maps} - {unit.images[0] for _, unit in layers}
     return Appearance(
         texture=texture,
         lightmap=lightmap,
@@ -60,7 +62,7 @@ def appearance_of(material: Material | None) -> Appearance:
         blending=_BLENDINGS.get(first.blend, "alpha"),
         alpha_cutoff=first.alpha_test[1] / 255 if first.alpha_test else None,
         two_sided=first.cull == "none",
-        dropped_layers=len(others),
+        dropped_layers=len(others) + len(beside),
     )
 
 

@@ -62,7 +62,7 @@ def unit_of(source: Map) -> TextureUnit:
         filtering=(shrinking, enlarging, between) if "point" in (shrinking, enlarging) else None,
     )
     if source.is_transformed:
-        UvTransform(source.scale, source.radians, source.offset).set_on(unit)
+        UvTransform(*source.transform).set_on(unit)
     return unit
 
 

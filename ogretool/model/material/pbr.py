@@ -28,15 +28,16 @@ class Map:
     """With `scale` and `radians`, as in `UvTransform`."""
 
     @property
+    def transform(self) -> tuple[tuple[float, float], float, tuple[float, float]]:
+        return self.scale, self.radians, self.offset
+
+    @property
     def is_transformed(self) -> bool:
-        return (self.scale, self.radians, self.offset) != ((1, 1), 0, (0, 0))
+        return self.transform != ((1, 1), 0, (0, 0))
 
     def lies_as(self, other: "Map") -> bool:
         """Whether each point of the surface shows the same place in both images."""
-        return all(getattr(self, name) == getattr(other, name) for name in _PLACEMENT)
-
-
-_PLACEMENT = ("uv_set", "address_modes", "scale", "radians", "offset")
+        return (self.uv_set, self.address_modes, self.transform) == (other.uv_set, other.address_modes, other.transform)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +77,13 @@ class Pbr:
         return red, green, blue
 
     @property
+    def named_maps(self) -> dict[str, Map]:
+        """Those that it has, by field."""
+        return {each.name: value for each in fields(self) if isinstance(value := getattr(self, each.name), Map)}
+
+    @property
     def maps(self) -> list[Map]:
-        return [value for each in fields(self) if isinstance(value := getattr(self, each.name), Map)]
+        return list(self.named_maps.values())
 
     @property
     def needs_metal_lighting(self) -> bool:
