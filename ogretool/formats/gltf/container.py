@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ogretool.core.errors import AssetError
 from ogretool.formats.common.binary import BinaryReader
 from ogretool.formats.common.json_items import Json, parse_json
+from ogretool.formats.gltf.stray_bytes import as_unicode, with_original_bytes
 
 _MAGIC, _JSON_CHUNK, _BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
 _HEADER_BYTES, _CHUNK_HEADER_BYTES = 12, 8
@@ -15,7 +16,7 @@ _HEADER_BYTES, _CHUNK_HEADER_BYTES = 12, 8
 def unpack(data: bytes, *, binary: bool) -> tuple[Json, memoryview | None]:
     """The document, and a GLB's own buffer if it has one."""
     if not binary:
-        return parse_json(data), None
+        return with_original_bytes(parse_json(data)), None
     reader = BinaryReader(data)
     magic, version, length = reader.unpack("4sII", "the GLB header")
     if magic != _MAGIC:
@@ -26,6 +27,7 @@ def unpack(data: bytes, *, binary: bool) -> tuple[Json, memoryview | None]:
     if kind != _JSON_CHUNK:
         raise reader.error(f"the first chunk must be JSON, not {kind!r}", reader.offset - 4)
     document = parse_json(reader.take(size, "the JSON chunk").rstrip(b"\0"), reader.offset - size)
+    document = with_original_bytes(document)
     while reader.offset < length:
         size, kind = reader.unpack("I4s", "a chunk header")
         start = reader.skip(size, "the binary chunk")
@@ -35,18 +37,22 @@ def unpack(data: bytes, *, binary: bool) -> tuple[Json, memoryview | None]:
 
 
 def pack_text(document: Json) -> bytes:
+    return as_unicode(_in_lines, document)
+
+
+def _in_lines(document: Json) -> str:
     """Each node, mesh or material has a line of its own, so that the file can be read and compared."""
     members = []
     for key, value in document.items():
         listed = isinstance(value, list)
         text = "[\n  " + ",\n  ".join(map(_compact, value)) + "\n ]" if listed else _compact(value)
         members.append(f' "{key}": {text}')
-    return ("{\n" + ",\n".join(members) + "\n}\n").encode()
+    return "{\n" + ",\n".join(members) + "\n}\n"
 
 
 def pack_binary(document: Json, buffer: Sequence[bytes]) -> bytes:
     """`buffer` is the binary chunk in pieces, which together are a multiple of four bytes long."""
-    text = _compact(document).encode()
+    text = as_unicode(_compact, document)
     text += b" " * (-len(text) % 4)
     chunks = [struct.pack("<I4s", len(text), _JSON_CHUNK), text]
     size = sum(map(len, buffer))
