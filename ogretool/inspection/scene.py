@@ -2,13 +2,19 @@
 
 import math
 from collections import Counter
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
+from ogretool.core.limits import check_limit
 from ogretool.formats.common.numbers import short_float
 from ogretool.model import scene as model
+from ogretool.model.material import BUILT_IN_MATERIALS
 from ogretool.model.scene import Node, Scene, SceneObject, kind_of
 from ogretool.operations.submesh_materials import mesh_at_hand
 from ogretool.resources.bundle import Bundle
+
+if TYPE_CHECKING:
+    from ogretool.model.mesh import Mesh
 
 Data = dict[str, Any]
 
@@ -68,8 +74,9 @@ def scene_counts(scene: Scene) -> dict[str, int]:
     }
 
 
-def scene_tree(scene: Scene, depth: int | None = None, limit: int | None = None) -> Data:
+def scene_tree(bundle: Bundle[Scene], depth: int | None = None, limit: int | None = None) -> Data:
     """The nodes depth first, as a flat list: the root, then at most `limit` more. `parent` is an index into it."""
+    scene, materials = bundle.root, _SubmeshMaterials(bundle)
     rows: list[Data] = []
     pending: list[tuple[Node, int | None, int]] = [(scene.root, None, 0)]
     while pending and (limit is None or len(rows) <= limit):
@@ -77,8 +84,41 @@ def scene_tree(scene: Scene, depth: int | None = None, limit: int | None = None)
         if depth is None or level < depth:
             pending.extend((child, len(rows), level + 1) for child in reversed(node.children))
         rows.append(_node(node, parent, level))
+        for thing, data in zip(node.objects, rows[-1]["objects"], strict=True):
+            if isinstance(thing, model.Entity):
+                data["submeshes"] = materials.of(thing)
     counts = scene_counts(scene)
     return {"producer": scene.producer, "counts": counts, "nodes": rows, "left_out": counts["nodes"] + 1 - len(rows)}
+
+
+class _SubmeshMaterials:
+    """What each submesh is drawn with, which setting chose that, and where a script defines it."""
+
+    def __init__(self, bundle: Bundle[Scene]) -> None:
+        self._bundle = bundle
+        self._definition = cache(self._find_definition)
+        self._meshes: dict[str | Mesh, Mesh | None] = {}
+        self._count = 0
+
+    def of(self, entity: model.Entity) -> list[Data]:
+        """Without the mesh, only the submeshes that the scene names are known."""
+        if entity.mesh not in self._meshes:
+            self._meshes[entity.mesh] = mesh_at_hand(self._bundle, entity)
+        mesh = self._meshes[entity.mesh]
+        own = dict(enumerate(each.material for each in mesh.submeshes)) if mesh else entity.submesh_materials
+        self._count += len(own)
+        check_limit("objects", self._count, "submeshes of entities")
+        return [self._row(entity, index, entity.material_of(index, name)) for index, name in own.items()]
+
+    def _row(self, entity: model.Entity, index: int, name: str) -> Data:
+        origin = "subentity" if entity.submesh_materials.get(index) else "entity" if entity.material else "mesh"
+        return {"index": index, "material": name, "from": origin, "defined_in": self._definition(name)}
+
+    def _find_definition(self, name: str) -> str | None:
+        material = self._bundle.material(name)
+        if material is None:
+            return "OGRE" if name in BUILT_IN_MATERIALS else None
+        return f"{material.path}:{material.line}" if material.path else self._bundle.path
 
 
 def _node(node: Node, parent: int | None, depth: int) -> Data:

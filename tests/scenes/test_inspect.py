@@ -3,7 +3,10 @@ import zipfile
 
 import pytest
 
+import ogretool
 from ogretool.jobs.convert import load, save
+from ogretool.model.mesh import Mesh
+from tests.gltf.building import square
 from tests.outside import EXAMPLES
 from tests.scenes.helpers import DATA, OGREMAX, document, on_node, triangles
 
@@ -88,3 +91,18 @@ def test_what_reading_loses_is_shown_since_validate_has_no_rule_for_it(tmp_path,
     (tmp_path / "a.gltf").write_text(json.dumps(document))
     shown = cli("inspect", tmp_path / "a.gltf").stdout
     assert ("the skin of 1 node" in shown, "`ogretool validate`" in shown) == (True, False)
+
+
+def test_the_tree_says_where_each_submesh_gets_its_material(cli, tmp_path):
+    ogretool.save(Mesh([*square("Stone").submeshes, *square("Wood").submeshes]), tmp_path / "two.mesh")
+    (tmp_path / "a.material").write_text("material Stone\n{\n}\nmaterial Gold\n{\n}\n")
+    own = '<subentities><subentity index="1" materialName="Gold"/></subentities>'
+    entities = f'<entity meshFile="two.mesh">{own}</entity><entity meshFile="two.mesh" material="Lost"/>'
+    (tmp_path / "a.scene").write_text(f'<scene formatVersion="1.1"><nodes><node>{entities}</node></nodes></scene>')
+    shown = cli("inspect", tmp_path / "a.scene", "--tree").stdout.replace(f"{tmp_path.as_posix()}/", "")
+    assert [line.strip() for line in shown.splitlines() if "  submesh" in line] == [
+        "submesh 0 Stone  from the mesh; defined in a.material:1",
+        "submesh 1 Gold  from the subentity; defined in a.material:4",
+        "submesh 0 Lost  from the entity; defined in no script at hand",
+        "submesh 1 Lost  from the entity; defined in no script at hand",
+    ]

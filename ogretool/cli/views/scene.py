@@ -92,7 +92,7 @@ def _environment(data: Data) -> Iterator[tuple[str, object]]:
 
 
 def _describe_tree(request: Request) -> Data:
-    return scene_tree(request.bundle.root, request.depth, request.limit)
+    return scene_tree(request.bundle, request.depth, request.limit)
 
 
 def _show_tree(data: Data, out: "Console") -> None:
@@ -124,6 +124,9 @@ def _heading(node: Data) -> "Text":
 def _contents_of(node: Data) -> Iterator["Text"]:
     for thing in node["objects"]:
         yield text(thing["kind"], "cyan") + text(f" {thing['name']}") + text(f"  {_brief(thing)}".rstrip(), "dim")
+        for each in thing.get("submeshes", ()):
+            origin = f"  from the {each['from']}; defined in {each['defined_in'] or 'no script at hand'}"
+            yield text(f"  submesh {each['index']}", "cyan") + text(f" {each['material']}") + text(origin, "dim")
     for each in node["animations"]:
         brief = f"  {shown(each['length'])} s, {counted(each['keyframes'], 'keyframe')}"
         yield text("animation", "cyan") + text(f" {each['name']}") + text(brief, "dim")
