@@ -54,6 +54,7 @@ _RULES: dict[Severity, dict[str, tuple[str, str]]] = {
         "convert/no-player-start": ("The scene has no player start, so one was added. A warning if it has no floor.",
             "Give a node the user data `classname` = `info_player_deathmatch`."),
         "convert/node-decides": ("A node's place replaces its `origin` or `angle` key.", "Remove the key."),
+        "convert/not-finite": ("Huge or invalid coordinates or normals of a level's vertices became 0.", _NOTHING),
         "convert/not-packed": ("Sounds and models that entities name are not packed.", "Add them to the pk3."),
         "convert/placed": ("Terrain blocks without a position were given one.", "Fill in `x`, `y` and `z`."),
     },

@@ -8,6 +8,7 @@ import numpy as np
 from ogretool.converters.level_to_scene.materials import MaterialMaker
 from ogretool.converters.level_to_scene.nodes import NodeMaker
 from ogretool.converters.level_to_scene.sky import make_sky
+from ogretool.converters.level_to_scene.surfaces import report_unusable_numbers
 from ogretool.converters.level_to_scene.textures import MISSING_IMAGE, Textures
 from ogretool.core.findings import counted
 from ogretool.core.limits import check_limit
@@ -42,6 +43,7 @@ def level_to_scene(bundle: Bundle[Level], *, patch_error: float) -> Bundle[Scene
             scene.skies.append(sky)
     materials.losses.report_to(bundle.report)
     report_undrawn(bundle)
+    report_unusable_numbers(level, bundle.report)
     report_unread(bundle)
 
     bundle.generated.files[nodes.data_file] = write_level_data(nodes.level_data())

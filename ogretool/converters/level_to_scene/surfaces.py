@@ -7,6 +7,7 @@ import numpy as np
 
 from ogretool.converters.level_to_scene.atlas import Atlases, pack_lightmaps
 from ogretool.converters.level_to_scene.materials import Look, MaterialMaker
+from ogretool.core.findings import Report, counted
 from ogretool.geometry.arrays import Array, area_normals, level_to_scene_axes, unit_vectors
 from ogretool.model.level import Level
 from ogretool.model.level.data import CarriedMaterial, images_of
@@ -131,6 +132,14 @@ def build_mesh(
         local = (indices[drawn] - own.start).astype(np.uint16 if data.count <= 1 << 16 else np.uint32)
         mesh.submeshes.append(SubMesh(looks[number].material.name, data, local.ravel()))
     return mesh, vertices, face_of_vertex
+
+
+def report_unusable_numbers(level: Level, report: Report) -> None:
+    for column, what in (("uv", "texture coordinates"), ("lightmap_uv", "lightmap coordinates"), ("normal", "normal")):
+        values = level.vertices[column]
+        if count := int((_finite(values) != values).any(axis=1).sum()):
+            message = f"numbers that are huge or not finite became 0 in the {what} of"
+            report.add("note", "convert/not-finite", f"{message} {counted(count, 'vertex', 'vertices')}")
 
 
 def _finite(values: Array) -> Array:
