@@ -71,3 +71,36 @@ def test_a_binary_scene(cli, write, findings):
     assert len(findings(path)) == 3
     assert cli("validate", path, "--fix").exit_code == 0
     assert findings(path) == []
+
+
+@pytest.mark.parametrize(("second", "is_kept"), [("x", False), ("another", True), ("", True)])
+def test_a_row_that_differs_in_any_column_is_no_copy(cli, write, second, is_kept):
+    start = "name;east;west;notes\na;b;;x\nb;;a;\n"
+    path = write(f"{start}a;b;;{second}\n")
+    assert cli("validate", path, "--fix").exit_code == is_kept
+    assert path.read_text() == start + f"a;b;;{second}\n" * is_kept
+
+
+def test_a_repair_writes_no_formula(cli, write):
+    path = write("name,east,west\na,,\n'=b,,a\n")
+    assert cli("validate", path, "--fix").exit_code == 0
+    assert path.read_text() == "name,east,west\na,'=b,\n'=b,,a\n"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("ISO-8859-1", "\xfc"), ("ISO-8859-1", "&#8364;"), ("windows-1252", "\u20ac"), ("US-ASCII", "&#252;"),
+     ("UTF-16LE", "\xfc"), ("UTF-32", "\xfc")],
+)  # fmt: skip
+def test_a_scene_is_repaired_in_its_own_encoding(cli, write, encoding, name):
+    def scene(east):
+        nodes = (
+            f'<node name="{own}"><userData><property name="terrain.{way}" type="str" data="{link}"/></userData></node>'
+            for own, way, link in (("a", "east", east), (name, "west", "a"))
+        )
+        start = f'<?xml version="1.0" encoding="{encoding}"?><scene formatVersion="1.1">'
+        return f"{start}<nodes>{''.join(nodes)}</nodes></scene>".encode(encoding)
+
+    path = write(scene(""), "a.scene")
+    assert cli("validate", path, "--fix").exit_code == 0
+    assert path.read_bytes() == scene(name)

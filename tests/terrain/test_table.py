@@ -3,6 +3,7 @@ import pytest
 import ogretool
 from ogretool.formats import terrain_table
 from ogretool.formats.context import ReadContext, WriteContext
+from ogretool.model.terrain.graph import Terrain
 from tests.terrain.worlds import WORLDS, read, table
 
 PLAIN = "name,east,west,x,y,z\na,b,,0,1.5,0\nb,,a,1100,1.5,0\n"
@@ -91,3 +92,30 @@ def test_blocks_of_a_windows_1252_table_can_be_typed(cli, findings, write):
 def test_a_word_for_no_neighbour_is_explained(findings, write):
     (finding,) = findings(write("name,east,west\na,b,None\nb,None,a\n"))
     assert "leave the link empty" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "x", "in_doubt"),
+    [
+        ("1.000;0,5", 1000, False),
+        ("1,000;0.5", 1000, False),
+        ("1.000;2.000.000", 1000, False),
+        ("1.000;0.5", 1, False),
+        ("1,000;7", 1, False),
+        ("1.000;7", 1, True),
+        ("1.000;0,5;0.5", 1, True),
+    ],
+)
+def test_the_other_numbers_tell_a_thousand_from_one(findings, write, cells, x, in_doubt):
+    text = f"name;east;x;y;z\na;;{cells}\n"
+    assert read(text).positions[0, 0] == x
+    assert any(each["rule"] == "terrain/doubtful-number" for each in findings(write(text))) == in_doubt
+
+
+def test_names_are_text_to_a_spreadsheet_and_no_comments():
+    names = ["# 1", "=1+1", "@a", "+b", "-1_0", "'=c", "'d", "-7"]
+    data = terrain_table.write(Terrain.from_names(names, [names[::-1]]), WriteContext())
+    cells = [line.split(",")[0] for line in data.decode().splitlines()[1:]]
+    assert cells == ["'# 1", "'=1+1", "'@a", "'+b", "'-1_0", "''=c", "'d", "-7"]
+    again = read(data.decode())
+    assert (again.names, again.links[:, 0].tolist()) == (names, [7, 6, 5, 4, 3, 2, 1, 0])

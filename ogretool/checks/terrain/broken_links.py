@@ -101,7 +101,8 @@ class BrokenLinks:
     def _row(self, block: int) -> tuple[object, ...]:
         terrain = self._terrain
         links = [terrain.link_name(block, direction) for direction in range(8)]
-        return links, terrain.meshes[block], terrain.lod_meshes[block], terrain.positions[block].tobytes()
+        place, remarks = terrain.positions[block].tobytes(), terrain.remarks[block : block + 1]
+        return links, terrain.meshes[block], terrain.lod_meshes[block], place, remarks
 
     def _unknown(self, name: str, meant: int, same: list[Repair]) -> Fault:
         first = same[0]

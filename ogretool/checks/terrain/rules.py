@@ -109,7 +109,15 @@ UNKNOWN_KEY = Rule(
     "Correct the spelling and the letter case.",
 )
 
+DOUBTFUL_NUMBER = Rule(
+    "terrain/doubtful-number",
+    "warning",
+    "A table has a number such as `1.000`, and its other numbers do not show whether that is one or a thousand.",
+    "Read the wrong way, the block is out of place by a factor of a thousand.",
+    "Write the numbers without thousands separators, and with one decimal mark throughout.",
+)
 RULES = (
+    DOUBTFUL_NUMBER,
     UNKNOWN_NEIGHBOUR, DUPLICATE_BLOCK, SELF_LINK, ONE_WAY_LINK, CONFLICTING_LINK, UNREACHABLE, MISSING_LINK,
     MISPLACED_BLOCK, SEAM, RESOLUTION_MISMATCH, MISSING_MESH, MISSING_LOD_MESH, HEAVIER_LOD_MESH, MISSING_PAGE,
     UNKNOWN_KEY,

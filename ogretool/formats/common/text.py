@@ -2,6 +2,7 @@
 
 import re
 
+from ogretool.core.errors import AssetError
 from ogretool.core.names import encode_name
 
 _LINE_END = re.compile(r"\r\n?|\n|\Z")
@@ -14,14 +15,15 @@ def marked_encoding(data: bytes) -> str | None:
     return next((encoding for encoding in _MARKED if data.startswith(_MARK.encode(encoding))), None)
 
 
-def _codec(data: bytes) -> tuple[str, str]:
-    encoding = marked_encoding(data) or "utf-8"
-    return encoding, "surrogateescape" if encoding == "utf-8" else "replace"
+def _decoded(data: bytes, encoding: str) -> str:
+    return data.decode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
 
 
 def decode_text(data: bytes) -> str:
     """UTF-8 unless marked otherwise, with lines ending in LF. Bytes that are not UTF-8 are kept."""
-    return data.decode(*_codec(data)).removeprefix(_MARK).replace("\r\n", "\n").replace("\r", "\n")
+    return (
+        _decoded(data, marked_encoding(data) or "utf-8").removeprefix(_MARK).replace("\r\n", "\n").replace("\r", "\n")
+    )
 
 
 def unmarked(data: bytes) -> bytes:
@@ -32,9 +34,11 @@ def unmarked(data: bytes) -> bytes:
 class EditableText:
     """Positions are those of `text`, which does not change. Replacements must not overlap."""
 
-    def __init__(self, data: bytes) -> None:
-        self._codec = _codec(data)
-        self.text = data.decode(*self._codec)
+    def __init__(self, data: bytes, encoding: str | None = None) -> None:
+        self._encoding = encoding or marked_encoding(data) or "utf-8"
+        self.text = _decoded(data, self._encoding)
+        if self.text.encode(self._encoding, "surrogateescape") != data:
+            raise AssetError("the text is damaged, and an edit would change more of it than is meant")
         self._starts = [0, *(end.end() for end in _LINE_END.finditer(self.text))]
         self._replacements: list[tuple[int, int, str]] = []
 
@@ -56,4 +60,4 @@ class EditableText:
         for start, end, new in sorted(self._replacements, key=lambda each: each[:2]):
             pieces += [self.text[done:start], new]
             done = end
-        return "".join([*pieces, self.text[done:]]).encode(*self._codec)
+        return "".join([*pieces, self.text[done:]]).encode(self._encoding, "surrogateescape")

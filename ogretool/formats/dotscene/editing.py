@@ -4,8 +4,10 @@ import html
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ogretool.formats.common.text import EditableText
+from ogretool.formats.common.xml.reading import stated_encoding
 from ogretool.formats.common.xml.writing import escape, indent
 
 _MARKUP = re.compile(
@@ -23,12 +25,23 @@ class _NodeText:
     """The end tags of the node and of its `userData`."""
 
 
+class _XmlText(EditableText):
+    def replace(self, start: int, end: int, new: str) -> None:
+        """A character that is new to the file may lie outside its encoding, so it is written as a reference."""
+        spelt = (each if each.isascii() or each in self._characters else f"&#{ord(each)};" for each in new)
+        super().replace(start, end, "".join(spelt))
+
+    @cached_property
+    def _characters(self) -> set[str]:
+        return set(self.text)
+
+
 def edit_user_data(data: bytes, edits: Mapping[str, Mapping[str, str]], keys: Sequence[str]) -> bytes:
     """Set texts by node name and key. New keys go among their like in the order of `keys`.
 
     An empty text takes the property out, unless the node spells out every key or would be left with none.
     """
-    text = EditableText(data)
+    text = _XmlText(data, stated_encoding(data))
     for node in _find_nodes(text.text, edits):
         values = edits[node.name]
         present = [key for key in keys if key in node.properties]

@@ -2,24 +2,22 @@
 
 import csv
 import io
-import re
+from functools import cache
 
 import numpy as np
 
 from ogretool.core.collector import collector_paused
 from ogretool.core.errors import AssetError
-from ogretool.core.findings import counted, examples
+from ogretool.core.findings import Report, counted, examples
 from ogretool.core.names import encode_name
-from ogretool.formats.common.numbers import parse_float, short_floats
+from ogretool.formats.common.numbers import short_floats
 from ogretool.formats.common.text import decode_text
 from ogretool.formats.context import ReadContext, WriteContext
-from ogretool.formats.terrain_table.sheet import COLUMNS, find_header, read_columns
+from ogretool.formats.terrain_table.numbers import Notation
+from ogretool.formats.terrain_table.sheet import COLUMNS, REMARKS, as_text, find_header, read_columns
 from ogretool.geometry.arrays import Array
 from ogretool.model.terrain.compass import DIRECTIONS
 from ogretool.model.terrain.graph import WALL_NAME, Terrain
-
-_GROUPED = re.compile(r"[-+]?\d{1,3}(?:([ .,'\u00a0\u202f])\d{3})(?:\1\d{3})*+(?:(?!\1)[.,]\d+)?")
-_ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 def read(data: bytes, context: ReadContext) -> Terrain:
@@ -38,40 +36,33 @@ def read(data: bytes, context: ReadContext) -> Terrain:
         [columns.get(direction, ()) for direction in DIRECTIONS],
         meshes=columns.get("mesh", ()),
         lod_meshes=columns.get("lod_mesh", ()),
-        positions=_positions(columns, lines, header.separator),
+        positions=_positions(columns, lines, header.separator, context.report),
     )
     terrain.lines = np.broadcast_to(np.array(lines)[:, None], (len(lines), 9))
-    terrain.unread_columns = header.others
+    terrain.unread_columns, terrain.remarks = header.others, columns.get(REMARKS, [])
     return terrain
 
 
-def _positions(columns: dict[str, list[str]], lines: list[int], separator: str) -> Array:
+def _positions(columns: dict[str, list[str]], lines: list[int], separator: str, report: Report) -> Array:
     """A row with some of x, y and z has zero for the others."""
     positions = np.full((len(lines), 3), np.nan)
+    notation = Notation({cell for column in "xyz" for cell in columns.get(column, ())}, separator)
     for axis, column in enumerate("xyz"):
         cells = columns.get(column, ())
         values = {"": np.nan}
         for cell in dict.fromkeys(filter(None, cells)):
             try:
-                values[cell] = _number(cell, separator)
+                values[cell] = notation.read(cell)
             except ValueError as error:
                 raise AssetError(f"{column} is '{cell}', which {error}", line=lines[cells.index(cell)]) from None
+        if doubtful := next(filter(notation.is_in_doubt, values), None):
+            message = f"{column} is '{doubtful}', read as {values[doubtful]:g}; its mark may instead separate thousands"
+            report.add("warning", "terrain/doubtful-number", message, line=lines[cells.index(doubtful)])
         if cells:
             positions[:, axis] = [values[cell] for cell in cells]
     given = ~np.isnan(positions).all(axis=1)
     positions[given] = np.nan_to_num(positions[given])
     return positions
-
-
-def _number(cell: str, separator: str) -> float:
-    cell = cell.replace("\u2212", "-")
-    if separator == "," and _ONE_GROUP.fullmatch(cell):
-        raise ValueError("may have a decimal comma or a thousands separator; write it with a point or with neither")
-    grouped = _GROUPED.fullmatch(cell)
-    # A single point or comma is the decimal mark.
-    if grouped and (grouped[1] not in ".," or cell.count(".") + cell.count(",") > 1):
-        cell = cell.replace(grouped[1], "")
-    return parse_float(cell)
 
 
 def write(terrain: Terrain, context: WriteContext) -> bytes:
@@ -81,6 +72,8 @@ def write(terrain: Terrain, context: WriteContext) -> bytes:
         columns["mesh"] = terrain.meshes
     if any(terrain.lod_meshes):
         columns["lod_mesh"] = terrain.lod_meshes
+    spelt = cache(as_text)  # a name stands in a table nine times
+    columns = {column: list(map(spelt, cells)) for column, cells in columns.items()}
     if terrain.is_placed.any():
         for axis, values in zip("xyz", short_floats(terrain.positions + 0).T.tolist(), strict=True):
             columns[axis] = [f"{value:.9g}" if np.isfinite(value) else "" for value in values]

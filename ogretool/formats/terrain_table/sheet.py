@@ -15,8 +15,13 @@ from ogretool.model.terrain.compass import DIRECTIONS
 
 COLUMNS = ("name", *DIRECTIONS, "mesh", "lod_mesh", "x", "y", "z")
 
+REMARKS = "remarks"
+"""Stands for all the other columns together."""
+
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 50
+# What a spreadsheet would take for a formula, or this reader for a comment. `-` and `-7` are neither.
+_NOT_TEXT = re.compile(r"'*(?:[=+@]|-(?!\d*\Z)|# )")
 _SPELLINGS = {
     **{column.replace("_", ""): column for column in COLUMNS},
     **dict(zip(("n", "ne", "e", "se", "s", "sw", "w", "nw"), DIRECTIONS, strict=True)),
@@ -46,6 +51,15 @@ class _SharedCells(dict[str, str]):
     def __missing__(self, cell: str) -> str:
         stripped = self[cell] = cell.strip()
         return stripped
+
+
+def as_text(name: str) -> str:
+    """A name as a cell. An apostrophe before it is a spreadsheet's sign of plain text."""
+    return "'" + name if _NOT_TEXT.match(name) else name
+
+
+def _from_text(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell) else cell
 
 
 def _column(title: str) -> str | None:
@@ -82,11 +96,15 @@ def read_columns(text: str, header: Header) -> tuple[list[int], dict[str, list[s
     body = "".join(text.split("\n", header.line)[header.line :])
     check_limit("objects", body.count("\n"), "rows")
     width = max(header.places.values()) + 1
+    others = set(range(len(header.titles))) - set(header.places.values())
     check_limit("objects", body.count("\n") * width // len(COLUMNS), "rows' worth of cells")
     lines: list[int] = []
     cells: list[str] = []
+    remarks: list[str] = []
     shared = _SharedCells().__getitem__
     for line, row in _rows(body, header.separator, header.line, strict=True):
+        if others:
+            remarks.append(repr({at: cell.strip() for at, cell in enumerate(row) if at in others and cell.strip()}))
         if len(row) != width:
             if any(map(str.strip, row[len(header.titles) :])) and not _is_comment(row):
                 message = f"this row has {len(row)} cells and the header has {len(header.titles)}"
@@ -95,6 +113,8 @@ def read_columns(text: str, header: Header) -> tuple[list[int], dict[str, list[s
         lines.append(line)
         cells += map(shared, row)
     columns = {column: cells[place::width] for column, place in header.places.items()}
+    if others:
+        columns[REMARKS] = remarks
     title = header.titles[header.places["name"]]
     doubtful = [number for number, name in enumerate(columns["name"]) if name[:1] in ("", "#") or name == title]
     skipped = {number for number in doubtful if _is_no_block(cells[number * width : (number + 1) * width], header)}
@@ -102,6 +122,8 @@ def read_columns(text: str, header: Header) -> tuple[list[int], dict[str, list[s
         kept = [number for number in range(len(lines)) if number not in skipped]
         lines = [lines[number] for number in kept]
         columns = {column: [values[number] for number in kept] for column, values in columns.items()}
+    if "'" in body:
+        columns = {column: list(map(_from_text, values)) for column, values in columns.items()}
     return lines, columns
 
 
@@ -165,7 +187,7 @@ def _row(found: list[re.Match[str]], values: dict[int, str | None], separator: s
     written = ["".join(parts) for parts in cells]
     for place, value in values.items():
         padding, quoted, rest = cells[place]
-        new = value or ""
+        new = as_text(value or "")
         if quoted or any(mark in new for mark in (separator, '"', "\n")):
             new = '"' + new.replace('"', '""') + '"'
         written[place] = padding + new + rest[len(rest.rstrip()) :]

@@ -40,6 +40,8 @@ class Terrain:
     """The titles of a table's other columns."""
     lines: Array | None = field(default=None, compare=False, repr=False)
     """Shaped (blocks, 9): the line of each link, and then that of the block."""
+    remarks: list[str] = field(default_factory=list, compare=False, repr=False)
+    """What each row of a table has in the other columns. Empty if there are none."""
 
     @classmethod
     def from_names(

@@ -25,12 +25,20 @@ _NOT_TAGS = re.compile(rb"<(?:!--.*?(?:-->|\Z)|\?.*?(?:\?>|\Z)|!\[CDATA\[.*?(?:\
 _ALL_BUT_TAG_STARTS_AND_BREAKS = bytes(set(range(256)) - set(b"<\n"))
 
 
+def stated_encoding(data: bytes) -> str | None:
+    """What a document is in, where OGRE heeds that. Anything else it takes as bytes."""
+    declared = "latin-1" if _DECLARES_LATIN_1.match(data) else None
+    return marked_encoding(data) or _WIDE_STARTS.get(data[:2]) or declared
+
+
 def to_utf8(data: bytes, report: Report) -> bytes:
     """Without a byte-order mark, and recoded where OGRE recodes: UTF-16, UTF-32 and declared Latin-1."""
-    encoding = marked_encoding(data) or _WIDE_STARTS.get(data[:2])
+    encoding = stated_encoding(data)
     if encoding == "utf-8":
         report.add("note", "xml/encoding", "the file starts with a byte-order mark", line=1)
         data = data[3:]
+    elif encoding == "latin-1":
+        data = _DECLARES_LATIN_1.sub(b'<?xml version="1.0"', data.decode(encoding).encode(), count=1)
     elif encoding:
         report.add("note", "xml/encoding", f"the file is {encoding[:6].upper()}, and is read as such", line=1)
         try:
@@ -40,8 +48,6 @@ def to_utf8(data: bytes, report: Report) -> bytes:
                 f"the {encoding[:6].upper()} text is damaged: {error.reason}", offset=error.start
             ) from None
         data = _DECLARES_LATIN_1.sub(b'<?xml version="1.0"', data)
-    elif declared := _DECLARES_LATIN_1.match(data):
-        data = b'<?xml version="1.0"' + data[declared.end() :].decode("latin-1").encode()
     return data if b"\n" in data else data.replace(b"\r", b"\n")
 
 
