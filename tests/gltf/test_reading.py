@@ -89,13 +89,17 @@ def test_missing_normals_are_flat(file, tmp_path):
     assert vertices(file.load(tmp_path)).normals.tolist() == [[0, 0, 1]] * 3 + [[1, 0, 0]] * 3
 
 
+def unread(bundle):
+    return " | ".join(each.label for each in bundle.report.unread)
+
+
 def test_a_white_first_colour_set_stands_for_unused_colours(file, tmp_path):
     file.attributes |= {"COLOR_0": file.accessor(np.ones((4, 3), "f4")), "COLOR_1": file.accessor(CORNERS)}
     file.material()
     bundle = file.load(tmp_path)
     assert (vertices(bundle).colours[:, :3] == CORNERS).all() and not first_material(bundle).passes[0].vertex_colour
     file.attributes["COLOR_0"] = file.attributes["COLOR_1"]
-    assert "only the first colours" in messages(file.load(tmp_path).report)
+    assert "COLOR_1 of mesh 'square'" in unread(file.load(tmp_path))
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -156,7 +160,7 @@ def test_materials(file, tmp_path):
     transform = UvTransform.of(unit)
     assert [*transform.scale, *transform.offset, transform.radians] == pytest.approx([2, 4, 0.25, 0, math.tau - 0.5])
     assert (added.blend, added.units[0].images, added.units[1].colour.manual) == (ADD, ["in_image1.jpg"], (1, 0, 0))
-    assert "1 normal map (paint)" in messages(bundle.report)
+    assert "normalTexture of material 'paint'" in unread(bundle)
 
 
 def test_unlit_masked_and_older_materials(file, tmp_path):
@@ -231,12 +235,18 @@ def test_losses_are_named_and_counted(file, tmp_path, cli):
     file.animate("weights", [0], [0])
     file.animate("scale", [0], [[1, 1, 1]])
     file.animate("rotation", [0], [[0.4, 0, 0, 0.9]], node=1)
-    file.add("scenes", {"name": "spare"})
-    file.json["extensionsUsed"] = ["KHR_materials_sheen", "KHR_materials_unlit"]
-    said = messages(file.load(tmp_path).report)
-    for words in ("skin of 1 node", "morph targets of 1 mesh", "1 animation channel", "1 scene (spare)", "of zero"):
+    file.add("scenes", {"name": "spare", "nodes": [1]})
+    file.material(extensions={"KHR_materials_sheen": {}, "KHR_materials_unlit": {}})
+    said = messages(ogretool.convert(file.save(tmp_path), tmp_path / "a.scene"))
+    for words in (
+        "skin of node 'thing'",
+        "targets of mesh 'square'",
+        "1 animation channel",
+        "1 unused scene ('spare')",
+    ):
         assert words in said
-    assert "1 glTF extension (KHR_materials_sheen)" in said and "cannot shear 1 node (arm)" in said
+    assert "1 glTF extension (KHR_materials_sheen of material 'paint')" in said
+    assert "of zero" in said and "cannot shear 1 node (arm)" in said
     assert cli("convert", tmp_path / "in.gltf", tmp_path / "out" / "a.scene", "--strict").exit_code == 1
 
 
@@ -373,6 +383,6 @@ def test_what_blender_can_export_and_ogre_cannot_hold_is_said(file, tmp_path):
     file.material(pbrMetallicRoughness={"baseColorTexture": texture}, extras={"friction": 2})
     file.attributes["_WIND"] = file.attributes["POSITION"]
     file.add("meshes", {"name": "spare", "primitives": [file.primitive]})
-    said = messages(file.load(tmp_path).report)
-    for words in ("nearest texel", "way to wrap", "extras of 1 material (paint)", "(_WIND)", "1 mesh (spare)"):
+    said = messages(ogretool.convert(file.save(tmp_path), tmp_path / "a.scene"))
+    for words in ("nearest texel", "way to wrap", "extras of material 'paint'", "_WIND", "1 unused mesh ('spare')"):
         assert words in said

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar, cast
 
 from ogretool.core.errors import AssetError
@@ -50,10 +50,15 @@ def finite_number(value: object) -> float | None:
 
 @dataclass(frozen=True, slots=True)
 class JsonItem:
-    """A JSON object and its place. An absent one is empty, and so false; `null` counts as absent."""
+    """A JSON object and its place. An absent one is empty, and so false; `null` counts as absent.
+
+    It remembers which keys were asked for, so that a reader can account for the others. `in` does not count as asking.
+    """
 
     members: Json
     pointer: str = ""
+    taken: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """Each key that was asked for. An object or array that was opened has its item, and a dismissed one a blank."""
 
     def __bool__(self) -> bool:
         return bool(self.members)
@@ -69,15 +74,24 @@ class JsonItem:
             if key not in self:
                 raise self.error(f"'{key}' is missing")
 
+    def value(self, key: str) -> Any:
+        """A member as it is, with all that it holds."""
+        self.taken.setdefault(key)
+        return self.members.get(key)
+
+    def dismiss(self, *keys: str) -> None:
+        """Count members as read, with all that they hold, because they add nothing to what was read."""
+        self.taken.update(dict.fromkeys(keys, type(self)({})))
+
     def child(self, key: str) -> Self:
-        return type(self)(self._typed(key, dict, {}), f"{self.pointer}/{key}")
+        return self._opened(key, self._typed(key, dict, {}))
 
     def array(self, key: str, length: int | None = None) -> Self:
         """An array, as an object whose keys are its indices."""
         values = self._typed(key, list, [])
         if length is not None and len(values) != length:
             raise self.error(f"{length} values are expected, not {len(values):,}", key)
-        return type(self)({str(index): each for index, each in enumerate(values)}, f"{self.pointer}/{key}")
+        return self._opened(key, {str(index): each for index, each in enumerate(values)})
 
     def children(self, key: str) -> list[Self]:
         array = self.array(key)
@@ -99,17 +113,17 @@ class JsonItem:
 
     def integer(self, key: str, default: int | None = None) -> int:
         """A count, size or index. Without a default it must be there."""
-        if default is not None and key not in self:
+        value = self.value(key)
+        if value is None and default is not None:
             return default
         self.require(key)
-        value = self.members[key]
         if finite_number(value) is None or value < 0 or value != int(value):
             raise self._wrong(key, "a whole number from 0 up")
         return int(value)
 
     def within(self, key: str, low: int, end: int) -> int:
         """A whole number that must be there, and may be negative."""
-        value = self.members.get(key)
+        value = self.value(key)
         if type(value) is not int or not low <= value < end:
             raise self._wrong(key, f"a whole number from {low} to {end - 1}")
         return value
@@ -125,7 +139,7 @@ class JsonItem:
         return [array.index(place, things) for place in array.members]
 
     def choice(self, key: str, allowed: Collection[Choice], default: Choice | None = None) -> Choice:
-        value = self.members.get(key, default)
+        value = self.value(key) if key in self.members else default
         for option in allowed:
             if option == value:
                 return option
@@ -134,7 +148,7 @@ class JsonItem:
     def number(self, key: str, default: float) -> float:
         if key not in self:
             return default
-        value = finite_number(self.members[key])
+        value = finite_number(self.value(key))
         if value is None:
             raise self._wrong(key, "a finite number")
         return value
@@ -148,8 +162,14 @@ class JsonItem:
             raise self.error(f"{len(default)} finite numbers are expected", key)
         return cast(Numbers, values)
 
+    def _opened(self, key: str, members: Json) -> Self:
+        item: Self = self.taken[key] or type(self)(members, f"{self.pointer}/{key}")
+        if members and self.taken[key] is None:
+            self.taken[key] = item
+        return item
+
     def _typed(self, key: str, kind: type, default: Any) -> Any:
-        value = self.members.get(key)
+        value = self.value(key)
         if value is None:
             return default
         if not isinstance(value, kind):

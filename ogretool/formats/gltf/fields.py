@@ -127,7 +127,7 @@ def _json_value(value: UserValue) -> UserValue:
 
 def read_extras(item: Item, key: str = "extras") -> UserData:
     """User data is flat: `{"terrain": {"north": "a"}}` becomes `terrain.north`, and `[1, 0, 0]` becomes `1 0 0`."""
-    extras = item.members.get(key)
+    extras = item.value(key)
     if extras is None:
         return {}
     found: UserData = {}

@@ -65,7 +65,7 @@ def read_animations(document: Document, placed: Mapping[int, Placed]) -> None:
     key_count = 0
     for number, clip in enumerate(document.all("animations")):
         name = clip.name(f"animation{number}")
-        by_node = _channels_by_node(document, clip, name)
+        by_node = _channels_by_node(document, clip)
         samplers = clip.children("samplers")
         animations = []
         for index in (index for index in by_node if index in placed):
@@ -90,14 +90,12 @@ def read_animations(document: Document, placed: Mapping[int, Placed]) -> None:
             animation.length = animation.length if has_length else length
 
 
-def _channels_by_node(document: Document, clip: Item, name: str) -> dict[int, dict[str, Item]]:
+def _channels_by_node(document: Document, clip: Item) -> dict[int, dict[str, Item]]:
     by_node: dict[int, dict[str, Item]] = {}
     for channel in clip.children("channels"):
         target = channel.child("target")
         if "node" in target and target.text("path") in _WIDTHS:
             by_node.setdefault(target.index("node", document.all("nodes")), {})[target.text("path")] = channel
-        else:
-            document.losses.add("only nodes are animated, which leaves out {}", "animation channel", name)
     return by_node
 
 

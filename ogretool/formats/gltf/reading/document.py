@@ -40,7 +40,9 @@ class Document:
 
     def follow(self, item: Item, key: str, kind: str) -> Item:
         """The thing of some kind whose index `item` has under `key`."""
-        return self.all(kind)[item.index(key, self.all(kind))]
+        thing = self.all(kind)[item.index(key, self.all(kind))]
+        thing.dismiss("name")  # it is in use, even if nothing more is asked of it
+        return thing
 
     def open_uri(self, item: Item) -> bytes | None:
         """The bytes that an item's URI holds or names. Only the resource places are looked in."""
@@ -141,9 +143,6 @@ class Document:
         if lacking := [name for name in self.root.texts("extensionsRequired") if name not in SUPPORTED_EXTENSIONS]:
             message = f"the file requires {', '.join(lacking)}, which ogretool does not read"
             raise self.root.error(message, "extensionsRequired")
-        for name in self.root.texts("extensionsUsed"):
-            if name not in SUPPORTED_EXTENSIONS:
-                self.losses.add("the data of {} is left out", "glTF extension", name)
 
 
 def file_name_of(uri: str) -> str:

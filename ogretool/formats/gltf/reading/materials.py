@@ -41,13 +41,14 @@ class Materials:
     def name_of(self, item: Item, *, coloured: bool) -> str:
         """The generated material. OGRE needs one of its own for vertices that are `coloured`."""
         if item.extension(OURS).flag("undefined") or not (item.pointer or coloured):
+            item.dismiss(*item.members)  # it only stands in for a material that was not found
             return item.name(_DEFAULT_MATERIAL)
         key = (item.pointer, coloured)
         if key not in self._names:
             names = self._generated.names
             label = item.name() or f"material{item.pointer.rpartition('/')[2]}"
             name = self._names[key] = names.material(label.removeprefix(names.stem + "/"))
-            self._generated.materials[name] = Material(name, self._passes(item, label, coloured))
+            self._generated.materials[name] = Material(name, self._passes(item, coloured))
             self._renamed.setdefault(label, name)
         return self._names[key]
 
@@ -55,7 +56,7 @@ class Materials:
         """What the material of this name in the file became, if a primitive has used it."""
         return self._renamed.get(name)
 
-    def _passes(self, item: Item, label: str, coloured: bool) -> list[Pass]:
+    def _passes(self, item: Item, coloured: bool) -> list[Pass]:
         older = item.extension(SPECULAR_GLOSSINESS)
         surface, prefix = (older, "diffuse") if older else (item.child("pbrMetallicRoughness"), "baseColor")
         colour = surface.numbers(f"{prefix}Factor", WHITE)
@@ -72,23 +73,26 @@ class Materials:
             if base.units and not coloured:
                 base.units[0].colour = base.units[0].alpha = REPLACE
             base.units += self._units(item.extension(LIGHTMAP)) + _tint(_shown(colour))
-        self._note_losses(item, label)
+        if not is_lit(item):  # these are for programs that know no unlit material
+            surface.dismiss("metallicFactor", "roughnessFactor")
+            if lightmap := item.extension(LIGHTMAP):
+                lightmap.dismiss(*(["intensity"] if lightmap.members.get("intensity") == 1 else []))
+                self._dismiss_texture(item.child("occlusionTexture"))
+        elif surface.members.get("metallicFactor") == 0:
+            surface.dismiss("metallicFactor")
         if not (glow and any(emission)):
             return [base]
         glow[0].colour = REPLACE
         return [base, Pass(glow + _tint((*emission, 1.0)), False, blend=ADD, cull=base.cull, depth_write=False)]
 
-    def _note_losses(self, item: Item, label: str) -> None:
-        maps = {
-            "normal": "normalTexture" in item,
-            "metallic-roughness": "metallicRoughnessTexture" in item.child("pbrMetallicRoughness"),
-            "occlusion": "occlusionTexture" in item and not item.extension(LIGHTMAP),
-        }
-        for kind, is_there in maps.items():
-            if is_there:
-                self._document.losses.add("a fixed-function pass has no place for {}", f"{kind} map", label)
-        if item.members.get("extras"):
-            self._document.losses.add("the extras of {} are left out", "material", label)
+    def _dismiss_texture(self, reference: Item) -> None:
+        if reference:
+            texture = self._document.follow(reference, "index", "textures")
+            if "source" in texture:
+                image = self._document.follow(texture, "source", "images")
+                image.dismiss("uri", "bufferView")
+            texture.dismiss("sampler")
+            reference.dismiss(*reference.members)
 
     def _units(self, reference: Item) -> list[TextureUnit]:
         """The unit that draws a material's texture, or none."""

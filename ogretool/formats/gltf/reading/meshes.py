@@ -1,6 +1,5 @@
 """glTF meshes as generated OGRE meshes, one for all the nodes that show it."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -22,8 +21,6 @@ from ogretool.formats.gltf.vocabulary import (
 from ogretool.geometry.arrays import Array, area_normals, unit_vectors
 from ogretool.model.mesh import MAX_UV_SETS, Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
 
-# Joints and weights are reported with their skin.
-_KNOWN_ATTRIBUTE = re.compile(r"POSITION|NORMAL|TANGENT|COLOR_[01]|TEXCOORD_[0-7]|(?:JOINTS|WEIGHTS)_\d+")
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -63,8 +60,6 @@ class Meshes:
         primitives = [each for each in item.children("primitives") if "POSITION" in each.child("attributes")]
         mesh = Mesh([self._submesh(primitive) for primitive in primitives])
         _share_vertices(mesh)
-        if any(primitive.array("targets") for primitive in primitives):
-            self._document.losses.add("the morph targets of {} are left out", "mesh", item.text("name"))
         if not self._is_ours:
             return self._add(item, mesh)
         # An entity's own materials made the writer repeat its mesh.
@@ -95,6 +90,8 @@ class Meshes:
         key = (repr(sorted(attributes.members.items())), is_lit(material))
         if key not in self._vertices:
             self._vertices[key] = self._read_vertices(attributes, lit=is_lit(material))
+        else:
+            attributes.dismiss(*attributes.members)  # the first primitive with these has accounted for them
         vertices = self._vertices[key].data
         mode = primitive.choice("mode", (*OPERATIONS, LINE_LOOP), TRIANGLES)
         operation = OPERATIONS.get(mode, Operation.LINE_STRIP)
@@ -127,15 +124,10 @@ class Meshes:
                 raise attributes.error(f"it has {len(values):,} elements, and POSITION has {len(positions):,}", key)
             return values
 
-        for key in attributes.members:
-            if not _KNOWN_ATTRIBUTE.fullmatch(key):
-                self._document.losses.add("a mesh has no place for {}", "vertex attribute", key[:80])
         colours, coloured = read("COLOR_0", 3, 4), "COLOR_0" in attributes
-        if colours is not None and "COLOR_1" in attributes:
-            if (colours == 1).all():  # Blender's way, and ours, to keep colours that no material uses
-                colours, coloured = read("COLOR_1", 3, 4), False
-            else:
-                self._document.losses.add("only the first colours are kept of {}", "primitive")
+        # Blender's way, and ours, to keep colours that no material uses.
+        if colours is not None and "COLOR_1" in attributes and (colours == 1).all():
+            colours, coloured = read("COLOR_1", 3, 4), False
         if colours is not None:
             colours = np.pad(
                 colours if lit else to_shown(colours), ((0, 0), (0, 4 - colours.shape[1])), constant_values=1
@@ -167,7 +159,8 @@ class Meshes:
 def _own_attributes(primitive: Item) -> Item:
     """Less the UV sets that our writer made up for a texture that asked for them."""
     attributes, stand_ins = primitive.child("attributes"), set(primitive.extension(OURS).texts("stand_ins"))
-    return Item({key: value for key, value in attributes.members.items() if key not in stand_ins}, attributes.pointer)
+    attributes.dismiss(*stand_ins)
+    return replace(attributes, members={key: each for key, each in attributes.members.items() if key not in stand_ins})
 
 
 def _with_zeros(directions: Array | None) -> Array | None:

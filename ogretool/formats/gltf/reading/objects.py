@@ -26,7 +26,6 @@ class Objects:
         self._white = math.pi * (_BLENDER_LUMENS_PER_WATT if "Blender" in document.generator else 1)
         self._extras: dict[str, UserData] = {}
         self._extras_handed_out = 0
-        self._shown: set[str] = set()
 
     def attach(self, node: Node, item: Item, helpers: list[Item], shear: Array | None) -> None:
         """Give a node its user data and objects: its own, and those of the helper nodes that hold one each."""
@@ -41,15 +40,13 @@ class Objects:
             }
             for thing, kept in ((thing, ours.child(slot)) for slot, thing in things.items() if thing):
                 thing.user_data |= read_extras(kept, "user_data")
-                for key in kept.texts("lent") if carrier is item else ():
-                    node.user_data.pop(key, None)
+                extras = node.user_data if carrier is item else read_extras(carrier)
+                for key in kept.texts("lent"):
+                    extras.pop(key, None)
+                if carrier is not item:  # what is left was added to the helper by another program
+                    thing.user_data |= extras
                 found.append((kept.integer("order", 0), thing))
         node.objects += [thing for _, thing in sorted(found, key=lambda pair: pair[0])]
-
-    def note_unused_meshes(self) -> None:
-        for mesh in self._document.all("meshes"):
-            if mesh.pointer not in self._shown:
-                self._document.losses.add("only what the scene shows is read, which leaves out {}", "mesh", mesh.name())
 
     def _shared_extras(self, item: Item) -> UserData:
         """A copy of the extras of a mesh, light or camera, for one of the nodes that share it."""
@@ -63,17 +60,13 @@ class Objects:
     def _entity(self, carrier: Item, kept: Item, shear: Array | None) -> Entity | Plane | None:
         holder = carrier if "mesh" in carrier else kept
         mesh = self._document.follow(holder, "mesh", "meshes") if "mesh" in holder else None
-        if mesh is not None:
-            self._shown.add(mesh.pointer)
-            if "plane" in kept:
-                return self._plane(kept.child("plane"), mesh)
+        if mesh is not None and "plane" in kept:
+            return self._plane(kept.child("plane"), mesh)
         if mesh is None and not kept.text("mesh_file"):
             return None
         entity = Entity(carrier.text("name"), kept.text("mesh_file"))
         if mesh is not None:
             entity.mesh, entity.user_data = self._meshes.name_of(mesh, shear), self._shared_extras(mesh)
-        if "skin" in carrier:
-            self._document.losses.add("the skin of {} is left out", "node", entity.name)
         restore_fields(entity, kept)
         entity.material = self._material(kept) if "material" in kept else None
         for each in kept.children("submesh_materials"):
@@ -85,6 +78,7 @@ class Objects:
         restore_fields(plane, kept)
         if plane.material:
             plane.material = self._meshes.first_material(mesh) or plane.material
+        mesh.dismiss("primitives")  # they are the plane, for other programs
         return plane
 
     def _material(self, kept: Item) -> str:

@@ -10,6 +10,7 @@ from ogretool.formats.gltf.fields import read_extras, restore_fields
 from ogretool.formats.gltf.reading.animations import Placed, read_animations
 from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.reading.objects import Objects
+from ogretool.formats.gltf.reading.unread import record_unread
 from ogretool.formats.gltf.shear import Frame
 from ogretool.formats.gltf.vocabulary import OURS, Item
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform
@@ -24,6 +25,7 @@ def read_scene(data: bytes, context: ReadContext) -> Scene:
     # Extreme scales overflow on the way; every transform that results is checked.
     with np.errstate(all="ignore"):
         read_animations(document, _Tree(document).read(scene.root, roots))
+    record_unread(document)
     document.losses.report_to(context.report)
     return scene
 
@@ -36,9 +38,6 @@ def _chosen_scene(document: Document) -> tuple[Item, list[int]]:
         children = {child for node in nodes for child in node.indices("children", nodes)}
         return Item({}), [index for index in range(len(nodes)) if index not in children]
     top = document.follow(document.root, "scene", "scenes") if "scene" in document.root else scenes[0]
-    for other in scenes:
-        if other is not top:
-            document.losses.add("only the default scene is read, which leaves out {}", "scene", other.text("name"))
     return top, top.indices("nodes", nodes)
 
 
@@ -71,7 +70,6 @@ class _Tree:
             helpers = {child: self._visit(child) for child in children if _role(self._items[child]) == "object"}
             self._objects.attach(node, item, list(helpers.values()), inner.shear)
             pending += [(child, node, inner, depth + 1) for child in reversed(children) if child not in helpers]
-        self._objects.note_unused_meshes()
         return placed
 
     def _visit(self, index: int) -> Item:
