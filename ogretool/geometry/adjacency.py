@@ -54,3 +54,11 @@ def find_shared_edges(points: Array) -> SharedEdges:
         seconds.append(order[gap:][same])
     first, second = np.concatenate(firsts), np.concatenate(seconds)
     return SharedEdges(first, second).where(starts[first] != starts[second])
+
+
+def open_edges(points: Array) -> Array:
+    """For each edge, whether no other runs against it."""
+    shared = find_shared_edges(points)
+    is_open = np.ones(points.size, bool)
+    is_open[shared.first] = is_open[shared.second] = False
+    return is_open

@@ -1,0 +1,106 @@
+"""Fewer triangles over the same vertices, for a target count or within an error bound. Importing it loads numba."""
+
+import math
+
+import numpy as np
+
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.groups import first_rows
+from ogretool.geometry.simplifier.distances import farthest
+from ogretool.geometry.simplifier.moves import collapse
+from ogretool.geometry.simplifier.quadrics import FIRST_ATTRIBUTE, PER_ATTRIBUTE, VALUE, prepare
+from ogretool.geometry.simplifier.surface import CORNER, FIXED, GONE, PLAIN, POINT, TRIANGLE, Surface
+from ogretool.geometry.transform import ZERO, Vector
+from ogretool.geometry.welding import label_places
+
+_SHARE_OF_A_PASS = 1 / 8
+_LARGEST_FAN_MOVED = 96
+_SORTED_UP_TO = 4096
+"""A larger pass goes in the order of memory, which is much quicker and hardly worse."""
+
+
+class Simplifier:
+    """Removes triangles step by step: each call of `reduce` goes on from the last.
+
+    Vertices in one place move together, so no crack opens. Where they are not the same vertex there is a seam, which
+    only ever gets shorter along itself, as an open border does. No triangle flips and no separate piece vanishes.
+    To simplify bare shape, first give each place one vertex.
+
+    - `places`: `label_places` of the positions, if the caller has that already.
+    - `attributes`: a row for each vertex, to be kept as well as the shape; a difference of 1 counts as a distance of 1.
+    - `locked`: which vertices must stay.
+    - `groups`: a number for each triangle. Each group keeps at least one.
+    - `up`: triangles that face this way go on doing so.
+    - `max_error`: no vertex ends farther than this from the surface, and no move costs more on average.
+    """
+
+    def __init__(
+        self,
+        positions: Array,
+        triangles: Array,
+        *,
+        places: Array | None = None,
+        attributes: Array | None = None,
+        locked: Array | None = None,
+        groups: Array | None = None,
+        up: Vector = ZERO,
+        max_error: float | None = None,
+    ) -> None:
+        places = label_places(positions) if places is None else places
+        axes = np.array(positions[first_rows(places)].T, np.float64, order="C")
+        axes -= axes[:, :1].copy()
+        self._size = float(np.abs(axes).max(initial=0)) or 1.0
+        self._bound = None if max_error is None else max_error / self._size
+        points = np.full(axes.shape[1], np.array((0, 0, 0, np.inf, -1, -1, 0, 0, -1, PLAIN, True), POINT))
+        points["x"], points["y"], points["z"] = axes / self._size
+        if locked is not None:
+            points["kind"][places[locked]] = FIXED
+
+        corners = np.empty(triangles.shape, CORNER)
+        corners["point"], corners["wedge"] = places[triangles], triangles
+        a, b, c = corners["point"].T
+        self._numbers = np.flatnonzero((a != b) & (b != c) & (c != a))
+        self.count = len(self._numbers)
+        """How many triangles are left. Those with two corners in one place go at once."""
+        faces = np.full(self.count, np.array((*up, 0, -1, False), TRIANGLE))
+        faces["group"] = 0 if groups is None else groups[self._numbers]
+
+        attributes = np.empty((len(positions), 0)) if attributes is None else attributes
+        wedges = np.zeros((len(positions), FIRST_ATTRIBUTE + PER_ATTRIBUTE * attributes.shape[1]))
+        wedges[:, FIRST_ATTRIBUTE + VALUE :: PER_ATTRIBUTE] = attributes / self._size
+
+        corners = corners if self.count == len(corners) else corners[self._numbers]
+        scratch = np.empty((_LARGEST_FAN_MOVED, 3)), np.zeros(1, np.int64)
+        self._surface = Surface(points, corners.ravel(), faces, wedges, np.bincount(faces["group"]), *scratch)
+        prepare(self._surface)
+        self._was_used = points["kind"] != GONE
+
+    def reduce(self, target: int = 0) -> None:
+        """Go down to `target` triangles, or as near to that as the rules and the error bound allow."""
+        movable = np.flatnonzero(self._surface.points["kind"] < FIXED)
+        costs, chosen, dearest, count_when_stuck = np.empty(len(movable)), movable[:0], 0.0, -1
+        while self.count > target:
+            removed, left = collapse(self._surface, chosen, dearest, self.count - target, self._bound, movable, costs)
+            self.count -= removed
+            movable, costs = movable[:left], costs[:left]
+            wanted = math.ceil(min(left * _SHARE_OF_A_PASS, (self.count - target) / 2, int(np.isfinite(costs).sum())))
+            if wanted > 0:
+                dearest = float(np.partition(costs, wanted - 1)[wanted - 1])
+                rows = np.flatnonzero(costs <= dearest)
+                chosen = movable[rows[np.argsort(costs[rows], kind="stable")] if len(rows) <= _SORTED_UP_TO else rows]
+            elif self.count in (count_when_stuck, target):
+                break
+            else:  # a move farther off may have freed a point
+                self._surface.points["is_stale"], chosen, count_when_stuck = True, movable[:0], self.count
+
+    def triangles(self) -> tuple[Array, Array]:
+        """The triangles that are left: their numbers among those first given, and their vertices now."""
+        left = np.flatnonzero(~self._surface.triangles["is_gone"])
+        return self._numbers[left], self._surface.corners["wedge"].reshape(-1, 3)[left]
+
+    def error(self) -> float:
+        """The greatest distance from a vertex of the original to the surface as it is now."""
+        is_gone = self._surface.points["kind"] == GONE
+        gone = np.flatnonzero(is_gone & self._was_used)
+        scattered = np.concatenate([gone[::64], gone])  # an early large distance cuts all later searches short
+        return farthest(self._surface, scattered, np.flatnonzero(~is_gone)) * self._size
