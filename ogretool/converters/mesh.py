@@ -153,8 +153,7 @@ def _still_needed(generated: Generated, mesh: Mesh) -> Generated:
     """Of what was generated for the scene, the mesh's materials and their images."""
     used = {submesh.material for submesh in mesh.submeshes}
     materials = {name: material for name, material in generated.materials.items() if name in used}
-    units = [unit for material in materials.values() for each in material.passes for unit in each.units]
-    images = {image for unit in units for image in unit.images}
+    images = {image for material in materials.values() for image in material.images}
     return Generated(
         generated.names, {}, materials, {name: data for name, data in generated.files.items() if name in images}
     )

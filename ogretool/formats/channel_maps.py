@@ -1,10 +1,15 @@
-"""Images whose channels hold numbers, not colours: roughness, metalness, occlusion and normals."""
+"""Images whose channels hold numbers, not colours: roughness, metalness, occlusion and normals.
 
-from collections.abc import Sequence
-from typing import NamedTuple
+A damaged image gives None, and is for the caller to report.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 
+from ogretool.core.errors import AssetError, LimitError
 from ogretool.formats.images import image_info, read_image, write_image
 from ogretool.geometry.arrays import Array
 
@@ -13,6 +18,9 @@ RED, GREEN, BLUE = range(3)
 _BYTES = np.arange(256) / 255
 _GLANCE = (32, 32)
 _ROWS_AT_ONCE = 256
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 class Channel(NamedTuple):
@@ -24,6 +32,20 @@ class Channel(NamedTuple):
     offset: float = 0.0
 
 
+def _unless_damaged(function: Callable[Arguments, Result]) -> Callable[Arguments, Result | None]:
+    @wraps(function)
+    def attempt(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result | None:
+        try:
+            return function(*arguments, **keywords)
+        except LimitError:
+            raise
+        except AssetError:
+            return None
+
+    return attempt
+
+
+@_unless_damaged
 def packed(channels: Sequence[Channel]) -> bytes:
     """A grey PNG of one channel, or an RGB one of three, as large as the largest image."""
     images = dict.fromkeys(each.image for each in channels if each.image is not None)
@@ -35,9 +57,10 @@ def packed(channels: Sequence[Channel]) -> bytes:
             if channel.image == image:
                 table = _as_bytes(_BYTES * channel.factor + channel.offset)
                 pixels[..., place] = table[255 if source is None else source[..., channel.number]]
-    return write_image(pixels)
+    return write_image(pixels[..., 0] if len(channels) == 1 else pixels)
 
 
+@_unless_damaged
 def with_scaled_normals(image: bytes, scale: float) -> bytes:
     """A normal map whose slopes are `scale` times as steep."""
     pixels = read_image(image)[..., :3].copy()
@@ -48,6 +71,7 @@ def with_scaled_normals(image: bytes, scale: float) -> bytes:
     return write_image(pixels)
 
 
+@_unless_damaged
 def is_normal_map(image: bytes) -> bool:
     """Normals point out of the surface on the whole, which makes their image blue. One of heights is grey."""
     red, green, blue, _ = read_image(image, size=_GLANCE).mean(axis=(0, 1))

@@ -64,6 +64,10 @@ def _place_of(operation: Operation, kinds: list[Kind], options: Options) -> int:
 
 
 def _finished(bundle: Bundle[Any], target: Format, options: Options) -> Bundle[Any]:
+    if not target.embeds_assets and any(each.pbr for each in bundle.generated.materials.values()):
+        from ogretool.operations.pbr_for_ogre import fit_pbr_to_ogre
+
+        bundle = fit_pbr_to_ogre(bundle, options["ogre"])
     if target.kind == "scene" and not target.embeds_assets:
         from ogretool.operations.scene_for_ogre import prepare_for_ogre
 

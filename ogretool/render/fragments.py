@@ -50,8 +50,23 @@ class Fragments:
     @cached_property
     def normals(self) -> Array:
         """Smooth where the mesh has normals, and turned to the side that is seen."""
+        return self._towards_eye(self._front_normals)
+
+    def tilt(self, directions: Array) -> None:
+        """Turn the normals to these directions in tangent space, wherever the mesh has tangents."""
+        if self.triangles.tangents is not None:
+            normals, tangents = self._front_normals, self._between(self.triangles.tangents)
+            along = unit(tangents[:3])
+            across = np.cross(normals, along, axis=0) * np.copysign(np.float32(1), tangents[3])
+            tilted = along * directions[0] + across * directions[1] + normals * directions[2]
+            self.normals = self._towards_eye(np.where(along.any(axis=0), unit(tilted), normals))
+
+    @cached_property
+    def _front_normals(self) -> Array:
         smooth = self._between(self.triangles.normals)
-        normals = unit(np.where(smooth.any(axis=0), smooth, self.facings))
+        return unit(np.where(smooth.any(axis=0), smooth, self.facings))
+
+    def _towards_eye(self, normals: Array) -> Array:
         result: Array = normals * np.copysign(np.float32(1), -dot(self.facings, self.rays))
         return result
 

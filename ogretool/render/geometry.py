@@ -32,6 +32,8 @@ class Triangles:
     areas: Array
     parts: Array
     """The part that each triangle comes from."""
+    tangents: Array | None = None
+    """With the handedness as a fourth row. Zero where a mesh has none, and None if no mesh has any."""
 
     @classmethod
     def of(cls, parts: list[Part], view: View) -> "Triangles":
@@ -51,7 +53,9 @@ class Triangles:
         spans = area_normals(positions[corners[kept]])
         areas = np.linalg.norm(spans, axis=1) / 2
         vertices = (_planar(positions), _planar(normals), _planar(colours), [_planar(uvs) for uvs in uv_sets])
-        return cls(*vertices, corners[kept], _planar(unit_vectors(spans)), areas, owners[kept])
+        return cls(
+            *vertices, corners[kept], _planar(unit_vectors(spans)), areas, owners[kept], _tangents(parts, joiner, view)
+        )
 
     def show_fronts(self, view: View) -> Array:
         """Whether the eye sees the front of each."""
@@ -59,6 +63,13 @@ class Triangles:
             return np.asarray(self.facings[2] > 0)
         result: Array = (self.facings * self.positions[:, self.corners[:, 0]]).sum(axis=0) < 0
         return result
+
+
+def _tangents(parts: list[Part], joiner: Joiner, view: View) -> Array | None:
+    if all(part.tangents is None for part in parts):
+        return None
+    rows = joiner.rows((part.tangents for part in parts), (0, 0, 0, 1))
+    return _planar(np.column_stack([view.directions(rows[:, :3]), rows[:, 3]]))
 
 
 def _planar(rows: Array) -> Array:
@@ -81,6 +92,7 @@ def _widened(part: Part, view: View) -> Part:
         part,
         positions=part.positions[order] + shift,
         normals=None,
+        tangents=None,
         colours=None if part.colours is None else part.colours[order],
         uvs=[uvs[order] for uvs in part.uvs],
         triangles=_quads(len(ends)),

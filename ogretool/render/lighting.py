@@ -8,9 +8,11 @@ import numpy as np
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import FORWARD, Colour, rotate
 from ogretool.model.material import Pass
+from ogretool.model.material.derivation import SHINIEST
 from ogretool.model.scene import Light, Scene
 from ogretool.model.scene.falloff import falloff
 from ogretool.render.fragments import Fragments
+from ogretool.render.pbr import Gloss
 from ogretool.render.view import View
 from ogretool.shading.columns import column, dot, unit
 
@@ -48,24 +50,26 @@ class Lighting:
         self._lamps = lamps[:_MOST_LIGHTS] or _STUDIO
         self._ambient = column((scene.ambient if scene and scene.ambient and lamps else _FILL)[:3])
 
-    def shine(self, owner: Pass, fragments: Fragments) -> tuple[Array, Array | None]:
-        """The RGBA that a lit pass starts from, and its highlights."""
+    def shine(self, owner: Pass, fragments: Fragments, gloss: Gloss | None = None) -> tuple[Array, Array | None]:
+        """The RGBA that a lit pass starts from, and its highlights. `gloss` takes the place of the pass's own."""
+        specular, shininess, matte = gloss or Gloss(column(owner.specular[:3]), owner.shininess)
         diffuse = fragments.colours if owner.vertex_colour else column(owner.diffuse)
         ambient = diffuse[:3] if owner.vertex_colour else column(owner.ambient[:3])
         received = np.zeros((3, len(fragments)), np.float32)
-        highlights = np.zeros_like(received) if any(owner.specular[:3]) else None
+        highlights = np.zeros_like(received) if specular.any() else None
         for lamp in self._lamps:
             towards, strength = _arriving(lamp, fragments)
             cosines = np.maximum(dot(fragments.normals, towards), 0)
             received += column(lamp.light.diffuse[:3]) * (cosines * strength)
-            if highlights is not None and any(lamp.light.specular[:3]):
+            mirrored = (lamp.light.diffuse if gloss else lamp.light.specular)[:3]  # as in OGRE's metal lighting
+            if highlights is not None and any(mirrored):
                 gleam = np.maximum(dot(fragments.normals, unit(towards - fragments.headings)), 0)
-                gleam **= min(max(owner.shininess, 1), 128)
-                highlights += column(lamp.light.specular[:3]) * (gleam * strength * (cosines > 0))
+                gleam **= np.clip(shininess, 1, SHINIEST)
+                highlights += column(mirrored) * (gleam * strength * (cosines > 0))
         colours = np.empty((4, len(fragments)), np.float32)
-        colours[:3] = column(owner.emissive[:3]) + ambient * self._ambient + diffuse[:3] * received
+        colours[:3] = column(owner.emissive[:3]) + ambient * self._ambient + diffuse[:3] * received * matte
         colours[3] = diffuse[3]
-        return colours.clip(0, 1), None if highlights is None else highlights * column(owner.specular[:3])
+        return colours.clip(0, 1), None if highlights is None else highlights * specular
 
 
 def _arriving(lamp: _Lamp, fragments: Fragments) -> tuple[Array, Array | float]:

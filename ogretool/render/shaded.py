@@ -11,6 +11,7 @@ from ogretool.model.scene import Fog, Scene, Sky, SkyDome, SkyPlane
 from ogretool.operations.flatten import Part
 from ogretool.render.fragments import Fragments
 from ogretool.render.lighting import Lighting
+from ogretool.render.pbr import apply_maps, passes_to_draw
 from ogretool.render.tracing import Coat
 from ogretool.render.view import View
 from ogretool.resources.bundle import Bundle
@@ -36,6 +37,7 @@ class ShadedPainter:
         self._lighting = Lighting(bundle.root, view)
         numbers = {name: number for number, name in enumerate(dict.fromkeys(part.material for part in parts))}
         self._passes = [self._passes_of(name) for name in numbers]
+        self._pbrs = [material and material.pbr for material in map(bundle.material, numbers)]
         active = [sky for sky in bundle.root.skies if sky.active]
         self._skies = [(sky, self._passes_of(sky.material)) for sky in active[:3] if bundle.material(sky.material)]
         self.coats = [_coat(passes) for passes in self._passes]
@@ -50,8 +52,10 @@ class ShadedPainter:
         return colours
 
     def paint(self, coat: int, fragments: Fragments, behind: Array) -> Array:
+        pbr = self._pbrs[coat]
+        gloss = apply_maps(pbr, fragments, self._pipeline) if pbr else None
         colours = self._pipeline.draw(
-            self._passes[coat], fragments, behind, lambda owner: self._lighting.shine(owner, fragments)
+            self._passes[coat], fragments, behind, lambda owner: self._lighting.shine(owner, fragments, gloss)
         )
         fog = self._bundle.root.fog
         if fog is None or fog.mode == "none":
@@ -72,7 +76,7 @@ class ShadedPainter:
             self._bundle.report.add("warning", "convert/missing-material", message)
         if material is None or not material.passes:
             return [Pass(lighting=name != "BaseWhiteNoLighting", vertex_colour=True)]
-        return material.passes
+        return passes_to_draw(material)
 
 
 def _coat(passes: list[Pass]) -> Coat:

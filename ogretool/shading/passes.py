@@ -74,12 +74,12 @@ class Pipeline:
         needs_alpha = bool(owner.alpha_test) or any("src_alpha" in factor for factor in owner.blend)
         needs_alpha |= any(unit.colour.operation == "blend_current_alpha" for unit in owner.units)
         for unit in owner.units[:_MOST_UNITS]:
-            stack.add(unit, self._texels(unit, surface), with_alpha=needs_alpha)
+            stack.add(unit, self.texels(unit, surface), with_alpha=needs_alpha)
         colour = stack.current(alpha=False)
         alpha = stack.current(alpha=True) if needs_alpha else _ONE
         return colour if highlights is None else np.minimum(colour + highlights, 1), alpha
 
-    def _texels(self, unit: TextureUnit, surface: Surface) -> Array:
+    def texels(self, unit: TextureUnit, surface: Surface) -> Array:
         if not unit.images:
             return np.ones((4, 1), np.float32)
         if unit.cubic:

@@ -11,7 +11,7 @@ from ogretool.core.limits import Limits, use_limits
 from ogretool.formats.context import ReadContext
 from ogretool.formats.registry import format_named
 from ogretool.model.level.facing import entity_angles
-from ogretool.model.material import ADD, ALPHA_BLEND
+from ogretool.model.material import ALPHA_BLEND
 from ogretool.model.material.uv_transform import UvTransform
 from ogretool.model.mesh import Operation, Semantic
 from ogretool.model.scene import Camera, Light
@@ -159,8 +159,8 @@ def test_materials(file, tmp_path):
     assert (bundle.file(unit.images[0]), unit.address_mode, unit.mipmaps) == (picture(), "mirror", False)
     transform = UvTransform.of(unit)
     assert [*transform.scale, *transform.offset, transform.radians] == pytest.approx([2, 4, 0.25, 0, math.tau - 0.5])
-    assert (added.blend, added.units[0].images, added.units[1].colour.manual) == (ADD, ["in_image1.jpg"], (1, 0, 0))
-    assert "normalTexture of material 'paint'" in unread(bundle)
+    assert (added.units[0].images, added.units[-1].colour.manual) == (["in_image1.jpg"], (1, 0, 0))
+    assert not unread(bundle)
 
 
 def test_unlit_masked_and_older_materials(file, tmp_path):
@@ -379,10 +379,9 @@ def test_one_file_under_many_names_is_counted_for_each(file, tmp_path):
 
 
 def test_what_blender_can_export_and_ogre_cannot_hold_is_said(file, tmp_path):
-    texture = file.texture(sampler=file.add("samplers", {"magFilter": 9728, "wrapS": 33071}))
-    file.material(pbrMetallicRoughness={"baseColorTexture": texture}, extras={"friction": 2})
+    file.material(extras={"friction": 2})
     file.attributes["_WIND"] = file.attributes["POSITION"]
     file.add("meshes", {"name": "spare", "primitives": [file.primitive]})
     said = messages(ogretool.convert(file.save(tmp_path), tmp_path / "a.scene"))
-    for words in ("nearest texel", "way to wrap", "extras of material 'paint'", "_WIND", "1 unused mesh ('spare')"):
+    for words in ("extras of material 'paint'", "_WIND", "1 unused mesh ('spare')"):
         assert words in said

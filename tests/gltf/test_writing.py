@@ -271,7 +271,8 @@ def test_animations_replace_the_rest_pose_and_come_back(tmp_path, interpolation)
 def test_a_light_is_as_bright_as_in_ogre(tmp_path):
     lamp = Node("lamp", (0, 10, 0), objects=[Light("a", linear=0.1), Light("b", "directional", power=2)])
     near, sun = Written(bundle_of(shown(), lamp), tmp_path).json["extensions"]["KHR_lights_punctual"]["lights"]
-    assert [near["intensity"] / 10**2 / math.pi, sun["intensity"] / math.pi] == pytest.approx([0.5, 2])
+    white = 683 * math.pi
+    assert [near["intensity"] / 10**2 / white, sun["intensity"] / white] == pytest.approx([0.5, 2])
 
 
 def test_gltf_has_side_files_and_the_same_bytes_each_time(tmp_path):

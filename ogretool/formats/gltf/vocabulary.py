@@ -3,21 +3,30 @@
 glTF's colours are linear light. The colours of an unlit OGRE material are what the screen shows.
 """
 
+import re
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ogretool.formats.common.json_items import JsonItem
 from ogretool.geometry.arrays import Array
+from ogretool.model.material.srgb import linear, shown
 from ogretool.model.mesh import Operation
 
 LIGHTS = "KHR_lights_punctual"
 UNLIT = "KHR_materials_unlit"
 SPECULAR_GLOSSINESS = "KHR_materials_pbrSpecularGlossiness"
+EMISSIVE_STRENGTH = "KHR_materials_emissive_strength"
+TRANSMISSION = "KHR_materials_transmission"
+WEBP = "EXT_texture_webp"
 QUANTIZATION = "KHR_mesh_quantization"
 TEXTURE_TRANSFORM = "KHR_texture_transform"
 LIGHTMAP = "MOZ_lightmap"
 OURS = "OGRETOOL_scene"
-SUPPORTED_EXTENSIONS = frozenset({LIGHTS, UNLIT, SPECULAR_GLOSSINESS, QUANTIZATION, TEXTURE_TRANSFORM, LIGHTMAP, OURS})
+_ON_MATERIALS = (UNLIT, SPECULAR_GLOSSINESS, EMISSIVE_STRENGTH, TRANSMISSION, LIGHTMAP, OURS)
+SUPPORTED_EXTENSIONS = frozenset({LIGHTS, QUANTIZATION, TEXTURE_TRANSFORM, WEBP, *_ON_MATERIALS})
+LOOK_EXTENSION = re.compile(r"[A-Z0-9]+_materials_\w+|MSFT_packing_\w+")
+"""These only change how a material looks, so a file can be read without those that we do not know."""
 
 GENERATOR = "ogretool"
 NO_DIRECTION = (2.0**-100, 1.0, 0.0)
@@ -38,6 +47,16 @@ OPERATIONS = {
 
 REPEAT = 10497
 ADDRESS_MODES = {REPEAT: "wrap", 33071: "clamp", 33648: "mirror"}
+ENLARGING_FILTERS = {9728: "point", 9729: "linear"}
+SHRINKING_FILTERS = {
+    9728: ("point", "none"),
+    9729: ("linear", "none"),
+    9984: ("point", "point"),
+    9985: ("linear", "point"),
+    9986: ("point", "linear"),
+    9987: ("linear", "linear"),
+}
+"""The filter within a mipmap, and the one between mipmaps."""
 
 _LONGEST_NAME = 1024
 
@@ -53,16 +72,14 @@ class Item(JsonItem):
         return self.text("name", default)[:_LONGEST_NAME]
 
 
-def to_linear(shown: ArrayLike) -> Array:
+def to_linear(colours: ArrayLike) -> Array:
     """sRGB from 0 to 1 as linear light. A fourth channel is alpha, and stays."""
-    result = np.clip(np.asarray(shown, np.float64), 0, 1)
-    rgb = result[..., :3]
-    rgb[...] = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+    result = np.clip(np.asarray(colours, np.float64), 0, 1)
+    result[..., :3] = linear(result[..., :3])
     return result
 
 
-def to_shown(linear: ArrayLike) -> Array:
-    result = np.clip(np.asarray(linear, np.float64), 0, 1)
-    rgb = result[..., :3]
-    rgb[...] = np.where(rgb <= 0.0031308, rgb * 12.92, 1.055 * rgb ** (1 / 2.4) - 0.055)
+def to_shown(colours: ArrayLike) -> Array:
+    result = np.clip(np.asarray(colours, np.float64), 0, 1)
+    result[..., :3] = shown(result[..., :3])
     return result

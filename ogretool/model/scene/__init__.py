@@ -90,6 +90,8 @@ class Light(SceneObject):
     visible: bool = True
     source_size: tuple[float, float] = (0.0, 0.0)
     """The width and height of a `rect` light."""
+    gltf_white: float | None = field(default=None, compare=False, repr=False)
+    """The intensity that stood for a strength of 1 in the glTF that it came from, and does again in the next."""
 
 
 @dataclass(slots=True)

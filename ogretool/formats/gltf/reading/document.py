@@ -11,7 +11,14 @@ from ogretool.core.limits import check_limit
 from ogretool.core.losses import Losses
 from ogretool.formats.context import ReadContext
 from ogretool.formats.gltf.container import unpack
-from ogretool.formats.gltf.vocabulary import ACCESSOR_WIDTHS, COMPONENT_TYPES, LIGHTS, SUPPORTED_EXTENSIONS, Item
+from ogretool.formats.gltf.vocabulary import (
+    ACCESSOR_WIDTHS,
+    COMPONENT_TYPES,
+    LIGHTS,
+    LOOK_EXTENSION,
+    SUPPORTED_EXTENSIONS,
+    Item,
+)
 from ogretool.geometry.arrays import Array
 
 _REMOTE = re.compile(r"(?!file:)[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)
@@ -140,7 +147,8 @@ class Document:
             raise asset.error("not glTF: there is no version")
         if not version.startswith("2"):
             raise asset.error(f"this is glTF {version}; only glTF 2 is read", "version")
-        if lacking := [name for name in self.root.texts("extensionsRequired") if name not in SUPPORTED_EXTENSIONS]:
+        required = [name for name in self.root.texts("extensionsRequired") if name not in SUPPORTED_EXTENSIONS]
+        if lacking := [name for name in required if not LOOK_EXTENSION.fullmatch(name)]:
             message = f"the file requires {', '.join(lacking)}, which ogretool does not read"
             raise self.root.error(message, "extensionsRequired")
 

@@ -1,7 +1,5 @@
 """The entity, light and camera of a glTF node, with all that our own extension says of them."""
 
-import math
-
 from ogretool.core.limits import check_limit
 from ogretool.formats.gltf.cameras import read_camera
 from ogretool.formats.gltf.fields import read_extras, restore_fields
@@ -13,8 +11,6 @@ from ogretool.formats.gltf.vocabulary import LIGHTS, OURS, Item
 from ogretool.geometry.arrays import Array
 from ogretool.model.scene import Camera, Entity, Light, Node, Plane, SceneObject, UserData
 
-# Blender's exporter turns the watts that it shows as white into lumens.
-_BLENDER_LUMENS_PER_WATT = 683
 _USUAL_EXTRA = 128  # characters; a longer one counts as several
 
 
@@ -23,7 +19,6 @@ class Objects:
         self._document = document
         self._materials = Materials(document)
         self._meshes = Meshes(document, self._materials)
-        self._white = math.pi * (_BLENDER_LUMENS_PER_WATT if "Blender" in document.generator else 1)
         self._extras: dict[str, UserData] = {}
         self._extras_handed_out = 0
 
@@ -89,7 +84,7 @@ class Objects:
         if "light" not in holder:
             return None
         item = self._document.follow(holder, "light", "lights")
-        light = read_light(item, self._white)
+        light = read_light(item, self._document.generator)
         light.name, light.user_data = item.name(carrier.text("name")), self._shared_extras(item)
         restore_fields(light, kept)
         return light

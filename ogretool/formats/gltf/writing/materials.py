@@ -1,16 +1,16 @@
-"""OGRE's passes as glTF materials: one image, with a lightmap and a glow."""
+"""Materials, from their PBR descriptions. One that has only passes keeps one image, with a lightmap and a glow."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from ogretool.formats.common.json_items import Json
-from ogretool.formats.gltf.fields import json_number, json_numbers
-from ogretool.formats.gltf.vocabulary import LIGHTMAP, UNLIT, to_linear
+from ogretool.formats.gltf.fields import json_number
+from ogretool.formats.gltf.vocabulary import EMISSIVE_STRENGTH, LIGHTMAP, TRANSMISSION, UNLIT
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.gltf.writing.textures import Textures, Use
-from ogretool.model.material import ADD, BUILT_IN_MATERIALS, Material, Pass, TextureUnit
-from ogretool.model.material.appearance import Appearance, appearance_of
+from ogretool.model.material import BUILT_IN_MATERIALS, KEEP, Material
+from ogretool.model.material.derivation import pbr_of
+from ogretool.model.material.pbr import Map, Pbr
 from ogretool.model.mesh import MAX_UV_SETS
 
 _TEXTURE_USES: dict[str, Use] = {"add": "add", "modulate": "modulate"}
@@ -52,77 +52,79 @@ class Materials:
         return WrittenMaterial(self._builder.add("materials", item), lit=lit)
 
     def _write(self, name: str, material: Material) -> WrittenMaterial:
-        look = appearance_of(material)
-        first = material.passes[0] if material.passes else Pass()
-        surface = _surface(look, first)
-        item: Json = {"name": name, "pbrMetallicRoughness": surface, **_coverage(look, first)}
-        if any(look.emissive[:3]):
-            item["emissiveFactor"] = json_numbers(np.clip(look.emissive[:3], 0, 1))
-        glow = _glow(material, look) if look.lit or look.lightmap else None
-        used = [
-            self._attach(surface, "baseColorTexture", look.texture, _TEXTURE_USES.get(look.blending, "colour")),
-            self._attach(item, "occlusionTexture", look.lightmap, "occlusion"),
-            self._attach(item, "emissiveTexture", glow, "colour"),
-        ]
-        if "emissiveTexture" in item:
-            item["emissiveFactor"] = [1, 1, 1]
-        if look.lightmap and (lightmap := self._textures.reference(look.lightmap)):
-            self._builder.extend(item, LIGHTMAP, {**lightmap, "intensity": 1})
-        elif not look.lit:
+        pbr = pbr_of(material)
+        item: Json = {"name": name, "pbrMetallicRoughness": self._surface(pbr), **_coverage(pbr)}
+        item |= self._texture("normalTexture", pbr.normal_map, scale=pbr.normal_scale)
+        if pbr.occlusion_map:
+            item |= self._texture("occlusionTexture", pbr.occlusion_map, strength=_share(pbr.occlusion_strength))
+        else:
+            item |= self._texture("occlusionTexture", pbr.lightmap, "occlusion")
+        self._add_emission(item, pbr)
+        if pbr.transmission or pbr.transmission_map:
+            members = self._texture("transmissionTexture", pbr.transmission_map)
+            self._builder.extend(item, TRANSMISSION, {"transmissionFactor": _share(pbr.transmission), **members})
+        if lightmap := self._texture(LIGHTMAP, pbr.lightmap):
+            self._builder.extend(item, LIGHTMAP, {**lightmap[LIGHTMAP], "intensity": 1})
+        elif not pbr.lit:
             # Not beside a lightmap: a viewer that knows this extension would leave the occlusion out.
             self._builder.extend(item, UNLIT, {})
-        self._note_losses(name, material, look, look.dropped_layers - bool(glow))
-        return WrittenMaterial(self._builder.add("materials", item), max(used), look.vertex_colour, look.lit)
+        self._note_losses(name, material, pbr)
+        uv_sets = max((each.uv_set + 1 for each in pbr.maps if self._textures.has(each)), default=0)
+        return WrittenMaterial(self._builder.add("materials", item), uv_sets, pbr.vertex_colour, pbr.lit)
 
-    def _attach(self, item: Json, key: str, unit: TextureUnit | None, use: Use) -> int:
-        """Returns how many UV sets the texture needs."""
-        if unit is None or unit.cubic or not 0 <= unit.uv_set < MAX_UV_SETS:
-            return 0
-        reference = self._textures.reference(unit, use)
+    def _surface(self, pbr: Pbr) -> Json:
+        surface: Json = {"baseColorFactor": _shares(pbr.base_colour), "metallicFactor": _share(pbr.metallic)}
+        if pbr.roughness != 1:
+            surface["roughnessFactor"] = _share(pbr.roughness)
+        surface |= self._texture("baseColorTexture", pbr.base_colour_map, _TEXTURE_USES.get(pbr.blending, "colour"))
+        return surface | self._texture("metallicRoughnessTexture", pbr.metal_roughness_map)
+
+    def _add_emission(self, item: Json, pbr: Pbr) -> None:
+        item |= self._texture("emissiveTexture", pbr.emissive_map)
+        if pbr.emissive_map and "emissiveTexture" not in item:
+            return  # without its image, all of the surface would glow
+        if any(pbr.emissive):
+            item["emissiveFactor"] = _shares(pbr.emissive)
+        if pbr.emissive_strength != 1:
+            strength = json_number(max(pbr.emissive_strength, 0))
+            self._builder.extend(item, EMISSIVE_STRENGTH, {"emissiveStrength": strength})
+
+    def _texture(self, key: str, source: Map | None, use: Use = "colour", **factors: float) -> Json:
+        """The member that draws a map, or none if its image cannot be had."""
+        reference = self._textures.reference(source, use) if source and source.uv_set < MAX_UV_SETS else None
         if reference is None:
-            return 0
-        item[key] = reference
-        return unit.uv_set + 1
+            return {}
+        return {key: reference | {name: json_number(value) for name, value in factors.items() if value != 1}}
 
-    def _note_losses(self, name: str, material: Material, look: Appearance, dropped_layers: int) -> None:
+    def _note_losses(self, name: str, material: Material, pbr: Pbr) -> None:
         units = [unit for each in material.passes for unit in each.units]
+        kept = {each.image for each in pbr.maps}
+        layers = [unit for unit in units if unit.images and not unit.cubic and unit.colour != KEEP]
         sentences = {
-            "glTF cannot layer images, so one is kept for {}": dropped_layers > 0,
-            "glTF has only alpha blending, which stands in for that of {}": look.blending in _TEXTURE_USES,
-            "glTF cannot move or animate the images of {}": any(map(_moves, units)),
+            "glTF cannot layer images, so one is kept for {}": len(layers) > len(pbr.maps)
+            or any(unit.images[0] not in kept for unit in units if unit.images and not unit.cubic),
+            "glTF has only alpha blending, which stands in for that of {}": pbr.blending in _TEXTURE_USES,
+            "glTF cannot move or animate the images of {}": any(unit.moves for unit in units),
             "glTF cannot hold the reflection or cube maps of {}": any(u.environment_map or u.cubic for u in units),
+            "a mesh has too few UV sets for a map of {}": any(each.uv_set >= MAX_UV_SETS for each in pbr.maps),
         }
         for sentence, applies in sentences.items():
             if applies:
                 self._builder.losses.add(sentence, "material", name)
 
 
-def _surface(look: Appearance, first: Pass) -> Json:
-    colour = np.clip(look.colour, 0, 1) if look.lit else to_linear(look.colour)
-    if look.blending in _TEXTURE_USES and look.texture is None:
-        colour[3] *= colour[:3].max() if look.blending == "add" else 1 - colour[:3].min()
-    surface: Json = {"baseColorFactor": json_numbers(colour), "metallicFactor": 0}
-    if look.lit and any(first.specular[:3]) and first.shininess > 0:
-        surface["roughnessFactor"] = json_number((2 / (first.shininess + 2)) ** 0.25)
-    return surface
-
-
-def _coverage(look: Appearance, first: Pass) -> Json:
-    members: Json = {} if first.cull == "clockwise" else {"doubleSided": True}
-    if look.blending != "opaque":
+def _coverage(pbr: Pbr) -> Json:
+    members: Json = {"doubleSided": True} if pbr.two_sided else {}
+    if pbr.blending != "opaque":
         members["alphaMode"] = "BLEND"
-    elif look.alpha_cutoff is not None:
-        # A fragment at the cutoff is kept, so a cutoff of zero would keep all.
-        members |= {"alphaMode": "MASK", "alphaCutoff": json_number(max(look.alpha_cutoff, 1 / 255))}
+    elif pbr.alpha_cutoff is not None:
+        members |= {"alphaMode": "MASK", "alphaCutoff": json_number(max(pbr.alpha_cutoff, 0))}
     return members
 
 
-def _glow(material: Material, look: Appearance) -> TextureUnit | None:
-    """The first still image that a later pass adds to the surface."""
-    added = (unit for each in material.passes[1:] if each.blend == ADD for unit in each.units if unit.images)
-    still = (unit for unit in added if not (_moves(unit) or unit.environment_map or unit.is_lightmap))
-    return next((unit for unit in still if unit is not look.texture), None)
+def _share(value: float) -> float:
+    return json_number(min(max(value, 0), 1))
 
 
-def _moves(unit: TextureUnit) -> bool:
-    return len(unit.images) > 1 or any(unit.scroll_speed) or bool(unit.turns_per_second or unit.waves)
+def _shares(values: Sequence[float]) -> list[float]:
+    return [_share(value) for value in values]

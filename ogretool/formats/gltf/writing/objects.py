@@ -105,7 +105,7 @@ class Objects:
         written = write_light(light, self._distance_to_entities(position))
         kept = differing_fields(light, read_light(Item(written)))
         index = self._builder.add("lights", written)
-        self._builder.extensions.add(LIGHTS)
+        self._builder.extensions |= {LIGHTS, *written.get("extensions", ())}
         if light.visible:
             self._builder.extend(carrier, LIGHTS, {"light": index})
         else:

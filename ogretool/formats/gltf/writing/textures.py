@@ -13,18 +13,24 @@ from ogretool.core.names import NameMaker, encode_name
 from ogretool.core.parallel import core_count
 from ogretool.formats.common.json_items import Json
 from ogretool.formats.gltf.fields import json_number, json_numbers
-from ogretool.formats.gltf.vocabulary import ADDRESS_MODES, TEXTURE_TRANSFORM, to_linear
+from ogretool.formats.gltf.vocabulary import (
+    ADDRESS_MODES,
+    ENLARGING_FILTERS,
+    SHRINKING_FILTERS,
+    TEXTURE_TRANSFORM,
+    to_linear,
+)
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.images import image_info, read_image, write_image
 from ogretool.geometry.arrays import Array
-from ogretool.model.material import TextureUnit
-from ogretool.model.material.uv_transform import UvTransform
+from ogretool.model.material.pbr import Map
 
 Use = Literal["colour", "add", "modulate", "occlusion"]
 
 _COPIED = {"PNG": ("image/png", ".png"), "JPEG": ("image/jpeg", ".jpg")}
 _WRAPS = {mode: number for number, mode in ADDRESS_MODES.items()}
-_LINEAR, _TRILINEAR = 9729, 9987
+_ENLARGING = {word: number for number, word in ENLARGING_FILTERS.items()}
+_SHRINKING = {words: number for number, words in SHRINKING_FILTERS.items()}
 _MOST_WAITING = 8
 _TYPICAL_TEXEL = 0.35
 
@@ -34,28 +40,30 @@ class Textures:
         self._builder = builder
         self._indices: dict[tuple[object, ...], int] = {}
         self._images: dict[tuple[str, Use], int | None] = {}
+        self._drawn: set[Map] = set()
         self._contents: list[tuple[Json, str, bytes | Future[bytes]]] = []
         self._encoders = ThreadPoolExecutor(core_count())
         self._waiting: list[Future[bytes]] = []
 
-    def reference(self, unit: TextureUnit, use: Use = "colour") -> Json | None:
-        """What a material says to draw this unit, or None if its image cannot be had."""
-        key = (unit.images[0], use)
+    def reference(self, source: Map, use: Use = "colour") -> Json | None:
+        """What a material says to draw this map, or None if its image cannot be had."""
+        key = (source.image, use)
         if key not in self._images:
             self._images[key] = self._add_image(*key)
         if self._images[key] is None:
             return None
-        wrap = _WRAPS.get(unit.address_mode, _WRAPS["clamp"])
-        filters = {"magFilter": _LINEAR, "minFilter": _TRILINEAR if unit.mipmaps else _LINEAR}
-        sampler = self._add_once("samplers", {**filters, "wrapS": wrap, "wrapT": wrap})
+        self._drawn.add(source)
+        sampler = self._add_once("samplers", _sampler(source))
         reference: Json = {"index": self._add_once("textures", {"source": self._images[key], "sampler": sampler})}
-        if unit.uv_set:
-            reference["texCoord"] = unit.uv_set
-        transform = UvTransform.of(unit)
-        if transform != UvTransform():
-            members = {"offset": json_numbers(transform.offset), "scale": json_numbers(transform.scale)}
-            self._builder.extend(reference, TEXTURE_TRANSFORM, {**members, "rotation": json_number(-transform.radians)})
+        if source.uv_set:
+            reference["texCoord"] = source.uv_set
+        if source.is_transformed:
+            members = {"offset": json_numbers(source.offset), "scale": json_numbers(source.scale)}
+            self._builder.extend(reference, TEXTURE_TRANSFORM, {**members, "rotation": json_number(-source.radians)})
         return reference
+
+    def has(self, source: Map) -> bool:
+        return source in self._drawn
 
     def store(self, names: NameMaker | None) -> None:
         """Put every image in the buffer, or in a side file if there are `names` to give it."""
@@ -70,7 +78,7 @@ class Textures:
                 image["uri"] = quote(encode_name(name))
 
     def _add_once(self, kind: str, item: Json) -> int:
-        key = (kind, *item.values())
+        key = (kind, *item.items())
         if key not in self._indices:
             self._indices[key] = self._builder.add(kind, item)
         return self._indices[key]
@@ -103,6 +111,13 @@ class Textures:
             self._waiting.pop(0).result()  # decoding is the quicker, and its pixels would pile up
         self._waiting.append(self._encoders.submit(lambda: write_image(_PREPARATIONS[use](pixels))))
         return self._waiting[-1]
+
+
+def _sampler(source: Map) -> Json:
+    shrinking, enlarging, between = source.filtering
+    filters = {"magFilter": _ENLARGING.get(enlarging), "minFilter": _SHRINKING.get((shrinking, between))}
+    across, down = (_WRAPS.get(mode, _WRAPS["clamp"]) for mode in source.address_modes)
+    return {key: number for key, number in filters.items() if number} | {"wrapS": across, "wrapT": down}
 
 
 def _without_idle_alpha(pixels: Array) -> Array:
