@@ -55,6 +55,7 @@ class Job:
             bundle = load_page_folder(path, report)
             if bundle is not None:
                 return bundle
+        report.progress("Reading", 0)
         source = open_source(path, self.options["map"], self.resources, cache)
         return source.load(self.options.reading, report, Generated(NameMaker(stem or source.stem)))
 
@@ -72,7 +73,9 @@ class Job:
     def save(self, bundle: Bundle[Any], output: Path, write: Writer = write_files) -> Conversion:
         target = target_format(output, self.to)
         with errors_in(bundle.path):
+            bundle.report.progress("Converting", 0)
             converted = convert_bundle(bundle, target, self.options)
+            bundle.report.progress("Writing", 0.95)
             files = encode_bundle(converted, target, output.name, self.options)
         files_read = bundle.resources.reads.files
         findings = tuple(dict.fromkeys(converted.report.findings))
@@ -96,10 +99,10 @@ def target_format(output: Path, name: str | None) -> Format:
 
 
 def load(
-    path: StrPath, *, map: str | None = None, resources: Iterable[StrPath] = (), dialect: str | None = None
+    path: StrPath, *, map: str | None = None, resources: StrPath | Iterable[StrPath] = (), dialect: str | None = None
 ) -> Bundle[Any]:
     """Read any supported file. The model is the bundle's `root`."""
-    job = Job(resources=tuple(Path(each) for each in resources), options=Options(map=map, dialect=dialect))
+    job = Job(resources=_paths(resources), options=Options(map=map, dialect=dialect))
     return job.load(Path(path), Report(), None, None)
 
 
@@ -111,7 +114,11 @@ def save(
     `options` are the flags of `ogretool convert`, with `_` for `-`.
     """
     output = Path(path)
-    bundle = model if isinstance(model, Bundle) else Bundle(model, _kind_of(model))
+    bundle: Bundle[Any] = model if isinstance(model, Bundle) else Bundle(model, _kind_of(model))
+    if bundle.kind == "scene":
+        from ogretool.model.scene.soundness import sound_scene
+
+        bundle = bundle.with_root(sound_scene(bundle.root), "scene")
     made = bundle.generated
     names = NameMaker(stem_of(output.name), taken=[*made.meshes, *made.materials, *made.files])
     # Saving adds to these, and the caller's bundle must stay as it was.
@@ -126,14 +133,18 @@ def convert(
     output: StrPath,
     *,
     to: str | None = None,
-    resources: Iterable[StrPath] = (),
+    resources: StrPath | Iterable[StrPath] = (),
     strict: bool = False,
     force: bool = False,
     **options: Any,
 ) -> Conversion:
     """Do what `ogretool convert INPUT OUTPUT` does. `options` are its other flags, with `_` for `-`."""
-    job = Job(to, tuple(Path(each) for each in resources), Options(**options), strict, force)
+    job = Job(to, _paths(resources), Options(**options), strict, force)
     return job.convert(Path(input), Path(output))
+
+
+def _paths(given: StrPath | Iterable[StrPath]) -> tuple[Path, ...]:
+    return (Path(given),) if isinstance(given, str | PathLike) else tuple(map(Path, given))
 
 
 def _kind_of(model: object) -> Kind:
