@@ -12,7 +12,7 @@ from ogretool.checks.catalogue import checks_for
 from ogretool.checks.config import Config
 from ogretool.checks.roles import is_unrelated
 from ogretool.checks.targets import Target
-from ogretool.core.errors import AssetError, JobError
+from ogretool.core.errors import OUT_OF_MEMORY, AssetError, JobError, is_out_of_memory
 from ogretool.core.findings import Finding, Report
 from ogretool.core.losses import unread_findings
 from ogretool.formats.registry import format_named, identify
@@ -59,7 +59,7 @@ class Checker:
         except JobError as error:
             outcome.failure = replace(error.finding, path=error.path or path)
         except Exception as error:  # a bug in one check must not cost the whole run
-            cause = "out of memory" if isinstance(error, MemoryError) else f"a bug in ogretool: {error!r}"
+            cause = OUT_OF_MEMORY if is_out_of_memory(error) else f"a bug in ogretool: {error!r}"
             outcome.failure = Finding(JobError.default_rule, "error", cause, path)
             outcome.traceback = traceback.format_exc()
         outcome.findings = list(judged(report.findings, target.config, path))

@@ -72,3 +72,20 @@ def errors_in(path: str) -> Iterator[None]:
     except OgretoolError as error:
         error.path = error.path or path
         raise
+
+
+OUT_OF_MEMORY = "out of memory"
+# The words of the C library, the loader of modules, Python's threads, and Pillow's decoders.
+_NO_MEMORY = ("cannot allocate memory", "failed to map segment", "can't start new thread", OUT_OF_MEMORY)
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Which is no fault of the asset, nor a bug."""
+    is_from_below = isinstance(error, OSError | ImportError | RuntimeError)
+    return isinstance(error, MemoryError) or (is_from_below and any(each in str(error).lower() for each in _NO_MEMORY))
+
+
+def raise_if_out_of_memory(error: Exception) -> None:
+    """For code that blames the asset for whatever a library raises."""
+    if is_out_of_memory(error):
+        raise MemoryError from error

@@ -10,13 +10,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
-from ogretool.core.errors import AssetError, LimitError
+from ogretool.core.errors import AssetError, LimitError, raise_if_out_of_memory
 from ogretool.core.limits import check_limit, current_limits
 from ogretool.geometry.arrays import Array
 
 # Named one by one so that a stranger's file never reaches Pillow's rarer decoders. TGA has no magic: it is last.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "DDS", "PCX", "TIFF", "WEBP", "PSD", "TGA")
 _COMMON = ("PNG", "JPEG", "TGA")
+_BAND_PIXELS = 1 << 20
 
 
 class ImageInfo(NamedTuple):
@@ -63,6 +64,7 @@ def _opened(data: bytes, path: str | None) -> Iterator[Image.Image]:
     except UnidentifiedImageError:
         raise AssetError("not an image of any known type", path=path, offset=0) from None
     except Exception as error:  # Pillow's decoders raise a dozen unrelated types on damaged data
+        raise_if_out_of_memory(error)
         raise AssetError(f"the image cannot be decoded: {error}", path=path) from error
 
 
@@ -75,10 +77,33 @@ def image_info(data: bytes, path: str | None = None) -> ImageInfo:
 def read_image(data: bytes, path: str | None = None, size: tuple[int, int] | None = None) -> Array:
     """RGBA bytes shaped (height, width, 4), top row first; resampled if a width and height are given."""
     with _opened(data, path) as image:
-        if image.mode.startswith("I;16"):
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        image = image.convert("RGBA")
-        return np.asarray(image.resize(size, Image.Resampling.BILINEAR) if size else image)
+        if size:
+            return np.asarray(_as_rgba(image).resize(size, Image.Resampling.BILINEAR))
+        image.load()  # which may turn it upright
+        pixels = np.empty((image.height, image.width, 4), np.uint8)
+        for top, band in _bands(image):
+            pixels[top : top + len(band)] = band
+        return pixels
+
+
+def read_bands(data: bytes, path: str | None = None) -> Iterator[Array]:
+    """The rows of `read_image`, a few at a time."""
+    with _opened(data, path) as image:
+        image.load()
+        yield from (band for _, band in _bands(image))
+
+
+def _bands(image: Image.Image) -> Iterator[tuple[int, Array]]:
+    """Converting a whole image to an array would copy it three times."""
+    rows = max(_BAND_PIXELS // image.width, 1)
+    for top in range(0, image.height, rows):
+        yield top, np.asarray(_as_rgba(image.crop((0, top, image.width, min(top + rows, image.height)))))
+
+
+def _as_rgba(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    return image if image.mode == "RGBA" else image.convert("RGBA")
 
 
 def write_image(pixels: Array, kind: Literal["PNG", "TGA"] = "PNG") -> bytes:

@@ -1,6 +1,9 @@
 """Images as a graphics card reads them: four texels blended, from the mipmap that suits the distance."""
 
 import threading
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import numpy as np
@@ -8,14 +11,16 @@ from PIL import Image
 
 from ogretool.core.errors import AssetError, LimitError
 from ogretool.core.limits import check_limit
-from ogretool.formats.images import read_image
+from ogretool.formats.images import image_info, read_bands
 from ogretool.formats.material_script.properties import with_ending
-from ogretool.geometry.arrays import Array
+from ogretool.geometry.arrays import Array, starts_of
 from ogretool.model.material import TextureUnit
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.lookup import CUBE_FACES
 
 _WHITE = np.full((1, 1, 4), 255, np.uint8)
+_BYTES_HELD_TWICE = 64 << 20
+_BAND_ROWS = 256
 _LARGEST_IMAGES = 4
 """All of a picture's images together may have the pixels of this many images at the limit."""
 
@@ -34,18 +39,38 @@ _CUBE_SIDES = (
 class Texture:
     """All mipmaps lie in one array, each with a border of one texel, so that no neighbour needs wrapping."""
 
-    def __init__(self, pixels: Array, address_mode: str, *, mipmaps: bool) -> None:
+    def __init__(self, bands: Iterable[Array], address_mode: str, *, mipmaps: bool) -> None:
+        """`bands` are the image's RGBA rows, a few at a time."""
         self._address_mode = address_mode
-        # As RGBA, Pillow would weigh the colours by their alpha.
-        levels = [Image.frombuffer("RGBX", pixels.shape[1::-1], np.ascontiguousarray(pixels), "raw", "RGBX", 0, 1)]
-        while mipmaps and max(levels[-1].size) > 1:
-            levels.append(levels[-1].reduce(2))
-        texels = [np.asarray(level).view(np.uint32)[..., 0] for level in levels]
-        padded = [np.pad(each, 1, "wrap" if address_mode == "wrap" else "edge").ravel() for each in texels]
-        self._texels = np.concatenate(padded)
-        self._starts = np.cumsum([0, *map(len, padded[:-1])])
-        self._sizes = np.array([level.size for level in levels], np.float32).T
-        self._side = np.float32(np.sqrt(pixels.shape[0] * pixels.shape[1]))
+        # A large image waits on disk while its decoder lets go of it, so that it is never in memory twice.
+        with SpooledTemporaryFile(_BYTES_HELD_TWICE) as spool:
+            width = height = 0
+            for band in bands:
+                spool.write(band.tobytes())
+                width, height = band.shape[1], height + len(band)
+            levels = self._allocate(width, height, mipmaps)
+            spool.seek(0)
+            for top in range(0, height, _BAND_ROWS):
+                rows = np.frombuffer(spool.read(4 * width * _BAND_ROWS), np.uint32).reshape(-1, width)
+                levels[0][1:-1, 1:-1][top : top + _BAND_ROWS] = rows
+        for larger, smaller in pairwise(levels):
+            _halve(larger[1:-1, 1:-1], smaller[1:-1, 1:-1])
+        borders = [-2, 1] if address_mode == "wrap" else [1, -2]
+        for level in levels:
+            level[[0, -1]] = level[borders]
+            level[:, [0, -1]] = level[:, borders]
+
+    def _allocate(self, width: int, height: int, mipmaps: bool) -> list[Array]:
+        """Each level with its border, as a view of the one array."""
+        self._side = np.float32(np.sqrt(width * height))
+        sizes = [(width, height)]
+        while mipmaps and max(sizes[-1]) > 1:
+            sizes.append(((sizes[-1][0] + 1) // 2, (sizes[-1][1] + 1) // 2))
+        counts = (np.array(sizes) + 2).prod(axis=1)
+        self._texels = np.empty(counts.sum(), np.uint32)
+        self._starts, self._sizes = starts_of(counts), np.array(sizes, np.float32).T
+        parts = np.split(self._texels, self._starts[1:])
+        return [part.reshape(-1, across + 2) for part, (across, _) in zip(parts, sizes, strict=True)]
 
     def sample(self, uvs: Array, steps: Array | float) -> Array:
         """RGBA from 0 to 1, shaped (4, n). `steps` is how far the coordinates move from pixel to pixel."""
@@ -79,6 +104,14 @@ class Texture:
 
     def _wide(self, places: Array) -> Array:
         return self._texels.take(places).view(np.uint8).astype(np.uint16).view(np.uint64)
+
+
+def _halve(larger: Array, smaller: Array) -> None:
+    for top in range(0, len(larger), _BAND_ROWS):
+        band = np.ascontiguousarray(larger[top : top + _BAND_ROWS])
+        # As RGBA, Pillow would weigh the colours by their alpha.
+        halved = Image.frombuffer("RGBX", band.shape[::-1], band, "raw", "RGBX", 0, 1).reduce(2)
+        smaller[top // 2 : (top + _BAND_ROWS) // 2] = np.asarray(halved).view(np.uint32)[..., 0]
 
 
 class Textures:
@@ -117,20 +150,25 @@ class Textures:
         if key not in self._loaded:
             with self._lock:
                 if key not in self._loaded:
-                    self._loaded[key] = Texture(self._read(name), address_mode, mipmaps=mipmaps)
+                    self._loaded[key] = self._load(name, address_mode, mipmaps)
         return self._loaded[key]
 
-    def _read(self, name: str) -> Array:
+    def _load(self, name: str, address_mode: str, mipmaps: bool) -> Texture:
         try:
-            data = self._bundle.file(name)
-            pixels = _WHITE if data is None else read_image(data, name)
+            return Texture(self._bands(name), address_mode, mipmaps=mipmaps)
         except LimitError:
             raise
         except AssetError as error:
             self.faults.add(f"the image '{name}' is drawn white: {error.message}")
-            return _WHITE
+            return Texture([_WHITE], address_mode, mipmaps=mipmaps)
+
+    def _bands(self, name: str) -> Iterator[Array]:
+        data = self._bundle.file(name)
         if data is None:
             self.faults.add(f"the image '{name}' was not found, and is drawn white; -r adds a place to look")
-        self._pixels += pixels.size // 4
+            yield _WHITE
+            return
+        info = image_info(data, name)
+        self._pixels += info.width * info.height
         check_limit("image_pixels", self._pixels // _LARGEST_IMAGES, f"pixels (in {_LARGEST_IMAGES}s) of all images")
-        return pixels
+        yield from read_bands(data, name)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from ogretool.core.errors import raise_if_out_of_memory
 from ogretool.core.limits import check_limit
 from ogretool.formats.bscene.container import Block, Input, Output, block
 from ogretool.formats.common.xml.repair import is_name
@@ -250,6 +251,7 @@ def register_object_type(
         try:
             return decode(payload)
         except Exception as error:  # whatever a program's decoder raises, the file is at fault
+            raise_if_out_of_memory(error)
             raise source.error(f"a {cls.__name__} cannot be decoded: {error}", start) from error
 
     record_type = RecordType(identifier, cls, read, lambda thing, output: write_payload(encode(thing), output))
