@@ -3,12 +3,16 @@
 import os
 import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import copy_context
 from dataclasses import dataclass
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from ogretool.core.errors import OUT_OF_MEMORY, is_out_of_memory
 from ogretool.core.limits import Limits, current_limits, use_limits
 
 if TYPE_CHECKING:
@@ -16,6 +20,9 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_KILLED = -9
+_STARTING = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +56,7 @@ def run_each(
     The standard pools are no use here: one dead worker breaks the whole pool, and nothing says on which item.
     """
     count = min(jobs or core_count(), len(items))
-    if len(items) <= 1:
+    if len(items) <= 1 or _is_a_worker():
         yield from ((index, _attempt(work, item)) for index, item in enumerate(items))
         return
     from multiprocessing.connection import wait
@@ -70,11 +77,36 @@ def run_each(
             worker.stop()
 
 
+def _is_a_worker() -> bool:
+    """A pool's worker may start no process of its own."""
+    import multiprocessing
+
+    return multiprocessing.current_process().daemon
+
+
+def _start_method() -> str:
+    """Forking spares each worker the imports; off Linux it is unsafe or absent."""
+    return "fork" if sys.platform == "linux" and os.environ.get("OGRETOOL_WORKERS") != "spawn" else "spawn"
+
+
+@contextmanager
+def _main_module_hidden() -> Iterator[None]:
+    """A spawned worker would first run the caller's script again. Ours need nothing of it."""
+    with _STARTING:
+        main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            yield
+        finally:
+            sys.modules["__main__"] = main
+
+
 def _attempt(work: Callable[[Item], Result], item: Item) -> Result | WorkerFailure:
     try:
         return work(item)
     except Exception as error:
-        return WorkerFailure(f"internal error: {type(error).__name__}: {error}")
+        return WorkerFailure(
+            OUT_OF_MEMORY if is_out_of_memory(error) else f"internal error: {type(error).__name__}: {error}"
+        )
 
 
 def _serve(work: Callable[[Any], Any], pipe: "Connection", parent_end: "Connection", limits: Limits) -> None:
@@ -98,12 +130,13 @@ class _Worker(Generic[Item, Result]):
     def _start(self) -> None:
         import multiprocessing
 
-        # Forking spares each worker the imports; elsewhere it is unsafe or absent.
-        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        method = _start_method()
+        context: Any = multiprocessing.get_context(method)
         self.pipe, far_end = context.Pipe()
         arguments = (self._work, far_end, self.pipe, current_limits())
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
-        self._process.start()
+        with _main_module_hidden() if method == "spawn" else nullcontext():
+            self._process.start()
         far_end.close()
 
     def give(self, index: int, item: Item) -> None:
@@ -111,7 +144,8 @@ class _Worker(Generic[Item, Result]):
             self.pipe.close()
             self._start()
         self.index = index
-        self.pipe.send(item)
+        with suppress(OSError):  # `take` will say that it died
+            self.pipe.send(item)
 
     def take(self) -> tuple[int, Result | WorkerFailure]:
         index, self.index = self.index, None
@@ -120,7 +154,9 @@ class _Worker(Generic[Item, Result]):
             return index, self.pipe.recv()
         except (EOFError, OSError):
             self._process.join()
-            return index, WorkerFailure(f"the worker process died (exit code {self._process.exitcode})")
+            code = self._process.exitcode
+            cause = f"; the system kills a process so when it is {OUT_OF_MEMORY}" if code == _KILLED else ""
+            return index, WorkerFailure(f"the worker process died (exit code {code}){cause}")
 
     def stop(self) -> None:
         self._process.terminate()

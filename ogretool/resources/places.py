@@ -7,12 +7,12 @@ import zipfile
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from ogretool.core.errors import AssetError, JobError
+from ogretool.core.errors import AssetError, JobError, raise_if_out_of_memory
 from ogretool.core.findings import Finding
 from ogretool.core.limits import check_limit
 from ogretool.formats.registry import refuse_lfs_pointer
@@ -26,16 +26,17 @@ _NEARBY_ENTRIES = 5_000
 _PLAIN_NAME = re.compile(r"(?:[\w-]+/)*[\w-][\w.-]*")
 
 
-def read_file(path: Path) -> bytes:
+def read_file(path: Path, shown_as: Path | None = None) -> bytes:
     """A whole file from disk, within the size limit."""
+    shown = str(shown_as or path)
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
-            raise JobError("this is not a file", path=str(path))
-        check_limit("file_bytes", status.st_size, "bytes", path=str(path))
+            raise JobError("this is not a file", path=shown)
+        check_limit("file_bytes", status.st_size, "bytes", path=shown)
         return path.read_bytes()
     except OSError as error:
-        raise JobError(f"cannot read it: {error.strerror}", path=str(path)) from error
+        raise JobError(f"cannot read it: {error.strerror}", path=shown) from error
 
 
 def clean_name(name: str) -> str | None:
@@ -79,7 +80,7 @@ class Entry(NamedTuple):
     @property
     def file(self) -> Path:
         """The file on disk that holds it."""
-        return self.place.path if isinstance(self.place, Archive) else self.place.path / self.name
+        return self.place.location if isinstance(self.place, Archive) else self.place.location / self.name
 
     def read(self) -> bytes:
         return self.place.read(self.name)
@@ -90,6 +91,8 @@ class Place(ABC):
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.location = path.absolute()
+        """Where it is, whatever becomes of the working directory. `path` is for messages."""
         self._remembered: dict[Hashable, Any] = {}
 
     def remember(self, key: Hashable, work_out: Callable[[], Value]) -> Value:
@@ -151,6 +154,9 @@ class Folder(Place):
         self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
         self._spellings: dict[str, dict[str, str]] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Folder, deep=self.deep), (self.path,)  # a spawned worker lists it for itself
+
     @cached_property
     def names(self) -> list[str]:
         if not self.deep:
@@ -163,7 +169,7 @@ class Folder(Place):
         return names
 
     def read(self, name: str) -> bytes:
-        return read_file(self.path / name)
+        return read_file(self.location / name, self.path / name)
 
     def find(self, name: str) -> Entry | None:
         folder, _, base_name = name.rpartition("/")
@@ -221,7 +227,7 @@ class Folder(Place):
     def _listing(self, parent: str) -> dict[str, os.DirEntry[str]]:
         if parent not in self._listings:
             try:
-                with os.scandir(self.path / parent) as entries:
+                with os.scandir(self.location / parent) as entries:
                     self._listings[parent] = dict(sorted((entry.name, entry) for entry in entries))
             except OSError:
                 self._listings[parent] = {}
@@ -247,6 +253,9 @@ class Archive(Place):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._opened: tuple[int, zipfile.ZipFile] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Archive, (self.path,)
 
     @cached_property
     def fault(self) -> Finding | None:
@@ -277,13 +286,14 @@ class Archive(Place):
                 # With a size given, zlib stops there even if the directory lied about it.
                 return stream.read(most or member.file_size + 1)
         except Exception as error:  # zipfile lets each decompressor's own error through
+            raise_if_out_of_memory(error)
             message = f"cannot be taken from its archive: {error}"
             raise AssetError(message, path=path, offset=max(member.header_offset, 0)) from error
 
     def _open(self) -> zipfile.ZipFile:
         # A forked worker must not share its parent's file position.
         if self._opened is None or self._opened[0] != os.getpid():
-            self._opened = os.getpid(), _open_zip(self.path)
+            self._opened = os.getpid(), _open_zip(self.location, str(self.path))
         return self._opened[1]
 
     @cached_property
@@ -298,13 +308,14 @@ class Archive(Place):
         return {name.lower(): name for name in self._members}
 
 
-def _open_zip(path: Path) -> zipfile.ZipFile:
+def _open_zip(path: Path, shown: str) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(path)
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
-        raise JobError(f"cannot read it: {error.strerror}", path=str(path)) from error
+        raise JobError(f"cannot read it: {error.strerror}", path=shown) from error
     except Exception as error:  # a damaged directory raises anything from OSError to UnicodeDecodeError
+        raise_if_out_of_memory(error)
         with path.open("rb") as stream:
-            refuse_lfs_pointer(stream.read(64), str(path))
+            refuse_lfs_pointer(stream.read(64), shown)
         message = f"not a zip archive, or its directory at the end is cut off or damaged ({error})"
-        raise AssetError(message, path=str(path), offset=path.stat().st_size) from error
+        raise AssetError(message, path=shown, offset=path.stat().st_size) from error
