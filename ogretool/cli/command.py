@@ -1,7 +1,6 @@
 """What all commands share: common flags, and the way a failure becomes one line and an exit status."""
 
 import math
-import os
 import sys
 from collections.abc import Callable
 from dataclasses import fields
@@ -11,7 +10,7 @@ from typing import Any
 import click
 
 from ogretool.cli.terminal import print_findings, print_message
-from ogretool.core.errors import AssetError, OgretoolError, StrictError
+from ogretool.core.errors import OUT_OF_MEMORY, AssetError, OgretoolError, StrictError, is_out_of_memory
 from ogretool.core.limits import Limits, use_limits
 from ogretool.core.names import did_you_mean
 from ogretool.core.options import OPTIONS, flag
@@ -48,9 +47,6 @@ class Command(click.Command):
                 sys.stdout.flush()
         except (click.ClickException, click.exceptions.Exit):
             raise
-        except BrokenPipeError:
-            # The reader has all that it wanted. Python would complain once more when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except KeyboardInterrupt:
             print_message("error", "interrupted")
             ctx.exit(INTERRUPTED)
@@ -66,8 +62,8 @@ def report_failure(error: Exception) -> int:
         print_findings(error.findings)
     if isinstance(error, OgretoolError):
         print_message("error", str(error))
-    elif isinstance(error, MemoryError):
-        print_message("error", "out of memory")
+    elif is_out_of_memory(error):
+        print_message("error", OUT_OF_MEMORY)
     elif isinstance(error, OSError):
         print_message("error", str(error))
     else:

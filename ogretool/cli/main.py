@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from ogretool import __version__
+from ogretool.cli.streams import prepare_streams
 
 _COMMANDS = {
     "convert": "Turn scenes, meshes and levels into one another.",
@@ -60,9 +61,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwind as on Ctrl-C, so that half-written files are cleared away.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     # Nearly all that a run makes lives until its end, so looking for garbage often, or at exit, is wasted time.
     gc.set_threshold(200_000)
     try:

@@ -8,7 +8,8 @@ import click
 
 from ogretool.cli import command as shared
 from ogretool.cli.command import PATH, POINT, Command
-from ogretool.cli.terminal import byte_size, print_findings
+from ogretool.cli.terminal import byte_size, print_findings, progress_bar
+from ogretool.core.findings import Report
 from ogretool.core.names import printable
 from ogretool.core.options import Options
 from ogretool.render.shot import DEFAULT_SIZE, MODES, Shot
@@ -62,6 +63,8 @@ def render(
     from ogretool.jobs.render import render_file
 
     job = Job(resources=resources, options=Options(map=map, dialect=dialect, north=north))
-    bundle = render_file(job, file, output, Shot(size=size or DEFAULT_SIZE, **choices), size)
+    with progress_bar() as on_progress:
+        shot = Shot(size=size or DEFAULT_SIZE, **choices)
+        bundle = render_file(job, file, output, shot, size, Report(on_progress=on_progress))
     print_findings(finding for finding in dict.fromkeys(bundle.report.findings) if finding.severity != "note")
     click.echo(printable(f"{bundle.path} -> {output} ({byte_size(output.stat().st_size)})"))

@@ -3,8 +3,10 @@
 import math
 import os
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
@@ -20,6 +22,7 @@ SEVERITY_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 
 _REPEATS_SHOWN = 5
 _UNWRAPPED = 10_000
+_LONG_JOB_SECONDS = 3.0
 
 
 def wants_colour(stream: TextIO) -> bool:
@@ -76,13 +79,9 @@ def console(*, stderr: bool = False) -> "Console":
     """A rich console that reads no markup, and wraps nothing that goes into a pipe."""
     from rich.console import Console
 
-    class PipeAwareConsole(Console):
-        def on_broken_pipe(self) -> None:
-            raise BrokenPipeError
-
     stream = sys.stderr if stderr else sys.stdout
     colour = wants_colour(stream)
-    return PipeAwareConsole(
+    return Console(
         stderr=stderr,
         markup=False,
         emoji=False,
@@ -153,11 +152,40 @@ def print_table(out: "Console", title: str | None, columns: Sequence[str], rows:
     out.print(Text("\n").join(joined), soft_wrap=True)
 
 
+class _StageLog:
+    """Once a job has proved long: a line for each stage, and another now and then while a stage lasts."""
+
+    def __init__(self) -> None:
+        self._start = time.monotonic()
+        self._latest = ("", 0.0)
+        self._ended = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+
+    def show(self, stage: str, done: float) -> None:
+        self._latest = (stage, done)
+        if self._thread.ident is None:  # not before it is needed, so that a batch forks its workers first
+            self._thread.start()
+
+    def _watch(self) -> None:
+        printed, due = None, 0.0
+        while not self._ended.wait(_LONG_JOB_SECONDS / 3):
+            (stage, done), seconds = self._latest, time.monotonic() - self._start
+            if seconds >= _LONG_JOB_SECONDS and (stage != printed or seconds >= due):
+                click.echo(f"{seconds:4.0f} s {done:4.0%}  {printable(stage)}", err=True)
+                printed, due = stage, seconds + 10 * _LONG_JOB_SECONDS
+
+    def close(self) -> None:
+        self._ended.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, float], None]]:
-    """Yields a function that shows a stage and the share done. The bar appears on first use, on a terminal."""
+    """Yields a function that shows a stage and the share done. The bar appears on first use; a log gets lines."""
     if not sys.stderr.isatty():
-        yield lambda _stage, _done: None
+        with closing(_StageLog()) as log:
+            yield log.show
         return
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 

@@ -139,10 +139,7 @@ def _report(result: "Validation", form: str, output: Path | None, saved_form: st
             stream.write(step_summary(result, style))
     colour = wants_colour(sys.stdout)
     printed = render("text" if form == saved_form else form, result, replace(style, colour=colour))
-    try:
-        click.echo(printed, nl=False, color=colour)
-    except BrokenPipeError:  # `validate | head` must still fail
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    click.echo(printed, nl=False, color=colour)
 
 
 def _save(output: Path, report: str, result: "Validation") -> None:

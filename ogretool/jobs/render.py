@@ -17,11 +17,13 @@ if TYPE_CHECKING:
     from ogretool.inspection.terrain import Chart
 
 
-def render_file(job: Job, file: Path, output: Path, shot: Shot, size: tuple[int, int] | None) -> Bundle[Any]:
+def render_file(
+    job: Job, file: Path, output: Path, shot: Shot, size: tuple[int, int] | None, report: Report
+) -> Bundle[Any]:
     """Write the picture, and return what was drawn. With no `size`, a terrain's map takes the size that it needs."""
     if output.suffix.lower() not in (".png", ".svg"):
         raise JobError("a picture is a .png, or for a terrain graph also an .svg", path=str(output))
-    bundle = job.load(file, Report(), None, None)
+    bundle = job.load(file, report, None, None)
     with errors_in(bundle.path):
         data = _picture(bundle, shot, job.options["north"], size, svg=output.suffix.lower() == ".svg")
     write_file(output, data, protect=bundle.resources.reads.files)

@@ -62,7 +62,8 @@ def _in_scene_axes(shot: Shot) -> Shot:
 
 
 def _draw_scene(bundle: Bundle[Scene], shot: Shot, backdrop: Colour) -> Array:
-    scene = bundle.root
+    scene, report = bundle.root, bundle.report
+    report.progress("Gathering triangles", 0.1)
     if shot.mode == "collision":
         from ogretool.render.diagram import collision_parts
 
@@ -76,11 +77,11 @@ def _draw_scene(bundle: Bundle[Scene], shot: Shot, backdrop: Colour) -> Array:
     triangles = _triangles_in_view(bundle, parts, view)
     if shot.mode != "shaded":
         lined = all_edges(triangles) if shot.mode == "wireframe" else creases(triangles)
-        return draw(triangles, view, DiagramPainter(inks, lined, _BACKDROP))
+        return draw(triangles, view, DiagramPainter(inks, lined, _BACKDROP), report)
     # Exporters write black where the artist chose no background, and dark things would be lost on it.
     chosen = scene.background if scene.background and any(scene.background[:3]) else backdrop
     painter = ShadedPainter(bundle, parts, view, chosen)
-    pixels = draw(triangles, view, painter)
+    pixels = draw(triangles, view, painter, report)
     painter.report_faults()
     return pixels
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ogretool.core.findings import Report
 from ogretool.core.parallel import on_threads
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.rays import RayTracer
@@ -68,13 +69,20 @@ class Surfaces:
         return _Layer(rays, triangles, hits.weights.take(rays, axis=0), hits.distance[rays])
 
 
-def in_batches(work: Callable[[int, int], None], count: int, size: int = _BATCH) -> None:
+def in_batches(
+    work: Callable[[int, int], None], count: int, size: int = _BATCH, on_done: Callable[[float], None] | None = None
+) -> None:
     """Call `work(start, end)` over a range, on all cores: numpy and the tracer let other threads run."""
-    list(on_threads(lambda start: work(start, min(start + size, count)), range(0, count, size), _MOST_THREADS))
+    starts = range(0, count, size)
+    batches = on_threads(lambda start: work(start, min(start + size, count)), starts, _MOST_THREADS)
+    for done, _ in enumerate(batches, start=1):
+        if on_done:
+            on_done(done / len(starts))
 
 
-def draw(triangles: Triangles, view: View, painter: Painter) -> Array:
+def draw(triangles: Triangles, view: View, painter: Painter, report: Report) -> Array:
     """RGB bytes shaped (height, width, 3): one ray a pixel, and four more where an edge shows."""
+    report.progress("Drawing", 0.3)
     camera = _Camera(triangles, view, painter)
     width, height = view.size
     pixels, marks = np.empty((3, width * height), np.uint8), np.empty(width * height, np.int32)
@@ -89,9 +97,10 @@ def draw(triangles: Triangles, view: View, painter: Painter) -> Array:
         colours, _ = camera.sample((x + _SUBPIXELS[:, 0]).ravel(), (y + _SUBPIXELS[:, 1]).ravel())
         pixels[:, edges[start:end]] = sum(colours[:, each :: len(_SUBPIXELS)] for each in range(4)) * (255 / 4) + 0.5
 
-    in_batches(draw_centres, width * height)
+    in_batches(draw_centres, width * height, _BATCH, lambda done: report.progress("Drawing", 0.3 + 0.4 * done))
     edges = np.flatnonzero(_edge_pixels(pixels.reshape(3, height, width), marks.reshape(height, width)))
-    in_batches(draw_edges, len(edges), _BATCH // len(_SUBPIXELS))
+    size = _BATCH // len(_SUBPIXELS)
+    in_batches(draw_edges, len(edges), size, lambda done: report.progress("Smoothing edges", 0.7 + 0.3 * done))
     return pixels.T.reshape(height, width, 3)
 
 
