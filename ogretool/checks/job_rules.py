@@ -39,7 +39,7 @@ _RULES: dict[Severity, dict[str, tuple[str, str]]] = {
         "convert/unread-file": ("A damaged script or archive of the game was passed over.", "Mend or remove it."),
     },
     "note": {
-        "convert/comments": ("The scene's XML comments are not carried over.", "Keep the input if they matter."),
+        "convert/comments": ("A scene's or table's comments are not carried over.", "Keep the input if they matter."),
         "convert/degenerate": ("Triangles without area were left out.", _NOTHING),
         "convert/first-run": ("The first run compiled code for this machine, and later runs reuse it.",
             "In CI, cache the folder that NUMBA_CACHE_DIR names."),

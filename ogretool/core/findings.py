@@ -50,6 +50,8 @@ class Unread:
     path: str | None = field(default=None, compare=False)
     line: int | None = field(default=None, compare=False)
     offset: int | None = field(default=None, compare=False)
+    said: Finding | None = field(default=None, compare=False)
+    """The reader's own finding about it, which no command repeats."""
 
     @property
     def label(self) -> str:
@@ -88,18 +90,26 @@ class Report:
         line: int | None = None,
         offset: int | None = None,
         where: str | None = None,
-    ) -> None:
+    ) -> Finding:
         self.findings.append(Finding(rule, severity, message, self.path, line, offset, where))
+        return self.findings[-1]
 
     def loss(self, message: str) -> None:
         """Name and count something that the target format cannot hold."""
         self.add("warning", LOSS, message)
 
     def pass_over(
-        self, noun: Noun, where: str, content: object, *, line: int | None = None, offset: int | None = None
+        self,
+        noun: Noun,
+        where: str,
+        content: object,
+        *,
+        line: int | None = None,
+        offset: int | None = None,
+        said: Finding | None = None,
     ) -> None:
         """Record content that the reader leaves out of the model, such as `("column", "'notes'", cells)`."""
-        self.unread.append(Unread(noun, where, digest_of(content), self.path, line, offset))
+        self.unread.append(Unread(noun, where, digest_of(content), self.path, line, offset, said))
 
     def progress(self, stage: str, done: float) -> None:
         """Say that a long job has reached `stage`, with the share `done` (0 to 1) of the whole behind it."""

@@ -41,7 +41,8 @@ def unread_findings(unread: Iterable[Unread], rule: str, severity: Severity, sen
     """One for each file and noun, at the place of the first. `sentence` has `{}` where their count goes."""
     groups: dict[tuple[str | None, Noun], list[Unread]] = {}
     for each in unread:
-        groups.setdefault((each.path, each.noun), []).append(each)
+        if each.said is None:
+            groups.setdefault((each.path, each.noun), []).append(each)
     for (path, noun), group in groups.items():
         losses = Losses()
         for each in dict.fromkeys(group):
@@ -52,6 +53,13 @@ def unread_findings(unread: Iterable[Unread], rule: str, severity: Severity, sen
 def lose_unread(unread: Iterable[Unread], report: Report) -> None:
     """Warn that an output is without some content, because it was never read."""
     report.findings += unread_findings(unread, LOSS, "warning", "not read, and so left out: {}")
+
+
+def lose_as_read(read: Report, report: Report) -> None:
+    """For another file that goes into the output by way of its model: warn of all that its reader left out."""
+    report.findings += [each for each in read.findings if each.rule == LOSS]
+    report.findings += [each.said for each in read.unread if each.said]
+    lose_unread(read.unread, report)
 
 
 def _plural(noun: str) -> str:

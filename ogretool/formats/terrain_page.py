@@ -31,7 +31,10 @@ def read(data: bytes, context: ReadContext) -> Page:
     context.version = str(version)
     if version == 2:
         _open_chunk(reader, "TGIN")
-    return _read_page(reader, version, "d" if has_doubles else "f")
+    page = _read_page(reader, version, "d" if has_doubles else "f")
+    if reader.remaining:
+        context.report.pass_over("set of layers and maps", "", memoryview(data)[reader.offset :], offset=reader.offset)
+    return page
 
 
 def _open_chunk(reader: BinaryReader, name: str) -> tuple[int, int]:

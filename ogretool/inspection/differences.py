@@ -46,7 +46,7 @@ def compare(a: Bundle[Any], b: Bundle[Any], tolerance: float = DEFAULT_TOLERANCE
     """Empty if the two mean the same."""
     a, b = _baked(a), _baked(b)
     if a.format != b.format:
-        a, b = _uniquely_named(a), _uniquely_named(b)
+        a, b = (_without_slips(_uniquely_named(each)) for each in (a, b))
     a, b = _as_kind_of(a, b), _as_kind_of(b, a)
     if a.kind != b.kind:
         return [Difference("changed", "the asset", (Change("kind", a.kind, b.kind, f"{a.kind} -> {b.kind}"),))]
@@ -78,6 +78,12 @@ def _uniquely_named(bundle: Bundle[Any]) -> Bundle[Any]:
     for clash in name_clashes(scene):
         names.settle(clash)
     return replace(bundle, root=scene)
+
+
+def _without_slips(bundle: Bundle[Any]) -> Bundle[Any]:
+    """Unread content with a finding of its own, such as stray bytes or a comment, is a matter of its format alone."""
+    unread = [each for each in bundle.report.unread if each.said is None]
+    return replace(bundle, report=replace(bundle.report, unread=unread))
 
 
 def _as_kind_of(bundle: Bundle[Any], other: Bundle[Any]) -> Bundle[Any]:

@@ -47,10 +47,12 @@ def load_page_folder(path: Path, report: Report) -> "Bundle[Terrain] | None":
         return None
     from ogretool.model.terrain.graph import Terrain
 
-    slots, resources = [], Resources([folder])
+    name, slots, resources = path.as_posix(), [], Resources([folder])
     for entry in entries:
         try:
-            slots.append(slot_of(entry.path, load_referenced(entry, "terrain-page", resources).root))
+            page = load_referenced(entry, "terrain-page", resources)
+            slots.append(slot := slot_of(entry.path, page.root))
+            report.unread += [replace(each, where=slot.name, path=name, offset=None) for each in page.report.unread]
         except AssetError as error:
             report.findings.append(error.finding)
             slots.append(slot_of(entry.path, None))
@@ -58,7 +60,6 @@ def load_page_folder(path: Path, report: Report) -> "Bundle[Terrain] | None":
     for number, slot in enumerate(slots):
         like = sound.get(slot.group, slot)
         slots[number] = replace(slot, world_size=like.world_size, alignment=like.alignment)
-    name = path.as_posix()
     terrain = Terrain.from_slots(slots)
     return Bundle(terrain, "terrain", resources, report=report.about(name), path=name, format="terrain-page")
 

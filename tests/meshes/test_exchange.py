@@ -81,7 +81,6 @@ def test_lines_points_and_objects_of_an_obj():
         (None, 1, 1),
     ]
     assert [finding.message for finding in findings] == [
-        "left out: 1 `curv` statement",
         "left out: 1 face of fewer than three corners",
         "faces are grouped by material, so no submesh has the name of 1 object (wire)",
     ]
@@ -213,7 +212,7 @@ def test_ply_with_colours_and_uvs_on_its_faces():
     vertices = first_vertices(mesh)
     assert np.rint(vertices.colours[:, :3] * 255).tolist() == [[255, 0, 0]] * 3 + [[0, 0, 1]] * 3
     assert vertices.uvs[0][:3].tolist() == [[0, 1], [1, 1], [1, 0]]
-    assert [finding.rule for finding in findings] == ["convert/loss", "convert/missing-image"]
+    assert [finding.rule for finding in findings] == ["convert/missing-image"]
 
 
 @pytest.mark.parametrize(
@@ -299,5 +298,5 @@ def test_objects_of_an_obj_that_are_joined_are_named(tmp_path):
 def test_the_colours_of_an_stl_are_a_loss(tmp_path, header, ending, is_lost):
     facet = struct.pack("<12fH", 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, ending)
     (tmp_path / "a.stl").write_bytes(header.ljust(80) + struct.pack("<I", 1) + facet)
-    findings = ogretool.load(tmp_path / "a.stl").report.findings
-    assert [finding.message for finding in findings] == ["left out: the colour of 1 triangle"] * is_lost
+    findings = ogretool.convert(tmp_path / "a.stl", tmp_path / "a.mesh").findings
+    assert any("1 set of colours (of 1 triangle)" in finding.message for finding in findings) == is_lost

@@ -136,7 +136,7 @@ def test_the_pages_that_ogre_wrote(corpus, cli, findings):
             x = np.linspace(-32, 32, 33) + data["position"][0]
             z = np.linspace(32, -32, 33)[:, None] + data["position"][2]
             assert (ogretool.load(path).root.heights == x / 4 - z / 2 + x * z / 256).all()
-    mixed, seam = findings(corpus / "terrain")
+    mixed, seam = (each for each in findings(corpus / "terrain") if each["rule"] != "file/unread-content")
     assert (mixed["rule"], mixed["where"]) == ("terrain/resolution-mismatch", "block mixed_00010000")
     assert (seam["rule"], seam["where"]) == ("terrain/seam", "block seam_00010000")
     assert "west edge is up to 2 higher" in seam["message"]

@@ -74,7 +74,7 @@ def test_the_limit_on_rows():
 @pytest.mark.parametrize("output", ["out.terrain.csv", "out.scene"])
 def test_other_columns_are_a_loss(write, tmp_path, output):
     result = ogretool.convert(write("name,east,biome\na,,swamp\n"), tmp_path / output)
-    assert "1 column left out: biome" in [finding.message for finding in result.findings]
+    assert "not read, and so left out: 1 column ('biome')" in [finding.message for finding in result.findings]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

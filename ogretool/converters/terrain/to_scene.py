@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogretool.core.findings import counted, examples
+from ogretool.core.findings import counted
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import Transform
 from ogretool.model.scene import Entity, Node, Scene, UserData
@@ -21,8 +21,6 @@ def terrain_to_scene(bundle: Bundle[Terrain], *, north: str) -> Bundle[Scene]:
     terrain, report = bundle.root, bundle.report
     if terrain.slots:
         report.loss(f"the heights of {counted(len(terrain), 'page')} are left out: only their links are kept")
-    if columns := terrain.unread_columns:
-        report.loss(f"{counted(len(columns), 'column')} left out: {examples(columns)}")
     scene = Scene()
     for block, (links, (x, y, z)) in enumerate(zip(terrain.link_names(), _positions(bundle, north), strict=True)):
         # A block without links needs one key all the same, to be known as a block.

@@ -3,6 +3,7 @@
 from math import isfinite
 
 from ogretool.core.collector import collector_paused
+from ogretool.core.findings import Report
 from ogretool.core.limits import check_limit
 from ogretool.formats.bscene import records
 from ogretool.formats.bscene.container import VERSION, Input
@@ -22,7 +23,7 @@ def read(data: bytes, context: ReadContext) -> Scene:
         scene = Scene()
         for _ in source.count(8, "scene properties"):
             _read_property(source, scene, context)
-        scene.root = _read_tree(source)
+        scene.root = _read_tree(source, context.report)
     if source.remaining:
         raise source.error(f"{source.remaining:,} bytes follow the last node")
     return scene
@@ -35,9 +36,13 @@ def _open_record(source: Input, what: str) -> tuple[int, int, int]:
     return identifier, flags, source.offset + length
 
 
-def _close_record(source: Input, end: int, what: str) -> None:
+def _close_record(source: Input, end: int, what: str, report: Report) -> None:
+    """A record may go on past the fields that are known."""
     if source.offset > end:
         raise source.error(f"{what} runs {source.offset - end:,} bytes past the length that it gives", end)
+    if source.offset < end:
+        where = f"at the end of {what}" + (f" of {source.where}" if source.where else "")
+        report.pass_over("run of bytes", where, source.data[source.offset : end], offset=source.offset)
     source.offset = end
 
 
@@ -52,15 +57,18 @@ def _read_property(source: Input, scene: Scene, context: ReadContext) -> None:
         scene.extension = records.read_extension(source)
     elif identifier not in _PROPERTIES:
         message = f"a scene property of the unknown type {identifier:#06x} is skipped"
-        context.report.add("warning", "scene/unknown-property", message, offset=start)
+        said = context.report.add("warning", "scene/unknown-property", message, offset=start)
+        context.report.pass_over(
+            "scene property", f"{identifier:#06x}", source.take(end - source.offset, what), said=said
+        )
     elif isinstance(value := _PROPERTIES[identifier].read(source), Fog):
         scene.fog = value
     else:
         scene.skies.append(value)
-    _close_record(source, end, what)
+    _close_record(source, end, what, context.report)
 
 
-def _read_tree(source: Input) -> Node:
+def _read_tree(source: Input, report: Report) -> Node:
     top: list[Node] = []
     siblings, left = top, 1
     above: list[tuple[list[Node], int]] = []
@@ -68,7 +76,7 @@ def _read_tree(source: Input) -> Node:
         if not left:
             siblings, left = above.pop()
             continue
-        node, child_count = _read_node(source)
+        node, child_count = _read_node(source, report)
         siblings.append(node)
         left -= 1
         if child_count:
@@ -78,7 +86,7 @@ def _read_tree(source: Input) -> Node:
     return top[0]
 
 
-def _read_node(source: Input) -> tuple[Node, int]:
+def _read_node(source: Input, report: Report) -> tuple[Node, int]:
     """The node with its objects, and the number of its children. Large scenes spend all their time here."""
     data, strings, start = source.data, source.strings, source.offset
     if start + NODE_RECORD.size > len(data):
@@ -100,7 +108,7 @@ def _read_node(source: Input) -> tuple[Node, int]:
     if flags:
         _read_node_parts(source, node, flags)
     for _ in range(object_count):
-        objects.append(_read_plain_entity(source) or _read_object(source, node))
+        objects.append(_read_plain_entity(source) or _read_object(source, node, report))
     return node, child_count
 
 
@@ -137,7 +145,7 @@ def _read_plain_entity(source: Input) -> Entity | None:
     return entity
 
 
-def _read_object(source: Input, node: Node) -> SceneObject:
+def _read_object(source: Input, node: Node, report: Report) -> SceneObject:
     source.where = node.place
     identifier, flags, end = _open_record(source, "an object")
     name = source.string("an object's name")
@@ -155,6 +163,6 @@ def _read_object(source: Input, node: Node) -> SceneObject:
         for _ in source.count(8, "submesh materials"):
             (index,) = source.unpack("I", "a submesh's index")
             thing.submesh_materials[index] = source.string("a submesh's material")
-    _close_record(source, end, "an object")
+    _close_record(source, end, "an object", report)
     source.where = None
     return thing

@@ -47,7 +47,10 @@ def _read_section(reading: Reading, section: Element, builder: ManualObject) -> 
     unread = [name for each in section.walk() for name in each.attributes]
     unread += [f"<{each.tag}>" for each in section.children if each.tag != "vertex" and each.tag not in _INDICES]
     if unread:
-        reading.warn("scene/ignored-value", f"a mesh has no place for {examples(dict.fromkeys(unread))}", section)
+        message = f"a mesh has no place for {examples(dict.fromkeys(unread))}"
+        said = reading.report.add("warning", "scene/ignored-value", message, line=section.line, where=reading.where)
+        content = [[each.tag, each.attributes] for each in section.walk()]
+        reading.report.pass_over("values", f"in the manual object '{builder.name}'", content, said=said)
 
 
 def _read_vertex(reading: Reading, vertex: Element, builder: ManualObject) -> None:

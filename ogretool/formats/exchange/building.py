@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from ogretool.core.errors import AssetError
-from ogretool.core.findings import Report, counted
+from ogretool.core.findings import LOSS, Report, counted
 from ogretool.core.limits import check_limit
 from ogretool.formats.context import ReadContext
 from ogretool.geometry.arrays import Array
@@ -71,19 +71,24 @@ class FaceCutter:
     def __init__(self) -> None:
         self._triangulator = Triangulator()
         self._triangles = self._short_faces = 0
+        self._short_corners: list[float] = []
 
     def triangles(self, positions: Array, faces: Faces) -> Array:
         """As rows of numbers into the corners."""
         self._triangles += int(np.maximum(faces.sizes - 2, 0).sum())
         check_limit("triangles", self._triangles, "triangles")
-        self._short_faces += int((faces.sizes < 3).sum())
+        if (is_short := faces.sizes < 3).any():
+            self._short_faces += int(is_short.sum())
+            self._short_corners += positions[faces.corners[is_short.repeat(faces.sizes)]].astype(np.float32).tolist()
         return self._triangulator.triangles(positions[faces.corners], faces.sizes)
 
     def report_losses(self, report: Report) -> None:
         if tangled := self._triangulator.unclipped:
             report.loss(f"the outline of {counted(tangled, 'concave polygon')} is too tangled to keep in triangles")
         if self._short_faces:
-            report.loss(f"left out: {counted(self._short_faces, 'face')} of fewer than three corners")
+            message = f"left out: {counted(self._short_faces, 'face')} of fewer than three corners"
+            said = report.add("warning", LOSS, message)
+            report.pass_over("faces", "of fewer than three corners", self._short_corners, said=said)
 
 
 def single_surface(points: Points, faces: Faces, context: ReadContext, image: str | None = None) -> Mesh:
@@ -98,6 +103,7 @@ def single_surface(points: Points, faces: Faces, context: ReadContext, image: st
         points = replace(points, normals=vertex_normals(points.positions, indices))
     if len(indices) and (faces.colours is not None or faces.uv is not None):
         corners = points[faces.corners]
+        _record_overruled(corners, faces, context.report)
         corners.uv = corners.uv if faces.uv is None else faces.uv
         corners.colours = corners.colours if faces.colours is None else faces.colours.repeat(faces.sizes, axis=0)
         points, numbers = corners.welded()
@@ -106,6 +112,14 @@ def single_surface(points: Points, faces: Faces, context: ReadContext, image: st
     look = Pass(units, lighting=points.normals is not None, vertex_colour=points.colours is not None)
     operation = Operation.TRIANGLE_LIST if len(indices) else Operation.POINT_LIST
     return Mesh([SubMesh(add_material(DEFAULT_MATERIAL, look, context), points.vertices(), indices.ravel(), operation)])
+
+
+def _record_overruled(corners: Points, faces: Faces, report: Report) -> None:
+    """The colours and UVs of faces take the place of those of their vertices."""
+    colours = None if faces.colours is None else faces.colours.repeat(faces.sizes, axis=0)
+    for noun, own, given in (("set of colours", corners.colours, colours), ("UV set", corners.uv, faces.uv)):
+        if own is not None and given is not None and np.ptp(own, axis=0).any() and not np.allclose(own, given):
+            report.pass_over(noun, "of the vertices, where faces have their own", own.astype(np.float32).tobytes())
 
 
 def add_material(label: str, look: Pass, context: ReadContext) -> str:

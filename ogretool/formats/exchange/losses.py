@@ -26,5 +26,7 @@ def mesh_losses(mesh: Mesh, kept: tuple[Semantic, ...], sentence: str) -> Losses
         for element in vertices.elements:
             if element.semantic in _ELEMENT_NOUNS and (element.semantic not in kept or element.index > 0):
                 losses.add(sentence, _ELEMENT_NOUNS[element.semantic])
+            elif element.semantic == Semantic.UV and element.floats()[:, 2:].any():
+                losses.add(sentence, "set of third texture coordinates")
     losses.add_counts(sentence, mesh.extras())
     return losses

@@ -67,16 +67,22 @@ class _Parser:
         self.object = ""
         self.smoothing_groups = {"off": _FLAT, "0": _FLAT}
         self.smoothing = _ABSENT
-        self.unknown: Counter[str] = Counter()
+        self.unread: dict[tuple[str, str], tuple[int, list[object]]] = {}
+        """By noun and place: the first line, and the content."""
 
     def statement(self, keyword: str, words: list[str], line: int) -> None:
         if keyword == "v":
             values = numbers(words, line, 3)
             if len(values) >= 6:
                 self.colours[len(self.positions) // 3] = values[3:7]
+            elif len(values) > 3 and values[3:] != [1]:
+                self._leave("OBJ value", "after x, y and z of `v`", values, line)
             self.positions.extend(values[:3])
         elif keyword == "vt":
-            self.uv.extend([*numbers(words, line, 1), 0][:2])
+            values = numbers(words, line, 1)
+            if any(values[2:]):
+                self._leave("OBJ value", "after u and v of `vt`", values, line)
+            self.uv.extend([*values, 0][:2])
         elif keyword == "vn":
             self.normals.extend(numbers(words, line, 3)[:3])
         elif keyword in _OPERATIONS:
@@ -90,7 +96,10 @@ class _Parser:
         elif keyword == "s":
             self.smoothing = self.smoothing_groups.setdefault("".join(words), len(self.smoothing_groups))
         else:
-            self.unknown[keyword[:20]] += 1
+            self._leave("kind of statement", f"`{keyword[:20]}`", words, line)
+
+    def _leave(self, noun: str, where: str, content: object, line: int) -> None:
+        self.unread.setdefault((noun, where), (line, []))[1].append(content)
 
     def _counts(self) -> tuple[int, int, int]:
         return len(self.positions) // 3, len(self.uv) // 2, len(self.normals) // 3
@@ -127,8 +136,9 @@ class _Parser:
     def mesh(self) -> Mesh:
         if not self.positions:
             raise AssetError("not an OBJ file with geometry: it has no `v` line", line=1)
-        for keyword, count in self.unknown.most_common(10):
-            self.context.report.loss(f"left out: {counted(count, f'`{keyword}` statement')}")
+        check_limit("objects", len(self.unread), "kinds of statement")
+        for (noun, where), (line, content) in self.unread.items():
+            self.context.report.pass_over(noun, where, content, line=line)
         lists = _Lists(self)
         if not self.corner_rows:
             return single_surface(lists.cloud(), Faces(np.empty(0, np.intp), np.empty(0, np.intp)), self.context)
@@ -155,7 +165,8 @@ class _Parser:
         if joined and len(submesh_counts) > 1:
             what = f"{counted(len(joined), 'object')} ({examples(joined)})"
             message = f"faces are grouped by material, so no submesh has the name of {what}"
-            self.context.report.add("note", "convert/joined-objects", message)
+            said = self.context.report.add("note", "convert/joined-objects", message)
+            self.context.report.pass_over("names", "of joined objects", joined, said=said)
         self.libraries.report_losses()
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ogretool.core.errors import AssetError
-from ogretool.core.findings import counted
+from ogretool.core.findings import Report, counted
 from ogretool.formats.common.text import decode_text
 from ogretool.formats.context import ReadContext
 from ogretool.formats.exchange.building import Faces, Points, colours_from, single_surface
@@ -32,8 +32,11 @@ def read(data: bytes, context: ReadContext) -> Mesh:
     if len(counts) < 2:
         raise AssetError("the counts of vertices and faces are missing", line=line)
     vertex_count, face_count = (whole_number(word, line) for word in counts[:2])
-    points = _points(_take(lines, vertex_count, ("vertex", "vertices"), line), header)
-    return single_surface(points, _faces(_take(lines, face_count, ("face", "faces"), line), vertex_count), context)
+    points = _points(_take(lines, vertex_count, ("vertex", "vertices"), line), header, context.report)
+    faces = _faces(_take(lines, face_count, ("face", "faces"), line), vertex_count, context.report)
+    if rest := list(lines):
+        context.report.pass_over("run of data", "after the last face", [words for _, words in rest], line=rest[0][0])
+    return single_surface(points, faces, context)
 
 
 def _take(lines: Iterator[_Line], count: int, noun: tuple[str, str], header_line: int) -> Iterator[_Line]:
@@ -47,11 +50,13 @@ def _take(lines: Iterator[_Line], count: int, noun: tuple[str, str], header_line
         )
 
 
-def _points(lines: Iterator[_Line], header: re.Match[str]) -> Points:
+def _points(lines: Iterator[_Line], header: re.Match[str], report: Report) -> Points:
     colours_start = 6 if header["normals"] else 3
     width = colours_start + 3 * bool(header["colours"]) + 2 * bool(header["uv"])
     rows = [numbers(words, line, width) for line, words in lines]
     has_alpha = bool(header["colours"]) and all(len(row) > width for row in rows)
+    if surplus := [(number, row) for number, row in enumerate(rows) if len(row) > width + has_alpha]:
+        report.pass_over("set of numbers", "of vertices, which the header does not announce", surplus)
     table = np.reshape([row[: width + has_alpha] for row in rows], (-1, width + has_alpha))
     return Points(
         table[:, :3],
@@ -61,10 +66,11 @@ def _points(lines: Iterator[_Line], header: re.Match[str]) -> Points:
     )
 
 
-def _faces(lines: Iterator[_Line], vertex_count: int) -> Faces:
+def _faces(lines: Iterator[_Line], vertex_count: int, report: Report) -> Faces:
     corners: list[int] = []
     sizes: list[int] = []
     colours: dict[int, list[float]] = {}
+    surplus: dict[int, list[float]] = {}
     for line, words in lines:
         size = whole_number(words[0], line)
         if not 0 <= size < len(words):
@@ -75,6 +81,8 @@ def _faces(lines: Iterator[_Line], vertex_count: int) -> Faces:
                 raise bad_index("vertex", index, vertex_count, line=line)
         if len(words) >= size + 4:
             colours[len(sizes)] = numbers(words[size + 1 : size + 5], line)
+        if len(words) - size - 1 not in (0, 3, 4):
+            surplus[len(sizes)] = numbers(words[size + 1 :], line)
         corners += indices
         sizes.append(size)
     faces = Faces(np.array(corners, np.intp), np.array(sizes, np.intp))
@@ -82,4 +90,7 @@ def _faces(lines: Iterator[_Line], vertex_count: int) -> Faces:
         width = min(map(len, colours.values()))
         faces.colours = np.ones((len(sizes), 4))
         faces.colours[list(colours)] = colours_from(np.array([colour[:width] for colour in colours.values()]))
+        surplus |= {face: colour for face, colour in colours.items() if len(colour) > width}
+    if surplus:
+        report.pass_over("set of numbers", "of faces, such as places in a colour map", surplus)
     return faces

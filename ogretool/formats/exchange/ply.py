@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogretool.core.errors import AssetError
-from ogretool.core.findings import counted, examples
+from ogretool.core.findings import Report
 from ogretool.formats.common.binary import BinaryReader
 from ogretool.formats.common.text import decode_text
 from ogretool.formats.context import ReadContext
@@ -67,32 +67,41 @@ def read(data: bytes, context: ReadContext) -> Mesh:
     header = decode_text(data[: end.end()] if end else data[:16])
     if end is None or not header.startswith("ply"):
         raise AssetError("not a PLY file: it needs a header from `ply` to `end_header`", line=1)
-    encoding, elements, image = _header(header)
+    encoding, elements, images = _header(header)
     if encoding == "ascii":
         lines = worded_lines(decode_text(data[end.end() :]), header.count("\n") + 1)
         for element in elements:
-            _read_text(element, lines)
+            _read_text(element, lines, context.report)
+        rest: object = [words for _, words in lines]
     else:
         reader = BinaryReader(data, end.end(), ">" if "big" in encoding else "<")
         for element in elements:
             _read_binary(element, reader)
+        rest = data[reader.offset :].strip(b"\0\r\n ")
+    if rest:
+        context.report.pass_over("run of data", "after the last element", rest)
     named = {element.name: element for element in elements}
     points = _points(named.get("vertex") or _Element("vertex", 0, 1))
     faces = _faces(named.get("face") or _Element("face", 0, 1), len(points.positions), is_text=encoding == "ascii")
-    if unused := [f"{element.name} {name}" for element in elements if element.count for name in element.values]:
-        context.report.loss(f"left out: {counted(len(unused), 'property', 'properties')} ({examples(unused)})")
-    return single_surface(points, faces, context, image if points.uv is not None or faces.uv is not None else None)
+    for element in (element for element in elements if element.count):
+        for name, values in element.values.items():
+            content = values.astype(np.float32).tobytes() + np.asarray(element.sizes.get(name, ()), "<i8").tobytes()
+            context.report.pass_over("property", f"{element.name} {name}", content, line=element.line)
+    image = images.pop(0) if images and (points.uv is not None or faces.uv is not None) else None
+    for name in images:
+        context.report.pass_over("texture file", f"'{name}'", name)
+    return single_surface(points, faces, context, image)
 
 
-def _header(text: str) -> tuple[str, list[_Element], str | None]:
-    encoding, image = "", None
+def _header(text: str) -> tuple[str, list[_Element], list[str]]:
+    encoding, images = "", []
     elements: list[_Element] = []
     for line, words in enumerate(map(str.split, text.split("\n")), 1):
         match words:
             case ["format", name, *_] if name in _FORMATS:
                 encoding = name
             case ["comment", "TextureFile", _, *_]:
-                image = image or " ".join(words[2:])
+                images.append(" ".join(words[2:]))
             case ["element", name, count] if whole_number(count, line) >= 0:
                 elements.append(_Element(name, int(count), line))
             case ["property", kind, name] if elements and kind in _TYPES:
@@ -105,7 +114,7 @@ def _header(text: str) -> tuple[str, list[_Element], str | None]:
                 raise AssetError(f"'{' '.join(words)[:80]}' is no line of a PLY header", line=line)
     if not encoding:
         raise AssetError("the header names no format", line=2)
-    return encoding, [element for element in elements if element.properties], image
+    return encoding, [element for element in elements if element.properties], images
 
 
 class _Rows:
@@ -124,8 +133,8 @@ class _Rows:
                 self.element.sizes[each.name] = np.array(sizes, np.intp)
 
 
-def _read_text(element: _Element, lines: Iterator[tuple[int, list[str]]]) -> None:
-    rows = _Rows(element)
+def _read_text(element: _Element, lines: Iterator[tuple[int, list[str]]], report: Report) -> None:
+    rows, surplus = _Rows(element), []
     for found, (line, words) in zip(range(element.count), lines, strict=False):
         row, place = numbers(words, line), 0
         for each, values, sizes in rows.columns:
@@ -139,6 +148,11 @@ def _read_text(element: _Element, lines: Iterator[tuple[int, list[str]]]) -> Non
             values += row[place : place + size]
             place += size
         rows.places.append(line)
+        if place < len(row):
+            surplus.append((found, row[place:]))
+    if surplus:
+        where = f"of {element.name}, which the header does not declare"
+        report.pass_over("set of numbers", where, surplus, line=rows.places[surplus[0][0]])
     if len(rows.places) < element.count:
         message = (
             f"the header counts {element.count:,} of '{element.name}', but the file ends after {len(rows.places):,}"

@@ -140,7 +140,8 @@ class _MeshReader:
             message = (
                 f"the last {reader.remaining:,} bytes are left out: they start with no known id ({identifier:04X})"
             )
-            self.report.add("warning", UNKNOWN_CHUNK, message, offset=start)
+            said = self.report.add("warning", UNKNOWN_CHUNK, message, offset=start)
+            self.report.pass_over("bytes", "after the mesh", reader.data[start:], said=said)
         reader.pass_over(Id.UNKNOWN, reader.remaining)
 
     def _check_indices(self) -> None:
@@ -194,7 +195,8 @@ class _MeshReader:
         weights = reader.run(kind, BONE_WEIGHT)
         if vertices is None:
             message = f"left out: {counted(len(weights), 'bone weight')} without vertices to belong to"
-            self.report.add("warning", UNUSED_DATA, message, offset=start, where=reader.where)
+            said = self.report.add("warning", UNUSED_DATA, message, offset=start, where=reader.where)
+            self.report.pass_over("bone weights", "without vertices", weights.tobytes(), said=said)
             return
         stride = HEADER_SIZE + weights.itemsize
         where = f"{reader.where or owner_name(None)}, bone weights"
@@ -221,7 +223,8 @@ class _MeshReader:
                 else:
                     fault = out_of_range("submesh", number, len(submeshes), chunk.offset + HEADER_SIZE, None)
                     message = f"{fault.message}; the name '{name}' is left out"
-                    self.report.add("warning", UNUSED_DATA, message, offset=fault.offset)
+                    said = self.report.add("warning", UNUSED_DATA, message, offset=fault.offset)
+                    self.report.pass_over("name", f"of submesh {number}", name, said=said)
 
     def _edge_lists(self) -> None:
         if self._has_edge_lists:

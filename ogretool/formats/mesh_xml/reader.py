@@ -14,6 +14,7 @@ from ogretool.formats.mesh.lods import NEW_STRATEGY_NAMES, distance_from_squared
 from ogretool.formats.mesh.reader import UNUSED_DATA
 from ogretool.formats.mesh_xml.buffers import BOUNDS_ATTRIBUTES, flag, required, slots_of, whole_number
 from ogretool.formats.mesh_xml.tables import Document, Table
+from ogretool.formats.mesh_xml.unread import record_unread
 from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import (
     LARGEST_SHORT_INDEX,
@@ -113,7 +114,7 @@ class _MeshReader:
         mesh.animations = [self.animation(each) for each in self.listed(root, "animations", "animation")]
         if bounds := self.first(root, "stored_bounds"):
             mesh.bounds = self.bounds(bounds)
-        self.report_unread()
+        record_unread(self._parents.values(), self.document, self.report)
         return mesh
 
     def take(self, parent: Element, *tags: str) -> list[Element]:
@@ -125,23 +126,13 @@ class _MeshReader:
     def first(self, parent: Element, tag: str) -> Element | None:
         """OGRE reads only the first of a tag."""
         found = self.take(parent, tag)
-        parent.children += found[1:]
+        for repeat in found[1:]:
+            parent.children.append(self._parents.pop(id(repeat)))
         return found[0] if found else None
 
     def listed(self, parent: Element, list_tag: str, *tags: str) -> list[Element]:
         holder = self.first(parent, list_tag)
         return self.take(holder, *tags) if holder else []
-
-    def report_unread(self) -> None:
-        unread: dict[tuple[str, str], list[Element]] = {}
-        for parent in self._parents.values():
-            for child in parent.children:
-                unread.setdefault((parent.tag, child.tag), []).append(child)
-        for (parent_tag, tag), elements in unread.items():
-            message = (
-                f"left out: {counted(len(elements), f'<{tag}> element')} in <{parent_tag}>, which OGRE passes over"
-            )
-            self.report.add("warning", UNUSED_DATA, message, line=elements[0].line)
 
     def check_count(self, element: Element, name: str, actual: int) -> None:
         stated = element.attributes.get(name, "").strip()
@@ -184,7 +175,8 @@ class _MeshReader:
             vertices.weights["weight"] = rows[:, 2]
         elif len(rows):
             message = f"left out: {counted(len(rows), 'bone weight')} without vertices to belong to"
-            self.report.add("warning", UNUSED_DATA, message, line=holder.line)
+            said = self.report.add("warning", UNUSED_DATA, message, line=holder.line)
+            self.report.pass_over("bone weights", "without vertices", rows.tobytes(), said=said)
 
     def submesh(self, element: Element) -> SubMesh:
         name = element.attributes.get("operationtype", "triangle_list")
@@ -225,7 +217,8 @@ class _MeshReader:
                 submeshes[number].name = name
             else:
                 message = f"there is no submesh {number}; the name '{name}' is left out"
-                self.report.add("warning", UNUSED_DATA, message, line=element.line)
+                said = self.report.add("warning", UNUSED_DATA, message, line=element.line)
+                self.report.pass_over("name", f"of submesh {number}", name, said=said)
         for element in self.listed(root, "extremes", "submesh_extremes"):
             submeshes[_index(element, "index", len(submeshes), "submesh")].extremes = self.points(element, "position")
 

@@ -14,7 +14,7 @@ from ogretool.formats.common.numbers import short_floats
 from ogretool.formats.common.text import decode_text
 from ogretool.formats.context import ReadContext, WriteContext
 from ogretool.formats.terrain_table.numbers import Notation
-from ogretool.formats.terrain_table.sheet import COLUMNS, REMARKS, as_text, find_header, read_columns
+from ogretool.formats.terrain_table.sheet import COLUMNS, Body, Header, as_text, find_header, read_body
 from ogretool.geometry.arrays import Array
 from ogretool.model.terrain.compass import DIRECTIONS
 from ogretool.model.terrain.graph import WALL_NAME, Terrain
@@ -24,8 +24,8 @@ def read(data: bytes, context: ReadContext) -> Terrain:
     text = decode_text(data)
     header = find_header(text)
     with collector_paused():
-        lines, columns = read_columns(text, header)
-    names = columns["name"]
+        body = read_body(text, header)
+    lines, columns, names = body.lines, body.columns, body.columns["name"]
     if not names:
         raise AssetError("the table has no blocks below its header", line=header.line)
     for bad, cause in (("", "has no name"), (WALL_NAME, "is named '-', which marks a wall")):
@@ -39,8 +39,22 @@ def read(data: bytes, context: ReadContext) -> Terrain:
         positions=_positions(columns, lines, header.separator, context.report),
     )
     terrain.lines = np.broadcast_to(np.array(lines)[:, None], (len(lines), 9))
-    terrain.unread_columns, terrain.remarks = header.others, columns.get(REMARKS, [])
+    terrain.unread_columns, terrain.remarks = header.others, list(map(repr, body.others))
+    _record_unread(header, body, context.report)
     return terrain
+
+
+def _record_unread(header: Header, body: Body, report: Report) -> None:
+    columns: dict[int, list[tuple[str, str]]] = {}
+    for name, cells in zip(body.columns["name"], body.others, strict=False):
+        for place, cell in cells.items():
+            columns.setdefault(place, []).append((name, cell))
+    for place, named_cells in sorted(columns.items()):
+        title = f"'{header.titles[place]}'" if header.titles[place] else f"number {place + 1}"
+        report.pass_over("column", title, sorted(named_cells), line=header.line)
+    if body.comments:
+        message = f"titles and comments are not carried over, and the table has {len(body.comments):,}"
+        report.pass_over("comments", "", sorted(body.comments), said=report.add("note", "convert/comments", message))
 
 
 def _positions(columns: dict[str, list[str]], lines: list[int], separator: str, report: Report) -> Array:
@@ -90,7 +104,5 @@ def _report_losses(terrain: Terrain, context: WriteContext) -> None:
         report.loss(f"a table holds no heights: those of {counted(len(terrain), 'page')} are left out")
     if terrain.turned:
         report.loss(f"a table holds no rotation or scale: that of {counted(len(terrain.turned), 'block')} is left out")
-    if columns := terrain.unread_columns:
-        report.loss(f"{counted(len(columns), 'column')} left out: {examples(columns)}")
     if padded := [repr(name) for name in terrain.names if name != name.strip()]:
         report.loss(f"a table keeps no spaces around a name: {examples(padded)}")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit
@@ -14,9 +15,6 @@ from ogretool.formats.common.text import EditableText, decode_text
 from ogretool.model.terrain.compass import DIRECTIONS
 
 COLUMNS = ("name", *DIRECTIONS, "mesh", "lod_mesh", "x", "y", "z")
-
-REMARKS = "remarks"
-"""Stands for all the other columns together."""
 
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 50
@@ -91,8 +89,16 @@ def _header(separator: str, line: int, titles: list[str]) -> Header:
     return header
 
 
-def read_columns(text: str, header: Header) -> tuple[list[int], dict[str, list[str]]]:
-    """The line of each row that is a block, and the cells of our columns."""
+class Body(NamedTuple):
+    lines: list[int]
+    """Of each row that is a block."""
+    columns: dict[str, list[str]]
+    others: list[dict[int, str]]
+    """For each block, its cells that are in no column of ours, by their place. Empty if there is no such column."""
+    comments: list[str]
+
+
+def read_body(text: str, header: Header) -> Body:
     body = "".join(text.split("\n", header.line)[header.line :])
     check_limit("objects", body.count("\n"), "rows")
     width = max(header.places.values()) + 1
@@ -100,11 +106,14 @@ def read_columns(text: str, header: Header) -> tuple[list[int], dict[str, list[s
     check_limit("objects", body.count("\n") * width // len(COLUMNS), "rows' worth of cells")
     lines: list[int] = []
     cells: list[str] = []
-    remarks: list[str] = []
+    further: list[dict[int, str]] = []
+    comments = [line for line in text.split("\n", header.line)[: header.line - 1] if not line.startswith("sep=")]
     shared = _SharedCells().__getitem__
     for line, row in _rows(body, header.separator, header.line, strict=True):
         if others:
-            remarks.append(repr({at: cell.strip() for at, cell in enumerate(row) if at in others and cell.strip()}))
+            further.append({at: cell.strip() for at, cell in enumerate(row) if at in others and cell.strip()})
+        if "#" in row[0] and _is_comment(row):
+            comments.append(header.separator.join(row))
         if len(row) != width:
             if any(map(str.strip, row[len(header.titles) :])) and not _is_comment(row):
                 message = f"this row has {len(row)} cells and the header has {len(header.titles)}"
@@ -113,18 +122,17 @@ def read_columns(text: str, header: Header) -> tuple[list[int], dict[str, list[s
         lines.append(line)
         cells += map(shared, row)
     columns = {column: cells[place::width] for column, place in header.places.items()}
-    if others:
-        columns[REMARKS] = remarks
     title = header.titles[header.places["name"]]
     doubtful = [number for number, name in enumerate(columns["name"]) if name[:1] in ("", "#") or name == title]
     skipped = {number for number in doubtful if _is_no_block(cells[number * width : (number + 1) * width], header)}
     if skipped:
         kept = [number for number in range(len(lines)) if number not in skipped]
         lines = [lines[number] for number in kept]
+        further = further and [further[number] for number in kept]
         columns = {column: [values[number] for number in kept] for column, values in columns.items()}
     if "'" in body:
         columns = {column: list(map(_from_text, values)) for column, values in columns.items()}
-    return lines, columns
+    return Body(lines, columns, further, [bare for each in comments if (bare := each.strip(f"{_SEPARATORS} \r"))])
 
 
 def _is_comment(row: list[str]) -> bool:
