@@ -4,13 +4,13 @@ import re
 from typing import Literal
 
 from ogretool.formats.common.text import decode_text
-from ogretool.formats.registry import format_by_content, format_by_suffix
+from ogretool.formats.registry import format_by_content, format_by_suffix, format_named
 from ogretool.resources.places import ARCHIVE_SUFFIXES
 
 Role = Literal["asset", "script", "image", "pages", "locations"]
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".gif", ".ppm")
-_SCRIPT_SUFFIXES = (".material", ".program", ".particle")
+_SCRIPT_SUFFIXES = format_named("material").suffixes
 _SHARED_SUFFIXES = (".dat", ".xml", ".obj", ".off")
 """Many programs use these, so such a file is ours only if its content says so."""
 _ENGINE_SUFFIXES = (".scene", ".mesh", ".mesh.xml", ".skeleton", *_SCRIPT_SUFFIXES)

@@ -101,8 +101,9 @@ FORMATS = (
     Format("stl", "STL", (".stl",), "mesh", "exchange", _starts(rb"solid[^\n]*\s+facet"), embeds_assets=True),
     Format("off", "OFF", (".off",), "mesh", "exchange", _starts(rb"C?OFF\s+\d"), embeds_assets=True),
     Format(
-        "material", "material script", (".material", ".program", ".particle"), "material", "material_script",
-        writable=False,
+        "material", "material script",
+        (".material", ".program", ".particle", ".compositor", ".os", ".fontdef", ".overlay"),
+        "material", "material_script", writable=False,
     ),
     Format("terrain", "terrain table", (".terrain.csv",), "terrain", "terrain_table", _has_terrain_header),
     Format(

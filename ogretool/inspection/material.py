@@ -3,7 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from ogretool.model.material import Material, MaterialScript
+from ogretool.model.material import Material
+from ogretool.model.material.script import MaterialScript
 from ogretool.resources.bundle import Bundle
 
 
@@ -17,6 +18,7 @@ def describe_script(bundle: Bundle[MaterialScript], limit: int | None = None) ->
             "textures": len({name for each in materials for name in each["textures"]}),
             "programs": kinds["program"],
             "particle_systems": kinds["particle-system"],
+            **{f"{kind}s": kinds[kind] for kind in ("compositor", "overlay", "font") if kinds[kind]},
         },
         "imports": [each.name for each in script.imports],
         "materials": materials[:limit],

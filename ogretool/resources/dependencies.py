@@ -1,21 +1,17 @@
 """All that an asset needs, directly or through what it names, and where each thing was found."""
 
-import re
 from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
-from ogretool.formats.common.text import decode_text
 from ogretool.model.material import Reference
 from ogretool.resources.bundle import Bundle, load_referenced
-from ogretool.resources.library import Resources
 from ogretool.resources.lookup import Located, locate, with_cube_faces
 from ogretool.resources.places import Entry
 from ogretool.resources.references import generated_references, mesh_references, references_of
-
-_INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]{1,255})[">]')
+from ogretool.resources.shader_sources import included_sources
 
 
 @dataclass(slots=True)
@@ -81,9 +77,3 @@ class DependencyWalk:
             return []
         self._scripts.add(script)
         return self._bundle.resources.scripts.compiled(script).content.imports
-
-
-def included_sources(shader: Entry, resources: Resources) -> list[Reference]:
-    """Only those at hand: the others may be OGRE's own, or stand in a branch that is never compiled."""
-    names = _INCLUDE.findall(decode_text(shader.read()))
-    return [Reference("source", name, shader.path, user="an #include") for name in names if resources.match(name)]

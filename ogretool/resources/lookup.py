@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, TypeGuard, get_args
 
-from ogretool.model.material import BUILT_IN_MATERIALS, Definition, DefinitionKind, Reference
+from ogretool.model.material import BUILT_IN_MATERIALS, DefinitionKind, Reference
+from ogretool.model.material.script import Definition
 from ogretool.resources.library import Resources
 from ogretool.resources.places import Entry, Folder, Place, clean_name
 from ogretool.resources.reads import absolute
@@ -20,8 +21,10 @@ CUBE_FACES = (("_rt", "_lf", "_up", "_dn", "_fr", "_bk"), ("_px", "_nx", "_py", 
 _BUILT_IN = {
     "mesh": re.compile("Prefab_(Cube|Sphere|Plane)"),
     "texture": re.compile(r"Warning|spot_shadow_fade\.(png|dds)"),
-    "material": re.compile("|".join([*BUILT_IN_MATERIALS, "Ogre/(Debug/|StencilShadow|TextureShadow).*"])),
+    "material": re.compile("|".join([*BUILT_IN_MATERIALS, "Ogre/(Debug/|StencilShadow|TextureShadow|.*Gizmo).*"])),
     "program": re.compile("Ogre/Shadow(Blend|Extrude).*"),
+    "sampler": re.compile("Ogre/(Shadow|DepthShadow|LtcLUT)Sampler"),
+    "source": re.compile(r"OgreUnifiedShader\.h|(GLSL_GL3Support|(FFP|SGX|RTS)Lib_\w+)\.glsl|HLSL_SM4Support\.hlsl"),
 }
 
 

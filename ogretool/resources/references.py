@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ogretool.core.kinds import KINDS, function_named
-from ogretool.model.material import FileKind, Material, MaterialScript, Reference
+from ogretool.model.material import FileKind, Material, Reference
+from ogretool.model.material.script import MaterialScript
 from ogretool.model.scene import (
     BillboardSet,
     Entity,

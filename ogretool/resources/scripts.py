@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from ogretool.core.errors import OgretoolError
 from ogretool.core.findings import Finding, Report
@@ -13,19 +14,32 @@ from ogretool.formats.material_script.definitions import read_definitions
 from ogretool.formats.material_script.inheritance import Linker
 from ogretool.formats.material_script.syntax import QUOTED, Script, parse_script, unquoted
 from ogretool.formats.registry import refuse_lfs_pointer
-from ogretool.model.material import Definition, DefinitionKind, Material, MaterialScript
+from ogretool.model.material import DefinitionKind, Material
+from ogretool.model.material.script import Definition, ImageUse, MaterialScript
 from ogretool.resources.places import Entry, Place
 from ogretool.resources.reads import absolute
 from ogretool.resources.search import Search
 
-_KEYWORDS: dict[DefinitionKind, str] = {
-    "material": "material",
-    "particle-system": "particle_system",
-    "program": "_program",
-    "sampler": "sampler",
-    "shared-params": "shared_params",
+Mention = DefinitionKind | Literal["texture", "texture with settings"]
+
+_NAME = rf"({QUOTED}|[^ \t\n{{}}:]++)"
+_NAME_AFTER = rf"(?=[ \t]+(?:/\*.{{0,200}}?\*/[ \t]*)?{_NAME})"
+_PATTERNS: dict[Mention, str] = {
+    "material": "material" + _NAME_AFTER,
+    "particle-system": "particle_system" + _NAME_AFTER,
+    "program": "_program" + _NAME_AFTER,
+    "sampler": "sampler" + _NAME_AFTER,
+    "shared-params": "shared_params" + _NAME_AFTER,
+    "compositor": "compositor" + _NAME_AFTER,
+    "overlay": "overlay" + _NAME_AFTER,
+    "font": "font" + _NAME_AFTER,
+    "overlay-element": rf"(?:element|container)(?=[ \t]+(?:\w+\(([^()\n]{{1,255}})\)|{_NAME}))",
+    "texture": rf"(?:texture|set[ \t]+\$\S{{1,99}}){_NAME_AFTER}",
+    "texture with settings": rf"texture[ \t]+{_NAME}[ \t]+[^\s/}}]",
 }
-_NAME_AFTER = rf"(?=[ \t]+(?:/\*.{{0,200}}?\*/[ \t]*)?({QUOTED}|[^ \t\n{{}}:]+))"
+# In the old syntax, an overlay or a font is only its name and a block.
+_OLD_SUFFIXES: dict[Mention, str] = {"overlay": ".overlay", "font": ".fontdef"}
+_LONE_WORD = re.compile(r"^[ \t]*([^\s{}:]++)[ \t]*+(?:$|[{:]|//)", re.MULTILINE)
 
 
 @dataclass(eq=False)
@@ -44,6 +58,13 @@ class CompiledScript:
         return index
 
     @cached_property
+    def image_uses(self) -> dict[str, list[ImageUse]]:
+        index: dict[str, list[ImageUse]] = {}
+        for use in (use for each in self.content.definitions for use in each.image_uses):
+            index.setdefault(use.name, []).append(use)
+        return index
+
+    @cached_property
     def syntax_error(self) -> Finding | None:
         return next((each for each in self.findings if each.rule == "script/syntax"), None)
 
@@ -55,15 +76,19 @@ class CompiledScript:
         return index
 
 
-def _mentions(place: Place, kind: DefinitionKind) -> dict[str, list[str]]:
+def _mentions(place: Place, kind: Mention) -> dict[str, list[str]]:
     """The scripts that may define each name. A search of the text is far quicker than parsing them all."""
 
     def search() -> dict[str, list[str]]:
-        pattern = re.compile(_KEYWORDS[kind] + _NAME_AFTER)
+        pattern = re.compile(_PATTERNS[kind])
         index: dict[str, list[str]] = {}
         for script in place.names_in_reach():
             if script.lower().endswith(SCRIPT_SUFFIXES):
-                for name in dict.fromkeys(map(unquoted, pattern.findall(_text_of(Entry(place, script))))):
+                text = _text_of(Entry(place, script))
+                names = [unquoted(match[match.lastindex or 0]) for match in pattern.finditer(text)]
+                if script.lower().endswith(_OLD_SUFFIXES.get(kind, ())):
+                    names += _LONE_WORD.findall(text)
+                for name in dict.fromkeys(names):
                     index.setdefault(name, []).append(script)
         return index
 
@@ -119,8 +144,8 @@ class ScriptLibrary:
                 return script, script.by_name[kind, name][0]
         return None
 
-    def mentioning(self, kind: DefinitionKind, name: str, only: Place | None = None) -> Iterator[Entry]:
-        """The scripts whose text seems to define a name."""
+    def mentioning(self, kind: Mention, name: str, only: Place | None = None) -> Iterator[Entry]:
+        """The scripts whose text seems to define a name, or to use a texture."""
         seen = set()
         for place in [only] if only else self._resources.places:
             for script in _mentions(place, kind).get(name, ()):

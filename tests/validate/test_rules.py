@@ -19,6 +19,7 @@ from tests.validate.assets import (
     write,
     zipped,
 )
+from tests.validate.script_cases import SCRIPT_CASES
 
 PROGRAM = block("vertex_program Wave glsl", "source wave.vert")
 WAVING = material("Stone", block("vertex_program_ref Wave"))
@@ -172,7 +173,7 @@ CASES = [
         script(material("Stone", unit("filtering linear"))),
         script(material("Stone", unit("filtering linear linear point"))),
     ),
-    ("script/unknown-word", particles("emitter Pointt"), particles("emitter OurOwnEmitter")),
+    ("script/unknown-word", particles("emitter Pointt"), particles("emitter Point")),
     ("reference/missing-texture", particles("affector ColourImage", "image fade.png"), {"fade.png": image()}),
     ("script/duplicate-name", {"b.material": material("BaseWhite")}, {"b.material": material("White")}),
     ("script/dollar-name", {"b.material": material("$a")}, {"b.material": material('"$a"')}),
@@ -233,8 +234,16 @@ def test_a_level_names_a_damaged_image(check):
     assert [each.path for each in check({"a.pk3": pk3}, select=["image"])] == ["a.pk3/textures/test/wall.jpg"]
 
 
+ELSEWHERE = {"file/over-limit", "budget/visible-triangles", "script/newer-word", "reference/order-of-files"}
+
+
 def test_every_rule_is_tested():
-    tested = {case[0] for case in CASES} | {"file/over-limit", "file/unread-content", "budget/visible-triangles"}
+    tested = {case[0] for case in CASES + SCRIPT_CASES} | {
+        "file/over-limit",
+        "file/unread-content",
+        "budget/visible-triangles",
+    }
+    tested |= {"script/newer-word", "reference/order-of-files"}
     assert tested == {rule.name for rule in RULES}
 
 

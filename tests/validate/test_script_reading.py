@@ -110,15 +110,25 @@ def test_ogre_reads_each_script_so(probe, here):
         ("anim_texture a.png b.png 1.5", [("texture", "a.png"), ("texture", "b.png")]),
         ("texture a.png\ncontent_type shadow", []),
         ("sampler_ref Sharp", [("sampler", "Sharp")]),
-        (block("rtshader_system", "lighting_stage normal_map n.png tangent_space"), [("texture", "n.png")]),
-        (block("rtshader_system", "lighting_stage metal_roughness texture m.png"), [("texture", "m.png")]),
-        (block("rtshader_system", "image_based_lighting texture e.ktx luminance 4"), [("cube-map", "e.ktx")]),
-        (block("rtshader_system", "triplanarTexturing 1 2 3 x y z"), [("texture", name) for name in "xyz"]),
-        (block("rtshader_system", "lighting_stage per_pixel"), []),
     ],
 )
 def test_ways_to_name_a_texture(lines, expected):
     (found,) = read(material("M", unit(lines)))[0].materials
+    assert [(each.kind, each.name) for each in found.references] == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("lighting_stage normal_map n.png tangent_space", [("texture", "n.png")]),
+        ("lighting_stage metal_roughness texture m.png", [("texture", "m.png")]),
+        ("image_based_lighting texture e.ktx luminance 4", [("cube-map", "e.ktx")]),
+        ("triplanarTexturing 1 2 3 x y z", [("texture", name) for name in "xyz"]),
+        ("lighting_stage per_pixel", []),
+    ],
+)
+def test_textures_of_the_shader_generator(line, expected):
+    (found,) = read(material("M", block("rtshader_system", line)))[0].materials
     assert [(each.kind, each.name) for each in found.references] == expected
 
 

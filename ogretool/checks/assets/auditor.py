@@ -10,20 +10,21 @@ from ogretool.checks.assets import rules
 from ogretool.checks.assets.images import ImageFacts, codec_needed, examine_image, level_images
 from ogretool.checks.assets.meshes import MeshFacts, lacking_uv_set, uv_findings
 from ogretool.checks.assets.references import reference_findings
-from ogretool.checks.assets.scripts import ScriptFaults
+from ogretool.checks.assets.scripts import ScriptFaults, order_finding
 from ogretool.checks.catalogue import checks_for
 from ogretool.checks.config import Budgets, Config
 from ogretool.checks.roles import IMAGE_SUFFIXES
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
 from ogretool.model.material import Reference
+from ogretool.model.material.script import Definition
 from ogretool.model.scene import Entity, Scene, SkyBox
 from ogretool.resources.bundle import Bundle, load_referenced
-from ogretool.resources.dependencies import included_sources
 from ogretool.resources.library import Resources
 from ogretool.resources.lookup import Located, is_definition, locate, with_cube_faces
 from ogretool.resources.places import Entry
 from ogretool.resources.references import generated_references, mesh_references, references_of
+from ogretool.resources.shader_sources import included_sources
 
 if TYPE_CHECKING:
     from ogretool.model.mesh import Mesh
@@ -90,11 +91,10 @@ class Auditor:
 
     def script_findings(self, entry: Entry, resources: Resources, config: Config) -> Iterator[Finding]:
         script = resources.scripts.compiled(entry)
-        yield from script.findings
+        yield from self._scripts.of_script(script, resources, config)
         yield from self._follow(script.content.imports, resources, config)
-        for same_name in script.by_name.values():
-            yield from self._scripts.duplicates(script, same_name[0], resources, config)
         for definition in script.content.definitions:
+            yield from self._order_findings(definition, resources)
             yield from self._follow(definition.references, resources, config)
 
     def image_findings(self, entry: Entry, config: Config, *, decode: bool = True) -> Iterator[Finding]:
@@ -164,16 +164,22 @@ class Auditor:
             visited = self._visit(entry, kind, resources, config)
             fit = uv_findings(visited.facts, Bundle(None, "mesh", resources), entry.path)
             return [*visited.findings, *fit], visited.references
-        if kind in ("source", "data"):
+        if kind in ("source", "font-file", "data"):
             return (), included_sources(entry, resources) if kind == "source" else []
         script, definition = resources.scripts.compiled(entry), located.definition
         findings = self._scripts.errors(script, config)
         imports = script.content.imports if self._scripts.is_new("imports", script, config) else []
         if definition is None:
             return findings, imports
-        findings += script.findings_by_owner.get(f"{kind.replace('-', '_')} '{reference.name}'", ())
-        findings += self._scripts.duplicates(script, definition, resources, config)
+        findings += self._scripts.of_definition(script, definition, resources, config)
+        findings += self._order_findings(definition, resources)
         return findings, imports + definition.references
+
+    def _order_findings(self, user: Definition, resources: Resources) -> Iterator[Finding]:
+        for reference in user.references:
+            used = self.locate(reference, resources).definition if reference.is_early else None
+            if used and (finding := order_finding(reference, user, used)):
+                yield finding
 
     def _visit(self, entry: Entry, kind: str, resources: Resources, config: Config) -> _Visited:
         key = (_identity(entry.path), config)

@@ -1,7 +1,7 @@
 """What to say about a reference that OGRE could not follow."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -11,6 +11,7 @@ from ogretool.checks.assets.images import TEXTURE_SUFFIXES
 from ogretool.checks.rule import Rule
 from ogretool.core.findings import Finding
 from ogretool.core.names import NameIndex, nearest_name
+from ogretool.formats.material_script import SCRIPT_SUFFIXES
 from ogretool.model.material import DefinitionKind, Reference
 from ogretool.resources.library import Resources
 from ogretool.resources.lookup import Located, is_definition, is_reached_from_beside
@@ -23,13 +24,18 @@ _MISSING: dict[str, Rule] = {
     "texture": rules.MISSING_TEXTURE,
     "cube-map": rules.MISSING_TEXTURE,
     "particle-system": rules.MISSING_PARTICLE_SYSTEM,
+    "compositor": rules.MISSING_COMPOSITOR,
+    "overlay-element": rules.MISSING_TEMPLATE,
+    "font": rules.MISSING_FONT,
+    "font-file": rules.MISSING_FONT,
     "script": rules.MISSING_IMPORT,
     "data": rules.MISSING_LEVEL_DATA,
 }
 _SUFFIXES = {
     "mesh": (".mesh",),
     "skeleton": (".skeleton",),
-    "script": (".material", ".program", ".particle", ".os"),
+    "script": SCRIPT_SUFFIXES,
+    "font-file": (".ttf", ".otf", ".ttc"),
     "texture": TEXTURE_SUFFIXES,
     "cube-map": TEXTURE_SUFFIXES,
 }
@@ -75,7 +81,7 @@ def _missing(reference: Reference, resources: Resources) -> tuple[Rule, str, str
     kind = reference.kind
     rule = _MISSING.get(kind, rules.MISSING_PROGRAM)
     name = reference.name if is_definition(kind) else reference.name.replace("\\", "/").rpartition("/")[2]
-    advice = _hint(name, (_index(place, reference, resources) for place in resources.places))
+    advice = _hint(name, reference, resources)
     if rule is rules.MISSING_MATERIAL and reference.role == "submesh":
         rule = rules.MISSING_MESH_MATERIAL
     if rule is rules.MISSING_TEXTURE and "." not in name and f"'{name.lower()}." not in advice.lower():
@@ -88,9 +94,13 @@ def _missing(reference: Reference, resources: Resources) -> tuple[Rule, str, str
     return (rule, lost, "") if lost else (rule, "is not defined in any script", advice)
 
 
-def _hint(name: str, indexes: Iterable[NameIndex]) -> str:
+def _hint(name: str, reference: Reference, resources: Resources) -> str:
     """The end of a message, or nothing."""
-    candidates = {each for index in indexes for each in index.near(name)} - {name}
+    candidates = {each for place in resources.places for each in _index(place, reference, resources).near(name)} - {
+        name
+    }
+    if is_definition(kind := reference.kind):  # the index also has names that scripts only mention
+        candidates = {each for each in candidates if resources.scripts.find(kind, each)}
     # A shared extension would make any two short names look alike.
     stem = name.rpartition(".")[0] or name
     by_stem = {
@@ -112,6 +122,9 @@ def _loss(kind: DefinitionKind, name: str, resources: Resources) -> str | None:
         script = resources.scripts.compiled(entry)
         if (kind, name) in script.content.abstract:
             return f"is only a base for others: {entry.name} makes it abstract"
+        dropped = (each for each in script.findings if each.rule == "script/dropped-block")
+        if fault := next((each for each in dropped if (each.where or "").endswith(f" '{name}'")), None):
+            return f"is lost to the fault at {entry.name}:{fault.line}"
         if script.syntax_error:
             return f"is lost to the syntax error at {entry.name}:{script.syntax_error.line}"
     return None

@@ -73,9 +73,34 @@ MISSING_PARTICLE_SYSTEM = _rule(
     "Correct the name, or add the .particle script that defines it.",
 )  # fmt: skip
 MISSING_PROGRAM = _rule(
-    "reference/missing-program", "error", "A GPU program, its source, a sampler or shared parameters are missing.",
+    "reference/missing-program", "error", "A GPU program, a source file, a sampler or shared_params are missing.",
     "OGRE logs an error, and draws the pass without it or not at all.",
     "Correct the name, or add the script or source file. Ignore the rule for programs that are made in code.",
+)  # fmt: skip
+MISSING_COMPOSITOR = _rule(
+    "reference/missing-compositor", "error", "No script defines the compositor that a `texture_ref` names.",
+    "OGRE throws when the compositor with the reference is first enabled.",
+    "Correct the name, or add the script that defines it.",
+)  # fmt: skip
+MISSING_FONT = _rule(
+    "reference/missing-font", "error", "No script defines a font, or its TrueType file is in no resource place.",
+    "OGRE throws: for the font while it reads the overlay, and for the file when the text is first shown.",
+    "Correct the name, add the .fontdef script or the file, or name its folder with -r or in `resources`.",
+)  # fmt: skip
+MISSING_TEMPLATE = _rule(
+    "reference/missing-template", "error", "No script defines the overlay element that another is copied from.",
+    "OGRE throws while it reads the overlay.", "Correct the name, or add the script that defines it.",
+)  # fmt: skip
+DEFINED_TOO_LATE = _rule(
+    "reference/defined-too-late", "error", "A script names something that OGRE has not read yet.",
+    "OGRE takes it for missing. It reads .program files first, then .material, .particle, .compositor, .os, .fontdef "
+    "and .overlay, each from the top.",
+    "Move the definition above its use, or into a kind of script that is read earlier.",
+)  # fmt: skip
+ORDER_OF_FILES = _rule(
+    "reference/order-of-files", "note", "A script needs another of its kind and folder to be read first.",
+    "OGRE reads them in the order that the file system lists them, which differs between machines.",
+    "Move the definition into the script that uses it, or into a kind that is read earlier, such as .program.",
 )  # fmt: skip
 MISSING_IMPORT = _rule(
     "reference/missing-import", "error", "A script imports a file that is in no resource place.",
@@ -139,7 +164,7 @@ _rule(
     "Balance the braces and quotes, and keep a space after each brace and colon.",
 )  # fmt: skip
 DUPLICATE = _rule(
-    "script/duplicate-name", "error", "A material, particle system or program is defined twice.",
+    "script/duplicate-name", "error", "A material, program, overlay element or the like is defined twice.",
     "OGRE throws at the second definition, and the rest of that script is lost. It defines `BaseWhite` itself.",
     "Remove or rename one of them. Scripts that are never loaded together belong in separate runs.",
 )  # fmt: skip
@@ -169,9 +194,61 @@ _rule(
     "Correct the spelling, or move it into the right block.",
 )  # fmt: skip
 _rule(
-    "script/bad-value", "warning", "A property's values are missing or of the wrong kind.",
+    "script/bad-value", "warning", "A property's values are missing, too many or of the wrong kind.",
     "OGRE logs it and keeps the default; the material still loads.",
     "Correct the values, or remove the line.",
+)  # fmt: skip
+_rule(
+    "script/ignored-value", "note", "A value of a particle system, overlay, font or program is of the wrong kind.",
+    "OGRE says nothing, and takes zero or a default.", "Correct the values, or remove the line.",
+)  # fmt: skip
+_rule(
+    "script/fatal-value", "error", "A value or type is missing or wrong where OGRE does not allow for that.",
+    "OGRE throws or crashes while it reads the script, whether or not anything uses the block.",
+    "Correct the values, or remove the line.",
+)  # fmt: skip
+_rule(
+    "script/dropped-block", "error", "A block lacks its type, language or source, or cannot stand where it does.",
+    "OGRE logs an error, and goes on without the block.", "Complete the block, or remove it.",
+)  # fmt: skip
+_rule(
+    "script/undeclared-target", "error", "A compositor uses a texture that its technique does not declare.",
+    "OGRE throws when the compositor is first enabled.", "Correct the name, or add a `texture` or `texture_ref` line.",
+)  # fmt: skip
+_rule(
+    "script/removed-word", "warning", "A property is one that the target release no longer knows.",
+    "OGRE logs an error and skips the line.", "Remove the line.",
+)  # fmt: skip
+_rule(
+    "script/newer-word", "warning", "A property or block is one that only a later release than the target knows.",
+    "OGRE logs an error and skips it.", "Remove it, or give --ogre the release that the game uses.",
+)  # fmt: skip
+_rule(
+    "script/deprecated", "warning", "A property, or this use of it, is deprecated in the target release.",
+    "OGRE logs a warning and applies it. A later release may not.", "Write it as the message says.",
+)  # fmt: skip
+_rule(
+    "script/old-syntax", "warning", "An overlay or font is written in the syntax from before OGRE 1.11.",
+    "OGRE logs an error or a warning, and creates it all the same.",
+    "Write `font Name`, `overlay Name` and `overlay_element Name Type`, and import the script of each template.",
+)  # fmt: skip
+_rule(
+    "script/plugin-word", "note", "A block, type or setting is not OGRE's own, where plugins can add theirs.",
+    "Without that plugin, OGRE logs an error or throws.", "Nothing, if the game has the plugin.",
+)  # fmt: skip
+OTHER_LANGUAGE = _rule(
+    "script/other-language", "note", "A faulty line belongs to a GPU program that is not in GLSL.",
+    "OGRE logs an error only where it can run that language: HLSL under Direct3D, or Cg with its plugin.",
+    "Correct the line. If the game runs that language, make this a warning under `[severities]`.",
+)  # fmt: skip
+UNKNOWN_UNIFORM = _rule(
+    "script/unknown-uniform", "warning", "A parameter names a uniform that its GLSL program does not have.",
+    "OGRE logs an error, and the program gets no such value.", "Correct the name, or remove the line.",
+)  # fmt: skip
+IMAGE_CLASH = _rule(
+    "script/image-clash", "warning", "Two `texture` lines give one image other mipmaps, gamma, format or type.",
+    "OGRE keeps one texture for each name. It logs an error, and the line that it reads last holds for both.",
+    "Give both lines the same settings, or use a copy of the image.",
 )  # fmt: skip
 _rule(
     "script/unquoted-name", "warning", "A name with spaces has no quotes.",

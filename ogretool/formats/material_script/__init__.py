@@ -1,14 +1,18 @@
-"""OGRE's scripts: materials in full; particle systems, programs and samplers as far as what they name."""
+"""OGRE's scripts of every kind. All are checked against the grammar, and materials are modelled."""
 
 from functools import cache
 
+from ogretool.core.findings import Report
+from ogretool.formats.common.text import decode_text
 from ogretool.formats.context import ReadContext
 from ogretool.formats.material_script.definitions import read_definitions
 from ogretool.formats.material_script.inheritance import Linker
-from ogretool.formats.material_script.syntax import Script, parse_script
-from ogretool.model.material import MaterialScript
+from ogretool.formats.material_script.syntax import Script, parse_script, split_value
+from ogretool.model.material.script import MaterialScript
 
-SCRIPT_SUFFIXES = (".material", ".program", ".particle", ".compositor", ".os")
+SCRIPT_SUFFIXES = (".program", ".material", ".particle", ".compositor", ".os", ".fontdef", ".overlay")
+"""In the order that OGRE reads them."""
+_USUAL_RELEASE = (14, 5)
 
 
 def read(data: bytes, context: ReadContext) -> MaterialScript:
@@ -25,4 +29,10 @@ def read(data: bytes, context: ReadContext) -> MaterialScript:
     linked = Linker(imported).link(script)
     others = dict.fromkeys(other for _, other in linked.all_imports())
     context.report.findings += [each for other in others for each in other.findings if each.severity == "error"]
-    return read_definitions(linked, context.report)
+    report = Report(context.path)
+    content = read_definitions(linked, report)
+    context.report.findings += [each for each in report.findings if content.holds_in(_USUAL_RELEASE, each)]
+    context.report.unread += [*content.unread, *(each for owner in content.definitions for each in owner.unread)]
+    if any(each.rule == "script/syntax" for each in script.findings):
+        context.report.pass_over("text", "around a syntax error", split_value(decode_text(data)))
+    return content

@@ -1,18 +1,33 @@
 """Imports and inheritance, as OGRE's script compiler applies them."""
 
-from collections import ChainMap, deque
+import re
+from collections import ChainMap, Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ogretool.core.errors import LimitError
 from ogretool.core.findings import Finding
 from ogretool.core.limits import check_limit
-from ogretool.formats.material_script.syntax import DEEPEST_BLOCK, Block, Import, Property, Script, Variable, unquoted
+from ogretool.formats.material_script.grammar.overlays import ELEMENTS
+from ogretool.formats.material_script.syntax import (
+    DEEPEST_BLOCK,
+    Block,
+    Import,
+    Origin,
+    Property,
+    Script,
+    Variable,
+    unquoted,
+)
 
 Scope = ChainMap[str, Variable]
 
 # Each of these adds to what its base says; any other property replaces it.
-_CUMULATIVE = frozenset({"set_texture_alias", "wave_xform", "lighting_stage", "shared_params_ref", "delegate"})
+_CUMULATIVE = re.compile(
+    r"set_texture_alias|wave_xform|lighting_stage|shared_params_ref|delegate|.*param_.*|gpu_.*|glyph|code_points"
+    r"|input|texture_ref|tiling"
+)
+_MOST_OVERRIDDEN = 3
 
 
 @dataclass(slots=True, eq=False)
@@ -24,6 +39,8 @@ class Linked:
     blocks: list[Block] = field(default_factory=list)
     by_name: dict[str, Block] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    templates: dict[Origin, tuple[str, bool]] = field(default_factory=dict)
+    """The element that each overlay element copies, and whether the script or its imports have a block of that name."""
     work: int = 0
 
     def spend(self, statements: int, line: int) -> None:
@@ -120,17 +137,23 @@ class _Inheritor:
         if block.size:
             return block
         for name in block.bases if inherit else ():
-            if base := self._base(name, block):
+            if base := self._template(name, block) if block.kind in ELEMENTS else self._base(name, block):
                 block = self._overlay(base, block, outer, depth)
         children = block.children
         if children:
             scope = outer.new_child(block.variables)
             children = [self._finish(child, scope, depth + 1, inherit=inherit) for child in children]
-        properties = _merged(block.inherited, block.properties)
+        properties = _merged(block)
         size = 1 + len(properties) + sum(child.size for child in children)
-        return Block(
-            block.kind, block.name, block.origin, block.abstract, (), properties, children, block.variables, (), size
-        )
+        return replace(block, properties=properties, children=children, inherited=(), size=size)
+
+    def _template(self, name: str, element: Block) -> Block | None:
+        """An overlay element inherits only from an abstract block. Any other base is an element that OGRE copies."""
+        base = self._own.get(name) or self._search_imports(name, element.origin.line)
+        if base and base.abstract:
+            return self._base(name, element)
+        self._linked.templates[element.origin] = name, base is not None
+        return None
 
     def _base(self, name: str, heir: Block) -> Block | None:
         own = self._own.get(name)
@@ -173,17 +196,7 @@ class _Inheritor:
         if base.children and depth < DEEPEST_BLOCK:
             children = self._overlay_children(base, heir, outer.new_child(variables), depth + 1)
         inherited = (*heir.inherited, *base.properties)
-        return Block(
-            heir.kind,
-            heir.name,
-            heir.origin,
-            heir.abstract,
-            heir.bases,
-            heir.properties,
-            children,
-            variables,
-            inherited,
-        )
+        return replace(heir, children=children, variables=variables, inherited=inherited, size=0)
 
     def _overlay_children(self, base: Block, heir: Block, scope: Scope, depth: int) -> list[Block]:
         own = self._expand_wildcards(base, heir)
@@ -243,13 +256,20 @@ def _pair(theirs: list[Block], own: list[Block]) -> dict[int, int]:
     return partners
 
 
-def _merged(inherited: tuple[Property, ...], own: list[Property]) -> list[Property]:
-    """Overridden properties are left out, so that a long chain of heirs does not grow."""
-    if not inherited:
-        return own
-    latest: dict[tuple[str, ...], Property] = {}
-    for each in (*inherited, *own):
-        key = (each.name, *each.values) if each.name in _CUMULATIVE or "vertexcolour" in each.values else (each.name,)
-        latest.pop(key, None)
-        latest[key] = each
-    return list(latest.values())
+def _merged(block: Block) -> list[Property]:
+    """Only the last few of each property stay, so that a long chain of heirs does not grow.
+
+    The very last is not enough: OGRE skips it if it is faulty.
+    """
+    if not block.inherited:
+        return block.properties
+    later: Counter[tuple[str, ...]] = Counter()
+    kept = []
+    for each in reversed((*block.inherited, *block.properties)):
+        is_compositor_texture = each.name == "texture" and block.kind == "technique"
+        adds = is_compositor_texture or _CUMULATIVE.fullmatch(each.name) or "vertexcolour" in each.values
+        key = (each.name, *each.values) if adds else (each.name,)
+        if later[key] <= _MOST_OVERRIDDEN:
+            later[key] += 1
+            kept.append(each)
+    return kept[::-1]

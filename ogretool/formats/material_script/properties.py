@@ -1,107 +1,62 @@
 """What the properties of a pass and of a texture unit do to the material model.
 
-Each setter takes the values of one property. It raises `ValueError` on any that OGRE refuses.
+Each setter takes the values of a line that OGRE applies. It returns True if the model cannot hold all of them.
 """
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from ogretool.formats.material_script.grammar.values import NUMBER, SWITCHES
 from ogretool.geometry.transform import Colour, float32
 from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE, OPAQUE, Combine, Pass, TextureUnit, WaveTransform
 
 Values = Sequence[str]
 Owner = TypeVar("Owner")
-Setter = Callable[[Owner, Values], None]
+Setter = Callable[[Owner, Values], bool | None]
 
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_MOST_FRAMES = 1024
-_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+MOST_FRAMES = 1024
 _FILE_SUFFIX = re.compile(r"\.[A-Za-z]\w{2,3}$")
-_SWITCHES = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 _BLENDS = {
     "add": ADD,
     "modulate": MODULATE,
     "alpha_blend": ALPHA_BLEND,
     "colour_blend": ("src_colour", "one_minus_src_colour"),
-    "replace": OPAQUE,
 }
-_FACTORS = words("""one zero dest_colour src_colour one_minus_dest_colour one_minus_src_colour
-    dest_alpha src_alpha one_minus_dest_alpha one_minus_src_alpha""")
-_COMPARISONS = words("always_fail always_pass less less_equal equal not_equal greater_equal greater")
 _SIMPLE_OPERATIONS = {"replace": "source1", "add": "add", "modulate": "modulate", "alpha_blend": "blend_texture_alpha"}
-_OPERATIONS = words("""source1 source2 modulate modulate_x2 modulate_x4 add add_signed add_smooth subtract dotproduct
-    blend_diffuse_alpha blend_texture_alpha blend_current_alpha blend_manual blend_diffuse_colour""")
-_SOURCES = words("src_current src_texture src_diffuse src_specular src_manual")
-_PASS_SWITCHES = words("""alpha_to_coverage light_scissor light_clip_planes normalise_normals colour_write fog_override
-    polygon_mode_overrideable point_sprites point_size_attenuation""")
-_TEXTURE_SETTINGS = words("1d 2d 3d cubic 2darray 2d_array 2d_ms unlimited alpha gamma")
-
-
-class TextureNameError(ValueError):
-    """The unit is left without its image."""
+_ADDRESS_MODES = ("wrap", "clamp", "mirror", "border")
+_FILTERINGS = {
+    "none": ("point", "point", "none"),
+    "bilinear": ("linear", "linear", "point"),
+    "trilinear": ("linear", "linear", "linear"),
+    "anisotropic": ("anisotropic", "anisotropic", "linear"),
+}
 
 
 def _number(word: str) -> float:
-    match = _NUMBER.match(word)  # like OGRE, which reads `1.0f` as 1
-    if match is None:
-        raise ValueError(f"'{word}' is not a number")
-    return float32(float(match[0]))
+    match = NUMBER.match(word)
+    return float32(float(match[0])) if match else 0.0
 
 
 def _whole(word: str) -> int:
     return int(min(max(_number(word), 0), 1 << 16))
 
 
-def _need(values: Values, count: int) -> Values:
-    if len(values) < count:
-        raise ValueError(f"it needs {count} values, and has {len(values)}" if count > 1 else "it has no value")
-    return values[:count]
-
-
-def _one_of(word: str, allowed: Collection[str]) -> str:
-    if word not in allowed:
-        raise ValueError(f"'{word}' is none of {', '.join(sorted(allowed))}")
-    return word
-
-
-def _switch(values: Values) -> bool:
-    return _SWITCHES[_one_of(values[0], _SWITCHES)]
-
-
 def _pair(values: Values) -> tuple[float, float]:
-    first, second = map(_number, _need(values, 2))
-    return first, second
+    return _number(values[0]), _number(values[1])
 
 
 def _colour(values: Values) -> Colour:
-    red, green, blue = map(_number, _need(values, 3))
+    red, green, blue = map(_number, values[:3])
     return red, green, blue, _number(values[3]) if len(values) > 3 else 1.0
 
 
-def _field(name: str, parse: Callable[[Values], object]) -> Setter[Any]:
+def _field(name: str, parse: Callable[[Values], object] = lambda values: values[0]) -> Setter[Any]:
     return lambda owner, values: setattr(owner, name, parse(values))
 
 
-def _choice(name: str, allowed: Collection[str]) -> Setter[Any]:
-    return _field(name, lambda values: _one_of(values[0], allowed))
-
-
-def _checked(parse: Callable[[Values], object]) -> Setter[Any]:
-    """For a property that the model does not hold."""
-
-    def apply(_owner: object, values: Values) -> None:
-        parse(values)
-
-    return apply
-
-
-def _checked_choice(allowed: str) -> Setter[Any]:
-    return _checked(lambda values: _one_of(values[0], allowed.split()))
+def _switch(name: str) -> Setter[Any]:
+    return _field(name, lambda values: SWITCHES[values[0]])
 
 
 def _scalar(name: str) -> Setter[Any]:
@@ -109,39 +64,47 @@ def _scalar(name: str) -> Setter[Any]:
 
 
 def _lit_colour(name: str) -> Setter[Pass]:
-    def apply(owner: Pass, values: Values) -> None:
+    def apply(owner: Pass, values: Values) -> bool:
         if values[0] != "vertexcolour":
             setattr(owner, name, _colour(values))
-        elif name != "emissive":
-            owner.vertex_colour = True
+            return False
+        owner.vertex_colour |= name != "emissive"
+        return name == "emissive"
 
     return apply
 
 
-def _specular(owner: Pass, values: Values) -> None:
+def _specular(owner: Pass, values: Values) -> bool:
     if values[0] != "vertexcolour":
-        _need(values, 4)
         owner.specular = _colour(values[:-1])
     if len(values) > 1:
         owner.shininess = _number(values[-1])
+    return values[0] == "vertexcolour"
 
 
 def _scene_blend(owner: Pass, values: Values) -> None:
-    if len(values) == 1:
-        owner.blend = _BLENDS[_one_of(values[0], _BLENDS)]
-    else:
-        owner.blend = _one_of(values[0], _FACTORS), _one_of(values[1], _FACTORS)
+    owner.blend = _BLENDS[values[0]] if len(values) == 1 else (values[0], values[1])
+
+
+def _separate_scene_blend(owner: Pass, values: Values) -> bool:
+    colour, alpha = values[: len(values) // 2], values[len(values) // 2 :]
+    _scene_blend(owner, colour)
+    return colour != alpha
 
 
 def _alpha_rejection(owner: Pass, values: Values) -> None:
-    comparison = _one_of(values[0], _COMPARISONS)
     threshold = _whole(values[1]) % 256 if len(values) > 1 else 0
-    owner.alpha_test = None if comparison == "always_pass" else (comparison, threshold)
+    owner.alpha_test = None if values[0] == "always_pass" else (values[0], threshold)
 
 
 def _depth_check(owner: Pass, values: Values) -> None:
-    if not _switch(values):
+    if not SWITCHES[values[0]]:
         owner.depth_function = "always_pass"
+
+
+def _depth_bias(owner: Pass, values: Values) -> bool:
+    owner.depth_bias = _number(values[0])
+    return _number(values[-1]) not in (0, owner.depth_bias)
 
 
 PASS_SETTERS: dict[str, Setter[Pass]] = {
@@ -149,63 +112,54 @@ PASS_SETTERS: dict[str, Setter[Pass]] = {
     "diffuse": _lit_colour("diffuse"),
     "emissive": _lit_colour("emissive"),
     "specular": _specular,
-    "lighting": _field("lighting", _switch),
+    "lighting": _switch("lighting"),
     "scene_blend": _scene_blend,
-    "separate_scene_blend": lambda owner, values: _scene_blend(owner, values[: 2 if len(values) > 3 else 1]),
+    "separate_scene_blend": _separate_scene_blend,
     "alpha_rejection": _alpha_rejection,
-    "cull_hardware": _choice("cull", words("clockwise anticlockwise none")),
-    "depth_write": _field("depth_write", _switch),
+    "cull_hardware": _field("cull"),
+    "depth_write": _switch("depth_write"),
     "depth_check": _depth_check,
-    "depth_func": _choice("depth_function", _COMPARISONS),
-    "depth_bias": _scalar("depth_bias"),
-    "scene_blend_op": _checked_choice("add subtract reverse_subtract min max"),
-    "transparent_sorting": _checked(lambda values: values[0] == "force" or _switch(values)),
-    "illumination_stage": _checked_choice("ambient per_light decal"),
-    "cull_software": _checked_choice("back front none"),
-    "shading": _checked_choice("flat gouraud phong"),
-    "polygon_mode": _checked_choice("solid wireframe points"),
-    **dict.fromkeys(_PASS_SWITCHES, _checked(_switch)),
-    **dict.fromkeys(("max_lights", "start_light", "line_width", "point_size"), _checked(lambda each: _number(each[0]))),
+    "depth_func": _field("depth_function"),
+    "depth_bias": _depth_bias,
+    # A pass that blends is sorted in every format that we write.
+    "transparent_sorting": lambda owner, values: values[0] != "force" or owner.blend == OPAQUE,
 }
-MATERIAL_SETTERS = dict.fromkeys(("receive_shadows", "transparency_casts_shadows"), _checked(_switch))
 
 
-def _texture(unit: TextureUnit, values: Values) -> None:
-    name, *settings = values
-    unit.images, unit.duration = [name] if name else [], 0.0
-    unit.cubic, unit.mipmaps = "cubic" in settings, "0" not in settings
-    _refuse_empty(values[:1])
+def name_with_spaces(values: Values) -> str | None:
+    """The image that a `texture` line means, if its name has spaces or a colon and no quotes."""
     last = next((number for number, word in enumerate(values) if _FILE_SUFFIX.search(word)), 0)
-    if last:
-        unit.images = [" ".join(values[: last + 1]).replace(" : ", ":")]
-        raise TextureNameError(f"'{unit.images[0]}' has no quotes, so OGRE looks for '{name}'")
-    for word in settings:
-        if not (word in _TEXTURE_SETTINGS or _NUMBER.fullmatch(word) or word.upper().startswith("PF_")):
-            raise ValueError(f"'{word}' is no texture setting")
+    return " ".join(values[: last + 1]).replace(" : ", ":") if last else None
 
 
-def _refuse_empty(names: Values) -> None:
-    if "" in names:
-        raise TextureNameError("the name of an image is empty")
+def texture_settings(values: Values) -> frozenset[str]:
+    """Those of a `texture` line that are not OGRE's defaults."""
+    spelt_alike = (
+        word.upper() if word[:3].upper() == "PF_" else word.replace("2darray", "2d_array") for word in values
+    )
+    return frozenset(list(spelt_alike)[1:]) - {"2d", "unlimited", "alpha"}
 
 
-def _filtering(values: Values) -> None:
-    allowed = "none bilinear trilinear anisotropic" if len(values) == 1 else "none point linear anisotropic"
-    for word in values if len(values) == 1 else _need(values, 3):
-        _one_of(word, allowed.split())
+def _texture(unit: TextureUnit, values: Values) -> bool:
+    name = name_with_spaces(values) or values[0]
+    unit.images, unit.duration = [name] if name else [], 0.0
+    settings = texture_settings(values) if name == values[0] else frozenset()
+    unit.cubic, unit.mipmaps = "cubic" in settings, "0" not in settings
+    return bool(settings - {"cubic", "0"})
+
+
+def frame_count(values: Values) -> int | None:
+    """Of an `anim_texture` line that gives one name for all frames."""
+    return _whole(values[1]) if len(values) > 2 and values[1].isascii() and values[1].isdigit() else None
 
 
 def _anim_texture(unit: TextureUnit, values: Values) -> None:
-    name, count, seconds = _need(values, 3)
-    _refuse_empty(values)
-    if not (count.isascii() and count.isdigit()):
+    count, unit.cubic = frame_count(values), False
+    if count is None:
         unit.duration, unit.images = _number(values[-1]), list(values[:-1])
-    elif _whole(count) > _MOST_FRAMES:
-        raise ValueError(f"{count} frames are more than {_MOST_FRAMES:,}")
     else:
-        unit.duration = _number(seconds)
-        unit.images = [with_ending(name, f"_{frame}") for frame in range(_whole(count))]
-    unit.cubic = False
+        unit.duration = _number(values[2])
+        unit.images = [with_ending(values[0], f"_{frame}") for frame in range(count)]
 
 
 def with_ending(name: str, ending: str) -> str:
@@ -215,34 +169,32 @@ def with_ending(name: str, ending: str) -> str:
 
 
 def _cubic_texture(unit: TextureUnit, values: Values) -> None:
-    if len(values) not in (2, 7):
-        raise ValueError("it takes one name or six, and then a mode")
-    _refuse_empty(values)
     unit.images, unit.cubic = list(values[:-1]), True
 
 
-def _content_type(unit: TextureUnit, values: Values) -> None:
-    if _one_of(values[0], ("named", "shadow", "compositor")) != "named":
+def _content_type(unit: TextureUnit, values: Values) -> bool:
+    if values[0] != "named":
         unit.images = []
+    return values[0] != "named"
+
+
+def _address_mode(unit: TextureUnit, values: Values) -> bool:
+    u, v, w = (word if word in _ADDRESS_MODES else values[0] for word in [*values, "", ""][:3])
+    unit.address_mode, unit.address_modes = u, None if u == v else (u, v)
+    return w not in (u, v)
+
+
+def _filtering(values: Values) -> tuple[str, ...]:
+    return _FILTERINGS[values[0]] if len(values) == 1 else tuple(values)
 
 
 def _combine(values: Values) -> Combine:
-    operation, first, second = _need(values, 3)
-    sources = _one_of(first, _SOURCES), _one_of(second, _SOURCES)
-    return Combine(_one_of(operation, _OPERATIONS), *sources, tuple(map(_number, values[3:])))
-
-
-def _env_map(values: Values) -> str | None:
-    kind = _one_of(values[0], words("off false no spherical planar cubic_reflection cubic_normal"))
-    return None if kind in _SWITCHES else kind
+    return Combine(values[0], values[1], values[2], tuple(map(_number, values[3:])))
 
 
 def _wave(unit: TextureUnit, values: Values) -> None:
-    target, shape, *numbers = _need(values, 6)
-    _one_of(target, words("scroll_x scroll_y scale_x scale_y rotate"))
-    _one_of(shape, words("sine triangle square sawtooth inverse_sawtooth"))
-    wave = WaveTransform(target, shape, *map(_number, numbers))
-    unit.waves = [*(each for each in unit.waves if each.target != target), wave]
+    wave = WaveTransform(values[0], values[1], *map(_number, values[2:]))
+    unit.waves = [*(each for each in unit.waves if each.target != wave.target), wave]
 
 
 UNIT_SETTERS: dict[str, Setter[TextureUnit]] = {
@@ -250,28 +202,18 @@ UNIT_SETTERS: dict[str, Setter[TextureUnit]] = {
     "anim_texture": _anim_texture,
     "cubic_texture": _cubic_texture,
     "content_type": _content_type,
+    "texture_alias": _field("name"),
     "tex_coord_set": _field("uv_set", lambda values: _whole(values[0])),
-    "tex_address_mode": _choice("address_mode", words("wrap clamp mirror border")),
-    "colour_op": _field("colour", lambda values: Combine(_SIMPLE_OPERATIONS[_one_of(values[0], _SIMPLE_OPERATIONS)])),
+    "tex_address_mode": _address_mode,
+    "filtering": _field("filtering", _filtering),
+    "colour_op": _field("colour", lambda values: Combine(_SIMPLE_OPERATIONS[values[0]])),
     "colour_op_ex": _field("colour", _combine),
     "alpha_op_ex": _field("alpha", _combine),
-    "env_map": _field("environment_map", _env_map),
+    "env_map": _field("environment_map", lambda values: None if values[0] in SWITCHES else values[0]),
     "scroll": _field("scroll", _pair),
     "scale": _field("scale", _pair),
     "rotate": _scalar("rotate"),
     "scroll_anim": _field("scroll_speed", _pair),
     "rotate_anim": _scalar("turns_per_second"),
     "wave_xform": _wave,
-    "filtering": _checked(_filtering),
-}
-
-KNOWN_PROPERTIES = {
-    "material": words("lod_values lod_distances lod_strategy set_texture_alias").union(MATERIAL_SETTERS),
-    "technique": words("""scheme lod_index shadow_caster_material shadow_receiver_material gpu_vendor_rule
-        gpu_device_rule"""),
-    "pass": words("""separate_scene_blend_op iteration_depth_bias light_mask iteration point_size_min
-        point_size_max""").union(PASS_SETTERS),
-    "texture_unit": words("""tex_border_colour compare_test compare_func comp_func max_anisotropy mipmap_bias
-        sampler_ref unordered_access_mip texture_alias colour_op_multipass_fallback transform
-        binding_type""").union(UNIT_SETTERS),
 }

@@ -1,6 +1,7 @@
 """From a script's text to its blocks, with the quirks of OGRE's lexer and parser."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,6 +17,13 @@ QUOTED = r'"(?:\\"|[^"])*+"'
 # A brace or colon ends a word, but one that follows a space starts a word: `{pass` is a single token.
 _TOKEN = re.compile(rf'(\n|//[^\n]*|/\*.*?(?:\*/|\Z)|{QUOTED}|".*)|([^ \t\n][^ \t\n{{}}:]*)([{{}}:]?)', re.DOTALL)
 _CLOSED_QUOTE = re.compile(QUOTED)
+# These blocks have a type where others have a name.
+_TYPED_IN = {
+    "particle_system": ("emitter", "affector"),
+    "target": ("pass",),
+    "target_output": ("pass",),
+    "texture_unit": ("texture_source",),
+}
 
 
 class Origin(NamedTuple):
@@ -45,7 +53,7 @@ class Import(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Block:
-    """`[abstract] kind [name] [: bases] { ... }`. Blocks are shared between heirs, and never changed once parsed."""
+    """`[abstract] kind [name] [values] [: bases] { ... }`. Heirs share blocks, so none is changed once parsed."""
 
     kind: str
     name: str
@@ -59,6 +67,23 @@ class Block:
     """Properties of the bases applied so far."""
     size: int = 0
     """Statements in the whole block. It is 0 until inheritance has been applied."""
+    values: tuple[str, ...] = ()
+    """Such as a program's language, or an emitter's type."""
+
+    @property
+    def tokens(self) -> list[object]:
+        """All that it says, without white space and comments."""
+        variables = {name: each.text for name, each in self.variables.items()}
+        lines = [[each.name, *each.values] for each in self.properties]
+        return [
+            self.kind,
+            self.name,
+            self.values,
+            self.bases,
+            variables,
+            lines,
+            [each.tokens for each in self.children],
+        ]
 
 
 @dataclass(slots=True, eq=False)
@@ -79,6 +104,13 @@ def unquoted(token: str) -> str:
 def split_value(text: str) -> list[str]:
     """The tokens that a variable's value stands for."""
     return [word or other for other, word, _ in _TOKEN.findall(text) if word or _CLOSED_QUOTE.fullmatch(other)]
+
+
+def token_spans(line: str) -> Iterator[tuple[int, int]]:
+    """Where the words and quotes of a line begin and end."""
+    for match in _TOKEN.finditer(line):
+        if match[2] or _CLOSED_QUOTE.fullmatch(match[1]):
+            yield match.span(2 if match[2] else 1)
 
 
 def parse_script(data: bytes, path: str) -> Script:
@@ -201,7 +233,10 @@ class _Parser:
         origin = self._origin()
         if len(self.open_blocks) == 1:
             origin = origin._replace(owner=f"{kind} '{unquoted(name)}'")
-        self.open_blocks.append(Block(kind, unquoted(name), origin, abstract, bases))
+        values = tuple(filter(None, rest))
+        if name and kind in _TYPED_IN.get(self.open_blocks[-1].kind, ()):
+            name, values = "", (name, *values)
+        self.open_blocks.append(Block(kind, unquoted(name), origin, abstract, bases, values=values))
 
     def _origin(self) -> Origin:
         return Origin(self.path, self._line, self.open_blocks[-1].origin.owner)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ogretool.core.kinds import KINDS, function_named
 from ogretool.inspection.facts.fields import Part, part_of
-from ogretool.model.material import MaterialScript
+from ogretool.model.material.script import MaterialScript
 from ogretool.resources.bundle import Bundle
 
 

@@ -6,6 +6,7 @@ OGRE scripts, Quake shaders, MTL and glTF all meet here.
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from ogretool.core.findings import Unread
 from ogretool.geometry.transform import BLACK, WHITE, Colour
 from ogretool.model.material.pbr import Filtering, Pbr
 
@@ -107,8 +108,18 @@ class Pass:
     depth_bias: float = 0.0
 
 
-DefinitionKind = Literal["material", "particle-system", "program", "sampler", "shared-params"]
-FileKind = Literal["mesh", "skeleton", "texture", "cube-map", "script", "source", "data"]
+DefinitionKind = Literal[
+    "material",
+    "particle-system",
+    "program",
+    "sampler",
+    "shared-params",
+    "compositor",
+    "overlay",
+    "overlay-element",
+    "font",
+]
+FileKind = Literal["mesh", "skeleton", "texture", "cube-map", "script", "source", "font-file", "data"]
 
 
 class Reference(NamedTuple):
@@ -122,6 +133,8 @@ class Reference(NamedTuple):
     """What names it, such as `entity 'door'`."""
     role: Literal["submesh", "terrain"] | None = None
     """OGRE does without a submesh's material, and terrain has rules of its own for the files that it names."""
+    is_early: bool = False
+    """OGRE looks it up while it reads the script, so it must have been defined by then."""
 
 
 @dataclass(slots=True)
@@ -135,33 +148,11 @@ class Material:
     line: int | None = field(default=None, compare=False)
     pbr: Pbr | None = None
     """Only if the file had one. `derivation.pbr_of` gives one for any material."""
+    unread: list[Unread] = field(default_factory=list, compare=False)
+    """What its script has OGRE draw, and the model does not hold."""
 
     @property
     def images(self) -> list[str]:
         """Those of the passes and of the PBR description, each once."""
         drawn = (image for each in self.passes for unit in each.units for image in unit.images)
         return list(dict.fromkeys([*drawn, *(each.image for each in (self.pbr.maps if self.pbr else ()))]))
-
-
-@dataclass(slots=True)
-class Definition:
-    """Anything that a script defines by name. Only materials are modelled further."""
-
-    kind: DefinitionKind
-    name: str
-    references: list[Reference]
-    path: str
-    line: int
-    material: Material | None = None
-
-
-@dataclass(slots=True)
-class MaterialScript:
-    definitions: list[Definition] = field(default_factory=list)
-    imports: list[Reference] = field(default_factory=list)
-    abstract: set[tuple[DefinitionKind, str]] = field(default_factory=set)
-    """The blocks that are only bases, and define nothing."""
-
-    @property
-    def materials(self) -> list[Material]:
-        return [each.material for each in self.definitions if each.material]

@@ -24,3 +24,13 @@ SCRIPT = Section(
     },
     is_open=True,
 )
+
+
+def _keywords() -> frozenset[str]:
+    sections = [SCRIPT]
+    for section in sections:  # the list grows meanwhile
+        sections += [each for each in dict.fromkeys(section.blocks.values()) if each not in sections]
+    return frozenset(keyword for section in sections for keyword in section.blocks)
+
+
+BLOCK_KEYWORDS = _keywords()

@@ -72,7 +72,7 @@ PARTICLE_SYSTEM = Section("particle_system", table({
 }, defines="particle-system")  # fmt: skip
 
 _STENCIL_OPERATION = "keep|zero|replace|increment|decrement|increment_wrap|decrement_wrap|invert"
-COMPOSITOR_PASS = Section("compositor's pass", table({
+_PASS = Section("compositor's pass", table({
     "material": takes("MATERIAL", is_early=True),
     "input": takes("WHOLE ANY ? WHOLE"),
     "material_scheme": takes("ANY"),
@@ -95,20 +95,24 @@ _TARGET = {
     "lod_bias": takes("NUMBER"),
     "material_scheme": takes("ANY"),
 }
-_WIDTHS = ("target_width|WHOLE", "target_width_scaled NUMBER")
-_HEIGHTS = ("target_height|WHOLE", "target_height_scaled NUMBER")
+_SIZES = (
+    "target_width|WHOLE target_height|WHOLE",
+    "target_width|WHOLE target_height_scaled NUMBER",
+    "target_width_scaled NUMBER target_height",
+    "target_width_scaled NUMBER target_height_scaled NUMBER",
+)
 _FLAG = one_of("pooled gamma no_fsaa cubic 2d_array 2darray 2d_ms local_scope chain_scope global_scope")
 _FORMATS = (
     f"PIXELS ? PIXELS|{_FLAG}|depth_pool|fsaa {_FLAG}|depth_pool|fsaa|PIXELS|WHOLE...",
     f"WHOLE|{_FLAG} {_FLAG}|depth_pool|fsaa|PIXELS|WHOLE...",
 )
 _COMPOSITOR_TECHNIQUE = Section("compositor's technique", {
-    "texture": takes(*(f"ANY {width} {height} {rest}" for width in _WIDTHS for height in _HEIGHTS for rest in _FORMATS)),
+    "texture": takes(*(f"ANY {size} {rest}" for size in _SIZES for rest in _FORMATS)),
     "texture_ref": takes("ANY COMPOSITOR ANY"),
     "scheme": takes("ANY"),
     "compositor_logic": takes("ANY"),
 }, {
-    "target": Section("target", _TARGET, {"pass": COMPOSITOR_PASS}, takes("ANY...")),
-    "target_output": Section("target_output", _TARGET, {"pass": COMPOSITOR_PASS}),
+    "target": Section("target", _TARGET, {"pass": _PASS}, takes("ANY...")),
+    "target_output": Section("target_output", _TARGET, {"pass": _PASS}),
 })  # fmt: skip
 COMPOSITOR = Section("compositor", blocks={"technique": _COMPOSITOR_TECHNIQUE}, defines="compositor")

@@ -67,12 +67,12 @@ _UNIT_SHADING = Section("texture unit's rtshader_system", is_open=True, properti
 })  # fmt: skip
 _TEXTURE_UNIT = Section("texture_unit", _SAMPLING | table({
     "texture": takes(
-        "TEXTURE ? " + f"{_TEXTURE_SETTING} " * 4,
-        on_misfit="mends", deprecated=Deprecation(EVERY_RELEASE, "use PF_A8 for alpha", r" alpha\b"),
+        "ANY ? " + f"{_TEXTURE_SETTING} " * 4, on_misfit="mends", names_images=True,
+        deprecated=Deprecation(EVERY_RELEASE, "use PF_A8 for alpha", r" alpha\b"),
     ),
-    "anim_texture": takes("ANY WHOLE NUMBER ? ANY...", "ANY ANY... NUMBER"),
+    "anim_texture": takes("ANY WHOLE NUMBER ? ANY...", "ANY ANY... NUMBER", names_images=True),
     "cubic_texture": takes(
-        "ANY ANY", "ANY " * 7,
+        "ANY ANY", "ANY " * 7, names_images=True,
         deprecated=Deprecation(EVERY_RELEASE, "use `texture NAME cubic`", r"^\S+ \S+$|(?<!combinedUVW)$"),
     ),
     "content_type": takes("named|shadow ? ANY ANY ANY", "compositor ANY ANY ? ANY", default="named"),
@@ -96,7 +96,7 @@ _TEXTURE_UNIT = Section("texture_unit", _SAMPLING | table({
     "transform": takes(MATRIX),
 }), {
     "rtshader_system": _UNIT_SHADING,
-    "texture_source": Section("texture_source", header=takes("ANY..."), is_open=True),
+    "texture_source": Section("texture_source", header=takes("ANY..."), is_open=True, is_quiet=True),
 })  # fmt: skip
 
 _PASS_SHADING = Section("pass's rtshader_system", is_open=True, properties={

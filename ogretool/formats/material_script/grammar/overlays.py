@@ -41,9 +41,9 @@ _TEXT_AREA = _ELEMENT | table({
 ELEMENTS: dict[str, Section] = {}
 """By keyword. A container holds elements, so this is filled in after them."""
 ELEMENT = Section("overlay element", blocks=ELEMENTS, defines="overlay-element", types={
-    "Panel": Section("Panel", _PANEL, ELEMENTS),
-    "BorderPanel": Section("BorderPanel", _BORDER_PANEL, ELEMENTS),
-    "TextArea": Section("TextArea", _TEXT_AREA, ELEMENTS),
+    "Panel": Section("Panel", _PANEL, ELEMENTS, defines="overlay-element"),
+    "BorderPanel": Section("BorderPanel", _BORDER_PANEL, ELEMENTS, defines="overlay-element"),
+    "TextArea": Section("TextArea", _TEXT_AREA, ELEMENTS, defines="overlay-element"),
 })  # fmt: skip
 ELEMENTS.update(table({"overlay_element container element template": ELEMENT}))
 

@@ -57,8 +57,8 @@ _BOOL = Deprecation((13, 4), "use uint for bool", r"^\S+ bool")
 _PARAMETERS = {
     "param_named": takes(*(f"ANY {each}" for each in _CONSTANT), deprecated=_BOOL),
     "param_indexed": takes(*(f"WHOLE {each}" for each in _CONSTANT), deprecated=_BOOL),
-    "param_named_auto": takes(*(f"ANY {each}" for each in _AUTOMATIC)),
-    "param_indexed_auto": takes(*(f"WHOLE {each}" for each in _AUTOMATIC)),
+    "param_named_auto": takes(*(f"ANY {each}" for each in _AUTOMATIC), ignores_case=True),
+    "param_indexed_auto": takes(*(f"WHOLE {each}" for each in _AUTOMATIC), ignores_case=True),
     "shared_params_ref": takes("SHARED_PARAMS", is_early=True),
     "use_linear_colours": takes("SWITCH", added=(14, 5)),
 }
@@ -78,7 +78,7 @@ _PROGRAM_PROPERTIES = table({
     "compute_group_dimensions": lenient("ANY...", removed=(13, 0)),
 })  # fmt: skip
 
-DEFAULT_PARAMETERS = Section("default_params block", _PARAMETERS)
+_DEFAULTS = Section("default_params block", _PARAMETERS)
 _STAGES = table({
     "vertex fragment geometry tessellation_hull tessellation_domain compute": History(),
     "mesh task": History(added=(14, 3)),
@@ -86,7 +86,7 @@ _STAGES = table({
 _LANGUAGES = takes("ANY ANY...", deprecated=Deprecation((13, 0), "give its `syntax` in place of asm", r" asm\b"))
 PROGRAMS = {
     f"{stage}_program": Section(
-        "program", _PROGRAM_PROPERTIES, {"default_params": DEFAULT_PARAMETERS}, _LANGUAGES, "program", history=history
+        "program", _PROGRAM_PROPERTIES, {"default_params": _DEFAULTS}, _LANGUAGES, "program", history=history
     )
     for stage, history in _STAGES.items()
 }

@@ -1,12 +1,12 @@
 """The terms in which the grammar is written down."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from ogretool.model.material import DefinitionKind
+from ogretool.model.material.script import Release
 
-Release = tuple[int, ...]
 Outcome = Literal["skips", "mends", "silent", "fatal"]
 """What OGRE does with wrong values: it logs them and skips the line, or logs them and takes what it can, or takes a
 default without a word, or throws."""
@@ -26,12 +26,15 @@ class History(NamedTuple):
     removed: Release | None = None
 
 
+_UNCHANGED = History()
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Word:
     """A property: the forms that its values may take, in the notation of `values`."""
 
     forms: tuple[str, ...]
-    history: History = History()
+    history: History = _UNCHANGED
     on_misfit: Outcome = "skips"
     crashes_if_short: bool = False
     """OGRE reads past the end of the values."""
@@ -39,6 +42,8 @@ class Word:
     """Values that change nothing."""
     is_open: bool = False
     """Plugins add words for the first value."""
+    ignores_case: bool = False
+    names_images: bool = False
     is_early: bool = False
     """What it names must be defined by the time that OGRE reads the line."""
 
@@ -55,9 +60,16 @@ class Section:
     defines: DefinitionKind | None = None
     types: Mapping[str, "Section"] = field(default_factory=dict)
     """The header's type chooses one of these. Plugins add more."""
-    history: History = History()
+    history: History = _UNCHANGED
     is_open: bool = False
     """Plugins add properties and blocks."""
+    is_quiet: bool = False
+    """A plugin reads the whole block, so no word in it is wrong."""
+
+    def for_a_plugin(self) -> "Section":
+        """A plugin's own kind of it, of which we check nothing but follow the names."""
+        naming = {name: word for name, word in self.properties.items() if word.is_early}
+        return replace(self, properties=naming, is_open=True, is_quiet=True)
 
 
 def takes(

@@ -6,10 +6,8 @@ the classes of words. The line may end anywhere after a `?`. A slot that ends in
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
-
-from ogretool.core.names import did_you_mean
 
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 """OGRE reads as much of a word as is a number: `1.0f` is 1."""
@@ -44,7 +42,6 @@ NAMES = {
 }
 """Classes that any word fits, as `ANY`, and that make it the name of such a thing."""
 _MOST_LISTED = 8
-_LONGEST_HINTED = 64
 
 
 class Slot(NamedTuple):
@@ -90,8 +87,7 @@ class Misfit(NamedTuple):
         wanted = f"{', '.join(most)} or {last}" if most else last
         if self.at >= len(values):
             return f"{wanted} must follow '{values[-1]}'" if values else f"it needs {wanted}"
-        value = values[self.at]
-        return f"'{value}' is not {wanted}{did_you_mean(value[:_LONGEST_HINTED], self.words)}"
+        return f"'{values[self.at]}' is not {wanted}"
 
 
 @cache
@@ -108,7 +104,8 @@ def _form(text: str) -> Form:
     return Form(tuple(_slot(each.removesuffix("...")) for each in needed + optional), len(needed), repeated)
 
 
-def fit(forms: Sequence[str], values: Sequence[str]) -> Misfit | list[tuple[str, str]]:
+@lru_cache(maxsize=4096)
+def fit(forms: tuple[str, ...], values: tuple[str, ...]) -> Misfit | list[tuple[str, str]]:
     """The kinds and names of what the first fitting form refers to, or how near the best came."""
     misfits = []
     for form in map(_form, forms):

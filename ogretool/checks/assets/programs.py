@@ -1,0 +1,66 @@
+"""A script's lines against the GPU programs that they are for."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ogretool.checks.assets import rules
+from ogretool.core.errors import AssetError
+from ogretool.core.findings import Finding
+from ogretool.core.names import NameIndex, did_you_mean
+from ogretool.model.material.script import Definition
+from ogretool.resources.library import Resources
+from ogretool.resources.shader_sources import identifiers_in
+
+_MOST_DELEGATIONS = 4
+
+
+def in_glsl(name: str, resources: Resources, depth: int = 0) -> Definition | None:
+    """The program that OGRE runs for this name under OpenGL: itself, or its first delegate in GLSL."""
+    found = resources.scripts.find("program", name)
+    if found is None or "glsl" in found[1].languages:
+        return found and found[1]
+    delegates = found[1].delegates if depth < _MOST_DELEGATIONS else []
+    return next(filter(None, (in_glsl(each.name, resources, depth + 1) for each in delegates)), None)
+
+
+class Programs:
+    """Remembers what it has learnt of the programs of one set of resources."""
+
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
+        self._identifiers: dict[str, tuple[set[str], NameIndex] | None] = {}
+
+    def unknown_uniforms(self, definition: Definition) -> Iterator[Finding]:
+        """Only a name that the source does not have at all: whether another survives is up to the driver."""
+        for program, uniform, path, line in definition.program_lines:
+            known = self._identifiers_of(program) if uniform else None
+            name = re.split(r"[.\[]", uniform or "")[0]
+            if known and name not in known[0]:
+                hint = did_you_mean(name, known[1].near(name))
+                message = f"the source of program '{program}' has no uniform '{name}'{hint}"
+                yield rules.UNKNOWN_UNIFORM.found(message, path=path, line=line, where=f"{program}: {uniform}")
+
+    def _identifiers_of(self, name: str) -> tuple[set[str], NameIndex] | None:
+        if name not in self._identifiers:
+            program = in_glsl(name, self._resources)
+            names = None
+            try:
+                if program and [each.kind for each in program.references].count("program") == 0:
+                    sources = [each for each in program.references if each.kind == "source"]
+                    names = identifiers_in(sources[-1], self._resources) if sources else None
+            except AssetError:
+                names = None  # following the reference says why
+            self._identifiers[name] = (names, NameIndex(names)) if names else None
+        return self._identifiers[name]
+
+    def by_language(self, findings: list[Finding], definitions: list[Definition]) -> Iterator[Finding]:
+        """OGRE skips the lines of a program that it cannot run, so under OpenGL their faults do no harm."""
+        programs = {(each.path, each.line): each.program for owner in definitions for each in owner.program_lines}
+        for finding in findings:
+            name = programs.get((finding.path or "", finding.line or 0)) if finding.severity == "warning" else None
+            if name and self._resources.scripts.find("program", name) and not in_glsl(name, self._resources):
+                message = f"{finding.message} (program '{name}' is not in GLSL)"
+                yield replace(finding, rule=rules.OTHER_LANGUAGE.name, message=message)
+            else:
+                yield finding
