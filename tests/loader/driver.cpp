@@ -1,11 +1,20 @@
 // Runs bscene.h in a live OGRE for the tests and the benchmark. Each line of output is a key, a tab and a value.
 //
 //     driver FOLDER show FILE       what OGRE holds after loading
-//     driver FOLDER resave FILE OUT
-//     driver FOLDER build OUT       save a scene that is made in code
-//     driver FOLDER try FILE...     whether each loads, and how many nodes it leaves behind
+//     driver FOLDER resave FILE OUT load and save, with no options
+//     driver FOLDER custom FILE OUT the same with a game's own types and keys, while the animations play
+//     driver FOLDER twice FILE OUT  load it under two prefixes, and save both
+//     driver FOLDER codec FILE OUT  loadChildren and saveChildren
+//     driver FOLDER change FILE OUT load it, change it as an editor would, and save it
+//     driver FOLDER build OUT       save a scene that is made with OGRE's calls
+//     driver FOLDER edit OUT        save a scene that is made with the header's calls for editors
+//     driver FOLDER try FILE...     whether each loads, and how many things it leaves behind
 //     driver FOLDER time STEM       seconds for STEM.bscene, STEM.scene and a plain loop
 #include "bscene.h"
+
+#if OGRE_VERSION_MAJOR >= 14
+#include "no_gpu.h"
+#endif
 
 #include <OgreDotSceneLoader.h>
 
@@ -39,10 +48,16 @@ void showUserData(const String& owner, const UserObjectBindings& data) {
     }
 }
 
+template <class Owner> void showExtension(const Owner& owner) {
+    const bscene::Extension own = bscene::extensionOf(&owner);
+    if (own) say(owner.getName() + ".extension", own->attribute("id"), own->child("physics")->children.at(0).tag);
+}
+
 void showObject(MovableObject& object) {
     const String& name = object.getName();
     say(name, object.getMovableType(), object.getParentNode()->getName());
     showUserData(name, object.getUserObjectBindings());
+    showExtension(object);
     if (auto* entity = dynamic_cast<Entity*>(&object)) {
         for (size_t index = 0; index < entity->getNumSubEntities(); ++index)
             say(name + ".material" + std::to_string(index), entity->getSubEntity(index)->getMaterialName());
@@ -56,6 +71,8 @@ void showObject(MovableObject& object) {
 void showNode(SceneNode& node) {
     say(node.getName() + ".world", str(node._getDerivedPosition()));
     showUserData(node.getName(), node.getUserObjectBindings());
+    showExtension(node);
+    for (const String& key : bscene::userKeysOf(&node)) say(node.getName() + ".has " + key, "yes");
     if (node.getAutoTrackTarget()) say(node.getName() + ".tracks", node.getAutoTrackTarget()->getName());
     for (MovableObject* object : node.getAttachedObjects()) showObject(*object);
     for (Node* child : node.getChildren()) showNode(*static_cast<SceneNode*>(child));
@@ -92,10 +109,11 @@ void saveWithTriggers(SceneManager& scene, const String& path) {
 }
 
 void show(SceneManager& scene, const String& name) {
-    const auto background = loadWithTriggers(scene, name).background;
-    if (background) say("background", str(*background));
+    const bscene::Loaded loaded = loadWithTriggers(scene, name);
+    if (loaded.background) say("background", str(*loaded.background));
+    if (loaded.extension) say("author", loaded.extension->attribute("author"));
     say("ambient", str(scene.getAmbientLight()));
-    say("fog", scene.getFogMode(), scene.getFogStart(), scene.getFogEnd());
+    say("fog", int(scene.getFogMode()), scene.getFogStart(), scene.getFogEnd());
     if (scene.isSkyBoxEnabled()) say("sky box", scene.getSkyBoxGenParameters().skyBoxDistance);
     if (scene.isSkyDomeEnabled()) say("sky dome", scene.getSkyDomeGenParameters().skyDomeCurvature);
     if (scene.isSkyPlaneEnabled()) say("sky plane", scene.getSkyPlaneGenParameters().skyPlaneScale);
@@ -103,7 +121,60 @@ void show(SceneManager& scene, const String& name) {
     showNode(*scene.getRootSceneNode());
 }
 
-void build(SceneManager& scene, const String& path) {
+void save(SceneManager& scene, const String& path) {
+    const bscene::Saved saved = bscene::save(scene.getRootSceneNode(), path);
+    for (const MovableObject* each : saved.unknown) say("unknown " + each->getName(), each->getMovableType());
+    if (saved.unknownSky) say("unknown sky", "yes");
+}
+
+void loadTwice(SceneManager& scene, const String& name) {
+    bscene::LoadOptions options;
+    for (const char* prefix : {"a_", "b_"}) {
+        options.prefix = prefix;
+        bscene::load(name, scene.getRootSceneNode(), options);
+    }
+}
+
+void throughCodec([[maybe_unused]] SceneManager& scene, [[maybe_unused]] const String& name,
+                  [[maybe_unused]] const String& path) {
+    say("registered", bscene::registerCodec() && bscene::registerCodec());
+#if OGRE_VERSION_MAJOR >= 13
+    scene.getRootSceneNode()->loadChildren(name);
+    scene.getRootSceneNode()->saveChildren(path);
+#endif
+}
+
+void change(SceneManager& scene) {
+    scene.getSceneNode("stand")->getUserObjectBindings().setUserAny("count", Any(4));
+    scene.getSceneNode("stand")->getUserObjectBindings().eraseUserAny("label");
+    scene.getSceneNode("looker")->yaw(Degree(90));
+    scene.getEntity("same")->setMaterialName("Red");
+    scene.getEntity("floor")->setVisible(false);
+    scene.getBillboardSet("motes")->getBillboard(0)->setColour(ColourValue::Blue);
+    scene.setSkyPlane(false, {}, "");
+    scene.setSkyBox(false, "");
+    scene.setSkyDome(true, "Blue");
+}
+
+void edit(SceneManager& scene) {
+    SceneNode* root = scene.getRootSceneNode();
+    SceneNode* yard = root->createChildSceneNode("yard", Vector3(10, 0, 0));
+    bscene::setSky(&scene, {bscene::Sky::Dome, "Red", 900});
+    bscene::setSky(&scene, {bscene::Sky::Box, "Sky", 700});
+    bscene::setBackground(&scene, ColourValue::Red);
+    bscene::setSceneExtension(root, {"scene", {}, {{"zone", {{"size", "3"}}}}});
+    bscene::setExtension(yard, {"node", {{"id", "7"}}});
+    bscene::setUserData(yard, "team", "red");
+    bscene::setUserData(yard, "speed", 1.5);
+    bscene::setUserData(yard, "lives", 3u);
+    bscene::setUserData(yard, "open", true);
+    bscene::setLookTarget(root->createChildSceneNode("looker"), {"yard"});
+    yard->attachObject(bscene::createParticleSystem(&scene, "smoke", "Smoke"));
+    yard->attachObject(bscene::createPlane(&scene, "floor", {100, 50}));
+    yard->attachObject(scene.createParticleSystem("plain smoke", "Smoke"));
+}
+
+void build(SceneManager& scene) {
     ManualObject* shape = scene.createManualObject("shape");
     shape->begin("BaseWhite");
     for (const Vector3& corner : {Vector3(0, 0, 0), Vector3(3, 0, 0), Vector3(0, 4, 0)}) shape->position(corner);
@@ -123,21 +194,31 @@ void build(SceneManager& scene, const String& path) {
     Animation* both = scene.createAnimation("both", 2);
     both->createNodeTrack(0, first)->createNodeKeyFrame(0)->setTranslate(Vector3(0, 1, 0));
     both->createNodeTrack(1, second)->createNodeKeyFrame(0)->setTranslate(Vector3(0, 2, 0));
-    bscene::save(scene.getRootSceneNode(), path);
 }
 
-void attempt(SceneManager& scene, const String& name) {
+/// All that a load can leave behind.
+size_t countThings(SceneManager& scene) {
+    const SceneNode& root = *scene.getRootSceneNode();
+    size_t count = root.getChildren().size() + scene.getCameras().size() + scene.getAnimations().size();
+    for (const char* type : {"Entity", "Light", "BillboardSet", "ParticleSystem", "ManualObject"})
+        count += scene.getMovableObjects(type).size();
+    count += scene.getAnimationStates().size() + scene.hasSceneNode("lift") + bscene::userKeysOf(&root).size();
+    return count + (root.getPosition() != Vector3::ZERO) + (scene.getFogMode() != FOG_NONE);
+}
+
+void attempt(const String& name) {
+    SceneManager& scene = *Root::getSingleton().createSceneManager();
+    scene.getRootSceneNode()->createChildSceneNode("earlier");
     String outcome = "loaded";
     try {
-        bscene::load(name, scene.getRootSceneNode());
+        loadWithTriggers(scene, name);
     } catch (const bscene::Error& error) {
         outcome = String("refused ") + error.what();
     } catch (const Exception&) {
         outcome = "thrown";
     }
-    say(name, scene.getRootSceneNode()->getChildren().size(), outcome);
-    scene.clearScene();
-    scene.destroyAllCameras();
+    say(name, countThings(scene) - 1, outcome);
+    Root::getSingleton().destroySceneManager(&scene);
 }
 
 /// The best of a few runs, each in a scene manager of its own.
@@ -185,12 +266,21 @@ void timeAll(Root& root, const String& stem) {
 Root& startEngine(const String& folder) {
     (new LogManager)->createLog("", true, false, true);
     Root& root = *new Root("", "", "");
+    root.loadPlugin(PLUGIN_FOLDER "/Codec_STBI");
+    root.loadPlugin(PLUGIN_FOLDER "/Plugin_ParticleFX");
+#if OGRE_VERSION_MAJOR >= 14
+    no_gpu::start(root);
+#else
     root.loadPlugin(PLUGIN_FOLDER "/RenderSystem_GL");
     root.setRenderSystem(root.getAvailableRenderers().at(0));
     root.initialise(false);
     root.createRenderWindow("driver", 16, 16, false);
+#endif
     ResourceGroupManager::getSingleton().addResourceLocation(folder, "FileSystem");
     ResourceGroupManager::getSingleton().initialiseAllResourceGroups();
+    // OGRE picks a mesh's reader by its suffix, so no file can stand in for a mesh with another.
+    const auto misnamed = ResourceGroupManager::getSingleton().findResourceNames(RGN_DEFAULT, "*.meshxml");
+    for (const String& name : *misnamed) MeshManager::getSingleton().load("Prefab_Cube", RGN_INTERNAL)->clone(name);
     return root;
 }
 
@@ -202,10 +292,16 @@ int main(int argc, char** argv) {
     SceneManager& scene = *root.createSceneManager();
     const String& command = words.at(1);
     if (command == "show") show(scene, words.at(2));
-    if (command == "resave") loadWithTriggers(scene, words.at(2)), saveWithTriggers(scene, words.at(3));
-    if (command == "build") build(scene, words.at(2));
+    if (command == "resave" || command == "change") bscene::load(words.at(2), scene.getRootSceneNode());
+    if (command == "change") change(scene);
+    if (command == "twice") loadTwice(scene, words.at(2));
+    if (command == "build") build(scene);
+    if (command == "edit") edit(scene);
+    if (std::set<String>{"resave", "change", "twice", "build", "edit"}.count(command)) save(scene, words.back());
+    if (command == "custom") loadWithTriggers(scene, words.at(2)), saveWithTriggers(scene, words.at(3));
+    if (command == "codec") throughCodec(scene, words.at(2), words.at(3));
     if (command == "time") timeAll(root, words.at(2));
-    for (size_t number = 2; command == "try" && number < words.size(); ++number) attempt(scene, words[number]);
+    for (size_t number = 2; command == "try" && number < words.size(); ++number) attempt(words[number]);
     std::cout.flush();
     std::_Exit(0);
 }
