@@ -29,6 +29,7 @@ _NAMES_BY_MODULE = {
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 if TYPE_CHECKING:
+    from ogretool import live as live
     from ogretool.checks.runner import Validation as Validation, validate as validate
     from ogretool.core.errors import AssetError as AssetError, JobError as JobError, OgretoolError as OgretoolError
     from ogretool.core.findings import Finding as Finding
@@ -67,9 +68,11 @@ else:
     __all__ = sorted(_MODULE_OF)
 
     def __getattr__(name: str) -> object:
+        if name == "live":
+            return import_module("ogretool.live")
         if name not in _MODULE_OF:
             raise AttributeError(f"module 'ogretool' has no attribute '{name}'")
         return getattr(import_module(f"ogretool.{_MODULE_OF[name]}"), name)
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
+        return [*__all__, "live", "__version__"]

@@ -1,0 +1,172 @@
+"""Gives the engine the meshes, materials and images that a scene needs and it lacks, and finds those that it has."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ogretool.core.findings import Report
+from ogretool.core.losses import Losses
+from ogretool.core.options import Options
+from ogretool.formats.registry import format_named
+from ogretool.jobs.saving import encode_bundle
+from ogretool.live import bindings as ogre
+from ogretool.live.bindings import engine_name
+from ogretool.model.scene import BillboardSet, Entity, Node, ParticleSystem, Plane, Scene, SceneObject
+from ogretool.resources.bundle import Bundle
+from ogretool.resources.library import PlaceCache, Resources
+from ogretool.resources.outputs import holds, write_files
+from ogretool.resources.places import Place, copied_name
+
+# OGRE reads a texture only when it is first drawn, so a group's files have to last as long as the program.
+_FOLDERS: dict[str, TemporaryDirectory[str]] = {}
+
+
+class Assets:
+    """Those of one scene. What the engine lacks is written to a temporary folder, as `convert --bundle` would."""
+
+    def __init__(self, bundle: Bundle[Scene], things: list[SceneObject], options: Options) -> None:
+        self.group: str | None = None
+        """The resource group of that folder, if one was needed."""
+        self.meshes: dict[str, str] = {}
+        """The engine's name for each mesh of the scene. One that is missing has no entry."""
+        self._bundle, self._things, self._options = bundle, things, options
+
+    def provide(self) -> None:
+        meshes, materials, templates = _names_used(self._bundle.root, self._things)
+        self.meshes = {name: name for name in meshes if _is_programs_mesh(name)}
+        wanted: list[SceneObject] = [Entity(mesh=name) for name in meshes if name not in self.meshes]
+        wanted += [Plane(material=name) for name in materials if not _is_programs_material(name)]
+        wanted += [ParticleSystem(template=name) for name in templates if not has_template(name)]
+        if wanted:
+            self._add_group(self._encoded(wanted))
+
+    def _encoded(self, wanted: list[SceneObject]) -> dict[str, bytes]:
+        bundle = self._bundle
+        generated = replace(bundle.generated, meshes=dict(bundle.generated.meshes))
+        resources = Resources([*engine_places(with_loaded=False), *bundle.resources.places])
+        needs = replace(bundle, root=Scene(Node(objects=wanted)), resources=resources, generated=generated, loaded={})
+        for name in (each.mesh for each in wanted if isinstance(each, Entity) and isinstance(each.mesh, str)):
+            if name in generated.meshes or _is_loadable(name):
+                self.meshes[name] = copied_name(name)
+            elif mesh := needs.mesh(name):
+                self.meshes[name] = generated.names.file(name, ".mesh")
+                generated.meshes[self.meshes[name]] = mesh
+        files = encode_bundle(needs, format_named("bscene"), "", self._options.replace(bundle=True))
+        del files[""]
+        self.meshes = {name: file for name, file in self.meshes.items() if file in files or _is_programs_mesh(name)}
+        return _new_files(files, bundle.report)
+
+    def _add_group(self, files: dict[str, bytes]) -> None:
+        if not files:
+            return
+        groups = ogre.ResourceGroupManager.getSingleton()
+        self.group = next(name for number in count(1) if (name := f"ogretool/{number}") not in _FOLDERS)
+        folder = _FOLDERS[self.group] = TemporaryDirectory(prefix="ogretool-")
+        # In the global pool, it shares materials with the program's own groups.
+        groups.createResourceGroup(self.group, True)
+        write_files(Path(folder.name), files, ())
+        groups.addResourceLocation(folder.name, "FileSystem", self.group)
+        groups.initialiseResourceGroup(self.group)
+
+    def withdraw(self) -> None:
+        if self.group:
+            ogre.ParticleSystemManager.getSingleton().removeTemplatesByResourceGroup(self.group)
+            ogre.ResourceGroupManager.getSingleton().destroyResourceGroup(self.group)
+            _FOLDERS[self.group].cleanup()
+
+
+def _names_used(scene: Scene, things: list[SceneObject]) -> tuple[list[str], list[str], list[str]]:
+    """Those of the meshes, the materials and the particle templates."""
+    meshes, templates = set(), set()
+    materials: set[str | None] = {sky.material for sky in scene.skies if sky.active}
+    for thing in things:
+        if isinstance(thing, Entity):
+            meshes.add(thing.mesh if isinstance(thing.mesh, str) else "")
+            if thing.material or thing.submesh_materials:
+                materials.update([thing.material, *thing.submesh_materials.values()])
+        elif isinstance(thing, Plane | BillboardSet):
+            materials.add(thing.material)
+        elif isinstance(thing, ParticleSystem):
+            templates.add(thing.template)
+    return sorted(filter(None, meshes)), sorted(filter(None, materials)), sorted(filter(None, templates))
+
+
+def _is_loadable(mesh: str) -> bool:
+    """OGRE picks a mesh's reader by its suffix."""
+    return engine_name(mesh) == mesh and bool(ogre.Codec.isCodecRegistered(mesh.rpartition(".")[2].lower()))
+
+
+def _is_programs_mesh(name: str) -> bool:
+    """Whether the engine has it from the program, and not from an earlier scene that may mean another by that name."""
+    if engine_name(name) != name:
+        return False
+    if mesh := ogre.MeshManager.getSingleton().getByName(name, ogre.RGN_AUTODETECT).__deref__():
+        return mesh.getGroup() not in _FOLDERS
+    return _is_loadable(name) and _group_of_file(name) not in (None, *_FOLDERS)
+
+
+def _is_programs_material(name: str) -> bool:
+    return group_of_material(name) not in (None, *_FOLDERS)
+
+
+def _group_of_file(name: str) -> str | None:
+    groups = ogre.ResourceGroupManager.getSingleton()
+    is_known = engine_name(name) == name and groups.resourceExistsInAnyGroup(name)
+    return groups.findGroupContainingResource(name) if is_known else None
+
+
+def _new_files(files: dict[str, bytes], report: Report) -> dict[str, bytes]:
+    """OGRE holds one resource of each name, so what it has already stays."""
+    groups = {name: _group_of_file(name) for name in files}
+    losses = Losses()
+    for name, group in groups.items():
+        if group in _FOLDERS and not holds(Path(_FOLDERS[group].name, name), files[name]):
+            losses.add(
+                "an earlier scene has other content under the name of {}, and that is what OGRE uses", "file", name
+            )
+    losses.report_to(report)
+    return {name: data for name, data in files.items() if groups[name] is None}
+
+
+def find_material(name: str) -> ogre.Material | None:
+    return ogre.MaterialManager.getSingleton().getByName(engine_name(name), ogre.RGN_AUTODETECT).__deref__()
+
+
+def group_of_material(name: str) -> str | None:
+    material = find_material(name)
+    return material and material.getGroup()
+
+
+def has_template(name: str) -> bool:
+    return ogre.ParticleSystemManager.getSingleton().getTemplate(engine_name(name)) is not None
+
+
+def resource_groups() -> list[str]:
+    names = ogre.ResourceGroupManager.getSingleton().getResourceGroups()
+    return [name for name in names if name not in (ogre.RGN_INTERNAL, ogre.RGN_AUTODETECT)]
+
+
+def engine_places(*, with_loaded: bool) -> list[Place]:
+    """The engine's resource locations, with or without the folders of loaded scenes."""
+    cache, places = PlaceCache(), list[Place]()
+    for group in resource_groups():
+        locations = ogre.ResourceGroupManager.getSingleton().listResourceLocations(group)
+        for path in map(Path, locations.__deref__() if with_loaded or group not in _FOLDERS else ()):
+            if path.exists():
+                places.append(cache.folder(path, deep=False) if path.is_dir() else cache.archive(path))
+    return places
+
+
+def free_stem(wanted: str) -> str:
+    """One that the names of generated files can begin with, and clash with none that the engine has."""
+    groups = ogre.ResourceGroupManager.getSingleton()
+
+    def is_free(stem: str) -> bool:
+        patterns = (f"{stem}_*", f"{stem}.material")
+        return not any(groups.findResourceNames(each, name).size() for each in resource_groups() for name in patterns)
+
+    wanted = engine_name(wanted)
+    return next(filter(is_free, (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))))
