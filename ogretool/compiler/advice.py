@@ -5,17 +5,21 @@ from functools import partial
 import numpy as np
 
 from ogretool.compiler.gathering.geometry import Geometry
+from ogretool.compiler.roles import COMPILER_KEYS, classname_of, entity_data
 from ogretool.compiler.triangles import edge_lengths
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted
 from ogretool.core.losses import Losses
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level
-from ogretool.model.scene import BillboardSet, Camera, ParticleSystem, Scene, SceneObject, Unknown
+from ogretool.model.level.data import KEY_PREFIX
+from ogretool.model.scene import BillboardSet, Camera, Node, ParticleSystem, Scene, SceneObject, Unknown
+from ogretool.model.scene.extensions import count_extensions, count_pages
 from ogretool.operations.flatten import MISSING_MESH
 
 _PLAYER_HEIGHT = 56
 _UNITS_A_METRE = 32
+_CANNOT_HOLD = "a level cannot hold the scene's {}"
 _LEFT_OUT = {
     Camera: "camera",
     BillboardSet: "billboard set",
@@ -55,13 +59,26 @@ def _rough(value: float, digits: int = 3) -> str:
 
 def report_losses(scene: Scene, report: Report) -> None:
     losses = Losses()
-    lose = partial(losses.add, "a level cannot hold the scene's {}")
+    lose = partial(losses.add, _CANNOT_HOLD)
     for _, subject in scene.objects(SceneObject):
         if type(subject) in _LEFT_OUT:
             lose(_LEFT_OUT[type(subject)])
     lose("animation", count=sum(len(node.animations) for node in scene.nodes()))
     lose("fog setting", count=scene.fog is not None and scene.fog.mode != "none")
+    lose("track target", count=sum(node.track_target is not None for node in scene.nodes()))
+    for key in (key for node in scene.nodes() for key in _unused_keys(node)):
+        losses.add("only a node with a classname keeps its user data, which leaves out {}", "value", key)
+    count_pages(scene, losses, _CANNOT_HOLD)
+    count_extensions(scene, losses, _CANNOT_HOLD)
     losses.report_to(report)
+
+
+def _unused_keys(node: Node) -> list[str]:
+    kept = entity_data(node) if classname_of(node).lower() != "func_group" else {"classname": ""}
+    keys = (
+        key for data in (node.user_data, *(each.user_data for each in node.objects)) for key in data if key not in kept
+    )
+    return [key for key in keys if key.lower() not in COMPILER_KEYS and not key.startswith(KEY_PREFIX)]
 
 
 def summarise(level: Level, report: Report) -> None:

@@ -15,7 +15,7 @@ from ogretool.formats.context import Generated
 from ogretool.formats.registry import stem_of
 from ogretool.geometry.arrays import Array, Joiner
 from ogretool.geometry.normals import vertex_normals
-from ogretool.geometry.transform import Transform
+from ogretool.geometry.transform import BLACK, Transform
 from ogretool.model.mesh import LIST_OF, Mesh, Semantic, SubMesh, VertexData, VertexElement
 from ogretool.model.mesh.vertex_types import VERTEX_TYPES
 from ogretool.model.scene import (
@@ -31,6 +31,7 @@ from ogretool.model.scene import (
     SceneObject,
     Unknown,
 )
+from ogretool.model.scene.extensions import count_extensions, count_pages
 from ogretool.operations.flatten import Instance, Part, instances, is_hidden, mesh_of, parts_of
 from ogretool.resources.bundle import Bundle
 
@@ -111,6 +112,12 @@ def _losses(scene: Scene, placed: list[Instance]) -> Losses:
         lose("hidden entity", count=sum(map(is_hidden, node.objects)))
         lose("node animation", count=len(node.animations))
         lose("user data value", count=len(node.user_data) + sum(len(each.user_data) for each in node.objects))
+        lose("track target", count=node.track_target is not None)
+    lose("shadow setting", count=sum(not getattr(each.object, "cast_shadows", True) for each in placed))
+    lose("ambient colour", count=any((scene.ambient or BLACK)[:3]))
+    lose("background colour", count=any((scene.background or BLACK)[:3]))
+    count_pages(scene, losses, _LEFT_OUT)
+    count_extensions(scene, losses, _LEFT_OUT)
     lose("sky", count=len(scene.skies))
     lose("fog", count=scene.fog is not None and scene.fog.mode != "none")
     for mesh in dict.fromkeys(instance.mesh for instance in placed):

@@ -55,7 +55,7 @@ class Unread:
 
     @property
     def label(self) -> str:
-        return f"{self.noun if isinstance(self.noun, str) else self.noun[0]} {self.where}".rstrip()
+        return f"{singular(self.noun)} {self.where}".rstrip()
 
 
 def digest_of(content: object) -> str:
@@ -115,6 +115,10 @@ class Report:
         """Say that a long job has reached `stage`, with the share `done` (0 to 1) of the whole behind it."""
         if self.on_progress:
             self.on_progress(stage, done)
+
+
+def singular(noun: Noun) -> str:
+    return noun if isinstance(noun, str) else noun[0]
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

@@ -4,6 +4,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ogretool.core.errors import AssetError
+from ogretool.core.losses import lose_as_read
 from ogretool.formats.common.text import unmarked
 from ogretool.formats.context import WriteContext
 from ogretool.formats.registry import format_named, refuse_lfs_pointer
@@ -71,8 +72,9 @@ def _content(dependency: Dependency, bundle: Bundle[Any]) -> bytes:
     entry = dependency.located.entry
     assert entry is not None
     if dependency.located.status == "uncompiled" and not dependency.fault:
-        mesh = load_referenced(entry, "mesh", bundle.resources).root
-        return format_named("mesh").write(mesh, WriteContext(report=bundle.report.about(entry.path)))
+        mesh = load_referenced(entry, "mesh", bundle.resources)
+        lose_as_read(mesh.report, bundle.report)
+        return format_named("mesh").write(mesh.root, WriteContext(report=bundle.report.about(entry.path)))
     if dependency.reference.kind == "script":
         return unmarked(entry.read())
     data = entry.read()

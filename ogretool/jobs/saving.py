@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ogretool.core.losses import lose_as_read
 from ogretool.core.options import Options
 from ogretool.formats.context import WriteContext
 from ogretool.formats.registry import Format, format_named
@@ -27,6 +28,9 @@ def encode_bundle(bundle: Bundle[Any], target: Format, file_name: str, options: 
 
             script = generated.names.file("", ".material")
             files[script] = write_materials(generated.materials.values())
+    if target.embeds_assets or target.kind in ("mesh", "level"):  # a scene file or a table only names what it loaded
+        for referenced in filter(None, bundle.loaded.values()):
+            lose_as_read(referenced.report, bundle.report)
     files |= context.side_files
     files.pop(file_name, None)
     return files | {file_name: main}

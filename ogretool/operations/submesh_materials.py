@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted, examples
+from ogretool.core.losses import lose_as_read
 from ogretool.model.scene import Entity, Scene
 from ogretool.resources.bundle import Bundle
 
@@ -81,4 +82,6 @@ def _add_variant(bundle: Bundle[Scene], name: str, mesh: "Mesh", materials: tupl
     variant = bundle.generated.names.file(PurePosixPath(name).stem, ".mesh")
     submeshes = [replace(each, material=material) for each, material in zip(mesh.submeshes, materials, strict=True)]
     bundle.generated.meshes[variant] = replace(mesh, submeshes=submeshes)
+    if original := bundle.loaded.get(("mesh", name)):
+        lose_as_read(original.report, bundle.report)
     return variant

@@ -11,9 +11,10 @@ from ogretool.compiler.gathering.finishes import Finish, Finishes
 from ogretool.compiler.roles import Role, roles_of
 from ogretool.compiler.triangles import TRIANGLE
 from ogretool.core.findings import Report, counted
+from ogretool.core.losses import Losses
 from ogretool.geometry.arrays import Array, area_normals, dot, scene_to_level_axes, unit_vectors
 from ogretool.model.scene import Entity, Node, Scene
-from ogretool.operations.flatten import Part, instances, parts_of
+from ogretool.operations.flatten import Instance, Part, instances, parts_of
 from ogretool.resources.bundle import Bundle
 
 _THINNEST = 1e-6
@@ -56,7 +57,9 @@ def gather(bundle: Bundle[Scene], finishes: Finishes, draft: Draft) -> Geometry:
 
 def _parts_in_play(bundle: Bundle[Scene], roles: dict[int, Role]) -> Iterator[tuple[Part, Role]]:
     lines = markers = 0
-    for part in parts_of(instances(bundle, hidden=_has_unseen_parts(bundle.root, roles))):
+    placed = instances(bundle, hidden=_has_unseen_parts(bundle.root, roles))
+    _report_unbuilt(bundle, placed, roles)
+    for part in parts_of(placed):
         role = roles[id(part.node)].with_flags(part.object.user_data)
         is_hidden = isinstance(part.object, Entity) and not part.object.visible
         if role.is_marker:
@@ -70,6 +73,16 @@ def _parts_in_play(bundle: Bundle[Scene], roles: dict[int, Role]) -> Iterator[tu
     if markers:
         message = f"left out {counted(markers, 'submesh', 'submeshes')} that only marked a start, an item or a target"
         bundle.report.add("note", "convert/marker-mesh", message)
+
+
+def _report_unbuilt(bundle: Bundle[Scene], placed: list[Instance], roles: dict[int, Role]) -> None:
+    losses, sentence = Losses(), "a level cannot hold the scene's {}"
+    for mesh in dict.fromkeys(each.mesh for each in placed if not roles[id(each.node)].is_marker):
+        losses.add_counts(sentence, mesh.extras())
+    for node, entity in bundle.root.objects(Entity):
+        if not entity.visible and roles[id(node)].with_flags(entity.user_data).drawn:
+            losses.add(sentence, "hidden entity", entity.name)
+    losses.report_to(bundle.report)
 
 
 def _has_unseen_parts(scene: Scene, roles: dict[int, Role]) -> bool:

@@ -12,6 +12,8 @@ from ogretool.converters.level_to_scene.surfaces import report_unusable_numbers
 from ogretool.converters.level_to_scene.textures import MISSING_IMAGE, Textures
 from ogretool.core.findings import counted
 from ogretool.core.limits import check_limit
+from ogretool.core.losses import Losses
+from ogretool.formats.bsp.leftovers import leftovers_of
 from ogretool.formats.images import write_image
 from ogretool.formats.level_data import write_level_data
 from ogretool.geometry.transform import Colour, float32
@@ -67,6 +69,9 @@ def report_undrawn(bundle: Bundle[Level]) -> None:
         bundle.report.loss(f"OGRE has no fog volumes: {counted(len(level.fogs), 'volume')} kept, but not drawn")
     if foliage := np.count_nonzero(level.faces["type"] > FaceType.FLARE):
         bundle.report.loss(f"{counted(int(foliage), 'foliage face')} left out")
+    losses = Losses()
+    losses.add_counts("a scene has no place for {}", {each.noun: each.amount for each in leftovers_of(level)})
+    losses.report_to(bundle.report)
 
 
 def report_unread(bundle: Bundle[Level]) -> None:

@@ -14,6 +14,7 @@ from ogretool.formats.common.numbers import parse_float
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform
 from ogretool.model.scene import Entity, Node, Scene, UserValue, kind_of
 from ogretool.model.scene.element import Element
+from ogretool.model.scene.extensions import count_extensions, count_pages
 from ogretool.model.terrain.compass import BLOCK_KEYS, LINK_KEYS, LOD_MESH_KEY, is_block, page_groups, pages_of
 from ogretool.model.terrain.graph import Terrain
 from ogretool.model.terrain.page import Slot
@@ -104,7 +105,11 @@ def report_left_out(scene: Scene, terrain: Terrain, report: Report) -> None:
         lose("user data value", count=len(node.user_data.keys() - BLOCK_KEYS) + len(kept.user_data if kept else ()))
         if kept and (kept.material or kept.submesh_materials):
             lose(("material of an entity", "materials of entities"))
+        lose("entity setting", count=(not kept.visible) + (not kept.cast_shadows) if kept else 0)
+        lose("track target", count=is_a_block and node.track_target is not None)
     lose("environment setting", count=len(scene.skies) + sum(map(bool, (scene.ambient, scene.background, scene.fog))))
-    lose("terrain page", count=0 if terrain.slots else sum(len(pages_of(group)) for group in page_groups(scene)))
+    if not terrain.slots:
+        count_pages(scene, left, "{}")
+    count_extensions(scene, left, "{}")
     if listed := ", ".join(left):
         report.loss(f"a table holds only blocks, links, meshes and positions; left out: {listed}")

@@ -85,3 +85,10 @@ def with_quake_flags(shaders: Array) -> Array:
     for column, meanings in (("contents", _CONTENTS), ("surface_flags", _SURFACE)):
         renumbered[column] = sum(np.where(shaders[column] & bit, int(flag), 0) for bit, flag in meanings.items())
     return renumbered
+
+
+def own_flags(shaders: Array) -> Array:
+    """A row of contents and one of surface flags, with the bits that mean something and that Quake 3 has not."""
+    known = np.array([[sum(_CONTENTS) | _SOLID_AND_OPAQUE], [sum(_SURFACE)]])
+    flags: Array = np.stack([shaders["contents"], shaders["surface_flags"]]).astype(np.uint32) & ~known
+    return flags

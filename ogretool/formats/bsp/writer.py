@@ -5,9 +5,9 @@ import struct
 import numpy as np
 
 from ogretool.core.findings import Report, counted
-from ogretool.formats.bsp import raven
 from ogretool.formats.bsp.entities import format_entities, parse_entities
 from ogretool.formats.bsp.header import LUMP_NAMES, QUAKE_3, Dialect, LevelFile, join_lumps, read_header
+from ogretool.formats.bsp.leftovers import styled_faces, trailer_of
 from ogretool.formats.bsp.reader import decode_lumps, external_lightmap_name, mend_references
 from ogretool.formats.context import WriteContext
 from ogretool.model.level import Level
@@ -90,10 +90,8 @@ def _as_quake_3(level: Level, file: LevelFile, context: WriteContext) -> bytes:
     lumps = _quake_3_lumps(level, context)
     if "advertisements" in file.lumps and (count := file.lumps["advertisements"].count):
         report.loss(f"{QUAKE_3} has no advertisements: {count:,} left out")
-    if file.dialect.has_styles:
-        styles = file.records("faces")["lightmap_styles"][:, 1]
-        if count := int(((styles != raven.NO_STYLE) & (styles != 0)).sum()):
-            report.loss(f"{QUAKE_3} has one light style: the others of {counted(count, 'face')} are left out")
+    if file.dialect.has_styles and (count := styled_faces(file)):
+        report.loss(f"{QUAKE_3} has one light style: the others of {counted(count, 'face')} are left out")
     foliage = level.faces["type"] == FaceType.FOLIAGE
     if foliage.any():
         faces = level.faces.copy()
@@ -106,8 +104,6 @@ def _as_quake_3(level: Level, file: LevelFile, context: WriteContext) -> bytes:
 
 
 def _say_trailer_lost(file: LevelFile, report: Report) -> None:
-    """Extensions such as BSPX follow the last lump, and hold offsets that no longer apply."""
-    end = max(lump.offset + lump.size for lump in file.lumps.values() if lump.size)
-    trailer = file.data[end + -end % 4 :]
-    if trailer.strip(b"\0"):
+    """It may hold offsets, which no longer apply."""
+    if trailer := trailer_of(file):
         report.loss(f"{counted(len(trailer), 'byte')} after the last lump are left out")

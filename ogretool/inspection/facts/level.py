@@ -6,6 +6,8 @@ from dataclasses import fields
 
 import numpy as np
 
+from ogretool.core.findings import singular
+from ogretool.formats.bsp.leftovers import leftovers_of
 from ogretool.geometry.arrays import Array
 from ogretool.inspection.facts.fields import Facts, Part
 from ogretool.model.level import Level, LevelEntity, quake_number, record_name
@@ -19,7 +21,8 @@ _NAME_KEYS = re.compile("target|team|name|message")
 def level_parts(level: Level) -> list[Part]:
     lumps = [_lump_part(each.name, getattr(level, each.name)) for each in fields(level) if each.name not in _NO_LUMP]
     pages = {f"page {number}": page for number, page in enumerate(level.lightmaps)}
-    return [*map(_entity_part, level.entities), *_shader_parts(level), *lumps, Part("lightmaps", pages)]
+    parts = [*map(_entity_part, level.entities), *_shader_parts(level), *lumps, Part("lightmaps", pages)]
+    return parts + [Part(f"unread {singular(each.noun)}", {"data": each.content}) for each in leftovers_of(level)]
 
 
 def _entity_part(entity: LevelEntity) -> Part:

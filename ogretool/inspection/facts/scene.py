@@ -2,17 +2,14 @@
 
 from ogretool.inspection.facts.fields import Part, part_of
 from ogretool.model.scene import Animation, Entity, Node, Scene, SceneObject, kind_of
+from ogretool.model.scene.extensions import EXPORT_STAMPS
 
-_EXPORT_STAMPS = (
-    "application", "author", "export_time", "exported_by", "generator", "minOgreVersion", "ogreMaxVersion",
-    "previous_export_time",
-)  # fmt: skip
 _ROOT = "the root"
 
 
 def scene_parts(scene: Scene) -> list[Part]:
     settings = part_of("scene", scene, skip=("root", "skies"))
-    for stamp in _EXPORT_STAMPS:
+    for stamp in EXPORT_STAMPS:
         settings.facts.pop(f"extension.{stamp}", None)
     settings.inner = [part_of(kind_of(sky), sky) for sky in scene.skies]
     parts = [settings]

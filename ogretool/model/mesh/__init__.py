@@ -256,6 +256,8 @@ class Mesh:
             "level of detail": len(self.lods),
             "pose": len(self.poses),
             "vertex animation": len(self.animations),
+            "texture alias": sum(len(each.texture_aliases) for each in self.submeshes),
+            "set of extreme points": sum(each.extremes is not None for each in self.submeshes),
         }
 
     def index_count(self, submesh: SubMesh) -> int:

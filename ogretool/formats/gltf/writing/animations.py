@@ -23,6 +23,8 @@ class Animations:
         if not keys:
             self._builder.losses.add("glTF cannot hold {} with no keyframe", "animation", animation.name)
             return
+        extended = sum(key.extension is not None for key in keys)
+        self._builder.losses.add("glTF cannot hold the custom XML of {}", "keyframe", animation.name, extended)
         times = _rising([key.time for key in keys])
         turns = [multiply(rest.rotation, normalised(key.rotation)) for key in keys]
         with np.errstate(all="ignore"):

@@ -166,6 +166,8 @@ def _parts_left_out(mesh: Mesh) -> list[str]:
         "tangents without normals": any(
             each.element(Semantic.TANGENT) and not each.element(Semantic.NORMAL) for each in vertex_sets
         ),
+        "texture aliases": any(each.texture_aliases for each in mesh.submeshes),
+        "extreme points": any(each.extremes is not None for each in mesh.submeshes),
         "binormals": "binormal" in labels,
         "third and fourth texture coordinates": max(uv_widths, default=0) > 2,
     }

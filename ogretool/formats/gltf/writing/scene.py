@@ -20,6 +20,7 @@ from ogretool.formats.gltf.writing.objects import Objects
 from ogretool.formats.gltf.writing.textures import Textures
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform, Vector, normalised
 from ogretool.model.scene import Node, Scene
+from ogretool.model.scene.extensions import count_pages
 
 _PLAIN_NODE = Node()
 _FLAT = 1e-9
@@ -40,6 +41,7 @@ def write_scene(scene: Scene, context: WriteContext) -> bytes:
     builder.keep(top, differing_fields(scene, Scene()))
     for sky in scene.skies:
         builder.losses.add("glTF cannot hold {}", "sky", sky.material)
+    count_pages(scene, builder.losses, "the glTF is without the ground of {}")
     builder.losses.report_to(context.report)
     # The scene's own generated files are not saved beside a glTF, so their names are free.
     names = None if context.format == "glb" else NameMaker(context.names.stem)
