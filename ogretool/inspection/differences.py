@@ -66,7 +66,7 @@ def _baked(bundle: Bundle[Any]) -> Bundle[Any]:
     if bundle.kind != "scene":
         return bundle
     own = replace(bundle.generated, names=copy.deepcopy(bundle.generated.names), meshes=dict(bundle.generated.meshes))
-    return bake_manual_objects(replace(bundle, generated=own, report=Report()))
+    return bake_manual_objects(replace(bundle, generated=own, report=Report(unread=bundle.report.unread)))
 
 
 def _uniquely_named(bundle: Bundle[Any]) -> Bundle[Any]:

@@ -87,6 +87,7 @@ def test_a_scene_flattens_to_a_submesh_for_each_material(tmp_path):
     assert [loss.rpartition("leaves out ")[2] for loss in losses] == [
         "2 lights", "1 camera", "1 user data value", "1 skeleton link", "9 bone weights", "2 levels of detail",
         "1 pose", "1 vertex animation",
+        "1 set of extreme points",
     ]  # fmt: skip
 
 
