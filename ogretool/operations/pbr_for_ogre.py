@@ -97,8 +97,10 @@ class _Fitter:
             if both.is_transformed or both.uv_set:
                 sentence = "OGRE cannot place the metal-roughness map of {}, which is left out"
                 pbr = lose(sentence, metal_roughness_map=None, metallic=0.0)
-            elif both.address_modes != ("wrap", "wrap") or "point" in both.filtering[:2]:
+            elif both.address_modes != ("wrap", "wrap") or both.filtering[1] == "point":
                 lose("OGRE repeats and smooths the metal-roughness map of {}")
+            elif both.filtering[0] == "point" or both.filtering[2] == "none":
+                self._trifles.add("OGRE shrinks the metal-roughness map of {} in its own way", "material", name)
         if pbr.lit and pbr.metallic and not pbr.needs_metal_lighting:
             self._trifles.add("wholly rough metal is written as a matte colour in {}", "material", name)
         return pbr

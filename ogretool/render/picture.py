@@ -14,6 +14,7 @@ from ogretool.geometry.arrays import Array, level_to_scene_axes
 from ogretool.geometry.transform import BLACK, Colour
 from ogretool.model.scene import Scene
 from ogretool.operations.flatten import Part, instances, parts_of
+from ogretool.operations.normal_mapping import with_needed_tangents
 from ogretool.render.diagram import DiagramPainter, Ink, all_edges, creases
 from ogretool.render.geometry import Triangles, billboard_parts
 from ogretool.render.shaded import ShadedPainter
@@ -69,7 +70,7 @@ def _draw_scene(bundle: Bundle[Scene], shot: Shot, backdrop: Colour) -> Array:
 
         parts, inks = collision_parts(bundle)
     else:
-        parts = list(parts_of(instances(bundle)))
+        parts = list(parts_of(instances(with_needed_tangents(bundle))))
         inks = [_WIRE] * len(parts)
     view = choose_view(scene, parts, shot)
     if shot.mode == "shaded":

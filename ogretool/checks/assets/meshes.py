@@ -51,6 +51,7 @@ def lacking_uv_set(material: Material | None, part: PartFacts) -> str | None:
         return None
     units = (unit for each in material.passes for unit in each.units)
     needed = {unit.uv_set for unit in units if unit.images and not unit.environment_map and not unit.cubic}
+    needed |= {each.uv_set for each in material.pbr.maps} if material.pbr else set()
     if needed <= part.uv_sets:
         return None
     has = f"only {', '.join(map(str, sorted(part.uv_sets)))}" if part.uv_sets else "none"
