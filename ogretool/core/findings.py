@@ -52,6 +52,8 @@ class Unread:
     offset: int | None = field(default=None, compare=False)
     said: Finding | None = field(default=None, compare=False)
     """The reader's own finding about it, which no command repeats."""
+    matters: bool = field(default=True, compare=False)
+    """False for what changes nothing that is drawn, or next to nothing. To lose that is only a note."""
 
     @property
     def label(self) -> str:
@@ -107,9 +109,10 @@ class Report:
         line: int | None = None,
         offset: int | None = None,
         said: Finding | None = None,
+        matters: bool = True,
     ) -> None:
         """Record content that the reader leaves out of the model, such as `("column", "'notes'", cells)`."""
-        self.unread.append(Unread(noun, where, digest_of(content), self.path, line, offset, said))
+        self.unread.append(Unread(noun, where, digest_of(content), self.path, line, offset, said, matters))
 
     def progress(self, stage: str, done: float) -> None:
         """Say that a long job has reached `stage`, with the share `done` (0 to 1) of the whole behind it."""

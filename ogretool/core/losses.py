@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from ogretool.core.findings import LOSS, Finding, Noun, Report, Severity, Unread, counted, examples
 
@@ -50,9 +50,11 @@ def unread_findings(unread: Iterable[Unread], rule: str, severity: Severity, sen
         yield from (Finding(rule, severity, text, path, group[0].line, group[0].offset) for text in losses)
 
 
-def lose_unread(unread: Iterable[Unread], report: Report) -> None:
+def lose_unread(unread: Collection[Unread], report: Report) -> None:
     """Warn that an output is without some content, because it was never read."""
-    report.findings += unread_findings(unread, LOSS, "warning", "not read, and so left out: {}")
+    sentence = "not read, and so left out: {}"
+    report.findings += unread_findings((each for each in unread if each.matters), LOSS, "warning", sentence)
+    report.findings += unread_findings((each for each in unread if not each.matters), LOSS, "note", sentence)
 
 
 def lose_as_read(read: Report, report: Report) -> None:

@@ -59,12 +59,9 @@ def mesh_references(mesh: "Mesh", path: str) -> list[Reference]:
 
 def generated_references(material: Material, path: str) -> list[Reference]:
     """Those of a material that was made in memory, which has no script to point into."""
-    return [
-        Reference("cube-map" if unit.cubic else "texture", image, path, user=f"material '{material.name}'")
-        for each in material.passes
-        for unit in each.units
-        for image in unit.images
-    ]
+    cubes = {image for each in material.passes for unit in each.units if unit.cubic for image in unit.images}
+    user = f"material '{material.name}'"
+    return [Reference("cube-map" if image in cubes else "texture", image, path, user=user) for image in material.images]
 
 
 def drawn_shaders(level: "Level") -> list[str]:

@@ -120,6 +120,12 @@ def test_an_extension_of_looks_is_a_loss_even_if_required(file, tmp_path):
     assert "KHR_materials_sheen" in messages(ogretool.convert(file.save(tmp_path), tmp_path / "a.glb"))
 
 
+def test_a_texture_that_nothing_uses_is_only_noted(file, tmp_path):
+    texture(file, FLAT)
+    (finding,) = ogretool.convert(file.save(tmp_path), tmp_path / "a.glb", strict=True).findings
+    assert "1 unused texture" in finding.message
+
+
 def test_a_webp_image_becomes_png(file, tmp_path):
     Image.new("RGB", (2, 2), (10, 20, 30)).save(tmp_path / "wall.webp", lossless=True)
     webp = {"extensions": {"EXT_texture_webp": {"source": file.add("images", {"uri": "wall.webp"})}}}
@@ -196,7 +202,8 @@ def test_one_image_with_two_samplers_is_declared_one_way(file, tmp_path):
 
 
 SCRIPTS = {
-    "in the pass": "rtshader_system\n{\nlighting_stage metal_roughness texture mr.png\nlighting_stage normal_map n.png\n}",
+    "in the pass": "rtshader_system\n{\nlighting_stage metal_roughness texture mr.png\n"
+    "lighting_stage normal_map n.png\n}",
     "in a unit": "texture_unit\n{\ntexture n.png\nrtshader_system\n{\nnormal_map tangent_space\n}\n}\n"
     "rtshader_system\n{\nlighting_stage metal_roughness texture mr.png\n}",
 }

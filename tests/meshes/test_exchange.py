@@ -152,10 +152,11 @@ def test_an_obj_becomes_a_scene(crate, tmp_path):
 
 def test_what_an_obj_lacks_or_has_too_much_of_is_said(crate, tmp_path):
     (tmp_path / "my crate.mtl").write_text("newmtl wood\nmap_Kd -s 2 2 gone.png\nbump b.png\n")
-    assert [finding.message for finding in ogretool.load(crate).report.findings] == [
+    assert [finding.message for finding in ogretool.convert(crate, tmp_path / "a.mesh").findings] == [
         "no material library defines 'Material #25', so it is plain white",
         "the image 'gone.png' was not found; the material names it all the same",
-        "left out: 2 maps or options (-s 2 2 of 'gone.png', bump of 'wood')",
+        "not read, and so left out: 1 map option (-s of 'gone.png')",
+        "not read, and so left out: 1 MTL statement (bump of 'wood')",
     ]
     (tmp_path / "my crate.mtl").write_text("newmtl wood\n\nKd red")
     with pytest.raises(AssetError, match=r"my crate\.mtl:3: 'red' is not a number"):

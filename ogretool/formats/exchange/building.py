@@ -13,6 +13,7 @@ from ogretool.geometry.arrays import Array
 from ogretool.geometry.normals import vertex_normals
 from ogretool.geometry.polygons import Triangulator
 from ogretool.model.material import Material, Pass, TextureUnit
+from ogretool.model.material.pbr import Pbr
 from ogretool.model.mesh import Mesh, Operation, SubMesh, VertexData, flip_v
 
 DEFAULT_MATERIAL = "default"
@@ -111,7 +112,8 @@ def single_surface(points: Points, faces: Faces, context: ReadContext, image: st
     units = [] if image is None else [TextureUnit([adopt_image([image], context)])]
     look = Pass(units, lighting=points.normals is not None, vertex_colour=points.colours is not None)
     operation = Operation.TRIANGLE_LIST if len(indices) else Operation.POINT_LIST
-    return Mesh([SubMesh(add_material(DEFAULT_MATERIAL, look, context), points.vertices(), indices.ravel(), operation)])
+    material = add_material(DEFAULT_MATERIAL, [look], context)
+    return Mesh([SubMesh(material, points.vertices(), indices.ravel(), operation)])
 
 
 def _record_overruled(corners: Points, faces: Faces, report: Report) -> None:
@@ -122,9 +124,9 @@ def _record_overruled(corners: Points, faces: Faces, report: Report) -> None:
             report.pass_over(noun, "of the vertices, where faces have their own", own.astype(np.float32).tobytes())
 
 
-def add_material(label: str, look: Pass, context: ReadContext) -> str:
+def add_material(label: str, passes: list[Pass], context: ReadContext, pbr: Pbr | None = None) -> str:
     name = context.generated.names.material(label)
-    context.generated.materials[name] = Material(name, [look])
+    context.generated.materials[name] = Material(name, passes, pbr=pbr)
     return name
 
 

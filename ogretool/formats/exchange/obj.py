@@ -157,9 +157,8 @@ class _Parser:
             if len(group.objects) == 1 and submesh_counts[only := min(group.objects)] == 1:
                 submesh.name = only or None
             if name not in materials:
-                look = self.libraries.look(name, group.line)
-                look.vertex_colour = name in coloured
-                materials[name] = add_material(name or DEFAULT_MATERIAL, look, self.context)
+                passes, pbr = self.libraries.material(name, group.line, coloured=name in coloured)
+                materials[name] = add_material(name or DEFAULT_MATERIAL, passes, self.context, pbr)
             submesh.material = materials[name]
         joined = sorted(set(submesh_counts) - {submesh.name for _, _, submesh in drawn} - {""})
         if joined and len(submesh_counts) > 1:
@@ -167,7 +166,6 @@ class _Parser:
             message = f"faces are grouped by material, so no submesh has the name of {what}"
             said = self.context.report.add("note", "convert/joined-objects", message)
             self.context.report.pass_over("names", "of joined objects", joined, said=said)
-        self.libraries.report_losses()
 
 
 def _index(kind: str, word: str, count: int, line: int) -> int:

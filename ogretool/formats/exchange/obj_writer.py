@@ -9,13 +9,14 @@ import numpy as np
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit
 from ogretool.core.names import encode_name
+from ogretool.formats.common.numbers import format_float
 from ogretool.formats.common.rows import format_rows
 from ogretool.formats.context import WriteContext
 from ogretool.formats.exchange.losses import check_size, mesh_losses
-from ogretool.formats.exchange.mtl import mtl_entry
 from ogretool.geometry.arrays import Array
-from ogretool.model.material import BUILT_IN_MATERIALS
+from ogretool.model.material import BUILT_IN_MATERIALS, Material, Pass
 from ogretool.model.material.appearance import Appearance, appearance_of
+from ogretool.model.material.pbr import Map, Pbr
 from ogretool.model.mesh import Mesh, Semantic, VertexData, flip_v
 
 _KEYWORDS = {1: "p", 2: "l", 3: "f"}
@@ -80,24 +81,54 @@ class _ObjWriter:
                 message = f"the material '{name}' was not found, so it is plain white; -r adds a place to look"
                 self.context.report.add("warning", "convert/missing-material", message)
             look, word = appearance_of(material), _word(name)
-            image = self._image(look.texture.images[0]) if look.texture else None
             while word in self.entries:
                 word = f"{word}_{len(self.entries)}"
-            self.entries[word] = mtl_entry(word, material, image)
+            self.entries[word] = "\n".join([f"newmtl {word}", *self._statements(material, look), ""])
             self._materials[name] = (word, look)
-            self._count_lost_effects(look)
         return self._materials[name]
 
-    def _count_lost_effects(self, look: Appearance) -> None:
+    def _statements(self, material: Material | None, look: Appearance) -> list[str]:
+        first = material.passes[0] if material and material.passes and look.lit else Pass()
+        pbr = material.pbr if material and material.pbr else Pbr()
+        # Without another image, the glow is the main one.
+        glow = pbr.emissive_map if pbr.base_colour_map else None
+        values = {
+            "Ka": first.ambient[:3],
+            "Kd": look.colour[:3],
+            "Ks": first.specular[:3],
+            "Ns": [first.shininess],
+            "Ke": pbr.emission if glow else look.emissive[:3],
+            "d": [look.colour[3] if look.blending != "opaque" else 1],
+            "illum": [2 if look.lit else 0],
+        }
+        if pbr.needs_metal_lighting and not pbr.metal_roughness_map:
+            values |= {"Pr": [pbr.roughness], "Pm": [pbr.metallic]}
+        lines = [" ".join([keyword, *map(format_float, numbers)]) for keyword, numbers in values.items()]
+        if look.texture:
+            file = self._map(look.texture.images[0], look.texture.address_mode)
+            is_cut_out = look.blending == "alpha" or look.alpha_cutoff is not None
+            lines += [f"map_Kd {file}", *([f"map_d {file}"] if is_cut_out else [])]
+        if glow:
+            lines.append(f"map_Ke {self._map(glow.image, glow.address_modes[0])}")
+        if normals := pbr.normal_map:
+            file = f"-bm {format_float(pbr.normal_scale)} {self._map(normals.image, normals.address_modes[0])}"
+            lines += [f"norm {file}", f"map_Bump {file}"]  # Blender reads only the second
+        self._count_lost_effects(look, [each for each in (glow, normals) if each])
+        return lines
+
+    def _map(self, image: str, address_mode: str) -> str:
+        return ("-clamp on " if address_mode == "clamp" else "") + self._image(image)
+
+    def _count_lost_effects(self, look: Appearance, further_maps: list[Map]) -> None:
         unit = look.texture
         self.losses.add(_LEFT_OUT, "lightmap", count=look.lightmap is not None)
-        self.losses.add(_LEFT_OUT, "further texture layer", count=look.dropped_layers)
+        self.losses.add(_LEFT_OUT, "further texture layer", count=max(look.dropped_layers - len(further_maps), 0))
+        self.losses.add(_LEFT_OUT, "texture effect", count=sum(each.is_transformed for each in further_maps))
         self.losses.add(_LEFT_OUT, "blend mode", count=look.blending in ("add", "modulate"))
         self.losses.add(_LEFT_OUT, "two-sided setting", count=look.two_sided)
         if unit:
             is_placed = any(unit.scroll) or unit.scale != (1, 1) or unit.rotate or unit.environment_map
-            moves = any(unit.scroll_speed) or unit.turns_per_second or unit.waves or len(unit.images) > 1
-            self.losses.add(_LEFT_OUT, "texture effect", count=bool(is_placed or moves))
+            self.losses.add(_LEFT_OUT, "texture effect", count=bool(is_placed or unit.moves))
 
     def _image(self, name: str) -> str:
         """The name of its copy beside the output. A missing image keeps its own."""

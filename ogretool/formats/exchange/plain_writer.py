@@ -54,6 +54,8 @@ def _is_plain(name: str, context: WriteContext) -> bool:
     material = context.assets.material(name) if context.assets else None
     if material is None:
         return name in BUILT_IN_MATERIALS
+    if material.pbr and (material.pbr.maps or material.pbr.needs_metal_lighting):
+        return False
     return [replace(each, vertex_colour=False, lighting=True) for each in material.passes] == [Pass()]
 
 

@@ -79,7 +79,8 @@ class _Remainder:
         for index, item in enumerate(items):
             is_blank = kind in ("scenes", "nodes") and not _meaningful(item.members)
             if not (item.taken or is_blank or (kind, index) in self._digests):
-                self._pass_over(f"unused {_NOUNS[kind]}", _label(item, index), self._digest(kind, index))
+                noun, matters = f"unused {_NOUNS[kind]}", kind not in ("textures", "images")
+                self._pass_over(noun, _label(item, index), self._digest(kind, index), matters=matters)
 
     def _record_channels(self, animation: Item) -> None:
         samplers = animation.children("samplers")
@@ -107,8 +108,8 @@ class _Remainder:
                     self._pass_over("glTF property", f"{path}{name} of {label}", content)
             pending += [(each, f"{path}{key[:_LONGEST_KEY]}/") for key, each in reversed(item.taken.items()) if each]
 
-    def _pass_over(self, noun: Noun, where: str, content: object) -> None:
-        self._document.context.report.pass_over(noun, where, content)
+    def _pass_over(self, noun: Noun, where: str, content: object, *, matters: bool = True) -> None:
+        self._document.context.report.pass_over(noun, where, content, matters=matters)
 
     def _resolved(self, value: Any, kind: str | None = None) -> object:
         """With each index into the list `kind`, or into the list that its key stands for, replaced by the thing."""
