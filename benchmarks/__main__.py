@@ -26,6 +26,7 @@ SECTIONS = {
     "compiler": "Compiling levels",
     "visibility": "Visibility",
     "gltf": "glTF and pictures",
+    "batch": "Batches",
     "growth": "Ten times the input",
 }
 HEADINGS = "| Benchmark | Seconds | Measured | Target | Unit | Met |\n|---|---:|---:|---:|---|---|"

@@ -42,12 +42,12 @@ class Baseline:
         return cls(file, +counts)
 
     def write(self) -> None:
-        from ogretool.resources.outputs import write_file
+        from ogretool.resources.outputs import write_report
 
         entries = [{**key._asdict(), "where": key.where or None, "count": n} for key, n in sorted(self.counts.items())]
         # An entry on each line keeps diffs and merges simple.
         lines = ",".join(f"\n  {json.dumps(entry)}" for entry in entries)
-        write_file(self.file, f'{{"schema": 1, "findings": [{lines}\n]}}\n'.encode())
+        write_report(self.file, f'{{"schema": 1, "findings": [{lines}\n]}}\n'.encode())
 
     def key_of(self, finding: Finding) -> Key:
         path = Path(os.path.relpath(finding.path or ".", self.file.parent)).as_posix()

@@ -13,7 +13,7 @@ from ogretool.core.errors import JobError
 from ogretool.core.findings import Finding, Severity
 from ogretool.core.names import did_you_mean
 from ogretool.core.options import OgreRelease
-from ogretool.resources.reads import absolute
+from ogretool.resources.places import absolute
 
 
 @dataclass(frozen=True, slots=True)

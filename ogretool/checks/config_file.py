@@ -14,8 +14,7 @@ from ogretool.core.findings import SEVERITIES, Severity
 from ogretool.core.names import did_you_mean
 from ogretool.core.options import checked
 from ogretool.formats.common.text import decode_text
-from ogretool.resources.places import read_file
-from ogretool.resources.reads import absolute
+from ogretool.resources.places import absolute, read_file
 
 Value = TypeVar("Value")
 

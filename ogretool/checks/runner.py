@@ -16,7 +16,7 @@ from ogretool.checks.targets import Discovery
 from ogretool.core.errors import JobError
 from ogretool.core.findings import SEVERITIES, Finding, Severity
 from ogretool.resources.library import PlaceCache
-from ogretool.resources.reads import absolute
+from ogretool.resources.places import absolute
 
 if TYPE_CHECKING:
     from ogretool.checks.baseline import Key
@@ -108,7 +108,7 @@ class Run:
         return result if self._config.baseline is None else self._against(self._config.baseline, result, change)
 
     def _findings_of_run(self, outcomes: list[Outcome]) -> Iterator[Finding]:
-        for config, fault in self._found.faults:
+        for config, fault in (*self._found.faults, *self._found.notes):
             yield from judged([fault], config)
         for path, config in self._resource_paths().items():
             if path.suffix.lower() == ".cfg" and path.is_file():

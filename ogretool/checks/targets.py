@@ -1,7 +1,7 @@
 """From the paths that a user gave to the files to check, each with the places that it may draw on."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,9 +11,9 @@ from ogretool.checks.roles import Role, role_of
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Finding
 from ogretool.core.names import did_you_mean
-from ogretool.resources.inputs import is_archive, maps_in
+from ogretool.resources.inputs import is_archive, map_key, maps_in, maps_named
 from ogretool.resources.library import PlaceCache, Resources
-from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Entry
+from ogretool.resources.places import Archive, Entry, is_finder_note
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +46,7 @@ class Discovery:
     targets: dict[str, Target] = field(default_factory=dict)
     faults: list[tuple[Config, Finding]] = field(default_factory=list)
     """Archives that cannot be opened."""
+    notes: list[tuple[Config, Finding]] = field(default_factory=list)
     excluded: int = 0
 
     def add_paths(self, paths: Iterable[Path]) -> None:
@@ -55,6 +56,8 @@ class Discovery:
                 raise JobError(f"no such file or folder{_near_file(path)}", path=path.as_posix())
             if path.is_dir():
                 self._add_folder(path)
+            elif is_finder_note(path.name):
+                self.excluded += 1
             else:
                 named.append(path)
         for path in self._add_pages(named, (), at_least=2):
@@ -81,11 +84,13 @@ class Discovery:
             self._add(path, role_of(path.name) or "asset", ())
 
     def _add_folder(self, root: Path) -> None:
+        folder = self.cache.folder(root, deep=True)
         try:
-            files = [root / name for name in self.cache.folder(root, deep=True).names]
+            files = [root / name for name in folder.names]
         except AssetError as error:
             raise JobError(error.message, path=root.as_posix()) from error
-        archives = [each for each in self._archives_under(root) if self._opens(each)]
+        archives = [each for each in folder.archives_below if self._opens(each)]
+        self.notes += [(self.configs.config_for(root), note) for note in folder.links_not_followed()]
         roots = (root, *(each for each in archives if each.suffix.lower() == ".zip"))
         self._add_files(files, roots)
         in_effect: dict[Path, dict[str, Entry]] = {}
@@ -93,14 +98,6 @@ class Discovery:
             if archive.suffix.lower() == ".pk3" and archive.parent not in in_effect:
                 in_effect[archive.parent] = maps_in(Resources(self.cache.game(archive.parent)).places)
             self._add_archive(archive, roots, in_effect[archive.parent] if archive.suffix.lower() == ".pk3" else None)
-
-    def _archives_under(self, root: Path) -> Iterator[Path]:
-        """Linked ones too, which a place does not list."""
-        for folder, subfolders, names in os.walk(root):
-            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-            for name in sorted(names):
-                if name.lower().endswith(ARCHIVE_SUFFIXES) and (path := Path(folder, name)).is_file():
-                    yield path
 
     def _add_files(self, files: list[Path], roots: tuple[Path, ...]) -> None:
         for path in self._add_pages(files, roots, at_least=1):
@@ -140,21 +137,22 @@ class Discovery:
         is_game = path.suffix.lower() == ".pk3"
         for name in archive.names:
             role, file = role_of(name), Path(name.lower())
-            if role is None or file.name.startswith(".") or name.startswith("__MACOSX/"):
+            if role is None or file.name.startswith("."):
                 continue
             if file.suffix == ".bsp":
-                wanted = in_effect is None or in_effect.get(file.stem) == Entry(archive, name)
+                wanted = in_effect is None or Entry(archive, name) in in_effect.values()
             else:  # a game's own art and tools' files are not ours to judge
                 wanted = not is_game or role == "script" or file.suffix in (".scene", ".bscene", ".mesh", ".skeleton")
             if wanted:
                 self._add(path, role, roots, name)
 
     def keep_only_map(self, name: str) -> None:
-        levels = {key: each for key, each in self.targets.items() if each.full_path.suffix.lower() == ".bsp"}
-        wanted = Path(name.lower()).name.removesuffix(".bsp")
-        self.targets = {key: each for key, each in levels.items() if each.full_path.stem.lower() == wanted}
+        paths = {key: each.full_path for key, each in self.targets.items()}
+        maps = {key: map_key(path.as_posix()) for key, path in paths.items() if path.suffix.lower() == ".bsp"}
+        wanted = maps_named(name, maps.values())
+        self.targets = {key: self.targets[key] for key, each in maps.items() if each in wanted}
         if not self.targets:
-            hint = did_you_mean(wanted, [each.full_path.stem for each in levels.values()])
+            hint = did_you_mean(map_key(name), [paths[key].stem for key in maps])
             raise JobError(f"there is no map '{name}'{hint}")
 
 

@@ -10,12 +10,12 @@ import click
 from ogretool.cli import command as shared
 from ogretool.cli.command import PATH, Command
 from ogretool.cli.terminal import byte_size, console, print_findings, print_json, print_table, progress_bar, shown, text
-from ogretool.core.findings import Report, counted
+from ogretool.core.findings import Finding, Report, counted
 from ogretool.core.names import printable
 from ogretool.core.options import BY_SUBJECT, OPTIONS, Options
 
 if TYPE_CHECKING:
-    from ogretool.jobs.batch.running import Outcome
+    from ogretool.jobs.batch.running import Outcome, Runner
     from ogretool.jobs.convert import Conversion, Job
 
 _BATCH_FLAGS = ("out_dir", "jobs", "update", "depfile")
@@ -116,19 +116,19 @@ class _Run(NamedTuple):
     verbose: bool
 
     def one(self, source: Path, output: Path) -> None:
+        said: list[Finding] = []
         with progress_bar() as on_progress:
-            if self.update:
+            if self.update or self.depfile:
                 from ogretool.jobs.batch.planning import Task
-                from ogretool.jobs.batch.running import Runner
 
-                task = Task(source, output, self.job.options["map"])
-                outcome = Runner(self.job, update=True).run(task, Report(on_progress=on_progress))
+                runner, task = self._runner(output), Task(source, output, self.job.options["map"])
+                outcome = runner.up_to_date([task]).get(task) or runner.run(task, Report(on_progress=on_progress))
                 assert outcome.result
                 result, skipped = outcome.result, outcome.status == "up-to-date"
+                said = runner.write_depfile(self.depfile, [outcome]) if self.depfile else []
             else:
                 result, skipped = self.job.convert(source, output, on_progress), False
-        self._write_depfile([result])
-        print_findings(() if skipped else result.findings, everything=self.verbose)
+        print_findings([*(() if skipped else result.findings), *said], everything=self.verbose)
         if self.as_json:
             print_json(conversion_json(result))
         elif skipped:
@@ -139,13 +139,13 @@ class _Run(NamedTuple):
     def many(self, inputs: tuple[Path, ...], out_dir: Path, jobs: int | None) -> None:
         from ogretool.jobs.batch.running import convert_all
 
+        runner = self._runner(out_dir)
         with progress_bar() as on_progress:
-            outcomes = convert_all(self.job, inputs, out_dir, self.update, jobs, on_progress)
-        self._write_depfile([outcome.result for outcome in outcomes if outcome.result])
+            outcomes = convert_all(runner, inputs, out_dir, jobs, on_progress)
+        said = runner.write_depfile(self.depfile, outcomes) if self.depfile else []
         fresh = [outcome for outcome in outcomes if outcome.status != "up-to-date"]
-        print_findings(
-            (each for outcome in fresh for each in outcome.findings), everything=self.verbose, brief=len(fresh) > 5
-        )
+        findings = [each for outcome in fresh for each in outcome.findings]
+        print_findings([*findings, *said], everything=self.verbose, brief=len(fresh) > 5)
         if self.as_json:
             print_json(batch_json(outcomes))
         else:
@@ -155,13 +155,15 @@ class _Run(NamedTuple):
             all_assets = all(outcome.asset_at_fault for outcome in failed)
             raise click.exceptions.Exit(shared.ASSET_AT_FAULT if all_assets else shared.JOB_FAILED)
 
-    def _write_depfile(self, results: list["Conversion"]) -> None:
-        if self.depfile:
-            from ogretool.jobs.batch.depfile import depfile
-            from ogretool.resources.outputs import write_file
+    def _runner(self, output: Path) -> "Runner":
+        from ogretool.jobs.batch.running import Runner
+        from ogretool.resources.outputs import refuse_asset
 
-            in_use = [path for result in results for path in (*result.files_read, *result.files)]
-            write_file(self.depfile, depfile(results), protect=in_use)
+        if self.depfile:
+            if os.path.realpath(self.depfile) == os.path.realpath(output):
+                raise click.UsageError("--depfile needs a name of its own")
+            refuse_asset(self.depfile)
+        return Runner(self.job, self.update)
 
 
 def conversion_json(result: "Conversion") -> dict[str, Any]:

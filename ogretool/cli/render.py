@@ -61,10 +61,12 @@ def render(
     """
     from ogretool.jobs.convert import Job
     from ogretool.jobs.render import render_file
+    from ogretool.resources.outputs import BACKUP
 
     job = Job(resources=resources, options=Options(map=map, dialect=dialect, north=north))
     with progress_bar() as on_progress:
         shot = Shot(size=size or DEFAULT_SIZE, **choices)
         bundle = render_file(job, file, output, shot, size, Report(on_progress=on_progress))
-    print_findings(finding for finding in dict.fromkeys(bundle.report.findings) if finding.severity != "note")
+    findings = dict.fromkeys(bundle.report.findings)
+    print_findings(each for each in findings if each.severity != "note" or each.rule == BACKUP)
     click.echo(printable(f"{bundle.path} -> {output} ({byte_size(output.stat().st_size)})"))

@@ -143,11 +143,9 @@ def _report(result: "Validation", form: str, output: Path | None, saved_form: st
 
 
 def _save(output: Path, report: str, result: "Validation") -> None:
-    from ogretool.resources.outputs import write_file
+    from ogretool.resources.outputs import write_report
 
-    if output.is_file() and any(file.is_file() and file.samefile(output) for file in map(Path, result.files)):
-        raise JobError("this is one of the files checked; give the report another name", path=str(output))
-    write_file(output, report.encode())
+    write_report(output, report.encode(), map(Path, result.files))
 
 
 def _about_rules(name: str | None, form: str | None) -> str:

@@ -1,21 +1,28 @@
 """`--bundle`: the files that OGRE needs to load a scene or mesh from one folder."""
 
-from pathlib import PurePosixPath
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ogretool.core.errors import AssetError
+from ogretool.core.errors import AssetError, OgretoolError
+from ogretool.core.findings import Finding, Report
 from ogretool.core.losses import lose_as_read
+from ogretool.core.options import Options
 from ogretool.formats.common.text import unmarked
-from ogretool.formats.context import WriteContext
+from ogretool.formats.context import ReadContext, WriteContext
+from ogretool.formats.material_script import SCRIPT_SUFFIXES
 from ogretool.formats.registry import format_named, refuse_lfs_pointer
+from ogretool.model.material.script import MaterialScript
 from ogretool.resources.bundle import Bundle, load_referenced
 from ogretool.resources.dependencies import Dependency, DependencyWalk
-from ogretool.resources.places import Entry, clean_name, copied_name
-from ogretool.resources.reads import absolute
+from ogretool.resources.places import Entry, Folder, clean_name, copied_name, read_file
 from ogretool.resources.references import references_of
 
+_UNLOADABLE = "convert/unloadable"
 
-def gather_files(bundle: Bundle[Any]) -> dict[str, bytes]:
+
+def gather_files(bundle: Bundle[Any], options: Options) -> dict[str, bytes]:
     """Each file under the name that OGRE will ask for. What the bundle has generated is left out."""
     walk = DependencyWalk(bundle)
     dependencies = walk.follow(references_of(bundle))
@@ -27,12 +34,35 @@ def gather_files(bundle: Bundle[Any]) -> dict[str, bytes]:
     for dependency in dependencies:
         entry = dependency.located.entry
         if entry and not dependency.located.definition and not _is_xml_skeleton(dependency):
-            files[copied_name(dependency.reference.name)] = _content(dependency, bundle)
-            imported.add(absolute(entry.place.path / entry.name))
+            files[copied_name(dependency.reference.name)] = _content(dependency, bundle, options)
+            imported.add(entry.address)
     for entry in scripts:
-        if absolute(entry.place.path / entry.name) not in imported:
+        if entry.address not in imported:
             files[_free_name(entry, files, bundle)] = unmarked(entry.read())
     return files
+
+
+def script_faults(folder: Path, files: Mapping[str, bytes], *, with_existing: bool) -> Iterator[Finding]:
+    """Errors in a bundle's scripts, and names that they and the folder's other scripts define twice."""
+    existing = Folder(folder, deep=False).names if with_existing else []
+    first: dict[tuple[str, str], str] = {}
+    for name in sorted(name for name in {*existing, *files} if name.lower().endswith(SCRIPT_SUFFIXES)):
+        path = folder / name
+        report = Report(path.as_posix())
+        context = ReadContext(path.as_posix(), report=report, open=lambda imported: files.get(copied_name(imported)))
+        try:
+            script = format_named("material").read(files[name] if name in files else read_file(path), context)
+        except OgretoolError as error:
+            script = MaterialScript()
+            report.findings.append(error.finding)
+        for fault in report.findings if name in files else ():
+            if fault.severity == "error" and fault.rule != "reference/missing-import":  # said already
+                yield replace(fault, rule=_UNLOADABLE, severity="warning")
+        for each in script.definitions:
+            if earlier := first.get((each.kind, each.name)):
+                message = f"OGRE throws at {each.label}, which {earlier} defines too; remove or rename one"
+                yield Finding(_UNLOADABLE, "warning", message, path.as_posix(), each.line)
+            first.setdefault((each.kind, each.name), f"{name}:{each.line}")
 
 
 def _add_rest_of_scripts(dependencies: list[Dependency], walk: DependencyWalk, bundle: Bundle[Any]) -> list[Entry]:
@@ -59,6 +89,9 @@ def _report_trouble(dependency: Dependency, bundle: Bundle[Any]) -> None:
     elif _is_xml_skeleton(dependency):
         message = f"{subject} exists only as XML, and so is not in the bundle; OgreXMLConverter compiles it"
         report.add("warning", "convert/missing-file", message, line=reference.line)
+    elif reference.kind == "mesh" and dependency.located.entry and not reference.name.lower().endswith(".mesh"):
+        message = f"{subject} is no binary .mesh, which alone OGRE reads without a plugin; convert it, and name that"
+        report.add("warning", _UNLOADABLE, message, line=reference.line)
     elif dependency.located.entry and not dependency.located.definition and clean_name(reference.name) is None:
         message = f"{subject} lies outside any folder: it is copied as '{copied_name(reference.name)}'"
         report.add("warning", "convert/outside-name", f"{message}, where OGRE will not look", line=reference.line)
@@ -68,14 +101,17 @@ def _is_xml_skeleton(dependency: Dependency) -> bool:
     return dependency.reference.kind == "skeleton" and dependency.located.status == "uncompiled"
 
 
-def _content(dependency: Dependency, bundle: Bundle[Any]) -> bytes:
+def _content(dependency: Dependency, bundle: Bundle[Any], options: Options) -> bytes:
     entry = dependency.located.entry
     assert entry is not None
-    if dependency.located.status == "uncompiled" and not dependency.fault:
-        mesh = load_referenced(entry, "mesh", bundle.resources)
-        lose_as_read(mesh.report, bundle.report)
-        return format_named("mesh").write(mesh.root, WriteContext(report=bundle.report.about(entry.path)))
-    if dependency.reference.kind == "script":
+    reference, is_xml = dependency.reference, dependency.located.status == "uncompiled"
+    is_mesh = reference.kind == "mesh" and reference.name.lower().endswith(".mesh")
+    if not dependency.fault and (is_xml or (is_mesh and "mesh_version" in options.given)):
+        mesh, report = load_referenced(entry, "mesh", bundle.resources), bundle.report.about(entry.path)
+        if is_xml or mesh.version != options["mesh_version"]:
+            lose_as_read(mesh.report, bundle.report)
+            return format_named("mesh").write(mesh.root, WriteContext(report=report, options=options.writing))
+    if reference.kind == "script":
         return unmarked(entry.read())
     data = entry.read()
     refuse_lfs_pointer(data, entry.path)

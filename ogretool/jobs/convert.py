@@ -15,13 +15,14 @@ from ogretool.formats.context import Generated
 from ogretool.formats.registry import FORMATS, Format, format_by_suffix, format_named, stem_of
 from ogretool.jobs.pipeline import convert_bundle
 from ogretool.jobs.saving import encode_bundle
-from ogretool.resources.bundle import Bundle
+from ogretool.resources.bundle import Bundle, Source
 from ogretool.resources.inputs import open_source
 from ogretool.resources.library import PlaceCache
 from ogretool.resources.outputs import write_files
 
 StrPath = str | PathLike[str]
-Writer = Callable[[Path, dict[str, bytes], Iterable[Path]], list[Path]]
+Writer = Callable[..., list[Path]]
+"""`write_files`, or something that calls it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +48,25 @@ class Job:
     options: Options = field(default_factory=Options)
     strict: bool = False
     force: bool = False
+    out_dir: Path | None = None
+    """The folder of all the outputs of a batch."""
 
-    def load(self, path: Path, report: Report, stem: str | None, cache: PlaceCache | None) -> Bundle[Any]:
+    def is_bundling(self, target: Format) -> bool:
+        return bool(self.options["bundle"]) and target.kind != "level" and not target.embeds_assets
+
+    def open(self, path: Path, output: Path | None, cache: PlaceCache | None) -> Source:
+        source = open_source(path, self.options["map"], self.resources, cache)
+        if output:
+            source.resources.site.aim_at(output, self.out_dir)
+        return source
+
+    def load(
+        self, path: Path, report: Report, stem: str | None, cache: PlaceCache | None, output: Path | None = None
+    ) -> Bundle[Any]:
+        """Whatever the reader has to generate is named after `stem`, by default the output's or else the file's."""
+        cache = cache or PlaceCache()
+        if self.out_dir is None:  # a batch says this once for all its files
+            report.findings += cache.remarks(self.resources)
         if path.is_dir() and self.options["map"] is None:
             from ogretool.resources.terrain import load_page_folder
 
@@ -56,8 +74,9 @@ class Job:
             if bundle is not None:
                 return bundle
         report.progress("Reading", 0)
-        source = open_source(path, self.options["map"], self.resources, cache)
-        return source.load(self.options.reading, report, Generated(NameMaker(stem or source.stem)))
+        source = self.open(path, output, cache)
+        stem = stem or (stem_of(output.name) if output else source.stem)
+        return source.load(self.options.reading, report, Generated(NameMaker(stem)))
 
     def convert(
         self,
@@ -67,8 +86,7 @@ class Job:
         cache: PlaceCache | None = None,
     ) -> Conversion:
         target_format(output, self.to)
-        bundle = self.load(source, Report(on_progress=on_progress), stem_of(output.name), cache)
-        return self.save(bundle, output)
+        return self.save(self.load(source, Report(on_progress=on_progress), None, cache, output), output)
 
     def save(self, bundle: Bundle[Any], output: Path, write: Writer = write_files) -> Conversion:
         target = target_format(output, self.to)
@@ -77,16 +95,27 @@ class Job:
             converted = convert_bundle(bundle, target, self.options)
             bundle.report.progress("Writing", 0.95)
             files = encode_bundle(converted, target, output.name, self.options)
-        files_read = bundle.resources.reads.files
-        findings = tuple(dict.fromkeys(converted.report.findings))
+        report_namesakes(bundle)
+        report, files_read = converted.report, tuple(sorted(bundle.resources.reads.files))
+        if self.is_bundling(target):
+            from ogretool.jobs.bundling import script_faults
+
+            # A batch looks at each whole folder once, when it is done.
+            report.findings += script_faults(output.parent, files, with_existing=self.out_dir is None)
+        findings = tuple(dict.fromkeys(report.findings))
         faults = sum(finding.severity != "note" for finding in findings)
         if self.strict and faults:
             message = f"nothing was written: --strict allows no warning, and there {'is' if faults == 1 else 'are'}"
             raise StrictError(f"{message} {faults:,}", path=bundle.path, findings=findings)
-        written = write(output.parent, files, () if self.force else files_read)
-        figures = dict(converted.report.figures)
-        read = tuple(sorted(files_read))
-        return Conversion(bundle.path, output, target.name, tuple(written), read, findings, figures)
+        written = write(output.parent, files, files_read, report=report, force=self.force)
+        findings = tuple(dict.fromkeys(report.findings))
+        return Conversion(bundle.path, output, target.name, tuple(written), files_read, findings, dict(report.figures))
+
+
+def report_namesakes(bundle: Bundle[Any]) -> None:
+    for name, taken, other in bundle.resources.namesakes():
+        message = f"'{name}' is taken from {taken.path}, but {other.path} has one too"
+        bundle.report.add("warning", "convert/namesake", message)
 
 
 def target_format(output: Path, name: str | None) -> Format:
@@ -119,6 +148,7 @@ def save(
         from ogretool.model.scene.soundness import sound_scene
 
         bundle = bundle.with_root(sound_scene(bundle.root), "scene")
+    bundle.resources.site.aim_at(output)
     made = bundle.generated
     names = NameMaker(stem_of(output.name), taken=[*made.meshes, *made.materials, *made.files])
     # Saving adds to these, and the caller's bundle must stay as it was.

@@ -48,7 +48,7 @@ def _plan(source: Kind, target: Format, options: Options) -> list[tuple[Step, bo
         for operation, is_needed in asked.items():
             if (step := operation.on(kind)) and _place_of(operation, kinds, options) == number:
                 steps.append((step, is_needed))
-    if kinds == ["level"] and target.embeds_assets:
+    if target.kind == "level" and target.embeds_assets:
         from ogretool.operations.game_files import gather_game_files
 
         steps.append((gather_game_files, True))

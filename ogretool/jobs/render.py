@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from ogretool.checks.rule import CheckSettings
 from ogretool.core.errors import JobError, errors_in
 from ogretool.core.findings import Report
-from ogretool.jobs.convert import Job
+from ogretool.jobs.convert import Job, report_namesakes
 from ogretool.model.terrain.compass import holds_blocks, holds_terrain
 from ogretool.render.shot import Shot
 from ogretool.resources.bundle import Bundle
-from ogretool.resources.outputs import write_file
+from ogretool.resources.outputs import write_files
 
 if TYPE_CHECKING:
     from ogretool.checks.terrain.survey import Survey
@@ -26,7 +26,8 @@ def render_file(
     bundle = job.load(file, report, None, None)
     with errors_in(bundle.path):
         data = _picture(bundle, shot, job.options["north"], size, svg=output.suffix.lower() == ".svg")
-    write_file(output, data, protect=bundle.resources.reads.files)
+    report_namesakes(bundle)
+    write_files(output.parent, {output.name: data}, bundle.resources.reads.files, report=bundle.report, force=None)
     return bundle
 
 

@@ -19,7 +19,7 @@ def encode_bundle(bundle: Bundle[Any], target: Format, file_name: str, options: 
         if options["bundle"]:
             from ogretool.jobs.bundling import gather_files
 
-            files |= {generated.names.reserve(name): data for name, data in gather_files(bundle).items()}
+            files |= {generated.names.reserve(name): data for name, data in gather_files(bundle, options).items()}
         files |= generated.files
         for name, mesh in generated.meshes.items():
             files[name] = format_named("mesh").write(mesh, context)

@@ -66,7 +66,7 @@ class Bundle(Generic[Root]):
         """A file that the model names, with its own report. None if it is missing; a damaged one raises."""
         if (kind, name) not in self.loaded:
             # Exporters name the binary file, and leave its XML form to be compiled later.
-            found = self.resources.match(name) or self.resources.match(name + ".xml")
+            found = self.resources.match(name, or_xml=True)
             self.loaded[kind, name] = found and load_referenced(found.entry, kind, self.resources, self.generated)
         return self.loaded[kind, name]
 
@@ -98,12 +98,12 @@ class Source(NamedTuple):
         if kind == "scene":
             from ogretool.resources.scene_places import with_scene_places
 
-            resources = with_scene_places(resources, root)
+            resources = with_scene_places(resources, root.resource_locations, root.external_files)
         return Bundle(root, kind, resources, generated, report, self.path, name, context.version)
 
 
 def entry_source(entry: Entry, resources: Resources) -> Source:
-    data = resources.use(entry).read()
+    data = resources.reads.use(entry).read()
     return Source(entry.path, data, identify(data, entry.path), resources)
 
 

@@ -66,8 +66,7 @@ class GameFiles:
         if key not in self._definitions:
             self._definitions[key] = [(script, each) for script in self._scripts for each in script.definitions(key)]
         found = self._definitions[key]
-        if found:
-            self._resources.use(found[0][0].entry)
+        self._resources.reads.answer("shader", name, found[0][0].entry if found else None)
         return [definition for _, definition in found]
 
     def shader(self, name: str) -> Shader | None:
@@ -110,10 +109,10 @@ class GameFiles:
 
     @cached_property
     def _scripts(self) -> list[_Script]:
-        """The engine prefers the file that it lists last."""
-        return [
-            entry.place.remember((_Script, entry), partial(_Script, entry)) for entry in reversed(self.script_files)
-        ]
+        """The engine prefers the file that it lists last. An earlier run's pk3 must not hide what it was made from."""
+        files = self.script_files[::-1]
+        files.sort(key=lambda entry: entry.place.address == self._resources.site.output)
+        return [entry.place.remember((_Script, entry), partial(_Script, entry)) for entry in files]
 
 
 def drawn_shaders(level: Level) -> dict[str, int]:

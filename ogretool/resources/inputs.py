@@ -1,7 +1,7 @@
 """From a path that a user gave to its source: which file is meant, its format, and where its resources are."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import counted, examples
@@ -9,8 +9,11 @@ from ogretool.core.names import did_you_mean
 from ogretool.formats.registry import identify
 from ogretool.resources.bundle import Source, entry_source
 from ogretool.resources.library import PlaceCache, Resources
-from ogretool.resources.places import ARCHIVE_SUFFIXES, Entry, Place, read_file
-from ogretool.resources.reads import Reads, absolute
+from ogretool.resources.places import ARCHIVE_SUFFIXES, Entry, Place, absolute, address_of, base_name_of, read_file
+from ogretool.resources.reads import Reads
+from ogretool.resources.search import Site
+
+_DEEPEST_MAP = 3
 
 
 def is_archive(path: Path) -> bool:
@@ -27,18 +30,23 @@ def is_archive(path: Path) -> bool:
 
 
 def map_key(name: str) -> str:
-    """A map's name as `maps_in` lists it, from any way of writing it or its path."""
-    return PurePosixPath(name.replace("\\", "/").lower()).name.removesuffix(".bsp")
+    """A map's name as the game has it, in lower case, from any way of writing it or its path: `mp/ffa1`."""
+    return ("/" + name.replace("\\", "/").lower()).rpartition("/maps/")[2].lstrip("/").removesuffix(".bsp")
+
+
+def maps_named(wanted: str, keys: Iterable[str]) -> list[str]:
+    """The map of this name; or else those that differ from it only by leading folders."""
+    key, known = map_key(wanted), list(dict.fromkeys(keys))
+    return [key] if key in known else [each for each in known if each.endswith(f"/{key}") or key.endswith(f"/{each}")]
 
 
 def maps_in(places: Iterable[Place]) -> dict[str, Entry]:
-    """The levels in effect in some places, by map name in lower case."""
+    """The levels in effect in some places, by `map_key`."""
     maps: dict[str, Entry] = {}
     for place in places:
-        names = place.names_under("maps") or place.names
-        for name in names:
-            if name.lower().endswith(".bsp"):
-                maps.setdefault(map_key(name), Entry(place, name))
+        in_maps = [name for name in place.names_below("maps") if name.lower().endswith(".bsp")]
+        for name in in_maps or [name for name in place.names if name.lower().endswith(".bsp")]:
+            maps.setdefault(map_key(name if in_maps else base_name_of(name)), Entry(place, name))
     return dict(sorted(maps.items()))
 
 
@@ -49,9 +57,10 @@ def open_source(
     cache = cache or PlaceCache()
     if not path.exists():
         raise JobError("no such file or folder", path=str(path))
+    reads = Reads()
+    for config in (each for each in (path, *resources) if each.suffix.lower() == ".cfg"):
+        reads.add(config)
     given = [place for each in resources for place in cache.given(each)]
-    configs = [each for each in (path, *resources) if each.suffix.lower() == ".cfg"]
-    reads = Reads(set(map(absolute, configs)))
     if path.suffix.lower() == ".cfg":
         from ogretool.resources.cfg import archive_and_map
 
@@ -63,21 +72,22 @@ def open_source(
     if is_archive(path):
         archive = cache.archive(path)
         if not maps_in([archive]):
-            return entry_source(_only_scene(archive), Resources([archive, *given], reads))
+            scene = _only_scene(archive)
+            return entry_source(scene, Resources([archive, *given], reads, Site(address_of(Path(scene.path).parent))))
         places = [archive, *cache.game(path.parent), *given]
         return entry_source(_choose_map([archive], map_name, path), Resources(places, reads))
     reads.add(path)
     data = read_file(path)
     found = identify(data, str(path))
     own = places_of_level(path, cache) if found.kind == "level" else [cache.folder(path.parent, deep=False)]
-    return Source(path.as_posix(), data, found, Resources([*own, *given], reads))
+    return Source(path.as_posix(), data, found, Resources([*own, *given], reads, Site(own[0].address)))
 
 
 def places_of_level(path: Path, cache: PlaceCache) -> list[Place]:
     places = cache.game(path.parent)
-    folder = absolute(path.parent)
-    if folder.name.lower() == "maps":
-        places = [places[0], *cache.game(folder.parent)]
+    nearby = absolute(path).parents[:_DEEPEST_MAP]
+    if folder := next((each for each in nearby if each.name.lower() == "maps"), None):
+        places = [*(places[:1] if folder == nearby[0] else places), *cache.game(folder.parent)]
         if folder.parent.suffix.lower() == ".pk3dir":
             places += cache.game(folder.parent.parent)
     return places
@@ -85,7 +95,6 @@ def places_of_level(path: Path, cache: PlaceCache) -> list[Place]:
 
 def _only_scene(archive: Place) -> Entry:
     names = [name for name in archive.names if name.lower().endswith((".scene", ".bscene"))]
-    names = [name for name in names if not name.startswith("__MACOSX/")]  # the Finder's notes on each file
     if not names:
         raise AssetError("it holds no .bsp level and no scene", path=str(archive.path))
     if len(names) > 1:
@@ -103,8 +112,9 @@ def _choose_map(places: list[Place], wanted: str | None, path: Path) -> Entry:
             message = f"it holds {counted(len(maps), 'map')} ({examples(maps)}); choose one with --map"
             raise JobError(message, path=str(path))
         return next(iter(maps.values()))
-    name = map_key(wanted)
-    if name not in maps:
-        hint = did_you_mean(name, maps) or f"; it holds {examples(maps)}"
+    named = maps_named(wanted, maps)
+    if len(named) != 1:
+        hint = did_you_mean(map_key(wanted), maps) if not named else ""
+        hint = hint or f"; it holds {examples(named or maps)}"
         raise JobError(f"there is no map '{wanted}' in it{hint}", path=str(path))
-    return maps[name]
+    return maps[named[0]]

@@ -1,21 +1,20 @@
 """Where a reference leads, and whether OGRE would get there too."""
 
 import re
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, TypeGuard, get_args
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
 
-from ogretool.model.material import BUILT_IN_MATERIALS, DefinitionKind, Reference
+from ogretool.model.material import BUILT_IN_MATERIALS, Reference
 from ogretool.model.material.script import Definition
-from ogretool.resources.library import Resources
-from ogretool.resources.places import Entry, Folder, Place, clean_name
-from ogretool.resources.reads import absolute
+from ogretool.resources.library import Resources, is_definition
+from ogretool.resources.places import Entry, Folder, Place, absolute, clean_name
+from ogretool.resources.search import Match
 
 if TYPE_CHECKING:
     from ogretool.resources.scripts import CompiledScript
 
 Status = Literal["found", "built-in", "generated", "other-case", "other-folder", "uncompiled", "missing"]
 
-_DEFINITION_KINDS = frozenset(get_args(DefinitionKind))
 CUBE_FACES = (("_rt", "_lf", "_up", "_dn", "_fr", "_bk"), ("_px", "_nx", "_py", "_ny", "_pz", "_nz"))
 # What OGRE makes itself, or ships in the Media/Main folder that every application must have.
 _BUILT_IN = {
@@ -37,10 +36,6 @@ class Located:
     definition: Definition | None = None
 
 
-def is_definition(kind: str) -> TypeGuard[DefinitionKind]:
-    return kind in _DEFINITION_KINDS
-
-
 def locate(reference: Reference, resources: Resources) -> Located:
     kind, name = reference.kind, reference.name
     if is_definition(kind):
@@ -48,10 +43,8 @@ def locate(reference: Reference, resources: Resources) -> Located:
         if found:
             entry = found[0].entry
             return Located("found" if is_listed(entry, resources.places) else "other-folder", entry, *found)
-    elif located := _locate_file(name, resources):
-        return located
-    elif kind in ("mesh", "skeleton") and (located := _locate_file(name + ".xml", resources)):
-        return replace(located, status="uncompiled")
+    elif match := resources.match(name, or_xml=kind in ("mesh", "skeleton")):
+        return _located(name, match, resources)
     return Located("built-in" if kind in _BUILT_IN and _BUILT_IN[kind].fullmatch(name) else "missing")
 
 
@@ -91,14 +84,16 @@ def _has_subfolders(place: Place) -> bool:
     return not isinstance(place, Folder) or place.deep
 
 
-def _locate_file(name: str, resources: Resources) -> Located | None:
-    match = resources.match(name)
-    if match is None or match.how == "exact":
-        return Located("found", match.entry) if match else None
+def _located(name: str, match: Match, resources: Resources) -> Located:
+    """A check looks on for a file that OGRE would find. A job keeps to the one that it takes."""
+    if match.how in ("exact", "xml"):
+        return Located("found" if match.how == "exact" else "uncompiled", match.entry)
     nearest = Located("other-case" if match.how == "case" else "other-folder", match.entry)
     ending = f"/{clean_name(name)}"
     for place in filter(_has_subfolders, resources.places):
         for candidate in place.named(ending.rpartition("/")[2]):
+            if resources.site.home and Entry(place, candidate).address != match.entry.address:
+                continue
             if f"/{candidate}".endswith(ending):
                 return Located("found", Entry(place, candidate))
             if nearest.status == "other-folder" and f"/{candidate}".lower().endswith(ending.lower()):

@@ -1,4 +1,4 @@
-"""The one place that writes files: all of a job's outputs appear whole, or none does."""
+"""The one place that writes files: all of a job's outputs appear whole or none does, and no one else's is lost."""
 
 import os
 import shutil
@@ -8,51 +8,129 @@ from contextlib import suppress
 from pathlib import Path
 
 from ogretool.core.errors import AssetError, JobError
+from ogretool.core.findings import Report, counted, examples
+from ogretool.formats.registry import format_by_content, format_by_suffix
+from ogretool.resources.ownership import Ownership, backup_name, holds as holds
 from ogretool.resources.places import clean_name
 
+BACKUP = "convert/backup"
+SHARED_FILE = "convert/shared-file"
 
-def write_file(path: Path, data: bytes, *, protect: Iterable[Path] = ()) -> None:
-    write_files(path.parent, {path.name: data}, protect=protect)
+# Text that assets and their projects are made of, besides the formats of the registry.
+_TEXT_ASSETS = (
+    ".skeleton.xml .level.json .mtl .shader .arena .ent .map .compositor .overlay .fontdef .os .cfg .toml "
+    ".glsl .glsles .hlsl .cg .vert .frag .geom .metal .h .svg .ppm"
+)
 
 
-def write_files(folder: Path, files: Mapping[str, bytes], protect: Iterable[Path] = ()) -> list[Path]:
-    """Write files by relative name, in order, so that the last can be the one that names the others.
+def write_files(
+    folder: Path,
+    files: Mapping[str, bytes],
+    protect: Iterable[Path] = (),
+    *,
+    report: Report | None = None,
+    force: bool | None = False,
+    is_named: bool = True,
+) -> list[Path]:
+    """Write files by relative name, in order. The last is the main output, which may name the others.
 
-    None of the files in `protect` is replaced. Any but the last that already holds its bytes is left alone, since other
-    outputs may share it and would then seem out of date.
+    Without `force`, no file in `protect` is replaced, and `Ownership` guards the rest; None is for a command that has
+    no such flag. `is_named` says that the user chose the main output's name.
     """
-    targets = [_target(folder, name) for name in files]
-    pairs = zip(targets, files.values(), strict=True)
-    contents = {target: data for target, data in pairs if target is targets[-1] or not holds(target, data)}
-    protected = {_identity(path) for path in protect} - {None}
-    for target in contents:
+    wanted = {_target(folder, name): data for name, data in files.items()}
+    *_, main = wanted
+    # A side file that holds its bytes is left alone: other outputs may share it, and would then seem out of date.
+    contents = {target: data for target, data in wanted.items() if target == main or not holds(target, data)}
+    _refuse_what_is_no_file(contents)
+    was_read = _among(contents, protect)
+    if was_read and not force:
+        remedy = "give the output another name" if force is None else "--force replaces it"
+        raise JobError(f"this run read that file; {remedy}", path=str(was_read[0]))
+    ownership, report = Ownership(main, wanted), report or Report()
+    backups = _write(folder, contents, [] if force else ownership.to_back_up(contents, is_named=is_named))
+    ownership.record(wanted, contents.keys() - was_read)  # a source that is rewritten in place stays a source
+    _tell_of(backups, main, report)
+    if users := ownership.other_users(contents.keys() - {main}):
+        message = f"side files that were written for {examples(user.as_posix() for user in users)} have been replaced"
+        report.about(main.as_posix()).add("note", SHARED_FILE, message)
+    return list(wanted)
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Replace a file of the user's, at their request."""
+    _refuse_what_is_no_file([_target(path.parent, path.name)])
+    _write(path.parent, {path: data}, [])
+
+
+def write_report(
+    path: Path, data: bytes, protect: Iterable[Path] = (), *, report: Report | None = None, keep_old: bool = False
+) -> None:
+    """Write a file that is about assets, such as a depfile, a report or a baseline."""
+    refuse_asset(path, protect)
+    backups = _write(path.parent, {path: data}, [path] if keep_old and path.exists() else [])
+    _tell_of(backups, path, report or Report())
+
+
+def refuse_asset(path: Path, protect: Iterable[Path] = ()) -> None:
+    """Raise unless a report may take this name. A job asks before it starts, so that a refusal changes nothing."""
+    _refuse_what_is_no_file([_target(path.parent, path.name)])
+    if _among([path], protect) or (path.exists() and _is_asset(path)):
+        raise JobError("this file is an asset, or is in use in this run; choose another name", path=str(path))
+
+
+def _is_asset(path: Path) -> bool:
+    if format_by_suffix(path.name) or path.name.lower().endswith(tuple(_TEXT_ASSETS.split())):
+        return True
+    with suppress(OSError), path.open("rb") as stream:
+        head = stream.read(4096)
+        is_binary = b"\0" in head and not head.startswith(b"\xff\xfe")  # PowerShell's `>` saves reports as UTF-16
+        return is_binary or head.startswith(b"version https://git-lfs") or format_by_content(head) is not None
+    return True
+
+
+def _among(targets: Iterable[Path], files: Iterable[Path]) -> list[Path]:
+    """By identity, since a file may have many names."""
+    existing = {target: identity for target in targets if (identity := _identity(target))}
+    known = set(map(_identity, files)) if existing else set()
+    return [target for target, identity in existing.items() if identity in known]
+
+
+def _tell_of(backups: list[Path], main: Path, report: Report) -> None:
+    if backups:
+        kept = f"kept a backup of {counted(len(backups), 'replaced file')} that may not be as ogretool wrote"
+        message = f"{kept} {'them' if backups[1:] else 'it'}: {examples(each.as_posix() for each in backups)}"
+        report.about(main.as_posix()).add("note", BACKUP, message)
+
+
+def _refuse_what_is_no_file(targets: Iterable[Path]) -> None:
+    for target in targets:
         if target.is_dir():
             raise JobError("cannot write it: a folder has that name", path=str(target))
         # Renaming a file over a device, or over a link to one, would break the machine for everyone.
         if (target.exists() and not target.is_file()) or target.parent == Path("/dev"):
             raise JobError("cannot write it: it is a device or a pipe, not a file", path=str(target))
-        if protected and _identity(target) in protected:
-            raise JobError("this run read that file; --force replaces it", path=str(target))
+
+
+def _write(folder: Path, contents: dict[Path, bytes], to_back_up: list[Path]) -> list[Path]:
+    """Returns the backups."""
     made: list[Path] = []
     try:
-        for parent in dict.fromkeys(target.parent for target in targets):
+        backups = {path: backup_name(path) for path in to_back_up}
+        for parent in dict.fromkeys(target.parent for target in contents):
             _make_folder(parent, made)
+        for path, backup in backups.items():
+            if not os.path.lexists(backup):
+                made.append(backup)
+                _keep_copy(path, backup)
         _replace_all(folder, contents)
     except BaseException as error:
-        for parent in reversed(made):
+        for each in reversed(made):
             with suppress(OSError):
-                parent.rmdir()
+                each.rmdir() if each.is_dir() else each.unlink()
         if isinstance(error, OSError):
-            raise JobError(f"cannot write it: {error.strerror}", path=str(targets[-1])) from error
+            raise JobError(f"cannot write it: {error.strerror}", path=str([*contents][-1])) from error
         raise
-    return targets
-
-
-def holds(path: Path, data: bytes) -> bool:
-    try:
-        return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
-    except OSError:
-        return False
+    return list(backups.values())
 
 
 def _target(folder: Path, name: str) -> Path:

@@ -39,6 +39,30 @@ def read_file(path: Path, shown_as: Path | None = None) -> bytes:
         raise JobError(f"cannot read it: {error.strerror}", path=shown) from error
 
 
+def absolute(path: Path) -> Path:
+    """Without following links: a linked pk3 belongs to the game folder that holds the link."""
+    return path if path.is_absolute() and ".." not in path.parts else Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def address_of(path: Path) -> str:
+    """An absolute path as text that ends in `/`, so that it starts with the address of all that holds it."""
+    return os.path.abspath(path).replace(os.sep, "/").rstrip("/") + "/"  # noqa: PTH100
+
+
+def state_of(path: Path) -> str:
+    """Text that changes when the file does."""
+    try:
+        status = path.stat()
+    except OSError:
+        return "absent"
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def is_finder_note(name: str) -> bool:
+    """macOS keeps a file's attributes in `._NAME`, on other file systems and in zips."""
+    return name.startswith(("._", "__MACOSX/")) or "/._" in name
+
+
 def clean_name(name: str) -> str | None:
     """A resource name with `/` between its parts, or None if it is absolute or climbs out of its place."""
     if _PLAIN_NAME.fullmatch(name):
@@ -78,11 +102,16 @@ class Entry(NamedTuple):
         return (self.place.path / self.name).as_posix()
 
     @property
+    def address(self) -> str:
+        return f"{self.place.address}{self.name}/"
+
+    @property
     def file(self) -> Path:
         """The file on disk that holds it."""
         return self.place.location if isinstance(self.place, Archive) else self.place.location / self.name
 
     def read(self) -> bytes:
+        self.place.stamp(self.name)
         return self.place.read(self.name)
 
 
@@ -93,6 +122,8 @@ class Place(ABC):
         self.path = path
         self.location = path.absolute()
         """Where it is, whatever becomes of the working directory. `path` is for messages."""
+        self.address = address_of(path)
+        self._stamps: dict[str, tuple[Path, str]] = {}
         self._remembered: dict[Hashable, Any] = {}
 
     def remember(self, key: Hashable, work_out: Callable[[], Value]) -> Value:
@@ -100,6 +131,14 @@ class Place(ABC):
             self._remembered[key] = work_out()
         value: Value = self._remembered[key]
         return value
+
+    def stamp(self, name: str) -> tuple[Path, str]:
+        """The file that holds a name, and its state before the run first read it: a job may use what another read."""
+        key = "" if isinstance(self, Archive) else name
+        if key not in self._stamps:
+            file = absolute(Entry(self, name).file)
+            self._stamps[key] = file, state_of(file)
+        return self._stamps[key]
 
     @property
     @abstractmethod
@@ -123,14 +162,13 @@ class Place(ABC):
         start = folder + "/"
         return [name for name in self.names if name.lower().startswith(start) and "/" not in name[len(start) :]]
 
+    def names_below(self, folder: str) -> list[str]:
+        """Like `names_under`, with the files of its subfolders."""
+        return [name for name in self.names if name.lower().startswith(folder + "/")]
+
     def named(self, base_name: str) -> list[str]:
         """The files of this name, in any letter case and any subfolder."""
         return self._by_base_name.get(base_name.lower(), [])
-
-    def find_anywhere(self, base_name: str) -> Entry | None:
-        candidates = self.named(base_name)
-        same_case = [name for name in candidates if name.rpartition("/")[2] == base_name]
-        return Entry(self, (same_case or candidates)[0]) if candidates else None
 
     def names_in_reach(self) -> list[str]:
         """`names`, and the files in nearby subfolders that a lenient look-up would find."""
@@ -153,6 +191,7 @@ class Folder(Place):
         self._real_path = path.resolve()
         self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
         self._spellings: dict[str, dict[str, str]] = {}
+        self._unreadable: dict[str, OSError] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(Folder, deep=self.deep), (self.path,)  # a spawned worker lists it for itself
@@ -162,7 +201,7 @@ class Folder(Place):
         if not self.deep:
             return [name for name, entry in self._listing("").items() if self._is_file(entry)]
         names = []
-        for count, (name, is_file) in enumerate(self._walk(), start=1):
+        for count, (name, is_file) in enumerate(self._walk_all(), start=1):
             check_limit("archive_members", count, "files", path=str(self.path))
             if is_file:
                 names.append(name)
@@ -182,6 +221,10 @@ class Folder(Place):
         listing = {} if parent is None else self._listing(parent)
         return [f"{parent}{name}" for name, entry in listing.items() if self._is_file(entry)]
 
+    def names_below(self, folder: str) -> list[str]:
+        parent = self._find_folder(folder)
+        return [] if parent is None else [name for name, is_file in self._walk_all(parent) if is_file]
+
     def archives(self) -> list[Path]:
         """The pk3s and `.pk3dir` folders that lie here, in Quake's order of precedence."""
         names = [name for name in self._listing("") if name.lower().endswith((".pk3", ".pk3dir"))]
@@ -189,8 +232,24 @@ class Folder(Place):
 
     def folders_with_archives(self) -> list[Path]:
         """This folder and those below it, wherever a pk3 lies."""
-        parents = (name.rpartition("/")[0] for name, _ in self._walk() if name.lower().endswith(".pk3"))
-        return [self.path / parent for parent in dict.fromkeys(parents)]
+        return list(dict.fromkeys(path.parent for path in self.archives_below if path.suffix.lower() == ".pk3"))
+
+    @cached_property
+    def archives_below(self) -> list[Path]:
+        """The zips and pk3s here and in all subfolders. Linked ones too, which `names` leaves out."""
+        paths = (self.path / name for name, _ in self._walk_all() if name.lower().endswith(ARCHIVE_SUFFIXES))
+        return [path for path in paths if path.is_file()]
+
+    def links_not_followed(self) -> list[Finding]:
+        """A note for each linked folder that leads out of this one."""
+        others = (self.path / name for name, is_file in self._walk_all() if not is_file)
+        links = (path for path in others if path.is_symlink() and path.is_dir() and not path.name.startswith("."))
+        message = "this linked folder is not followed; name it too, or give it with -r"
+        return [
+            Finding("file/linked-folder", "note", message, path.as_posix())
+            for path in links
+            if not path.resolve().is_relative_to(self._real_path)
+        ]
 
     def names_in_reach(self) -> list[str]:
         return self.names if self.deep else self._nearby_names
@@ -199,9 +258,16 @@ class Folder(Place):
     def _nearby_names(self) -> list[str]:
         return [name for name, is_file in islice(self._walk(), _NEARBY_ENTRIES) if is_file]
 
-    def _walk(self) -> Iterator[tuple[str, bool]]:
+    def _walk_all(self, start: str = "") -> Iterator[tuple[str, bool]]:
+        """`_walk`, for a job that would be wrong without one of the folders."""
+        yield from self._walk(start)
+        for parent, error in self._unreadable.items():
+            if parent.startswith(start):
+                raise JobError(f"cannot read this folder: {error.strerror}", path=(self.path / parent).as_posix())
+
+    def _walk(self, start: str = "") -> Iterator[tuple[str, bool]]:
         """Each entry, and whether it is a file of this place. Hidden and linked folders are not entered."""
-        pending = deque([""])
+        pending = deque([start])
         while pending:
             parent = pending.popleft()
             for name, entry in self._listing(parent).items():
@@ -228,9 +294,12 @@ class Folder(Place):
         if parent not in self._listings:
             try:
                 with os.scandir(self.location / parent) as entries:
-                    self._listings[parent] = dict(sorted((entry.name, entry) for entry in entries))
-            except OSError:
+                    named = ((entry.name, entry) for entry in entries if not is_finder_note(entry.name))
+                    self._listings[parent] = dict(sorted(named))
+            except FileNotFoundError:  # removed meanwhile
                 self._listings[parent] = {}
+            except OSError as error:
+                self._listings[parent], self._unreadable[parent] = {}, error
         return self._listings[parent]
 
     def _is_file(self, entry: os.DirEntry[str]) -> bool:
@@ -252,6 +321,7 @@ class Archive(Place):
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
+        self.is_zip = path.suffix.lower() == ".zip"
         self._opened: tuple[int, zipfile.ZipFile] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -293,6 +363,7 @@ class Archive(Place):
     def _open(self) -> zipfile.ZipFile:
         # A forked worker must not share its parent's file position.
         if self._opened is None or self._opened[0] != os.getpid():
+            self.stamp("")
             self._opened = os.getpid(), _open_zip(self.location, str(self.path))
         return self._opened[1]
 
@@ -300,8 +371,8 @@ class Archive(Place):
     def _members(self) -> dict[str, zipfile.ZipInfo]:
         members = self._open().infolist()
         check_limit("archive_members", len(members), "files", path=str(self.path))
-        named = ((clean_name(member.filename), member) for member in members)
-        return {name: member for name, member in named if name and not member.filename.endswith(("/", "\\"))}
+        named = ((clean_name(each.filename), each) for each in members if not each.filename.endswith(("/", "\\")))
+        return {name: member for name, member in named if name and not is_finder_note(name)}
 
     @cached_property
     def _spellings(self) -> dict[str, str]:

@@ -17,8 +17,7 @@ from ogretool.formats.registry import refuse_lfs_pointer
 from ogretool.model.material import DefinitionKind, Material
 from ogretool.model.material.script import Definition, ImageUse, MaterialScript
 from ogretool.resources.places import Entry, Place
-from ogretool.resources.reads import absolute
-from ogretool.resources.search import Search
+from ogretool.resources.search import Search, Site
 
 Mention = DefinitionKind | Literal["texture", "texture with settings"]
 
@@ -76,20 +75,23 @@ class CompiledScript:
         return index
 
 
+def _scripts_in(place: Place) -> list[str]:
+    return [name for name in place.names_in_reach() if name.lower().endswith(SCRIPT_SUFFIXES)]
+
+
 def _mentions(place: Place, kind: Mention) -> dict[str, list[str]]:
     """The scripts that may define each name. A search of the text is far quicker than parsing them all."""
 
     def search() -> dict[str, list[str]]:
         pattern = re.compile(_PATTERNS[kind])
         index: dict[str, list[str]] = {}
-        for script in place.names_in_reach():
-            if script.lower().endswith(SCRIPT_SUFFIXES):
-                text = _text_of(Entry(place, script))
-                names = [unquoted(match[match.lastindex or 0]) for match in pattern.finditer(text)]
-                if script.lower().endswith(_OLD_SUFFIXES.get(kind, ())):
-                    names += _LONE_WORD.findall(text)
-                for name in dict.fromkeys(names):
-                    index.setdefault(name, []).append(script)
+        for script in _scripts_in(place):
+            text = _text_of(Entry(place, script))
+            names = [unquoted(match[match.lastindex or 0]) for match in pattern.finditer(text)]
+            if script.lower().endswith(_OLD_SUFFIXES.get(kind, ())):
+                names += _LONE_WORD.findall(text)
+            for name in dict.fromkeys(names):
+                index.setdefault(name, []).append(script)
         return index
 
     return place.remember((_mentions, kind), search)
@@ -114,12 +116,12 @@ def _parsed(entry: Entry) -> Script:
     return entry.place.remember((_parsed, entry.name), parse)
 
 
-def _compile(entry: Entry, places: tuple[Place, ...]) -> CompiledScript:
+def _compile(entry: Entry, places: tuple[Place, ...], site: Site) -> CompiledScript:
     def imported(name: str) -> Script | None:
-        found = Search(places).match(name)
+        found = Search(places, site=site).match(name)
         return _parsed(found.entry) if found else None
 
-    linker, report = places[-1].remember((Linker, places), lambda: Linker(imported)), Report(entry.path)
+    linker, report = places[-1].remember((Linker, places, site.home), lambda: Linker(imported)), Report(entry.path)
     try:
         return CompiledScript(entry, read_definitions(linker.link(_parsed(entry)), report), report.findings)
     except OgretoolError as error:
@@ -138,21 +140,20 @@ class ScriptLibrary:
         return found[1].material if found else None
 
     def find(self, kind: DefinitionKind, name: str) -> tuple[CompiledScript, Definition] | None:
-        for script in map(self.compiled, self.mentioning(kind, name)):
-            if (kind, name) in script.by_name:
-                self._use(script.entry)
-                return script, script.by_name[kind, name][0]
-        return None
+        scripts = map(self.compiled, self.mentioning(kind, name))
+        script = next((each for each in scripts if (kind, name) in each.by_name), None)
+        self._resources.reads.answer(kind, name, script.entry if script else None)
+        if script is None:
+            return None
+        self._use_imports(script.entry)
+        return script, script.by_name[kind, name][0]
 
     def mentioning(self, kind: Mention, name: str, only: Place | None = None) -> Iterator[Entry]:
         """The scripts whose text seems to define a name, or to use a texture."""
-        seen = set()
-        for place in [only] if only else self._resources.places:
-            for script in _mentions(place, kind).get(name, ()):
-                identity = absolute(place.path / script)  # one folder may lie within another
-                if identity not in seen:
-                    seen.add(identity)
-                    yield Entry(place, script)
+        return self._resources.best_first(lambda place: _mentions(place, kind).get(name, ()), only)
+
+    def all_scripts(self) -> Iterator[Entry]:
+        return self._resources.best_first(_scripts_in)
 
     @staticmethod
     def likely_names(place: Place, kind: DefinitionKind) -> Iterable[str]:
@@ -161,14 +162,17 @@ class ScriptLibrary:
 
     def compiled(self, entry: Entry) -> CompiledScript:
         # One that imports nothing reads the same whichever other places are searched.
-        places = tuple(self._resources.places) if _parsed(entry).imports else (entry.place,)
-        return places[-1].remember((_compile, entry, places), lambda: _compile(entry, places))
+        stands_alone = not _parsed(entry).imports
+        places, site = (
+            ((entry.place,), Site()) if stands_alone else (tuple(self._resources.places), self._resources.site)
+        )
+        return places[-1].remember((_compile, entry, places, site.home), lambda: _compile(entry, places, site))
 
-    def _use(self, script: Entry) -> None:
-        """Count it as read, with all that it imports, even if an earlier job was the one to parse them."""
+    def _use_imports(self, script: Entry) -> None:
+        """They count as read even if an earlier job was the one to parse them."""
         pending = [script]
         while pending:
             if (entry := pending.pop()) not in self._used:
-                self._used.add(self._resources.use(entry))
+                self._used.add(entry)
                 matches = (self._resources.match(request.source) for request in _parsed(entry).imports)
                 pending += [match.entry for match in matches if match]

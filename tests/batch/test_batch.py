@@ -18,8 +18,7 @@ SCENE = '<scene formatVersion="1.1"><nodes><node name="{}"/></nodes></scene>'
 
 
 @pytest.fixture(autouse=True)
-def assets(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def assets(_in_an_empty_folder):
     Path("assets/deep er").mkdir(parents=True)
     for name in ("a", "b", "deep er/c"):
         Path(f"assets/{name}.scene").write_text(SCENE.format(name))

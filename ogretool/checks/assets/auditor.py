@@ -20,8 +20,8 @@ from ogretool.model.material import Reference
 from ogretool.model.material.script import Definition
 from ogretool.model.scene import Entity, Scene, SkyBox
 from ogretool.resources.bundle import Bundle, load_referenced
-from ogretool.resources.library import Resources
-from ogretool.resources.lookup import Located, is_definition, locate, with_cube_faces
+from ogretool.resources.library import Resources, is_definition
+from ogretool.resources.lookup import Located, locate, with_cube_faces
 from ogretool.resources.places import Entry
 from ogretool.resources.references import generated_references, mesh_references, references_of
 from ogretool.resources.shader_sources import included_sources

@@ -13,8 +13,8 @@ from ogretool.core.findings import Finding
 from ogretool.core.names import NameIndex, nearest_name
 from ogretool.formats.material_script import SCRIPT_SUFFIXES
 from ogretool.model.material import DefinitionKind, Reference
-from ogretool.resources.library import Resources
-from ogretool.resources.lookup import Located, is_definition, is_reached_from_beside
+from ogretool.resources.library import Resources, is_definition
+from ogretool.resources.lookup import Located, is_reached_from_beside
 from ogretool.resources.places import Place
 
 _MISSING: dict[str, Rule] = {

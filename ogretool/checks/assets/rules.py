@@ -34,6 +34,11 @@ _rule(
     "The engine may use it, or skip it.",
     "Nothing, if it is meant. A conversion leaves it out.",
 )  # fmt: skip
+_rule(
+    "file/linked-folder", "note", "A linked folder that leads outside was not followed, so its files were left out.",
+    "OGRE follows it.",
+    "Name that folder too, or give it with -r.",
+)  # fmt: skip
 UNRELATED = _rule(
     "file/unrelated", "note", "The file has the suffix of an asset, but belongs to another program.",
     "OGRE would not load it.",

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ogretool.cli.terminal import print_table, text
+from ogretool.cli.terminal import print_findings, print_table, text
 from ogretool.cli.views.view import Data, Request, View
-from ogretool.core.findings import counted
+from ogretool.core.findings import Report, counted
 from ogretool.core.names import printable
 from ogretool.formats.bsp.header import read_header
 from ogretool.inspection.level_lumps import describe_lumps, extracted_files, lump_named, lump_records
@@ -90,7 +90,9 @@ def _csv_cell(value: Any) -> str:
 def _extract(request: Request) -> Data:
     source, folder = request.source, request.level.extract or Path()
     files = extracted_files(request.bundle.root, read_header(source.data), source.stem)
-    written = write_files(folder, files, protect=[Path(source.path)])
+    report = Report()
+    written = write_files(folder, files, source.resources.reads.files, report=report, force=None, is_named=False)
+    print_findings(report.findings)
     return {"folder": folder.as_posix(), "files": [path.as_posix() for path in written]}
 
 

@@ -89,11 +89,13 @@ def external_lightmap_name(map_name: str, page: int, suffix: str = ".tga") -> st
 def _external_lightmaps(used: int, context: ReadContext) -> list[Array]:
     """The pages up to the first that is missing. One more than is used may be the last deluxemap."""
     map_name = PurePosixPath(context.path).stem
+    _, is_in_maps, below = f"/{context.path}".lower().rpartition("/maps/")
+    own_folder = "maps/" + (below[: below.rfind("/") + 1] if is_in_maps else "")
     pages: list[Array] = []
     pixels = 0
     for page in range(used + used % 2):
         names = (external_lightmap_name(map_name, page, suffix) for suffix in _IMAGE_SUFFIXES)
-        paths = (folder + name for name in names for folder in ("maps/", ""))
+        paths = (folder + name for name in names for folder in (own_folder, "maps/", ""))
         found = next(((data, path) for path in paths if (data := context.open_path(path)) is not None), None)
         if found is None:
             break

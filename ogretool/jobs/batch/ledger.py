@@ -6,15 +6,17 @@ that ends with a worker that dies.
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from ogretool.core.errors import JobError
 from ogretool.jobs.batch.planning import collision_key
 from ogretool.jobs.convert import Conversion
-from ogretool.resources.outputs import holds, write_files
+from ogretool.resources.outputs import write_files
+from ogretool.resources.ownership import holds
 
 _LONGEST_WAIT = 24 * 3600
 
@@ -23,14 +25,14 @@ class Ledger:
     def __init__(self, database: Path) -> None:
         self._database = database
 
-    def keep(self, owner: str, find: Callable[[], Conversion | None]) -> Conversion | None:
-        """Enter the files of an earlier result, which `find` checks while nothing is being written."""
+    def keep(self, results: Mapping[str, Conversion]) -> None:
+        """Enter the files of outputs that are up to date."""
         with self._locked() as table:
-            if earlier := find():
-                _enter(table, owner, earlier.files)
-        return earlier
+            for owner, result in results.items():
+                _enter(table, owner, result.files)
+            table.commit()
 
-    def write(self, owner: str, folder: Path, files: Mapping[str, bytes], protect: Iterable[Path]) -> list[Path]:
+    def write(self, owner: str, folder: Path, files: Mapping[str, bytes], *rest: Any, **more: Any) -> list[Path]:
         """`write_files`, unless that would change a file of another input."""
         with self._locked() as table:
             for name, data in files.items():
@@ -41,7 +43,8 @@ class Ledger:
                         clash = f"{os.fsdecode(other)} and {owner} each need another file of this name"
                         raise JobError(f"{clash}; rename one, or convert them to two folders", path=str(target))
             _enter(table, owner, (folder / name for name in files))  # first, so that its failure changes no output
-            return write_files(folder, files, protect)
+            table.commit()
+            return write_files(folder, files, *rest, **more)
 
     @contextmanager
     def _locked(self) -> Iterator[sqlite3.Connection]:
@@ -66,7 +69,6 @@ def new_ledger() -> Iterator[Ledger]:
 def _enter(table: sqlite3.Connection, owner: str, files: Iterable[Path]) -> None:
     rows = [(collision_key(path), os.fsencode(path), os.fsencode(owner)) for path in files]
     table.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", rows)
-    table.commit()
 
 
 def _is_same_file(first: Path, second: Path) -> bool:

@@ -3,20 +3,22 @@
 import glob
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ogretool.core.errors import JobError
-from ogretool.core.findings import counted
+from ogretool.core.findings import Finding, counted, examples
 from ogretool.core.kinds import KINDS, Kind
 from ogretool.core.names import did_you_mean, with_article
 from ogretool.formats.registry import Format, format_by_suffix, stem_of
-from ogretool.jobs.batch.stamps import is_untouched_output
-from ogretool.resources.inputs import is_archive, map_key, maps_in
+from ogretool.resources.inputs import is_archive, map_key, maps_in, maps_named
 from ogretool.resources.library import PlaceCache
-from ogretool.resources.places import Archive, Place
-from ogretool.resources.reads import absolute
+from ogretool.resources.ownership import is_untouched_output
+from ogretool.resources.places import Archive, Place, address_of, is_finder_note
+
+# OGRE's own formats hold the most, and a scene's text is what people edit.
+_PREFERRED = ("dotscene", "bscene", "mesh", "mesh-xml", "skeleton", "glb", "gltf", "obj")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,11 @@ class Task:
     map: str | None = None
     folder: Path | None = None
     """The folder that it was found in, which is also its resource path."""
+    is_found: bool = False
+    """Whether a folder or glob gave it, rather than the user."""
+    replaces_input: bool = False
+    """Whether its output is a file that could have been an input, and so may be a source."""
+    notes: tuple[Finding, ...] = ()
 
     @property
     def label(self) -> str:
@@ -41,24 +48,28 @@ class Planner:
     cache: PlaceCache = field(default_factory=PlaceCache)
 
     def plan(self, inputs: Iterable[Path], *, force: bool = False) -> list[Task]:
-        tasks: dict[tuple[Path, str | None, Path], Task] = {}
-        for given in inputs:
+        tasks: dict[tuple[str, str | None, Path], Task] = {}
+        for given in (path for path in inputs if not is_finder_note(path.name)):
             found = list(self._tasks_of(given))
             if not found:
                 raise JobError(f"nothing here can become {with_article(self.target.title)}", path=str(given))
             for task in found:
-                tasks.setdefault((absolute(task.input), task.map, task.output), task)
-        chosen = _without_earlier_outputs(self._chosen_maps(list(tasks.values())))
+                tasks.setdefault((address_of(task.input), task.map, task.output), task)
+        if not tasks:
+            raise JobError("there is nothing to convert: files named ._* are passed over")
+        chosen = _one_for_each_output(self._chosen_maps(list(tasks.values())))
         _refuse_collisions(chosen, force=force)
         return chosen
 
     def _chosen_maps(self, tasks: list[Task]) -> list[Task]:
         if self.only_map is None:
             return tasks
-        wanted, maps = map_key(self.only_map), [_map_of(task) for task in tasks]
-        if wanted not in maps:
-            raise JobError(f"no input has the map '{self.only_map}'{did_you_mean(wanted, filter(None, maps))}")
-        return [task for task, name in zip(tasks, maps, strict=True) if name in (None, wanted)]
+        maps = [_map_of(task) for task in tasks]
+        wanted = maps_named(self.only_map, filter(None, maps))
+        if not wanted:
+            hint = did_you_mean(map_key(self.only_map), filter(None, maps))
+            raise JobError(f"no input has the map '{self.only_map}'{hint}")
+        return [task for task, name in zip(tasks, maps, strict=True) if name is None or name in wanted]
 
     def _tasks_of(self, given: Path) -> Iterator[Task]:
         if given.is_dir():
@@ -70,11 +81,12 @@ class Planner:
             matches = sorted(map(Path, glob.glob(str(given), recursive=True)))  # noqa: PTH207 (it may be absolute)
             if not matches:
                 raise JobError("no such file or folder" if base == given else "no file matches", path=str(given))
-            for path in matches:
+            for path in (each for each in matches if not is_finder_note(each.name)):
                 if path.is_dir() and "**" not in given.parts:
                     yield from self._folder_tasks(path, path.relative_to(base))
                 elif path.is_file() and self._is_input(path, base) and (_kind_of(path.name) or is_archive(path)):
-                    yield from self._file_tasks(path, path.parent.relative_to(base))
+                    tasks = self._file_tasks(path, path.parent.relative_to(base))
+                    yield from (replace(task, is_found=True) for task in tasks)
 
     def _file_tasks(self, path: Path, relative: Path) -> Iterator[Task]:
         if is_archive(path):
@@ -84,12 +96,12 @@ class Planner:
 
     def _folder_tasks(self, root: Path, relative: Path) -> Iterator[Task]:
         folder = self.cache.folder(root, deep=True)
-        names = [name for name in folder.names if self._is_input(root / name, root)]
+        names = [name for name in folder.names if _kind_of(name) and self._is_input(root / name, root)]
         games = [path for path in folder.folders_with_archives() if self._is_input(path, root)]
         for kinds in KINDS[self.target.kind].made_from:
             loose = [Path(name) for name in names if _kind_of(name) in kinds]
             tasks = [
-                Task(root / name, self._output(relative / name.parent, stem_of(name.name)), None, root)
+                Task(root / name, self._output(relative / name.parent, stem_of(name.name)), None, root, True)
                 for name in loose
             ]
             for game in games if "level" in kinds else ():
@@ -104,12 +116,12 @@ class Planner:
         yield from (Task(place.path, self._output(relative, place.path.stem)) for place in places if place.fault)
         for name, entry in maps_in(place for place in places if not place.fault).items():
             if isinstance(entry.place, Archive):
-                yield Task(source, self._output(relative, PurePosixPath(entry.name).stem), name)
+                yield Task(source, self._output(relative, entry.name[: -len(".bsp")][-len(name) :]), name)
 
     def _is_input(self, path: Path, root: Path) -> bool:
         """Earlier outputs are no inputs, unless they go to the very folder that is converted or one above it."""
-        out_dir = absolute(self.out_dir)
-        return not absolute(path).is_relative_to(out_dir) or absolute(root).is_relative_to(out_dir)
+        out_dir = address_of(self.out_dir)
+        return not address_of(path).startswith(out_dir) or address_of(root).startswith(out_dir)
 
     def _output(self, relative: Path, stem: str) -> Path:
         return self.out_dir / relative / (stem + self.target.suffixes[0])
@@ -121,20 +133,43 @@ def _kind_of(name: str) -> Kind | None:
 
 
 def _map_of(task: Task) -> str | None:
-    return task.map or (map_key(task.input.name) if _kind_of(task.input.name) == "level" else None)
+    return task.map or (map_key(task.input.as_posix()) if _kind_of(task.input.name) == "level" else None)
 
 
-def _without_earlier_outputs(tasks: list[Task]) -> list[Task]:
-    """Converting a folder into itself a second time finds the first run's outputs beside their inputs."""
-    in_place = {task for task in tasks if absolute(task.input) == absolute(task.output)}
-    outputs = {task.output for task in tasks if task not in in_place}
-    earlier = {task for task in in_place if task.output in outputs and is_untouched_output(task.output)}
-    return [task for task in tasks if task not in earlier]
+def _one_for_each_output(tasks: list[Task]) -> list[Task]:
+    """Of the forms of one asset that a folder holds, such as `a.mesh` and `a.mesh.xml`, only one is converted."""
+    groups: dict[object, list[Task]] = {}
+    for task in tasks:
+        is_choice = task.is_found and task.map is None
+        groups.setdefault(
+            (task.input.parent, task.output, _kind_of(task.input.name)) if is_choice else task, []
+        ).append(task)
+    return [group[0] if len(group) == 1 else _choice_among(group) for group in groups.values()]
+
+
+def _choice_among(group: list[Task]) -> Task:
+    group = sorted(group, key=lambda task: _rank(task.input.name))
+    in_place = next((task for task in group if address_of(task.input) == address_of(task.output)), None)
+    sources = [task for task in group if task is not in_place]
+    # Converting a folder into itself a second time finds the first run's outputs beside their inputs.
+    is_rerun = in_place is not None and is_untouched_output(in_place.input)
+    if in_place and not is_rerun and all(is_untouched_output(task.input) for task in sources):
+        return in_place  # the source of the others, which only --force replaces
+    chosen = replace(sources[0], replaces_input=in_place is not None)
+    if others := [task.input.name for task in (sources if is_rerun else group) if task is not sources[0]]:
+        note = Finding("convert/chosen-input", "note", f"this is converted, and not {examples(others)}", chosen.label)
+        return replace(chosen, notes=(note,))
+    return chosen
+
+
+def _rank(name: str) -> int:
+    found = format_by_suffix(name)
+    return _PREFERRED.index(found.name) if found and found.name in _PREFERRED else len(_PREFERRED)
 
 
 def collision_key(output: Path) -> bytes:
     """Without regard to case: on Windows and macOS such outputs are one file."""
-    return os.fsencode(str(absolute(output)).lower())
+    return os.fsencode(address_of(output).lower())
 
 
 def _refuse_collisions(tasks: list[Task], *, force: bool) -> None:
@@ -147,7 +182,7 @@ def _refuse_collisions(tasks: list[Task], *, force: bool) -> None:
         others = f" ({counted(len(clashes) - 1, 'more output')} would clash too)" if clashes[1:] else ""
         message = f"both {first.label} and {second.label} would write it{others}; nothing was written"
         raise JobError(message, path=str(first.output))
-    inputs = {absolute(task.input) for task in tasks}
+    inputs = {address_of(task.input) for task in tasks}
     for task in tasks:
-        if absolute(task.output) in inputs and not force:
+        if address_of(task.output) in inputs and not force:
             raise JobError("this output is also an input; --force replaces it", path=str(task.output))

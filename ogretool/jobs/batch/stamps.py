@@ -1,100 +1,87 @@
 """Remembers what each output was made from, so that `--update` can skip it.
 
-Stamps lie in the user's cache, not among the outputs: those stay the same bytes for the same input.
+A stamp holds the job's look-ups, and one digest of their answers and of the state of every file read or written. To
+check it, the look-ups are made again. So its size and cost follow what the output used, not what lay around it.
 """
 
-import hashlib
 import json
-from contextlib import suppress
-from dataclasses import asdict, replace
+import zlib
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
 from ogretool import __version__
-from ogretool.core.cache import cache_folder
 from ogretool.core.errors import OgretoolError
-from ogretool.core.findings import Finding
-from ogretool.formats.material_script import SCRIPT_SUFFIXES
-from ogretool.jobs.convert import Conversion, Job
-from ogretool.resources.bundle import Source
-from ogretool.resources.library import Resources
-from ogretool.resources.outputs import write_file
-from ogretool.resources.reads import Question, absolute
+from ogretool.core.findings import Finding, digest_of
+from ogretool.jobs.convert import Conversion, Job, target_format
+from ogretool.resources.library import PlaceCache, Resources
+from ogretool.resources.outputs import BACKUP, SHARED_FILE
+from ogretool.resources.places import absolute, address_of, state_of
+from ogretool.resources.records import remember
+
+# What is said of the files that were replaced is true of that run alone.
+_OF_ONE_RUN = (BACKUP, SHARED_FILE)
 
 
-class Stamp:
-    def __init__(self, job: Job, source: Path, output: Path) -> None:
-        self._output = output
-        self._file = _stamp_file(output)
-        settings = replace(job, force=False, resources=tuple(map(absolute, job.resources)))
-        self._recipe = f"{__version__} {absolute(source)} {settings!r}"
-
-    def record(self, result: Conversion, resources: Resources) -> None:
-        document = {
-            "recipe": self._recipe,
-            "states": {str(absolute(path)): _state(path) for path in (*result.files_read, *result.files)},
-            "look_ups": [[*asked, _answer(resources, *asked)] for asked in resources.reads.look_ups],
-            "input": str(absolute(Path(result.input))),
-            "format": result.format,
-            "files": [str(path.relative_to(self._output.parent)) for path in result.files],
-            "files_read": [str(path) for path in result.files_read],
-            "findings": [asdict(finding) for finding in result.findings],
-            "figures": result.figures,
-        }
-        with suppress(OgretoolError):  # with no cache to write to, the output is simply never up to date
-            write_file(self._file, json.dumps(document).encode())
-
-    def earlier_result(self, source: Source) -> Conversion | None:
-        """What the last conversion did, if doing it again would change nothing."""
-        try:
-            last: Any = json.loads(self._file.read_bytes())
-            if (
-                (last["recipe"], last["input"]) != (self._recipe, str(absolute(Path(source.path))))
-                or any(_state(Path(path)) != state for path, state in last["states"].items())
-                or any(_answer(source.resources, *asked) != answer for *asked, answer in last["look_ups"])
-            ):
-                return None
-            return Conversion(
-                source.path,
-                self._output,
-                last["format"],
-                tuple(self._output.parent / name for name in last["files"]),
-                tuple(map(Path, last["files_read"])),
-                tuple(Finding(**finding) for finding in last["findings"]),
-                last["figures"],
-            )
-        except (OSError, ValueError, KeyError, TypeError):
-            return None
+def record_stamp(job: Job, source: Path, result: Conversion, resources: Resources) -> None:
+    reads = resources.reads
+    looked_up = {absolute(entry.file) for entry in reads.look_ups.values() if entry} | {absolute(source)}
+    stamp = [
+        _digest(job, result, resources),
+        list(reads.look_ups),
+        reads.scene_places,
+        [str(path) for path in reads.files if path not in looked_up],
+        [str(path.relative_to(result.output.parent)) for path in result.files[:-1]],
+        [astuple(finding) for finding in result.findings if finding.rule not in _OF_ONE_RUN],
+        result.figures,
+    ]
+    remember("made from", {result.output: zlib.compress(json.dumps(stamp, separators=(",", ":")).encode(), wbits=-15)})
 
 
-def is_untouched_output(path: Path) -> bool:
-    """Whether an earlier batch wrote this file, and nobody has changed it since."""
+def earlier_result(job: Job, source: Path, output: Path, stamp: bytes, cache: PlaceCache) -> Conversion | None:
+    """What the last conversion did, if doing it again would change nothing."""
+    # Scripts that are as they were need no parsing, unless one mentions a name that it does not define.
+    results = (_checked(job, source, output, stamp, cache, parse) for parse in (False, True))
+    return next(filter(None, results), None)
+
+
+def _checked(job: Job, source: Path, output: Path, stamp: bytes, cache: PlaceCache, parse: bool) -> Conversion | None:
     try:
-        return bool(json.loads(_stamp_file(path).read_bytes())["states"][str(absolute(path))] == _state(path))
-    except (OSError, ValueError, KeyError, TypeError):
-        return False
+        last: Any = json.loads(zlib.decompress(stamp, wbits=-15))
+        digest, look_ups, scene_places, other_files, side_files, findings, figures = last
+        opened = job.open(source, output, cache)
+        resources = opened.resources
+        if any(scene_places):
+            from ogretool.resources.scene_places import with_scene_places
+
+            resources = with_scene_places(resources, *scene_places)
+        for sought, name in look_ups:
+            resources.look_up(sought, name, parse=parse)
+        for path in other_files:
+            resources.reads.add(Path(path))
+        result = Conversion(
+            opened.path,
+            output,
+            target_format(output, job.to).name,
+            (*(output.parent / name for name in side_files), output),
+            tuple(sorted(resources.reads.files)),
+            tuple(Finding(*finding) for finding in findings),
+            figures,
+        )
+        return result if _digest(job, result, resources) == digest else None
+    except (OgretoolError, zlib.error, ValueError, TypeError):  # converting will say what is wrong, if anything is
+        return None
 
 
-def _stamp_file(output: Path) -> Path:
-    return cache_folder() / "stamps" / hashlib.sha256(bytes(absolute(output))).hexdigest()[:32]
-
-
-def _state(path: Path) -> str:
-    try:
-        status = path.stat()
-    except OSError:
-        return "absent"
-    return f"{status.st_size} {status.st_mtime_ns}"
-
-
-def _answer(resources: Resources, question: Question, name: str) -> str:
-    if question == "path":
-        entries = [resources.find_by_path(name)]
-    elif question == "match":
-        found = resources.match(name)
-        entries = [found.entry if found else None]
-    elif question == "shaders":
-        entries = [*resources.game.script_files]
-    else:
-        entries = [*resources.with_suffix(*SCRIPT_SUFFIXES)]
-    return ";".join(f"{absolute(entry.file)} {entry.name} {_state(entry.file)}" for entry in entries if entry)
+def _digest(job: Job, result: Conversion, resources: Resources) -> str:
+    settings = (__version__, job.to, job.options, job.strict, *map(address_of, (Path(result.input), *job.resources)))
+    reads = resources.reads
+    return digest_of(
+        [
+            repr(settings),
+            sorted((*look_up, entry.address if entry else "") for look_up, entry in reads.look_ups.items()),
+            [(taken.address, other.address) for _, taken, other in resources.namesakes()],
+            {str(path): state for path, state in reads.files.items()},
+            [state_of(path) for path in result.files],
+        ]
+    )
