@@ -12,7 +12,7 @@ from ogretool.cli import command as shared
 from ogretool.cli.command import ASSET_AT_FAULT, PATH, Command
 from ogretool.cli.terminal import print_json, wants_colour
 from ogretool.core.errors import AssetError, JobError
-from ogretool.core.findings import Report, counted
+from ogretool.core.findings import counted
 from ogretool.core.names import printable
 from ogretool.core.options import Options
 from ogretool.inspection.facts.values import DEFAULT_TOLERANCE
@@ -40,7 +40,7 @@ _COLOURS = {"added": "green", "removed": "red", "moved": "cyan", "changed": "yel
 @shared.dialect_option
 @shared.json_option
 def diff(a: Path, b: Path, tolerance: float, resources: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Compare two scenes, meshes, levels or terrains by meaning, in any formats.
+    """Compare two scenes, meshes, levels, terrains or archives by meaning, in any formats.
 
     Exit status: 0 the same, 1 different, 2 a file cannot be read.
 
@@ -51,14 +51,14 @@ def diff(a: Path, b: Path, tolerance: float, resources: tuple[Path, ...], as_jso
     """
     from dataclasses import asdict
 
-    from ogretool.inspection.differences import compare
+    from ogretool.jobs.compare import compare_files
     from ogretool.jobs.convert import Job
 
     if not math.isfinite(tolerance):
         raise click.BadParameter("it must be a finite number", param_hint="--tolerance")
     job = Job(resources=resources, options=Options(**options))
     try:
-        differences = compare(job.load(a, Report(), None, None), job.load(b, Report(), None, None), tolerance)
+        differences = compare_files(job, a, b, tolerance)
     except AssetError as error:  # status 1 says that the files differ, and that is not known
         raise JobError(str(error)) from error
     if as_json:

@@ -169,15 +169,10 @@ def _print(data: "Data", title: str, show: "Show", as_json: bool) -> None:
 
 def _dump(path: Path, options: Options, resources: tuple[Path, ...]) -> None:
     """Git gives up on a whole diff when this fails, so a damaged file's dump is the reason why it cannot be read."""
-    from ogretool.cli.views.archive import maps_at
-    from ogretool.inspection.dump import dump_lines
+    from ogretool.jobs.compare import dump_file
     from ogretool.jobs.convert import Job
 
     try:
-        maps = [] if options["map"] else list(maps_at(path))
-        for name in maps if len(maps) > 1 else [options["map"]]:
-            bundle = Job(None, resources, options.replace(map=name)).load(path, Report(), None, None)
-            heading = [f"map {printable(name or '')}"] if len(maps) > 1 else []
-            click.echo("\n".join([*heading, *dump_lines(bundle)]))
+        click.echo("\n".join(dump_file(Job(None, resources, options), path)))
     except AssetError as error:
         click.echo(printable(f"unreadable: {replace(error.finding, path=None)}"))

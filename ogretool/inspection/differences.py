@@ -61,6 +61,16 @@ def compare(a: Bundle[Any], b: Bundle[Any], tolerance: float = DEFAULT_TOLERANCE
         return list(_Comparison(a, b, tolerance).between(first, second, ""))
 
 
+def compare_digests(first: list[Part], second: list[Part]) -> Iterator[Difference]:
+    """For parts whose one fact is a `digest`."""
+    for old, new in _pairs(first, second):
+        if old and new:
+            if (a := old.facts["digest"]) != (b := new.facts["digest"]):
+                yield Difference("changed", old.label, (Change("digest", a, b, f"{a} -> {b}"),))
+        elif part := old or new:
+            yield Difference("removed" if old else "added", part.label)
+
+
 def _baked(bundle: Bundle[Any]) -> Bundle[Any]:
     """A manual object means the entity that every conversion makes of it. The caller's bundle stays as it was."""
     if bundle.kind != "scene":

@@ -10,6 +10,7 @@ from ogretool.core.names import with_article
 from ogretool.core.options import IDLE_FLAG, Options, flag
 from ogretool.formats.registry import Format, format_named
 from ogretool.operations import OPERATIONS, Operation
+from ogretool.resources.archives import lose_other_members
 from ogretool.resources.bundle import Bundle
 
 
@@ -17,6 +18,8 @@ def convert_bundle(bundle: Bundle[Any], target: Format, options: Options) -> Bun
     """The bundle as the model that `target` is written from. The given model is left as it was."""
     _refuse_unusable(bundle, target, options)
     lose_unread(bundle.report.unread, bundle.report)
+    if not (bundle.kind == "level" and target.name == "pk3"):  # which keeps them
+        lose_other_members(bundle)
     overruled = _overruled(bundle.kind, target, options)
     steps = _plan(bundle.kind, target, options.replace(**dict.fromkeys(overruled)))
     used = _used_in_reading(bundle)

@@ -7,6 +7,7 @@ from ogretool.core.limits import check_limit
 from ogretool.core.names import encode_name, printable
 from ogretool.formats.quake_shader import split_script
 from ogretool.model.level import Level
+from ogretool.resources.archives import source_member
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.game import drawn_shaders, loaded_shaders, missing_images, without_suffix
 from ogretool.resources.inputs import map_key, maps_in
@@ -22,7 +23,7 @@ def gather_game_files(bundle: Bundle[Level]) -> Bundle[Level]:
     made |= {
         each.name.lower() for name in files if name.endswith(".shader") for each in split_script(files[name], name)
     }
-    source = _source_member(bundle)
+    source = source_member(bundle) if bundle.format == "bsp" else None
     if source and isinstance(source.place, Archive):
         _keep_members(bundle, source.place, map_key(source.name))
     _add_shaders(bundle, made, source)
@@ -32,13 +33,6 @@ def gather_game_files(bundle: Bundle[Level]) -> Bundle[Level]:
         listed = f"{counted(len(others), 'file')} that entities name: {examples(others)}"
         bundle.report.add("note", "convert/not-packed", f"sounds and models are not packed; that leaves out {listed}")
     return bundle
-
-
-def _source_member(bundle: Bundle[Level]) -> Entry | None:
-    """The map within the archive that the user named."""
-    own = bundle.resources.places[:1]
-    maps = maps_in(place for place in own if isinstance(place, Archive))
-    return next((entry for entry in maps.values() if entry.path == bundle.path), None)
 
 
 def _add_shaders(bundle: Bundle[Level], made: set[str], source: Entry | None) -> None:

@@ -93,8 +93,12 @@ def places_of_level(path: Path, cache: PlaceCache) -> list[Place]:
     return places
 
 
+def scenes_in(archive: Place) -> list[Entry]:
+    return [Entry(archive, name) for name in archive.names if name.lower().endswith((".scene", ".bscene"))]
+
+
 def _only_scene(archive: Place) -> Entry:
-    names = [name for name in archive.names if name.lower().endswith((".scene", ".bscene"))]
+    names = [entry.name for entry in scenes_in(archive)]
     if not names:
         raise AssetError("it holds no .bsp level and no scene", path=str(archive.path))
     if len(names) > 1:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ogretool.core.errors import AssetError
-from ogretool.core.findings import Report
+from ogretool.core.findings import Report, digest_of
 from ogretool.resources.bundle import Bundle, load_referenced
 from ogretool.resources.library import Resources
 from ogretool.resources.places import Entry, Folder
@@ -36,7 +36,9 @@ def slot_of(path: str, page: "Page | None") -> "Slot":
     x, y = (int.from_bytes(bytes.fromhex(each.zfill(4)), signed=True) for each in digits)
     if page is None:
         return Slot(name, group, x, y, 1.0, path)
-    return Slot(name, group, x, y, page.world_size, path, page.alignment, page.rim())
+    return Slot(
+        name, group, x, y, page.world_size, path, page.alignment, page.rim(), digest_of(page.heights.astype("<f4").data)
+    )
 
 
 def load_page_folder(path: Path, report: Report) -> "Bundle[Terrain] | None":

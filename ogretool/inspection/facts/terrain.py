@@ -19,5 +19,6 @@ def terrain_parts(terrain: Terrain) -> list[Part]:
             facts |= {"rotation": turn.rotation, "scale": turn.scale}
         if terrain.slots and (rim := terrain.slots[block].rim):
             facts |= {f"{DIRECTIONS[side]} edge": heights for side, heights in rim.edges.items()}
+            facts["heights"] = terrain.slots[block].digest
         parts.append(Part(f"block '{terrain.names[block]}'", facts))
     return parts

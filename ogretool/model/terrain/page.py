@@ -53,6 +53,8 @@ class Slot:
     file: str
     alignment: str = "X_Z"
     rim: Rim | None = None
+    digest: str | None = None
+    """Of all the heights, which are too many to keep."""
 
     @property
     def position(self) -> Vector:
