@@ -9,23 +9,26 @@ from typing import Any, TypeVar
 
 from ogretool.core.errors import JobError, OgretoolError
 from ogretool.core.findings import Finding, Report
-from ogretool.core.names import printable
+from ogretool.core.names import NameMaker, printable
 from ogretool.core.options import Options
+from ogretool.formats.context import Generated
 from ogretool.formats.registry import format_named, stem_of
 from ogretool.geometry.transform import Colour
 from ogretool.jobs import convert
 from ogretool.jobs.convert import Conversion, Job, StrPath
 from ogretool.jobs.pipeline import convert_bundle
 from ogretool.live import bindings as ogre
-from ogretool.live.assets import Assets, free_stem
-from ogretool.live.building import Builder
+from ogretool.live.assets import free_stem
+from ogretool.live.building import Builder, NeedsModelError
 from ogretool.live.memory import Memory
 from ogretool.live.objects import OWN_TYPES, OwnType
 from ogretool.model.scene import Node, Scene, SceneObject, Sky, UserData
+from ogretool.model.scene.element import Element
 from ogretool.resources.bundle import Bundle
+from ogretool.resources.inputs import open_source
 from ogretool.resources.library import PlaceCache, Resources
 
-__all__ = ["Loaded", "load", "register_type", "save", "user_data"]
+__all__ = ["Loaded", "extension", "load", "register_type", "save", "user_data"]
 
 Own = TypeVar("Own", bound=SceneObject)
 
@@ -33,32 +36,36 @@ Own = TypeVar("Own", bound=SceneObject)
 class Loaded(Mapping[str, Any]):
     """The `SceneNode`s that `load` created, by name."""
 
-    def __init__(self, bundle: Bundle[Scene], builder: Builder, group: str | None) -> None:
-        self.scene: Scene = bundle.root
-        """The scene as it was read, with its background colour and the game's own elements."""
+    def __init__(self, bundle: Bundle[Scene], builder: Builder, manager: ogre.SceneManager) -> None:
+        self.background: Colour | None = bundle.root.background
+        """For the viewport."""
+        self.extension: Element | None = bundle.root.extension
+        """The game's own attributes and elements of `<scene>`."""
         self.findings: tuple[Finding, ...] = tuple(dict.fromkeys(bundle.report.findings))
-        self.group = group
+        self.group: str | None = builder.assets.group
         """The resource group with the files that the engine lacked, if there were any."""
-        self._builder = builder
+        self._builder, self._manager = builder, manager
 
     @cached_property
     def user_data(self) -> dict[str, UserData]:
         """That of each node, by its name. `save` writes what is changed in these."""
-        return {node.name: node.user_data for node in self._builder.nodes if node.name}
+        return {name: user_data(self[name]) for name in self if self._manager.hasSceneNode(ogre.engine_name(name))}
 
     @cached_property
-    def _nodes(self) -> dict[str, Any]:
-        pairs = zip(self._builder.nodes, self._builder.live_nodes, strict=True)
-        return {node.name: live for node, live in pairs if node.name}
+    def _names(self) -> dict[str, None]:
+        return dict.fromkeys(self._builder.node_names())
 
     def __getitem__(self, name: str) -> ogre.SceneNode:
-        return self._nodes[name]
+        node = name in self._names and self._manager.getSceneNode(ogre.engine_name(name), False)
+        if not node:
+            raise KeyError(name)
+        return node
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._nodes)
+        return iter(self._names)
 
     def __len__(self) -> int:
-        return len(self._nodes)
+        return len(self._names)
 
 
 def load(path: StrPath, scene_node: ogre.SceneNode, *, resources: Iterable[StrPath] = (), **options: Any) -> Loaded:
@@ -68,22 +75,44 @@ def load(path: StrPath, scene_node: ogre.SceneNode, *, resources: Iterable[StrPa
     """
     ogre.require()
     job = Job(resources=tuple(map(Path, resources)), options=Options(**options))
-    stem = free_stem(stem_of(Path(job.options["map"] or path).name))
     try:
-        bundle = convert_bundle(job.load(Path(path), Report(), stem, None), format_named("bscene"), job.options)
-        assets = Assets(bundle, [thing for node in bundle.root.nodes() for thing in node.objects], job.options)
-        builder = Builder(bundle.root, scene_node, assets, bundle.report)
-        builder.build()
+        loaded = _load_quickly(Path(path), scene_node, job)
+        if loaded is None:
+            loaded = _load(Path(path), scene_node, job)
     except OgretoolError as error:
         error.path = error.path or str(path)
         raise
     except RuntimeError as error:  # how the bindings raise all of OGRE's exceptions
         raise JobError(f"OGRE refuses it: {error}", path=str(path)) from error
-    if assets.group:
-        Memory.of(scene_node.getCreator()).generated[assets.group] = bundle.generated
-    loaded = Loaded(bundle, builder, assets.group)
     _log(loaded.findings)
     return loaded
+
+
+def _load(path: Path, scene_node: ogre.SceneNode, job: Job) -> Loaded:
+    stem = free_stem(stem_of(Path(job.options["map"] or path).name))
+    return _built(job.load(path, Report(), stem, None), scene_node, job.options)
+
+
+def _load_quickly(path: Path, scene_node: ogre.SceneNode, job: Job) -> Loaded | None:
+    """A `.bscene` that is built as it is needs no model of its plain leaves. None if it does after all."""
+    if path.suffix != ".bscene" or job.options.given:
+        return None
+    source = open_source(path, None, job.resources)
+    if source.format.name != "bscene":
+        return None
+    source = source._replace(format=source.format._replace(module="bscene.plain_leaves"))
+    bundle = source.load(generated=Generated(NameMaker(free_stem(source.stem))))
+    try:
+        return _built(bundle, scene_node, job.options)
+    except (NeedsModelError, RuntimeError):  # the latter may be a name that the file repeats, which can be mended
+        return None
+
+
+def _built(read: Bundle[Any], scene_node: ogre.SceneNode, options: Options) -> Loaded:
+    bundle = convert_bundle(read, format_named("bscene"), options)
+    builder = Builder(bundle, scene_node, options)
+    builder.build()
+    return Loaded(bundle, builder, scene_node.getCreator())
 
 
 def save(
@@ -113,10 +142,19 @@ def save(
 
 def user_data(thing: ogre.SceneNode | ogre.MovableObject) -> UserData:
     """The user data of a live node or object, which the bindings cannot hold. `save` writes what is put in it."""
+    return _source_of(thing).user_data
+
+
+def extension(thing: ogre.SceneNode | ogre.MovableObject) -> Element | None:
+    """The game's own attributes and elements of a live node or object, if its file had any."""
+    return _source_of(thing).extension
+
+
+def _source_of(thing: ogre.SceneNode | ogre.MovableObject) -> Node | SceneObject:
     is_node = isinstance(thing, ogre.Node)
     manager = thing.castSceneNode().getCreator() if is_node else thing._getManager()
-    data: UserData = Memory.of(manager).origin(thing, Node() if is_node else SceneObject()).source.user_data
-    return data
+    source: Node | SceneObject = Memory.of(manager).origin(thing, Node() if is_node else SceneObject()).source
+    return source
 
 
 def register_type(

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from ogretool.core.findings import Report
 from ogretool.core.losses import Losses
 from ogretool.core.options import Options
+from ogretool.formats.bscene.plain_leaves import PlainLeaves
 from ogretool.formats.registry import format_named
 from ogretool.jobs.saving import encode_bundle
 from ogretool.live import bindings as ogre
@@ -27,15 +28,15 @@ _FOLDERS: dict[str, TemporaryDirectory[str]] = {}
 class Assets:
     """Those of one scene. What the engine lacks is written to a temporary folder, as `convert --bundle` would."""
 
-    def __init__(self, bundle: Bundle[Scene], things: list[SceneObject], options: Options) -> None:
+    def __init__(self, bundle: Bundle[Scene], options: Options) -> None:
         self.group: str | None = None
         """The resource group of that folder, if one was needed."""
         self.meshes: dict[str, str] = {}
         """The engine's name for each mesh of the scene. One that is missing has no entry."""
-        self._bundle, self._things, self._options = bundle, things, options
+        self._bundle, self._options = bundle, options
 
     def provide(self) -> None:
-        meshes, materials, templates = _names_used(self._bundle.root, self._things)
+        meshes, materials, templates = _names_used(self._bundle.root)
         self.meshes = {name: name for name in meshes if _is_programs_mesh(name)}
         wanted: list[SceneObject] = [Entity(mesh=name) for name in meshes if name not in self.meshes]
         wanted += [Plane(material=name) for name in materials if not _is_programs_material(name)]
@@ -78,11 +79,13 @@ class Assets:
             _FOLDERS[self.group].cleanup()
 
 
-def _names_used(scene: Scene, things: list[SceneObject]) -> tuple[list[str], list[str], list[str]]:
+def _names_used(scene: Scene) -> tuple[list[str], list[str], list[str]]:
     """Those of the meshes, the materials and the particle templates."""
-    meshes, templates = set(), set()
+    meshes, templates = set[str](), set[str]()
     materials: set[str | None] = {sky.material for sky in scene.skies if sky.active}
-    for thing in things:
+    nodes = list(scene.nodes())
+    meshes.update(*(node.meshes().values() for node in nodes if isinstance(node, PlainLeaves)))
+    for thing in (each for node in nodes for each in node.objects):
         if isinstance(thing, Entity):
             meshes.add(thing.mesh if isinstance(thing.mesh, str) else "")
             if thing.material or thing.submesh_materials:

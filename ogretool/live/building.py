@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from itertools import chain
 from typing import Any
 
 from ogretool.core.collector import collector_paused
-from ogretool.core.findings import Report
 from ogretool.core.losses import Losses
-from ogretool.geometry.transform import Transform
+from ogretool.core.options import Options
+from ogretool.formats.bscene.plain_leaves import PlainLeaves
+from ogretool.geometry.transform import NO_ROTATION, Transform
 from ogretool.live import bindings as ogre, objects
 from ogretool.live.assets import Assets, group_of_material, has_template
 from ogretool.live.bindings import engine_name
@@ -33,21 +33,26 @@ from ogretool.model.scene import (
     Unknown,
     words_of,
 )
+from ogretool.resources.bundle import Bundle
 
 _BOW_SEGMENTS = 16  # a single quad cannot bow
 
 
+class NeedsModelError(Exception):
+    """Plain leaves have met something that has to be mended or reported, which takes a model of each."""
+
+
 class Builder:
-    def __init__(self, scene: Scene, top: ogre.SceneNode, assets: Assets, report: Report) -> None:
-        # In step with each other. A list of pairs would slow a large scene down.
-        self.nodes: list[Node] = []
-        self.live_nodes: list[ogre.SceneNode] = []
-        self._objects: list[SceneObject] = []
-        self._live_objects: list[ogre.MovableObject] = []
+    def __init__(self, bundle: Bundle[Scene], top: ogre.SceneNode, options: Options) -> None:
+        self.assets = Assets(bundle, options)
+        self._nodes: list[tuple[ogre.SceneNode, Node]] = []
+        self._objects: list[tuple[ogre.MovableObject, SceneObject]] = []
+        self._leaves: list[PlainLeaves] = []
         self._absent: list[tuple[ogre.SceneNode, int, SceneObject]] = []
         self._trackers: list[tuple[ogre.SceneNode, Node]] = []
         self._animations: dict[str, ogre.Animation] = {}
-        self._scene, self._top, self._assets, self._report = scene, top, assets, report
+        self._scene, self._report, self._top = bundle.root, bundle.report, top
+        self._generated = bundle.generated
         self._manager = top.getCreator()
         self._losses = Losses()
         self._undo = ExitStack()
@@ -55,9 +60,9 @@ class Builder:
     def build(self) -> None:
         top, was_empty = self._top, not (self._top.numChildren() or self._top.numAttachedObjects())
         with self._undo, collector_paused():
-            self._undo.callback(self._assets.withdraw)
+            self._undo.callback(self.assets.withdraw)
             self._undo.callback(self._remove_tree, len(top.getChildren()))
-            self._assets.provide()
+            self.assets.provide()
             self._tree()
             self._settings()
             self._undo.pop_all()
@@ -73,37 +78,59 @@ class Builder:
         self._losses.report_to(self._report)
         self._remember(was_empty=was_empty)
 
+    def node_names(self) -> Iterator[str]:
+        yield from (node.name for _, node in self._nodes if node.name)
+        yield from (name for leaves in self._leaves for name, _ in leaves.names() if name)
+
     def _remove_tree(self, earlier_children: int) -> None:
-        for made in self._live_objects:
-            made.detachFromParent()
-            if self._manager.hasMovableObject(made.getName(), made.getMovableType()):
-                self._manager.destroyMovableObject(made)
+        for made, _ in self._objects:
+            self._remove_object(made)
         # OGRE searches for a child from the front, so any other order takes quadratic time.
-        for _ in range(len(self._top.getChildren()) - earlier_children):
-            self._top.removeChild(self._top.getChild(earlier_children))
-        for made in self.live_nodes:
-            self._manager.destroySceneNode(made)
+        added = range(len(self._top.getChildren()) - earlier_children)
+        pending = [self._top.removeChild(self._top.getChild(earlier_children)) for _ in added]
+        while pending:
+            node = pending.pop().castSceneNode()
+            pending += node.getChildren()
+            for made in node.getAttachedObjects():
+                self._remove_object(made)
+            self._manager.destroySceneNode(node)
+
+    def _remove_object(self, made: ogre.MovableObject) -> None:
+        made.detachFromParent()
+        if self._manager.hasMovableObject(made.getName(), made.getMovableType()):
+            self._manager.destroyMovableObject(made)
 
     def _tree(self) -> None:
         self._fill(self._top, self._scene.root)
-        pending = [(self._top, iter(self._scene.root.children))]
+        pending = [(self._top, node) for node in reversed(self._scene.root.children)]
         while pending:
-            parent, children = pending[-1]
-            for node in children:
-                if node.name:
-                    live = parent.createChildSceneNode(engine_name(node.name), node.position, node.rotation)
-                else:
-                    live = parent.createChildSceneNode(node.position, node.rotation)
-                self.nodes.append(node)
-                self.live_nodes.append(live)
-                live.setScale(node.scale)
+            parent, node = pending.pop()
+            if isinstance(node, PlainLeaves):
+                self._plain_leaves(parent, node)
+                continue
+            place = (node.position, node.rotation if any(node.rotation) else NO_ROTATION)
+            live = parent.createChildSceneNode(*((engine_name(node.name), *place) if node.name else place))
+            self._nodes.append((live, node))
+            live.setScale(node.scale)
+            live.setInitialState()
+            self._fill(live, node)
+            if node.children:
+                pending += [(live, child) for child in reversed(node.children)]
+
+    def _plain_leaves(self, parent: ogre.SceneNode, leaves: PlainLeaves) -> None:
+        """Nothing about them needs remembering, and a large scene spends all its time here."""
+        self._leaves.append(leaves)
+        strings, create_node, create_entity = leaves.strings, parent.createChildSceneNode, self._manager.createEntity
+        try:
+            meshes = {index: self.assets.meshes[name] for index, name in leaves.meshes().items()}
+            for name, x, y, z, qw, qx, qy, qz, sx, sy, sz, entity, mesh in leaves.rows():
+                turn = (qw, qx, qy, qz) if qw or qx or qy or qz else NO_ROTATION
+                live = create_node(strings[name], (x, y, z), turn) if name else create_node((x, y, z), turn)
+                live.setScale(sx, sy, sz)
                 live.setInitialState()
-                self._fill(live, node)
-                if node.children:
-                    pending.append((live, iter(node.children)))
-                    break
-            else:
-                pending.pop()
+                live.attachObject(create_entity(strings[entity], meshes[mesh]))
+        except (KeyError, TypeError) as error:  # a missing mesh, or a name that is not UTF-8
+            raise NeedsModelError from error
 
     def _fill(self, live: ogre.SceneNode, node: Node) -> None:
         for thing in node.objects:
@@ -120,12 +147,11 @@ class Builder:
             self._trackers.append((live, node))
 
     def _made(self, made: ogre.MovableObject, thing: SceneObject) -> ogre.MovableObject:
-        self._live_objects.append(made)
-        self._objects.append(thing)
+        self._objects.append((made, thing))
         return made
 
     def _entity(self, entity: Entity, _: ogre.SceneNode) -> ogre.Entity | None:
-        mesh = self._assets.meshes.get(str(entity.mesh))
+        mesh = self.assets.meshes.get(str(entity.mesh))
         if mesh is None:
             self._losses.add("OGRE has no mesh for {}, so nothing is shown there", "entity", entity.name)
             return None
@@ -222,14 +248,22 @@ class Builder:
         memory = Memory.of(self._manager)
         memory.add_root(self._top, self._scene, was_empty=was_empty)
         memory.add_settings(self._scene, self._manager)
-        memory.mesh_names |= {alias: name for name, alias in self._assets.meshes.items() if alias != name}
-        nodes, things = (
-            zip(self.live_nodes, self.nodes, strict=True),
-            zip(self._live_objects, self._objects, strict=True),
-        )
-        memory.add(chain(nodes, things))
+        memory.mesh_names |= {alias: name for name, alias in self.assets.meshes.items() if alias != name}
+        if self.assets.group:
+            memory.generated[self.assets.group] = self._generated
+        memory.add(self._origins())
         for live, place, thing in self._absent:
             memory.origin(live, Node()).absent.append((place, thing))
+
+    def _origins(self) -> Iterator[tuple[Any, Node | SceneObject]]:
+        yield from self._nodes
+        yield from self._objects
+        # Or a plain leaf would pass for an earlier thing of its name that had its address.
+        for node, entity in (names for leaves in self._leaves for names in leaves.names()):
+            if node and self._manager.hasSceneNode(node):
+                yield self._manager.getSceneNode(node), Node(node)
+            if self._manager.hasEntity(entity):
+                yield self._manager.getEntity(entity), Entity(entity)
 
 
 _Creator = Callable[[Builder, Any, Any], Any]

@@ -10,8 +10,9 @@ import ogretool
 from ogretool import Entity, JobError, Node, ParticleSystem, Scene, SkyBox, SkyDome, Unknown, live
 from ogretool.live.assets import resource_groups
 from ogretool.live.objects import OWN_TYPES
+from tests.hostile.damage import resealed
 from tests.live.driver import PROBE, empty_engine
-from tests.loader.scenes import RED, bare_scene, differences, full_scene, saveable_scene, write_resources
+from tests.loader.scenes import QUARTER_TURN, RED, bare_scene, differences, full_scene, saveable_scene, write_resources
 from tests.outside import EXAMPLES
 
 COURTYARD = EXAMPLES / "courtyard/courtyard.scene"
@@ -53,6 +54,8 @@ def test_every_record_reaches_the_engine(top, manager, saved):
     assert set(loaded) == {"watcher", "stand", "lift", "L", "R", "looker"}
     assert (loaded.user_data["stand"]["count"], live.user_data(manager.getEntity("whole"))["label"]) == (-3, "é")
     assert [each.getMaterialName() for each in manager.getEntity("part").getSubEntities()] == ["Blue", "Red"]
+    assert (loaded.background, loaded.extension.attributes) == (RED, {"author": "x"})
+    assert live.extension(loaded["stand"]).find("physics").children[0].tag == "box"
     assert loaded["watcher"].getAutoTrackTarget().getName() == "lift"
     assert manager.getLight("spot").getType() == Ogre.Light.LT_SPOTLIGHT
     assert manager.getLight("sun").getType() == Ogre.Light.LT_DIRECTIONAL
@@ -106,6 +109,30 @@ def test_a_load_that_fails_leaves_nothing(top, manager, saved):
     assert (manager.getNumAnimations(), manager.hasSceneNode("lift"), resource_groups()) == (0, False, ["General"])
     manager.destroySceneNode("looker")
     assert "lift" in live.load(saved(full_scene()), top)  # so no name is still in use
+
+
+def leaves(*names, mesh="two.mesh"):
+    return [
+        Node(name, (1.0, 2.0, x), QUARTER_TURN, (2.0, 3.0, 4.0), [Entity(f"{name}{x}", mesh)])
+        for x, name in enumerate(names)
+    ]
+
+
+@pytest.mark.parametrize("odd", [[], leaves("lost", mesh="absent.mesh"), leaves("caf\udce9")])
+def test_plain_leaves(top, saved, tmp_path, odd):
+    """A run ends where its parent's children do."""
+    first = saved(Scene(Node(children=[Node("group", children=leaves("a", "")), *leaves("b", "c"), *odd])))
+    loaded = live.load(first, top)
+    assert loaded.user_data == {name: {} for name in ("group", "a", "b", "c", *(each.name for each in odd))}
+    assert [loaded[name].getParent().getName() for name in "ab"] == ["group", top.getName()]
+    live.save(top, tmp_path / "second.bscene")
+    assert differences(first, tmp_path / "second.bscene") == []
+
+
+def test_a_name_that_plain_leaves_repeat_is_mended(top, saved):
+    path = saved(Scene(Node(children=leaves("twin", "twim"))))
+    path.write_bytes(resealed(path.read_bytes().replace(b"twim", b"twin")))
+    assert list(live.load(path, top)) == ["twin", "twin_2"]
 
 
 def test_a_prefix_lets_a_scene_load_twice(top, saved):

@@ -1,6 +1,4 @@
 import random
-import struct
-import zlib
 from functools import partial
 
 import pytest
@@ -10,6 +8,7 @@ import ogretool
 from ogretool import Entity, Light, Node, ParticleSystem, Plane, SkyBox, Target, Unknown
 from ogretool.geometry.transform import FORWARD, rotate
 from ogretool.model.scene.element import Element
+from tests.hostile.damage import resealed
 from tests.loader.engine import HEADER, OGRE_1_12, OGRE_14
 from tests.loader.scenes import RED, bare_scene, differences, full_scene, saveable_scene, write_resources
 from tests.outside import EXAMPLES
@@ -144,11 +143,6 @@ def test_a_scene_that_was_made_in_code(run, engine, tmp_path):
         assert rotate(holder.rotation, FORWARD) == pytest.approx((0, -1, 0), abs=1e-6)
     assert [each.keyframes[0].position[1] for node in bundle.root.nodes() for each in node.animations] == [1, 2]
     assert run("show", "live.bscene")["made.material0"] == "BaseWhite"
-
-
-def resealed(data):
-    body = struct.pack("<I", len(data)) + data[20:]
-    return data[:12] + struct.pack("<I", zlib.crc32(body)) + body
 
 
 def test_a_damaged_file_is_refused_before_anything_is_made(run, tmp_path):

@@ -1,5 +1,6 @@
 """Reads a `.bscene`."""
 
+from collections.abc import Callable
 from math import isfinite
 
 from ogretool.core.collector import collector_paused
@@ -15,15 +16,18 @@ _PROPERTIES = {each.identifier: each for each in records.PROPERTY_TYPES}
 _NODE_FLAGS = records.USER_DATA | records.EXTENSION | records.LOOK_TARGET | records.TRACK_TARGET | records.ANIMATIONS
 _PLAIN_ENTITY = ENTITY_RECORD.pack(ENTITY, 0, ENTITY_LENGTH, 0, 0, 0, False, False)[:8]
 
+RunReader = Callable[[Input, int], tuple[Node, int] | None]
+"""Reads some of the siblings that are left as one node, and says how many they were. None leaves the next as it is."""
 
-def read(data: bytes, context: ReadContext) -> Scene:
+
+def read(data: bytes, context: ReadContext, read_run: RunReader | None = None) -> Scene:
     with collector_paused():
         source = Input(data)
         context.version = str(VERSION)
         scene = Scene()
         for _ in source.count(8, "scene properties"):
             _read_property(source, scene, context)
-        scene.root = _read_tree(source, context.report)
+        scene.root = _read_tree(source, context.report, read_run)
     if source.remaining:
         raise source.error(f"{source.remaining:,} bytes follow the last node")
     return scene
@@ -68,13 +72,17 @@ def _read_property(source: Input, scene: Scene, context: ReadContext) -> None:
     _close_record(source, end, what, context.report)
 
 
-def _read_tree(source: Input, report: Report) -> Node:
+def _read_tree(source: Input, report: Report, read_run: RunReader | None) -> Node:
     top: list[Node] = []
     siblings, left = top, 1
     above: list[tuple[list[Node], int]] = []
     while left or above:
         if not left:
             siblings, left = above.pop()
+            continue
+        if read_run and above and (run := read_run(source, left)):
+            siblings.append(run[0])
+            left -= run[1]
             continue
         node, child_count = _read_node(source, report)
         siblings.append(node)
