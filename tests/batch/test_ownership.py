@@ -150,6 +150,17 @@ def test_a_depfile_or_report_never_replaces_an_asset(cli, name):
     assert files_in() == before
 
 
+@pytest.mark.parametrize("inputs", [["."], ["room.bsp", "room.scene"]])
+def test_a_level_is_converted_into_its_own_folder_again_and_again(cli, new_machine, inputs):
+    put("room.bsp", level_bytes(room()))
+    cli("convert", "room.bsp", "room.scene")
+    before = files_in()
+    for _ in range(2):
+        assert "1 converted" in cli("convert", *inputs, "--out-dir", ".", "--to", "scene").stdout
+        new_machine()
+    assert files_in() == before
+
+
 def test_a_depfile_keeps_what_was_no_depfile(cli):
     put("a.scene", scene())
     put("Makefile", rule := "all:\n\ttrue\n")

@@ -172,6 +172,15 @@ def test_a_bundle_that_ogre_would_not_load_says_why(cli, name, script, said):
     assert (result.exit_code, said in result.stderr, Path("o/a.scene").exists()) == (1, True, False)
 
 
+@pytest.mark.parametrize("spares", [1, 2])
+def test_ogre_loads_a_bundle_unless_we_say_that_it_will_not(ogre_live, spares):
+    put("a.scene", scene("x.mesh"))
+    put("models/x.mesh.xml", mesh_xml(material="Used"))
+    put("scripts/all.material", material("Used") + material("Spare") * spares)
+    result = ogretool.convert("a.scene", "o/a.scene", bundle=True, mesh_version="1.8")
+    assert ogre_live(result.output.resolve())["ok"] == (result.findings == ()) == (spares == 1)
+
+
 def test_bundles_of_a_batch_that_define_one_name_are_told(cli):
     for name in "ab":
         put(f"{name}/{name}.scene", scene(f"{name}.mesh"))

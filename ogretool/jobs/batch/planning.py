@@ -30,7 +30,7 @@ class Task:
     folder: Path | None = None
     """The folder that it was found in, which is also its resource path."""
     is_found: bool = False
-    """Whether a folder or glob gave it, rather than the user."""
+    """Whether a folder or glob gave this loose file, rather than the user."""
     replaces_input: bool = False
     """Whether its output is a file that could have been an input, and so may be a source."""
     notes: tuple[Finding, ...] = ()
@@ -86,7 +86,7 @@ class Planner:
                     yield from self._folder_tasks(path, path.relative_to(base))
                 elif path.is_file() and self._is_input(path, base) and (_kind_of(path.name) or is_archive(path)):
                     tasks = self._file_tasks(path, path.parent.relative_to(base))
-                    yield from (replace(task, is_found=True) for task in tasks)
+                    yield from (replace(task, is_found=task.map is None) for task in tasks)
 
     def _file_tasks(self, path: Path, relative: Path) -> Iterator[Task]:
         if is_archive(path):
@@ -137,29 +137,25 @@ def _map_of(task: Task) -> str | None:
 
 
 def _one_for_each_output(tasks: list[Task]) -> list[Task]:
-    """Of the forms of one asset that a folder holds, such as `a.mesh` and `a.mesh.xml`, only one is converted."""
-    groups: dict[object, list[Task]] = {}
+    groups: dict[Path, list[Task]] = {}
     for task in tasks:
-        is_choice = task.is_found and task.map is None
-        groups.setdefault(
-            (task.input.parent, task.output, _kind_of(task.input.name)) if is_choice else task, []
-        ).append(task)
-    return [group[0] if len(group) == 1 else _choice_among(group) for group in groups.values()]
+        groups.setdefault(task.output, []).append(task)
+    return [task for group in groups.values() for task in (_choice_among(group) if group[1:] else group)]
 
 
-def _choice_among(group: list[Task]) -> Task:
-    group = sorted(group, key=lambda task: _rank(task.input.name))
+def _choice_among(group: list[Task]) -> list[Task]:
+    """One of the forms of an asset that a folder holds, such as `a.mesh` and `a.mesh.xml`. Any others still clash."""
     in_place = next((task for task in group if address_of(task.input) == address_of(task.output)), None)
-    sources = [task for task in group if task is not in_place]
+    sources = sorted((task for task in group if task is not in_place), key=lambda task: _rank(task.input.name))
+    if sources[1:] and not all(task.is_found and task.input.parent == sources[0].input.parent for task in sources):
+        return group
     # Converting a folder into itself a second time finds the first run's outputs beside their inputs.
     is_rerun = in_place is not None and is_untouched_output(in_place.input)
     if in_place and not is_rerun and all(is_untouched_output(task.input) for task in sources):
-        return in_place  # the source of the others, which only --force replaces
-    chosen = replace(sources[0], replaces_input=in_place is not None)
-    if others := [task.input.name for task in (sources if is_rerun else group) if task is not sources[0]]:
-        note = Finding("convert/chosen-input", "note", f"this is converted, and not {examples(others)}", chosen.label)
-        return replace(chosen, notes=(note,))
-    return chosen
+        return [in_place]  # the source of the others, which only --force replaces
+    others = [task.input.name for task in (sources if is_rerun else group) if task is not sources[0]]
+    note = Finding("convert/chosen-input", "note", f"this is converted, and not {examples(others)}", sources[0].label)
+    return [replace(sources[0], replaces_input=in_place is not None, notes=(note,) if others else ())]
 
 
 def _rank(name: str) -> int:
