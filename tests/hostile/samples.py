@@ -24,7 +24,9 @@ material Stone : Base
         scene_blend alpha_blend
         texture_unit { anim_texture wall.png 2 1.5
             scroll_anim 0.1 0
-            colour_op_ex modulate src_texture src_manual 1 1 0.5 } } }
+            colour_op_ex modulate src_texture src_manual 1 1 0.5 }
+        rtshader_system { lighting_stage normal_map wall_0.png tangent_space 0
+            lighting_stage metal_roughness texture wall_1.png occlusion } } }
 }
 """
 BASE = "abstract material Base { technique { pass { texture_unit { texture $image } } } }\n"
