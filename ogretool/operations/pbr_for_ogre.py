@@ -72,6 +72,7 @@ class _Fitter:
             normal_map=pbr.normal_map and self._normals(pbr.normal_map, pbr.normal_scale),
             metal_roughness_map=both,
             occlusion_map=both if shares_image else None,
+            emissive_map=pbr.emissive_map if any(pbr.emission) else None,
             transmission_map=None,
         )
         return replace(material, passes=passes, pbr=pbr)
