@@ -10,8 +10,10 @@ from PIL import Image
 
 import ogretool
 from ogretool.formats.images import read_image
+from ogretool.formats.material_script.writer import write_materials
 from ogretool.model.mesh import Semantic
 from ogretool.model.scene import Light, Node
+from ogretool.operations.pbr_for_ogre import fit_pbr_to_ogre
 from tests.gltf.building import CORNERS, Foreign, Written, bundle_of, data_uri, messages, picture, square
 
 LIGHTS = "KHR_lights_punctual"
@@ -168,6 +170,16 @@ def test_factors_go_into_the_images(file, tmp_path):
     assert pbr.base_colour_map.filtering == ("linear", "point", "point")
     assert {path.name for path in (tmp_path / "ogre").glob("*.png")} == set(material.images)
     assert not Written(bundle, tmp_path).result.findings
+
+
+def test_ogre_14_6_takes_occlusion_in_the_metal_roughness_map(file, tmp_path):
+    surface = {"metallicRoughnessTexture": texture(file, (0, 100, 200))}
+    file.material(pbrMetallicRoughness=surface, occlusionTexture=texture(file, (50, 0, 0)))
+    bundle = fit_pbr_to_ogre(file.load(tmp_path), "14.6")
+    (tmp_path / "a.material").write_bytes(write_materials(bundle.generated.materials.values()))
+    (material,) = ogretool.load(tmp_path / "a.material").root.materials
+    assert material.pbr.occlusion_map == material.pbr.metal_roughness_map and not material.passes[0].units
+    assert texel(bundle, material.pbr.occlusion_map) == [50, 100, 200]
 
 
 def test_a_normal_map_brings_tangents(file, tmp_path):
