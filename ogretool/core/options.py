@@ -6,14 +6,18 @@ writers get a small record of their own.
 
 import math
 import os
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from inspect import getfullargspec
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple, get_args
 
 from ogretool.core.errors import JobError
 
 OgreRelease = Literal["14", "1.12"]
 IDLE_FLAG = "convert/idle-flag"
+_STRIPPABLE = ("levels", "tangents", "colours", "edge-lists", "skeleton", "user-data")
+_OTHER_SPELLINGS = {"lod": "levels", "lods": "levels", "colors": "colours"}
 
 
 class Option(NamedTuple):
@@ -38,6 +42,62 @@ def positive(value: Any) -> float:
     return number
 
 
+def _numbers(value: Any) -> tuple[float, ...]:
+    """From `1,2,3`, a sequence or one number. Empty unless all are finite."""
+    parts = value.split(",") if isinstance(value, str) else value if isinstance(value, Iterable) else [value]
+    try:
+        numbers = tuple(float(str(part).removesuffix("%")) for part in parts)
+    except ValueError:
+        return ()
+    return numbers if all(map(math.isfinite, numbers)) else ()
+
+
+def _percent(value: Any) -> float:
+    numbers = _numbers(value)
+    if len(numbers) != 1 or not 0 < numbers[0] < 100:
+        raise ValueError("a percentage between 0 and 100")
+    return numbers[0]
+
+
+def _falling_percents(value: Any) -> tuple[float, ...]:
+    numbers = _numbers(value)
+    if not numbers or not all(first > second for first, second in pairwise((100, *numbers, 0))):
+        raise ValueError("falling percentages between 100 and 0, such as 50,25,10")
+    return numbers
+
+
+def _rising_distances(value: Any) -> tuple[float, ...]:
+    numbers = _numbers(value)
+    if not numbers or not all(first < second for first, second in pairwise((0, *numbers, 1e18))):
+        raise ValueError("rising distances above zero, such as 100,250,600")
+    return numbers
+
+
+def _angle(value: Any) -> float:
+    numbers = _numbers(value)
+    if len(numbers) != 1 or not 0 <= numbers[0] <= 180:
+        raise ValueError("an angle from 0 to 180 degrees")
+    return numbers[0]
+
+
+def _renamings(value: Any) -> tuple[tuple[str, str], ...]:
+    """From one `OLD=NEW`, several, or a mapping."""
+    texts = [value] if isinstance(value, str) else value
+    pairs = value.items() if isinstance(value, Mapping) else (text.partition("=")[::2] for text in texts)
+    renamings = tuple((str(old), str(new)) for old, new in pairs)
+    if not all(old and new and new.count("*") <= old.count("*") and "\n" not in new for old, new in renamings):
+        raise ValueError("OLD=NEW, with no more * in NEW than in OLD")
+    return renamings
+
+
+def _parts_to_strip(value: Any) -> tuple[str, ...]:
+    words = [word.strip() for text in ([value] if isinstance(value, str) else value) for word in text.split(",")]
+    parts = tuple(dict.fromkeys(_OTHER_SPELLINGS.get(word, word) for word in words))
+    if not all(part in _STRIPPABLE or re.fullmatch("user-data=.+", part) for part in parts):
+        raise ValueError(f"one or more of {', '.join(_STRIPPABLE)} and user-data=GLOB")
+    return parts
+
+
 # In the order of `convert --help`.
 BY_SUBJECT = {
     "Reading": (
@@ -53,6 +113,47 @@ BY_SUBJECT = {
         Option("scale", "Multiply all lengths.", 1.0, parse=positive, metavar="NUMBER"),
         Option("up_axis", "The input's up axis; z turns it upright.", None, ("y", "z")),
         Option("north", "Which way north lies in a terrain.", "-z", ("-z", "+z", "-x", "+x", "-y", "+y")),
+    ),
+    "Meshes, also those of a scene": (
+        Option(
+            "lod",
+            "Add levels of detail that keep these percentages of the triangles.",
+            parse=_falling_percents,
+            metavar="50,25,10",
+        ),
+        Option(
+            "lod_distances",
+            "Where those levels begin.  [default: by their errors]",
+            parse=_rising_distances,
+            metavar="A,B,C",
+        ),
+        Option(
+            "simplify",
+            "Keep this percentage of the triangles. A terrain gets low-detail meshes.",
+            parse=_percent,
+            metavar="PERCENT",
+        ),
+        Option("weld", "Merge vertices that are the same in every way.", False, parse=bool),
+        Option("optimize", "Reorder for the vertex cache, and drop what draws nothing.", False, parse=bool),
+        Option(
+            "normals", "Make normals, smooth where faces meet at this angle or less.", parse=_angle, metavar="ANGLE"
+        ),
+        Option("tangents", "Make tangents for normal maps.", False, parse=bool),
+        Option("edge_lists", "Store edge lists for stencil shadows.", False, parse=bool),
+        Option(
+            "rename_material",
+            "Rename a material; * matches any text.",
+            parse=_renamings,
+            metavar="OLD=NEW",
+            repeats=True,
+        ),
+        Option(
+            "strip",
+            f"Leave out {', '.join(_STRIPPABLE)} or user-data=GLOB.",
+            parse=_parts_to_strip,
+            metavar="WHAT",
+            repeats=True,
+        ),
     ),
     "Scenes": (
         Option("prefix", "Put this before every node, object and animation name.", ""),
@@ -124,7 +225,8 @@ def checked(name: str, value: Any) -> Any:
     try:
         return value if option.choices else option.parse(value)
     except ValueError as error:
-        raise JobError(f"{flag(name)} must be {error}, not {value}") from None
+        given = " ".join(map(str, value)) if isinstance(value, tuple | list) else value
+        raise JobError(f"{flag(name)} must be {error}, not {given}") from None
 
 
 def flag(name: str) -> str:

@@ -12,7 +12,11 @@ _MOST_ROUNDS = 32
 
 
 def label_places(points: Array) -> Array:
-    """One label for finite points within a millionth of the size of their box; never for those four times as far."""
+    """One label for points within a millionth of the size of their box. One that is not finite has its own."""
+    if not np.isfinite(points).all():
+        is_finite, labels = np.isfinite(points).all(axis=1), -1 - np.arange(len(points))
+        labels[is_finite] = label_places(points[is_finite])
+        return label_rows(labels)
     if not len(points):
         return np.empty(0, np.int64)
     axes = np.array(points.T, np.float64, order="C")

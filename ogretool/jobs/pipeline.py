@@ -1,5 +1,6 @@
 """The middle of a conversion: the route to the target's model, with each operation at its place on the way."""
 
+from collections.abc import Collection
 from typing import Any
 
 from ogretool.converters.route import Step, converter, route
@@ -48,9 +49,11 @@ def _plan(source: Kind, target: Format, options: Options) -> list[tuple[Step, bo
             from ogretool.operations.manual_objects import bake_manual_objects
 
             steps.append((bake_manual_objects, True))
-        for operation, is_needed in asked.items():
-            if (step := operation.on(kind)) and _place_of(operation, kinds, options) == number:
-                steps.append((step, is_needed))
+        here = {each: step for each in asked if (step := each.on(kind)) and _place_of(each, kinds, options) == number}
+        first, last = _around(here, kind, target, options)
+        steps += [(step, True) for step in first]
+        steps += [(step, asked[operation]) for operation, step in here.items()]
+        steps += [(step, True) for step in last]
     if target.kind == "level" and target.embeds_assets:
         from ogretool.operations.game_files import gather_game_files
 
@@ -58,11 +61,28 @@ def _plan(source: Kind, target: Format, options: Options) -> list[tuple[Step, bo
     return steps
 
 
+def _around(
+    operations: Collection[Operation], kind: Kind, target: Format, options: Options
+) -> tuple[list[Step], list[Step]]:
+    """The steps before and after the operations on one model: figures of its meshes, and names for changed ones."""
+    if not any(each.edits_meshes for each in operations):
+        return [], []
+    from ogretool.operations.every_mesh import name_copies
+    from ogretool.operations.mesh_figures import measuring
+
+    first, last = measuring(with_cache=options["optimize"]) if any(each.reshapes for each in operations) else ([], [])
+    if kind != "mesh":
+        last.append(lambda bundle: name_copies(bundle, keeps_names=options["bundle"] or target.embeds_assets))
+    return first, last
+
+
 def _place_of(operation: Operation, kinds: list[Kind], options: Options) -> int:
     """On the scene if it can be, where the nodes carry a change. One object is taken in its own space, without them."""
     places = [number for number, kind in enumerate(kinds) if operation.on(kind)]
     if options["object"] is not None:
         return places[-1]
+    if operation.edits_meshes and "mesh" in kinds:
+        return kinds.index("mesh")
     return next((number for number in places if kinds[number] == "scene"), places[0])
 
 
@@ -92,9 +112,12 @@ def _refuse_unusable(bundle: Bundle[Any], target: Format, options: Options) -> N
 
 def _overruled(source: Kind, target: Format, options: Options) -> set[str]:
     """Options that a step would take, but to no effect."""
+    writes_ogre_meshes = target.name == "mesh" or (target.kind in ("scene", "terrain") and not target.embeds_assets)
     is_overruled = {
         "up_axis": source == "level",  # its axes are known, and turned anyway
         "prefix": target.kind == "mesh" and options["object"] is None,
+        "lod": not writes_ogre_meshes and target.name != "mesh-xml",
+        "edge_lists": not writes_ogre_meshes,
         "texel_size": options["light"] == "none",
     }
     return {name for name, holds in is_overruled.items() if holds}

@@ -17,15 +17,32 @@ class Operation(NamedTuple):
     """Whether it changes places. A level or terrain that is moved has to go through a scene."""
     neutral: object = None
     """The value with which it changes nothing."""
+    edits_meshes: bool = False
+    """Whether it changes the meshes of a scene or terrain. With no function for those, `on_mesh` runs on each."""
+    reshapes: bool = False
+    """Whether it can change how many triangles or vertices they have."""
 
     def on(self, kind: Kind) -> Callable[..., Any] | None:
-        return getattr(import_module(f"{__name__}.{self.name}"), f"on_{kind}", None)
+        module = import_module(f"{__name__}.{self.name}")
+        step: Callable[..., Any] | None = getattr(module, f"on_{kind}", None)
+        if step is None and self.edits_meshes and kind in ("scene", "terrain"):
+            from ogretool.operations.every_mesh import for_every_mesh
+
+            return for_every_mesh(module.on_mesh)
+        return step
 
 
 # They run in this order, whatever the order of the flags.
 OPERATIONS = (
     Operation("entities"),
+    Operation("strip", edits_meshes=True),
+    Operation("rename_material", edits_meshes=True),
     Operation("scale", moves=True, neutral=1),
     Operation("up_axis", moves=True, neutral="y"),
+    *(
+        Operation(name, edits_meshes=True, reshapes=True)
+        for name in ("normals", "weld", "simplify", "tangents", "lod", "optimize")
+    ),
+    Operation("edge_lists", edits_meshes=True),
     Operation("prefix", neutral=""),
 )

@@ -14,11 +14,11 @@ _NO_TRIANGLE = 0xFFFFFFFF
 
 
 def with_edge_lists(mesh: Mesh) -> Mesh:
-    """The mesh with a list for itself and for each generated level of detail; with none if it has no triangles."""
-    surfaces, vertex_sets = surfaces_of(mesh), mesh.vertex_sets()
-    if not surfaces:
+    """The mesh with a list for itself and for each generated level of detail, if it can have them."""
+    surfaces = surfaces_of(mesh)
+    if not surfaces or misread_submesh(mesh) is not None:
         return replace(mesh, edge_lists=[])
-    # OGRE's builder numbers only the vertex sets that have triangles, but its loader counts all. The loader decides.
+    vertex_sets = {owner: each for owner, each in mesh.vertex_sets().items() if owner is None or owner in surfaces}
     set_numbers = {owner: number for number, owner in enumerate(vertex_sets)}
     counts = np.array([vertices.count for vertices in vertex_sets.values()])
     positions = np.concatenate([vertices.positions for vertices in vertex_sets.values()])
@@ -43,6 +43,12 @@ def with_edge_lists(mesh: Mesh) -> Mesh:
             triangles["plane"] = np.column_stack([normals, -dot(normals, positions[corners[:, 0]])])
         lists.append(_edge_list(level, triangles[(welded != np.roll(welded, 1, axis=1)).all(axis=1)], len(counts)))
     return replace(mesh, edge_lists=lists)
+
+
+def misread_submesh(mesh: Mesh) -> int | None:
+    """The first whose vertices OGRE would mistake: it numbers vertex sets one way to build, another to load."""
+    owners = [owner for owner in surfaces_of(mesh) if owner is not None]
+    return next((owner for place, owner in enumerate(owners) if owner != place), None)
 
 
 def renewed(mesh: Mesh) -> Mesh:

@@ -1,5 +1,7 @@
 """Which vertices look alike and move alike."""
 
+import math
+
 import numpy as np
 
 from ogretool.geometry.arrays import Array
@@ -16,14 +18,23 @@ _SAME_DIRECTION = 1e-3
 _SAME_VALUE = 1e-5
 
 
-def motions(mesh: Mesh, size: float) -> dict[Owner, Array]:
+def size_of(mesh: Mesh) -> float:
+    """The diagonal of its box; never zero."""
+    bounds = mesh.measure_bounds()
+    return math.dist(bounds.minimum, bounds.maximum) or 1.0
+
+
+def motions(mesh: Mesh) -> dict[Owner, Array]:
     """For each owner whose vertices move, a row for each: two rows differ by about as much as animation parts them.
 
     Bone weights, poses and morph keys make hundreds of columns. A fixed random projection onto a few keeps distances
-    nearly as they are. Lengths are shares of `size`.
+    nearly as they are. Lengths are shares of the mesh's size.
     """
     vertex_sets = mesh.vertex_sets()
     rows: dict[Owner, Array] = {}
+    if not (mesh.poses or mesh.animations or any(len(each.weights) for each in vertex_sets.values())):
+        return rows
+    size = size_of(mesh)
     random = np.random.RandomState(0)  # the one generator whose numbers never change
 
     def add(owner: Owner, vertices: Array | slice, columns: Array | None, scale: float) -> None:

@@ -14,7 +14,7 @@ from ogretool.geometry.simplifier import Simplifier
 from ogretool.geometry.transform import ZERO, Vector
 from ogretool.geometry.welding import best_of_groups, label_places
 from ogretool.model.mesh import Mesh, VertexData, owner_name
-from ogretool.model.mesh.likeness import by_directions, by_motion, by_surface, motions
+from ogretool.model.mesh.likeness import by_directions, by_motion, by_surface, motions, size_of
 from ogretool.model.mesh.renumbering import owner_of, selected, surfaces_of
 
 _HARD_EDGE = 2 * math.sin(math.radians(40) / 2)
@@ -50,10 +50,7 @@ class Reduction:
         for owner in surfaces:
             if not np.isfinite(vertex_sets[owner].positions).all():
                 raise AssetError("it cannot be simplified: some positions are not finite", where=owner_name(owner))
-        bounds = mesh.measure_bounds()
-        self.size = math.dist(bounds.minimum, bounds.maximum) or 1.0
-        """The diagonal of its box."""
-        motion = motions(mesh, self.size)
+        self.size, motion = size_of(mesh), motions(mesh)
         parts = {
             number: _part(vertex_sets[owner], mesh.triangles_of(mesh.submeshes[number]), motion.get(owner), self.size)
             for owner, numbers in surfaces.items()
