@@ -3,7 +3,12 @@
   description: Check OGRE scenes, meshes, scripts, terrain and Quake 3 levels for what would break in the engine.
   entry: ogretool validate
   language: python
-  files: '(?i)\.(scene|bscene|mesh|mesh\.xml|skeleton|material|program|particle|bsp|pk3|terrain\.csv)$'
+  files: |
+    (?ix)\.(
+      scene|bscene|mesh|mesh\.xml|skeleton|skeleton\.xml|bsp|pk3|terrain\.csv
+      |material|program|particle|compositor|os|fontdef|overlay|shader
+      |png|jpe?g|tga|dds|bmp|gif|ppm
+    )$
   require_serial: true
 - id: ogretool-validate-all
   name: ogretool validate (whole folder)

@@ -11,10 +11,10 @@ jobs:
   validate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           lfs: true
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: pip install "$OGRETOOL_SOURCE"
@@ -23,7 +23,7 @@ jobs:
       # Annotates the pull request, writes the step's summary, and saves SARIF.
       - run: ogretool validate assets/ --format github --output ogretool.sarif
       # Leave this out if the repository has no code scanning.
-      - uses: github/codeql-action/upload-sarif@v3
+      - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() && hashFiles('ogretool.sarif') != '' }}
         with:
           sarif_file: ogretool.sarif

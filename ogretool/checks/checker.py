@@ -82,6 +82,11 @@ class Checker:
         if target.role == "image":
             report.findings += self._auditor.image_findings(self._entry(target), config)
             return True
+        if target.full_path.suffix.lower() == ".shader":
+            from ogretool.checks.level.shaders import script_findings
+
+            report.findings += script_findings(self._entry(target).read(), target.full_path.as_posix())
+            return True
         source = self.source(target)
         if source is None:
             if not target.full_path.name.lower().endswith((".xml", ".dat", ".obj")):

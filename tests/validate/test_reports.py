@@ -57,7 +57,8 @@ def test_sarif(cli, faulty):
     assert [each["level"] for each in run["results"]] == ["error", "error", "warning"]
     assert all(rules[each["ruleIndex"]]["id"] == each["ruleId"] for each in run["results"])
     assert all(rule[key]["text"] for rule in rules for key in ("shortDescription", "fullDescription", "help"))
-    assert len({each["partialFingerprints"]["primaryLocationLineHash"] for each in run["results"]}) == 3
+    assert len({each["partialFingerprints"]["ogretool/v1"] for each in run["results"]}) == 3
+    assert not any("primaryLocationLineHash" in each["partialFingerprints"] for each in run["results"])
     place = run["results"][1]["locations"][0]["physicalLocation"]
     assert place == {"artifactLocation": {"uri": "level.scene"}, "region": {"startLine": 3}}
 
@@ -147,8 +148,8 @@ def test_the_rules_page_is_current(cli):
 def test_every_rule_that_the_source_names_is_in_the_catalogue():
     sources = "".join(path.read_text(encoding="utf-8") for path in (REPOSITORY / "ogretool").rglob("*.py"))
     named = set(re.findall(r'"([a-z0-9-]{2,}/[a-z0-9-]+)"', sources))
-    # A noun with its plural, or a media type.
-    others = {name for name in named if re.match(r"(\w{3})\w*/\1\w*s$|(image|text|application|model)/", name)}
+    # A noun with its plural, a media type, or a key of our own.
+    others = {name for name in named if re.match(r"(\w{3})\w*/\1\w*s$|(image|text|application|model|ogretool)/", name)}
     known = {rule.name for rule in all_rules()}
     assert named - others - known - {"leaf/leaves"} == set()
     assert {name for name in others - known if name.startswith("image/")} <= {"image/jpeg", "image/png", "image/webp"}

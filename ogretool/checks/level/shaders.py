@@ -1,13 +1,18 @@
 """The scripts and images of the shaders that are drawn."""
 
+import re
 from collections.abc import Iterator
 
+from ogretool.checks.assets.rules import UNRELATED
 from ogretool.checks.level import rules
 from ogretool.checks.level.subject import Subject
+from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
+from ogretool.formats.quake_shader.reader import parse_shader, split_script
 from ogretool.resources.game import GameFiles, missing_images
 
 _MOST_IMAGES, _MOST_COMBINATIONS = 2048, 16_384
+_OTHER_ENGINES = re.compile(rb'\bShader\s+"|\bshader_type\s')  # Unity; Godot
 
 
 def check_shaders(subject: Subject) -> Iterator[Finding]:
@@ -31,6 +36,23 @@ def check_shaders(subject: Subject) -> Iterator[Finding]:
     # A skipped script matters to this level only if it may hold a shader that was not found.
     for cause in game.discarded_with(unknown):
         yield rules.BAD_SHADER.found(f"the whole script is skipped: {cause.message}", path=cause.path, line=cause.line)
+
+
+def script_findings(data: bytes, path: str) -> Iterator[Finding]:
+    """A `.shader` file by itself. Which of its images matter, only a level can tell."""
+    if _OTHER_ENGINES.search(data):
+        yield UNRELATED.found("this is another program's file, and was not checked")
+        return
+    try:
+        definitions = split_script(data, path)
+    except AssetError as error:
+        yield rules.BAD_SHADER.found(f"the whole script is skipped: {error.message}", line=error.line)
+        return
+    for shader in map(parse_shader, definitions):
+        if shader.fault:
+            yield rules.BAD_SHADER.found(
+                f"it is not used: {shader.fault}", line=shader.line, where=f"shader {shader.name}"
+            )
 
 
 def _rival_definition(game: GameFiles, name: str) -> str | None:

@@ -71,6 +71,7 @@ def _result(finding: Finding, index: int, repeats: Counter[str]) -> dict[str, An
         "level": finding.severity,
         "message": _text(words_of(finding)),
         "locations": [location],
-        "partialFingerprints": {"primaryLocationLineHash": f"{digest}:{repeats[digest]}"},
+        # GitHub's upload action works out `primaryLocationLineHash`, and warns of any other value.
+        "partialFingerprints": {"ogretool/v1": f"{digest}:{repeats[digest]}"},
         **({} if finding.offset is None else {"properties": {"byteOffset": finding.offset}}),
     }
