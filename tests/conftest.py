@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -64,3 +65,11 @@ def openarena():
     if not (outside.OPENARENA / "pak1-maps.pk3").exists():
         pytest.skip("needs OpenArena's data: install it, or set OGRETOOL_OPENARENA")
     return outside.OPENARENA
+
+
+@pytest.fixture
+def forked_workers(monkeypatch):
+    """For a test whose workers must inherit a patched function."""
+    if sys.platform != "linux":
+        pytest.skip("workers are forked only on Linux")
+    monkeypatch.delenv("OGRETOOL_WORKERS", raising=False)

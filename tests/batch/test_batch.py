@@ -66,6 +66,7 @@ def test_a_bad_file_fails_alone(cli, assets):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.usefixtures("forked_workers")
 def test_a_worker_that_dies_fails_its_file_alone(batch, assets, monkeypatch, jobs):
     save = Job.save
     monkeypatch.setattr(Job, "save", lambda *given: os._exit(9) if given[2].stem == "a" else save(*given))

@@ -1,7 +1,6 @@
 import json
 import os
 import pickle
-import sys
 
 import pytest
 
@@ -11,8 +10,6 @@ from ogretool.core.errors import JobError
 from tests.levels.building import level_bytes, room
 from tests.outside import EXAMPLES
 from tests.validate.assets import entity, image, mesh, project, scene, textured, write, zipped
-
-needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="workers must inherit a patched function")
 
 
 def test_exit_status(cli, here):
@@ -128,7 +125,7 @@ def test_a_shared_mesh_is_read_once(here, monkeypatch):
     assert loads == ["wall.mesh"]
 
 
-@needs_fork
+@pytest.mark.usefixtures("forked_workers")
 @pytest.mark.parametrize(("mishap", "reason"), [(lambda: os._exit(9), "died"), (lambda: 1 / 0, "ZeroDivisionError")])
 def test_a_mishap_costs_one_file(cli, here, monkeypatch, mishap, reason):
     many_scenes(here)
