@@ -28,6 +28,7 @@ SECTIONS = {
     "gltf": "glTF and pictures",
     "batch": "Batches",
     "growth": "Ten times the input",
+    "memory": "Memory",
 }
 HEADINGS = "| Benchmark | Seconds | Measured | Target | Unit | Met |\n|---|---:|---:|---:|---|---|"
 

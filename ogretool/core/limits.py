@@ -25,6 +25,8 @@ class Limits:
     """Triangles or vertices after instancing, tessellation and shared index ranges are expanded."""
     image_pixels: int = 8192 * 8192
     """Pixels of one decoded image, or samples of one heightmap."""
+    memory: int = 2 << 30
+    """The bytes that one job is estimated to need."""
 
 
 _DEFAULTS = Limits()

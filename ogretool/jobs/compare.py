@@ -11,6 +11,7 @@ from ogretool.inspection.differences import Difference, compare, compare_digests
 from ogretool.inspection.dump import dump_lines, part_lines
 from ogretool.inspection.facts.archive import member_parts
 from ogretool.jobs.convert import Job
+from ogretool.jobs.saving import check_memory
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.inputs import is_archive, maps_in, scenes_in
 from ogretool.resources.library import PlaceCache, Resources
@@ -19,12 +20,12 @@ from ogretool.resources.places import Archive, Entry
 
 def compare_files(job: Job, a: Path, b: Path, tolerance: float) -> list[Difference]:
     if not (is_archive(a) and is_archive(b)):
-        return compare(_load(job, a), _load(job, b), tolerance)
+        return _compared(job, a, b, tolerance)
     archives = Archive(a), Archive(b)
     old, new = map(_assets, archives)
     differences = []
     if job.options["map"] or len(old) == len(new) == 1:
-        differences += compare(_load(job, a), _load(job, b), tolerance)
+        differences += _compared(job, a, b, tolerance)
     else:
         for name in sorted(old | new):
             if name not in old or name not in new:
@@ -32,7 +33,7 @@ def compare_files(job: Job, a: Path, b: Path, tolerance: float) -> list[Differen
                     Difference("added" if name in new else "removed", f"map {name}" if name else "scene")
                 )
             elif old[name].read() != new[name].read():
-                found = compare(_load(job, a, name), _load(job, b, name), tolerance)
+                found = _compared(job, a, b, tolerance, name)
                 differences += [replace(each, where=f"map {name}: {each.where}") for each in found]
     return [*differences, *compare_digests(*map(member_parts, archives, (old.values(), new.values())))]
 
@@ -56,6 +57,12 @@ def _assets(archive: Archive) -> dict[str, Entry]:
     """Its maps by name; or else its scene, without a name, if it has just one."""
     scenes = scenes_in(archive)
     return maps_in([archive]) or ({"": scenes[0]} if len(scenes) == 1 else {})
+
+
+def _compared(job: Job, a: Path, b: Path, tolerance: float, map_name: str | None = None) -> list[Difference]:
+    first, second = _load(job, a, map_name), _load(job, b, map_name)
+    check_memory([first, second], "diff")
+    return compare(first, second, tolerance)
 
 
 def _load(job: Job, path: Path, map_name: str | None = None) -> Bundle[Any]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ogretool.core.losses import lose_as_read
+from ogretool.core.memory import check_geometry, check_scene_objects
 from ogretool.core.options import Options
 from ogretool.formats.context import WriteContext
 from ogretool.formats.registry import Format, format_named
@@ -13,6 +14,7 @@ def encode_bundle(bundle: Bundle[Any], target: Format, file_name: str, options: 
     """Every file by name, the main one last."""
     generated = bundle.generated
     context = WriteContext("", bundle.report, options.writing, generated.names, bundle, generated.files)
+    check_memory([bundle], target.name)
     main = target.write(bundle.root, context)
     files: dict[str, bytes] = {}
     if not target.embeds_assets:
@@ -34,3 +36,13 @@ def encode_bundle(bundle: Bundle[Any], target: Format, file_name: str, options: 
     files |= context.side_files
     files.pop(file_name, None)
     return files | {file_name: main}
+
+
+def check_memory(bundles: list[Bundle[Any]], job: str) -> None:
+    """Refuse models that would not fit in memory while they are written or compared."""
+    nodes = (node for each in bundles if each.kind == "scene" for node in each.root.nodes())
+    check_scene_objects(sum(1 + len(node.objects) for node in nodes), bundles[0].path)
+    meshes = [each.root for each in bundles if each.kind == "mesh"]
+    meshes += [mesh for each in bundles for mesh in each.generated.meshes.values()]
+    extents = [mesh.extent() for mesh in meshes]
+    check_geometry(job, sum(each[0] for each in extents), sum(each[1] for each in extents), bundles[0].path)

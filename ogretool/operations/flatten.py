@@ -8,6 +8,7 @@ import numpy as np
 
 from ogretool.core.findings import Report, counted
 from ogretool.core.limits import check_limit
+from ogretool.core.memory import check_geometry
 from ogretool.geometry.arrays import Array, transform_normals, transform_points, unit_vectors
 from ogretool.geometry.transform import ZERO, Transform
 from ogretool.model.mesh import Mesh, Semantic, SubMesh
@@ -71,11 +72,11 @@ def is_hidden(subject: SceneObject) -> bool:
     return isinstance(subject, _CAN_HIDE) and not subject.visible
 
 
-def instances(bundle: Bundle[Scene], *, hidden: bool = False) -> list[Instance]:
-    """Every visible object that has a mesh, within the limits. Each missing mesh is reported once."""
+def instances(bundle: Bundle[Scene], *, hidden: bool = False, job: str = "") -> list[Instance]:
+    """Every visible object that has a mesh, within the limits for a `job`. Each missing mesh is reported once."""
     found: list[Instance] = []
     missing: dict[str, list[Entity]] = {}
-    submeshes = corners = 0
+    submeshes = triangles = vertices = 0
     for node, world in bundle.root.placed_nodes():
         for subject in node.objects:
             if is_hidden(subject) and not hidden:
@@ -84,11 +85,13 @@ def instances(bundle: Bundle[Scene], *, hidden: bool = False) -> list[Instance]:
             if mesh is not None:
                 submeshes += len(mesh.submeshes)
                 check_limit("objects", submeshes, "submeshes in all instances", path=bundle.path)
-                corners += sum(map(mesh.corner_count, mesh.submeshes))
-                check_limit("triangles", corners // 3, "triangles in all instances", path=bundle.path)
+                extent = mesh.extent()
+                triangles, vertices = triangles + extent[0], vertices + extent[1]
+                check_limit("triangles", triangles, "triangles in all instances", path=bundle.path)
                 found.append(Instance(node, world, subject, mesh))
             elif isinstance(subject, Entity):
                 missing.setdefault(str(subject.mesh), []).append(subject)
+    check_geometry(job, triangles, vertices, bundle.path)
     _report_missing(missing, bundle.report)
     return found
 

@@ -108,7 +108,7 @@ def collision_parts(bundle: Bundle[Scene]) -> tuple[list[Part], list[Ink]]:
     parts: list[Part] = []
     inks: list[Ink] = []
     roles = roles_of(scene)
-    for instance in instances(bundle.with_root(scene, "scene"), hidden=True):
+    for instance in instances(bundle.with_root(scene, "scene"), hidden=True, job="render"):
         role = roles[id(instance.node)].with_flags(instance.object.user_data)
         if role.drawn and isinstance(instance.object, Entity) and not instance.object.visible:
             continue

@@ -70,7 +70,7 @@ def _draw_scene(bundle: Bundle[Scene], shot: Shot, backdrop: Colour) -> Array:
 
         parts, inks = collision_parts(bundle)
     else:
-        parts = list(parts_of(instances(with_needed_tangents(bundle))))
+        parts = list(parts_of(instances(with_needed_tangents(bundle), job="render")))
         inks = [_WIRE] * len(parts)
     view = choose_view(scene, parts, shot)
     if shot.mode == "shaded":

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.kinds import Kind
+from ogretool.core.memory import check_reading
 from ogretool.core.names import NameMaker, with_article
 from ogretool.core.options import ReadOptions
 from ogretool.formats.context import Generated, ReadContext
@@ -92,6 +93,7 @@ class Source(NamedTuple):
         context = ReadContext(
             self.path, "", report, options or ReadOptions(), self.resources.open, self.resources.open_path, generated
         )
+        check_reading(self.format.name, len(self.data), self.path)
         root = self.format.read(self.data, context)
         kind, name = self.format.kind, self.format.name
         resources = self.resources

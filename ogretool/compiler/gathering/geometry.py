@@ -57,7 +57,7 @@ def gather(bundle: Bundle[Scene], finishes: Finishes, draft: Draft) -> Geometry:
 
 def _parts_in_play(bundle: Bundle[Scene], roles: dict[int, Role]) -> Iterator[tuple[Part, Role]]:
     lines = markers = 0
-    placed = instances(bundle, hidden=_has_unseen_parts(bundle.root, roles))
+    placed = instances(bundle, hidden=_has_unseen_parts(bundle.root, roles), job="compile")
     _report_unbuilt(bundle, placed, roles)
     for part in parts_of(placed):
         role = roles[id(part.node)].with_flags(part.object.user_data)

@@ -304,6 +304,11 @@ class Mesh:
         indices = self.index_count(submesh)
         return max(3 * triangle_count(submesh.operation, indices), indices)
 
+    def extent(self) -> tuple[int, int]:
+        """At most how many triangles and vertices there are, once each submesh has vertices of its own."""
+        corners = [self.corner_count(each) for each in self.submeshes]
+        return sum(corners) // 3, sum(map(min, corners, (self.vertices_of(each).count for each in self.submeshes)))
+
     def compacted(self, submesh: SubMesh) -> tuple[VertexData, Array]:
         """Only the vertices that a submesh draws, without bone weights, and its primitives over those."""
         vertices, primitives = self.vertices_of(submesh), self.primitives_of(submesh)
