@@ -33,17 +33,20 @@ def set_up(path, folder):
 
 
 def round_trips(folders):
-    """Python's steps are taken for all scenes at once, since its engine is slow to start."""
+    """Returns Python's warnings. Its steps are taken for all scenes at once, since its engine is slow to start."""
     for folder in folders:
         for engine in (OGRE_1_12, OGRE_14):
             engine.drive(folder, "resave", "first.bscene", folder / f"header-{engine.version}.bscene")
     steps = {"original.scene": "python.bscene", "header-14.bscene": "header-python.bscene"}
-    drive("resave", *(folder / name for folder in folders for step in steps.items() for name in step))
+    warnings = drive("resave", *(folder / name for folder in folders for step in steps.items() for name in step))
     for folder in folders:
         OGRE_14.drive(folder, "resave", "python.bscene", folder / "python-header.bscene")
+    return warnings
 
 
-def misses_of(folder):
+def misses_of(folder, warnings):
+    """What `live.load` cannot create is saved all the same, so an empty diff alone would not show it."""
+    yield from warnings[str(folder / "python.bscene")]
     for way in ("header-1.12", "header-14", "python", "header-python", "python-header"):
         if found := differences(folder / "first.bscene", folder / f"{way}.bscene"):
             yield f"{way} has {len(found)} differences, such as {found[0]}"
@@ -80,8 +83,8 @@ def main(names):
         }
         for folder, path in folders.items():
             set_up(path, folder)
-        round_trips(folders)
-        misses = {folder.name: list(misses_of(folder)) for folder in folders}
+        warnings = round_trips(folders)
+        misses = {folder.name: list(misses_of(folder, warnings)) for folder in folders}
         gaps = dict(pictures(names, Path(top)))
     for name, found in misses.items():
         for miss in found:

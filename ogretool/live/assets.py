@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ogretool.core.findings import Report
 from ogretool.core.losses import Losses
 from ogretool.core.options import Options
 from ogretool.formats.bscene.plain_leaves import PlainLeaves
@@ -18,11 +18,13 @@ from ogretool.live.bindings import engine_name
 from ogretool.model.scene import BillboardSet, Entity, Node, ParticleSystem, Plane, Scene, SceneObject
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.library import PlaceCache, Resources
-from ogretool.resources.outputs import holds, write_files
+from ogretool.resources.outputs import write_file
+from ogretool.resources.ownership import holds
 from ogretool.resources.places import Place, copied_name
 
 # OGRE reads a texture only when it is first drawn, so a group's files have to last as long as the program.
 _FOLDERS: dict[str, TemporaryDirectory[str]] = {}
+_TAKEN = "OGRE has other content under the name of {}, and goes on using that"
 
 
 class Assets:
@@ -34,6 +36,7 @@ class Assets:
         self.meshes: dict[str, str] = {}
         """The engine's name for each mesh of the scene. One that is missing has no entry."""
         self._bundle, self._options = bundle, options
+        self._losses = Losses()
 
     def provide(self) -> None:
         meshes, materials, templates = _names_used(self._bundle.root)
@@ -42,12 +45,13 @@ class Assets:
         wanted += [Plane(material=name) for name in materials if not _is_programs_material(name)]
         wanted += [ParticleSystem(template=name) for name in templates if not has_template(name)]
         if wanted:
-            self._add_group(self._encoded(wanted))
+            self._add_group(self._new_files(self._encoded(wanted)))
+            self._losses.report_to(self._bundle.report)
 
     def _encoded(self, wanted: list[SceneObject]) -> dict[str, bytes]:
         bundle = self._bundle
         generated = replace(bundle.generated, meshes=dict(bundle.generated.meshes))
-        resources = Resources([*engine_places(with_loaded=False), *bundle.resources.places])
+        resources = Resources([*_programs_places(), *bundle.resources.places, *_loaded_places()])
         needs = replace(bundle, root=Scene(Node(objects=wanted)), resources=resources, generated=generated, loaded={})
         for name in (each.mesh for each in wanted if isinstance(each, Entity) and isinstance(each.mesh, str)):
             if name in generated.meshes or _is_loadable(name):
@@ -58,19 +62,30 @@ class Assets:
         files = encode_bundle(needs, format_named("bscene"), "", self._options.replace(bundle=True))
         del files[""]
         self.meshes = {name: file for name, file in self.meshes.items() if file in files or _is_programs_mesh(name)}
-        return _new_files(files, bundle.report)
+        return files
+
+    def _new_files(self, files: dict[str, bytes]) -> dict[str, bytes]:
+        groups = {name: _group_of_file(name) for name in files}
+        for name, group in groups.items():
+            if group in _FOLDERS and not holds(Path(_FOLDERS[group].name, name), files[name]):
+                self._losses.add(_TAKEN, "file", name)
+        return {name: data for name, data in files.items() if groups[name] is None}
 
     def _add_group(self, files: dict[str, bytes]) -> None:
         if not files:
             return
-        groups = ogre.ResourceGroupManager.getSingleton()
+        groups, earlier = ogre.ResourceGroupManager.getSingleton(), Resources(engine_places()).scripts
         self.group = next(name for number in count(1) if (name := f"ogretool/{number}") not in _FOLDERS)
         folder = _FOLDERS[self.group] = TemporaryDirectory(prefix="ogretool-")
         # In the global pool, it shares materials with the program's own groups.
         groups.createResourceGroup(self.group, True)
-        write_files(Path(folder.name), files, ())
+        for name, data in files.items():
+            write_file(Path(folder.name, name), data)
         groups.addResourceLocation(folder.name, "FileSystem", self.group)
-        groups.initialiseResourceGroup(self.group)
+        added = Resources(_places_of([self.group])).scripts
+        for name in _initialise(self.group):
+            if earlier.material(name) != added.material(name):
+                self._losses.add(_TAKEN, "material", name)
 
     def withdraw(self) -> None:
         if self.group:
@@ -84,7 +99,7 @@ def _names_used(scene: Scene) -> tuple[list[str], list[str], list[str]]:
     meshes, templates = set[str](), set[str]()
     materials: set[str | None] = {sky.material for sky in scene.skies if sky.active}
     nodes = list(scene.nodes())
-    meshes.update(*(node.meshes().values() for node in nodes if isinstance(node, PlainLeaves)))
+    meshes.update(*(node.meshes.values() for node in nodes if isinstance(node, PlainLeaves)))
     for thing in (each for node in nodes for each in node.objects):
         if isinstance(thing, Entity):
             meshes.add(thing.mesh if isinstance(thing.mesh, str) else "")
@@ -121,17 +136,24 @@ def _group_of_file(name: str) -> str | None:
     return groups.findGroupContainingResource(name) if is_known else None
 
 
-def _new_files(files: dict[str, bytes], report: Report) -> dict[str, bytes]:
-    """OGRE holds one resource of each name, so what it has already stays."""
-    groups = {name: _group_of_file(name) for name in files}
-    losses = Losses()
-    for name, group in groups.items():
-        if group in _FOLDERS and not holds(Path(_FOLDERS[group].name, name), files[name]):
-            losses.add(
-                "an earlier scene has other content under the name of {}, and that is what OGRE uses", "file", name
-            )
-    losses.report_to(report)
-    return {name: data for name, data in files.items() if groups[name] is None}
+def _initialise(group: str) -> list[str]:
+    """Parse its scripts. Returns the names that the engine had already, at which it would otherwise throw."""
+    taken = []
+
+    class KeepsTheFirst(ogre.ResourceLoadingListener):  # type: ignore[misc]
+        def resourceCollision(self, resource: ogre.Resource, _manager: ogre.ResourceManager) -> bool:
+            taken.append(resource.getName())
+            return False
+
+    groups = ogre.ResourceGroupManager.getSingleton()
+    programs_own = groups.getLoadingListener()
+    listener = programs_own or KeepsTheFirst()
+    groups.setLoadingListener(listener)
+    try:
+        groups.initialiseResourceGroup(group)
+    finally:
+        groups.setLoadingListener(programs_own)
+    return taken
 
 
 def find_material(name: str) -> ogre.Material | None:
@@ -152,14 +174,25 @@ def resource_groups() -> list[str]:
     return [name for name in names if name not in (ogre.RGN_INTERNAL, ogre.RGN_AUTODETECT)]
 
 
-def engine_places(*, with_loaded: bool) -> list[Place]:
-    """The engine's resource locations, with or without the folders of loaded scenes."""
+def engine_places() -> list[Place]:
+    """All the engine's resource locations."""
+    return [*_programs_places(), *_loaded_places()]
+
+
+def _programs_places() -> list[Place]:
+    return _places_of(group for group in resource_groups() if group not in _FOLDERS)
+
+
+def _loaded_places() -> list[Place]:
+    return _places_of(group for group in resource_groups() if group in _FOLDERS)
+
+
+def _places_of(groups: Iterable[str]) -> list[Place]:
     cache, places = PlaceCache(), list[Place]()
-    for group in resource_groups():
+    for group in groups:
         locations = ogre.ResourceGroupManager.getSingleton().listResourceLocations(group)
-        for path in map(Path, locations.__deref__() if with_loaded or group not in _FOLDERS else ()):
-            if path.exists():
-                places.append(cache.folder(path, deep=False) if path.is_dir() else cache.archive(path))
+        for path in filter(Path.exists, map(Path, locations.__deref__())):
+            places.append(cache.folder(path, deep=False) if path.is_dir() else cache.archive(path))
     return places
 
 

@@ -122,14 +122,14 @@ class Builder:
         self._leaves.append(leaves)
         strings, create_node, create_entity = leaves.strings, parent.createChildSceneNode, self._manager.createEntity
         try:
-            meshes = {index: self.assets.meshes[name] for index, name in leaves.meshes().items()}
+            meshes = {index: self.assets.meshes[name] for index, name in leaves.meshes.items()}
             for name, x, y, z, qw, qx, qy, qz, sx, sy, sz, entity, mesh in leaves.rows():
                 turn = (qw, qx, qy, qz) if qw or qx or qy or qz else NO_ROTATION
                 live = create_node(strings[name], (x, y, z), turn) if name else create_node((x, y, z), turn)
                 live.setScale(sx, sy, sz)
                 live.setInitialState()
                 live.attachObject(create_entity(strings[entity], meshes[mesh]))
-        except (KeyError, TypeError) as error:  # a missing mesh, or a name that is not UTF-8
+        except (LookupError, TypeError) as error:  # a missing mesh or name, or a name that is not UTF-8
             raise NeedsModelError from error
 
     def _fill(self, live: ogre.SceneNode, node: Node) -> None:

@@ -63,7 +63,7 @@ class Capture:
         with collector_paused():
             self._tree()
         self._settings(sky)
-        places = [*engine_places(with_loaded=True), *resources.places]
+        places = [*engine_places(), *resources.places]
         bundle = Bundle(self._scene, "scene", Resources(places))
         self._add_assets(bundle)
         self._losses.report_to(bundle.report)
@@ -210,7 +210,7 @@ class Capture:
     @cached_property
     def _templates(self) -> list[tuple[str, list[dict[str, str]]]]:
         """The bindings list no templates, so their names come from the scripts."""
-        places = engine_places(with_loaded=True)
+        places = engine_places()
         names = [name for place in places for name in ScriptLibrary.likely_names(place, "particle-system")]
         found = ((name, ogre.ParticleSystemManager.getSingleton().getTemplate(engine_name(name))) for name in names)
         return [(name, objects.particle_settings(template)) for name, template in found if template]

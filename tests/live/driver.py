@@ -50,12 +50,12 @@ def test(_manager, *options):
 
 
 def resave(_manager, *paths):
-    """The warnings, by output."""
+    """What was missing or lost, by output."""
     warnings = {}
     for source, output in zip(paths[::2], paths[1::2], strict=True):
         with empty_engine() as top:
             findings = [*ogretool.live.load(source, top).findings, *ogretool.live.save(top, output).findings]
-        warnings[output] = [str(each) for each in findings if each.severity != "note"]
+        warnings[output] = [str(each) for each in findings if each.rule in ("convert/loss", "convert/missing-file")]
     return warnings
 
 

@@ -147,7 +147,10 @@ def test_a_name_that_two_scenes_use_for_other_content_is_reported(top, saved, tm
     live.load(saved(scene), top)
     (tmp_path / "all.material").write_text("material Blue { }")
     (warning,) = warnings_of(live.load(saved(scene), top, prefix="b"))
-    assert "all.material" in warning
+    assert "file (all.material)" in warning
+    (tmp_path / "all.material").rename(tmp_path / "other.material")
+    (warning,) = warnings_of(live.load(saved(scene), top, prefix="c"))
+    assert "material (Blue)" in warning
 
 
 def test_what_a_program_changes_outweighs_what_was_loaded(top, manager, saved, tmp_path):
@@ -224,6 +227,17 @@ def test_gltf_both_ways(top, manager, tmp_path):
         bundle = ogretool.load(output)
         meshes = [bundle.mesh(each.mesh) for _, each in bundle.root.objects(Entity)]
         assert len(meshes) > 20 and all(bundle.material(each.submeshes[0].material) for each in meshes)
+
+
+@pytest.mark.parametrize("suffix", [".scene", ".glb"])
+def test_an_editor_can_open_what_it_has_just_saved(top, manager, tmp_path, suffix):
+    live.load(ogretool.convert(COURTYARD, tmp_path / f"a/yard{suffix}", bundle=True).output, top)
+    first = live.save(top, tmp_path / "b/saved.bscene").output
+    manager.clearScene()
+    manager.destroyAllCameras()
+    assert warnings_of(live.load(first, top)) == []
+    assert manager.getEntity("fountain").getSubEntity(0).getMaterialName().endswith("Courtyard/Marble")
+    assert differences(first, live.save(top, tmp_path / "b/again.bscene").output) == []
 
 
 def test_a_programs_own_type(top, manager, tmp_path):

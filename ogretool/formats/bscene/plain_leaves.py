@@ -7,8 +7,7 @@ scenes are mostly these, and making their models takes longer than making them i
 import re
 import struct
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, field
 from typing import Any
 
 from ogretool.formats.bscene import reader
@@ -17,14 +16,17 @@ from ogretool.formats.context import ReadContext
 from ogretool.model.scene import Node, Scene
 
 _ROW = struct.Struct("<4xI10f16xII6x")
-_STRINGS = struct.Struct("<4xI56xII6x")
+_NAMES = struct.Struct("<4xI56xI10x")
+_MESH = struct.Struct("<68xI6x")
+_NUMBER = rb"...[^\x7f\xff]"  # a float that is finite
 _RUN = re.compile(
     rb"""(?:
-        \x01\0 \0\0 .{4} (?:...[^\x7f\xff]){10}  # a node with no flags, its name, and numbers that are finite
-        \x01\0\0\0 \0\0\0\0                      # one object, no children
-        \x11\0 \0\0 \x0e\0\0\0 (?!\0{4}).{8}     # an entity with no flags, its name and mesh
-        \0\0\0\0 \x01\x01                        # no material, casts shadows, visible
-    )++""",
+        \x01\0 \0\0 .{4} %b                   # a node with no flags, its name and its transform
+        \x01\0\0\0 \0\0\0\0                   # one object, no children
+        \x11\0 \0\0 \x0e\0\0\0 (?!\0{4}).{8}  # an entity with no flags, its name and its mesh
+        \0\0\0\0 \x01\x01                     # no material, casts shadows, visible
+    )++"""
+    % (_NUMBER * 10),
     re.DOTALL | re.VERBOSE,
 )
 
@@ -35,21 +37,20 @@ class PlainLeaves(Node):
 
     records: bytes = b""
     strings: Sequence[str] = ()
+    meshes: dict[int, str] = field(default_factory=dict)
+    """Their names, by index."""
 
     @property
     def count(self) -> int:
         return len(self.records) // _ROW.size
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
-        """The node's name, its position, rotation and scale, the entity's name and its mesh. Names index `strings`."""
+        """The node's name and transform, the entity's name and its mesh. Names are unchecked indices of `strings`."""
         return _ROW.iter_unpack(self.records)
 
     def names(self) -> Iterator[tuple[str, str]]:
         """Those of each node and its entity."""
-        return ((self.strings[node], self.strings[entity]) for node, entity, _ in _STRINGS.iter_unpack(self.records))
-
-    def meshes(self) -> dict[int, str]:
-        return {index: self.strings[index] for index in {mesh for _, _, mesh in _STRINGS.iter_unpack(self.records)}}
+        return ((self.strings[node], self.strings[entity]) for node, entity in _NAMES.iter_unpack(self.records))
 
 
 def read(data: bytes, context: ReadContext) -> Scene:
@@ -61,8 +62,9 @@ def _read_run(source: Input, most: int) -> tuple[Node, int] | None:
     run = _RUN.match(source.data, source.offset, source.offset + most * _ROW.size)
     if not run:
         return None
-    leaves = PlainLeaves(records=run[0], strings=source.strings)
-    source.string_at(max(chain.from_iterable(_STRINGS.iter_unpack(leaves.records))), source.offset)
+    records = run[0]
+    meshes = {index: source.string_at(index, source.offset) for (index,) in set(_MESH.iter_unpack(records))}
+    leaves = PlainLeaves(records=records, strings=source.strings, meshes=meshes)
     source.offset = run.end()
     source.objects += 2 * leaves.count
     source.check_objects()
