@@ -1,6 +1,7 @@
 """What differs between two assets, by meaning."""
 
 import copy
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ from ogretool.operations.manual_objects import bake_manual_objects
 from ogretool.resources.bundle import Bundle
 
 _OGRE_MESHES = frozenset(("mesh", "mesh-xml", None))
+_MADE_UP = re.compile(r"_(?:mesh)?\d+\.mesh\Z")
 _PLACING = frozenset(("parent", "position", "origin"))
 
 
@@ -207,6 +209,15 @@ class _Comparison:
 
         return not spellings(a).isdisjoint(spellings(b))
 
+    def _is_renamed(self, a: str, b: str) -> bool:
+        """Whether two embedded meshes have other names, beyond what conversions put before them or make up."""
+        if not all(name in each.generated.meshes for name, each in zip((a, b), self._bundles, strict=True)):
+            return False
+        old, new = (
+            name.removeprefix(each.generated.names.stem) for name, each in zip((a, b), self._bundles, strict=True)
+        )
+        return not (a.endswith(new) or b.endswith(old) or _MADE_UP.search(a) or _MADE_UP.search(b))
+
     def _mesh_change(self, a: str, b: str) -> Change | None:
         """A scene names its meshes, and their files are compared on their own. What a file embeds is part of it."""
         first, second = self._bundles
@@ -221,4 +232,6 @@ class _Comparison:
 
         old, new = mesh_facts(meshes[0]), mesh_facts(meshes[1])
         change = next(self._changes(old, new), None)
+        if change is None and first.format == second.format and self._is_renamed(a, b):
+            return self._change("mesh", a, b)
         return change and Change("mesh", a, b, f"{spelt('', a)} -> {spelt('', b)}, {change.field}: {change.text}")

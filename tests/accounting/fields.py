@@ -40,17 +40,18 @@ class Account:
         self.tried += 1
         if not compare(self.original, bundle):
             self.unseen.append(label)
-        for output, (files, warnings) in results.items():
-            if files == self.results[output][0] and not warnings:
+        for output, result in results.items():
+            if result == self.results[output]:
                 self.silent.append(f"{label} -> {output}")
 
     def check(self, changes, at_least, meaningless="(?!)", labels="(?!)"):
         """`meaningless` matches the fields that may go unnoticed, and `labels` those that only `diff` must see."""
         for label, data in changes:
             self.change(label, data)
-        assert [label for label in self.unseen if not re.search(meaningless, label)] == []
-        assert [label for label in self.silent if not re.search(f"{meaningless}|{labels}", label)] == []
-        assert self.tried >= at_least
+        unseen = [label for label in self.unseen if not re.search(meaningless, label)]
+        silent = [label for label in self.silent if not re.search(f"{meaningless}|{labels}", label)]
+        assert not unseen + silent, f"diff does not see {unseen}; lost in silence: {silent}"
+        assert self.tried >= at_least, self.tried
 
 
 def other_word(word):
@@ -61,7 +62,7 @@ def other_word(word):
     except ValueError:
         pass
     try:
-        return f"{float(word) * 0.5 + 0.125}"
+        return f"{float(word) + 0.125}"
     except ValueError:
         return word + "x"
 

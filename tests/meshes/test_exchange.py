@@ -169,7 +169,7 @@ def test_losses_on_the_way_out_are_counted():
     losses = [loss.removeprefix("left out of the STL: ") for loss in encode(everything(), "stl")[1]]
     assert set(losses) == {
         "2 UV sets", "1 set of tangents", "1 skeleton link", "9 bone weights", "2 levels of detail", "1 pose",
-        "1 vertex animation", "2 materials",
+        "1 vertex animation", "2 materials", "1 set of extreme points",
     }  # fmt: skip
     lines = square()
     lines.submeshes[0].operation = Operation.LINE_LIST

@@ -34,6 +34,8 @@ _ALPHA_TESTS = {"gt0": ("greater", 0), "lt128": ("less", 128), "ge128": ("greate
 _FILTERS = (MODULATE, ("zero", "src_colour"))
 _VERTEX_COLOURS = ("vertex", "exactvertex", "lightingdiffuse")
 _FIRST_ADDED_UV_SET = 2
+# What follows from a shader's stages anyway, by name and by number.
+_USUAL_SORTS = ("portal", "sky", "opaque", "decal", "seethrough", "additive", "1", "2", "3", "4", "5", "9", "10")
 _DECAL_BIAS = 1.0
 # What stands in for an alpha that depends on where the viewer is.
 _FIXED_ALPHAS = {"lightingspecular": 0.05, "portal": 1.0}
@@ -96,6 +98,8 @@ class MaterialMaker:
             report.add("warning", "convert/shader-fault", message, line=shader.line, where=f"shader {shader.name}")
         if shader.portal:
             self.approximate("a portal or mirror shows no view", shader.name)
+        if shader.sort and shader.sort not in _USUAL_SORTS:
+            self.approximate("OGRE decides the order of drawing, and not `sort`", shader.name)
         for deform in shader.deforms:
             turns = deform.startswith("autosprite")
             self.approximate(

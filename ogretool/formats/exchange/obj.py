@@ -28,6 +28,7 @@ from ogretool.geometry.normals import vertex_normals
 from ogretool.model.mesh import Mesh, Operation, SubMesh
 
 _OPERATIONS = {"f": Operation.TRIANGLE_LIST, "l": Operation.LINE_LIST, "p": Operation.POINT_LIST}
+_LEAST_NUMBERS = {"v": 3, "vt": 1, "vn": 3}
 _KINDS = ("vertex", "UV", "normal")
 _ABSENT = -1
 _FLAT = 0
@@ -71,20 +72,8 @@ class _Parser:
         """By noun and place: the first line, and the content."""
 
     def statement(self, keyword: str, words: list[str], line: int) -> None:
-        if keyword == "v":
-            values = numbers(words, line, 3)
-            if len(values) >= 6:
-                self.colours[len(self.positions) // 3] = values[3:7]
-            elif len(values) > 3 and values[3:] != [1]:
-                self._leave("OBJ value", "after x, y and z of `v`", values, line)
-            self.positions.extend(values[:3])
-        elif keyword == "vt":
-            values = numbers(words, line, 1)
-            if any(values[2:]):
-                self._leave("OBJ value", "after u and v of `vt`", values, line)
-            self.uv.extend([*values, 0][:2])
-        elif keyword == "vn":
-            self.normals.extend(numbers(words, line, 3)[:3])
+        if keyword in _LEAST_NUMBERS:
+            self._list_entry(keyword, numbers(words, line, _LEAST_NUMBERS[keyword]), line)
         elif keyword in _OPERATIONS:
             self._primitive(_OPERATIONS[keyword], [self._corner(word, line) for word in words], line)
         elif keyword == "usemtl":
@@ -97,6 +86,21 @@ class _Parser:
             self.smoothing = self.smoothing_groups.setdefault("".join(words), len(self.smoothing_groups))
         else:
             self._leave("kind of statement", f"`{keyword[:20]}`", words, line)
+
+    def _list_entry(self, keyword: str, values: list[float], line: int) -> None:
+        if keyword == "v":
+            if len(values) >= 6:
+                self.colours[len(self.positions) // 3] = values[3:7]
+            self.positions.extend(values[:3])
+            has_more = len(values) not in (3, 6, 7) and values[3:] != [1]
+        elif keyword == "vt":
+            self.uv.extend([*values, 0][:2])
+            has_more = any(values[2:])
+        else:
+            self.normals.extend(values[:3])
+            has_more = len(values) > 3
+        if has_more:
+            self._leave("set of further numbers", f"of `{keyword}`", values, line)
 
     def _leave(self, noun: str, where: str, content: object, line: int) -> None:
         self.unread.setdefault((noun, where), (line, []))[1].append(content)

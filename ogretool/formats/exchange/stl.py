@@ -71,6 +71,8 @@ def _text_corners(text: str, report: Report) -> Array:
         if keyword == "vertex":
             corners += numbers(words[1:4], line, 3)
             in_facet += 1
+            if len(words) > 4:
+                unknown.setdefault("vertex x y z ...", []).append(words[1:])
         elif keyword in ("endfacet", "endsolid"):
             if in_facet != (3 if keyword == "endfacet" else 0):
                 raise AssetError(f"the facet that ends here has {counted(in_facet, 'vertex', 'vertices')}", line=line)

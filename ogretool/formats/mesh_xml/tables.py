@@ -57,7 +57,7 @@ class _GrowingTable:
     def __init__(self, fields: list[_Field]) -> None:
         self.fields = fields
         self.keys = {field.key for field in fields}
-        self.elements = {field.key[:2] for field in fields}
+        self.elements = {("vertex", 0), *(field.key[:2] for field in fields)}
         self.width = sum(4 if field.is_colour else 1 for field in fields)
         self.numbers = array("d")
         self.lines = array("q")

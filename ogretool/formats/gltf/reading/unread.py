@@ -41,6 +41,8 @@ _DEFAULTS: Json = {
     "texCoord": 0, "strength": 1, "alphaCutoff": 0.5, "metallicFactor": 1, "roughnessFactor": 1,
     "baseColorFactor": [1, 1, 1, 1], "emissiveFactor": [0, 0, 0], "wrapS": 10497, "wrapT": 10497,
 }  # fmt: skip
+_PLAIN_EXTENSIONS = ("KHR_", "EXT_texture_", "EXT_mesh_gpu_instancing")
+"""These refer to things by the keys that glTF itself uses."""
 _LONGEST_KEY = 80
 
 
@@ -102,7 +104,7 @@ class _Remainder:
                 name = clean_text(key[:_LONGEST_KEY])
                 content = self._resolved({key: value}, _REFERS_TO.get(path.rstrip("/").rpartition("/")[2]))
                 if path.endswith("extensions/"):
-                    self._has_extension = True
+                    self._has_extension |= not key.startswith(_PLAIN_EXTENSIONS)
                     self._pass_over("glTF extension", f"{path.removesuffix('extensions/')}{name} of {label}", content)
                 else:
                     self._pass_over("glTF property", f"{path}{name} of {label}", content)
