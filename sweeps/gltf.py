@@ -10,7 +10,14 @@ from pathlib import Path
 import ogretool
 from ogretool.converters.route import as_scene
 from ogretool.core.errors import AssetError
-from tests.gltf.judges import assimp_files, khronos_reports, our_triangles, same_extent, trimesh_triangles
+from tests.gltf.judges import (
+    assimp_files,
+    khronos_reports,
+    our_triangles,
+    reference_triangles,
+    same_extent,
+    trimesh_triangles,
+)
 from tests.outside import CORPUS, EXAMPLES, maps_in_effect, read_table
 
 
@@ -63,7 +70,7 @@ def check_imports():
             print(error)
         if not (report["errors"] or report["required"]):
             sound += 1
-            theirs = trimesh_triangles(path)
+            theirs = reference_triangles(path)
             if ours is not None and same_extent(ours, theirs):
                 agreeing += 1
             else:

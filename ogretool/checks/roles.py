@@ -13,7 +13,7 @@ IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".gif", ".ppm
 _SCRIPT_SUFFIXES = format_named("material").suffixes
 _SHARED_SUFFIXES = (".dat", ".xml", ".obj", ".off")
 """Many programs use these, so such a file is ours only if its content says so."""
-_ENGINE_SUFFIXES = (".scene", ".mesh", ".mesh.xml", ".skeleton", *_SCRIPT_SUFFIXES)
+_ENGINE_SUFFIXES = (".scene", ".mesh", ".mesh.xml", ".skeleton", ".skeleton.xml", *_SCRIPT_SUFFIXES)
 """Other engines use these too: such a file is ours unless it starts as one of theirs does."""
 _OTHER_ENGINES = re.compile(
     r"""( %YAML | (\[\s*)? \{\s*"  # Unity; the many that use JSON
@@ -44,7 +44,7 @@ def is_unrelated(name: str, data: bytes) -> bool:
     """Whether a file only shares its suffix with our assets. One that is merely damaged is not unrelated."""
     lower, head = name.lower(), data[:_HEAD_BYTES]
     known = format_by_content(head)
-    if lower.endswith(_SHARED_SUFFIXES) and not lower.endswith(".mesh.xml"):
+    if lower.endswith(_SHARED_SUFFIXES) and not lower.endswith((".mesh.xml", ".skeleton.xml")):
         if head.startswith(b"version https://git-lfs"):
             return lower.endswith((".xml", ".dat"))
         if lower.endswith(".xml"):

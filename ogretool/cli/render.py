@@ -32,6 +32,9 @@ def _parse_size(_context: click.Context, _parameter: click.Parameter, value: str
 @click.option("--fov", type=float, metavar="DEGREES", help="The field of view across the picture.")
 @click.option("--size", callback=_parse_size, metavar="WxH", help="In pixels.  [default: 800x600]")
 @click.option("--mode", type=click.Choice(MODES), default="shaded", show_default=True, help="What to show.")
+@click.option("--animation", metavar="NAME", help="Pose the bones, morphs and nodes by this clip.")
+@click.option("--time", type=float, metavar="SECONDS", help="The moment of that clip.  [default: 0]")
+@click.option("--up-axis", type=click.Choice(("y", "z")), help="The file's up axis; z stands it upright.")
 @click.option("--plan", is_flag=True, help="A level's floor plan, with its entities.")
 @click.option("--at", type=POINT, help="Shade on the plan what the PVS lets this point see.")
 @shared.map_option
@@ -56,6 +59,7 @@ def render(
     \b
     Examples:
       ogretool render robot.mesh robot.png --mode wireframe
+      ogretool render robot.mesh walk.png --animation Walk --time 0.4
       ogretool render level.scene view.png --eye 0,200,400 --look 0,0,0
       ogretool render pak1-maps.pk3 plan.png --map oa_dm1 --plan
     """

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from ogretool.converters.rigged import joined, playable
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import examples
 from ogretool.core.losses import Losses
@@ -91,18 +92,22 @@ def _mesh_with_materials(bundle: Bundle[Scene], node: Node, subject: SceneObject
 
 def _flattened(bundle: Bundle[Scene]) -> Mesh:
     placed = instances(bundle)
+    animated = playable(bundle, placed)
+    kept = set(map(id, animated))
+    still = [each for each in placed if id(each) not in kept]
     groups: dict[tuple[str, int], list[Part]] = {}
-    for part in parts_of(placed):
+    for part in parts_of(still):
         groups.setdefault((part.material, part.triangles.shape[1]), []).append(part)
-    if not groups:
+    if not (groups or animated):
         missing = dict.fromkeys(each.mesh for _, each in bundle.root.objects(Entity) if mesh_of(bundle, each) is None)
         cause = f": {examples(missing)} not found; -r adds a place to look" if missing else ""
         raise AssetError(f"there is no geometry to make a mesh of{cause}")
-    _losses(bundle.root, placed).report_to(bundle.report)
-    return Mesh([_merged(parts) for parts in groups.values()])
+    _losses(bundle.root, still, animated).report_to(bundle.report)
+    submeshes = [_merged(parts) for parts in groups.values()]
+    return joined(bundle, animated, submeshes) if animated else Mesh(submeshes)
 
 
-def _losses(scene: Scene, placed: list[Instance]) -> Losses:
+def _losses(scene: Scene, still: list[Instance], animated: list[Instance]) -> Losses:
     losses = Losses()
     lose = partial(losses.add, _LEFT_OUT)
     for _, each in scene.objects(SceneObject):
@@ -113,14 +118,15 @@ def _losses(scene: Scene, placed: list[Instance]) -> Losses:
         lose("node animation", count=len(node.animations))
         lose("user data value", count=len(node.user_data) + sum(len(each.user_data) for each in node.objects))
         lose("track target", count=node.track_target is not None)
-    lose("shadow setting", count=sum(not getattr(each.object, "cast_shadows", True) for each in placed))
+    lose("shadow setting", count=sum(not getattr(each.object, "cast_shadows", True) for each in (*still, *animated)))
     lose("ambient colour", count=any((scene.ambient or BLACK)[:3]))
     lose("background colour", count=any((scene.background or BLACK)[:3]))
     count_pages(scene, losses, _LEFT_OUT)
     count_extensions(scene, losses, _LEFT_OUT)
     lose("sky", count=len(scene.skies))
     lose("fog", count=scene.fog is not None and scene.fog.mode != "none")
-    for mesh in dict.fromkeys(instance.mesh for instance in placed):
+    lose("level of detail", count=sum(len(mesh.lods) for mesh in {instance.mesh for instance in animated}))
+    for mesh in dict.fromkeys(instance.mesh for instance in still):
         losses.add_counts(_LEFT_OUT, mesh.extras())
         for vertices in mesh.vertex_sets().values():
             lose("further vertex element", count=sum(not _is_flattened(each) for each in vertices.elements))
@@ -157,10 +163,15 @@ def _normals(part: Part) -> Array:
 
 
 def _still_needed(generated: Generated, mesh: Mesh) -> Generated:
-    """Of what was generated for the scene, the mesh's materials and their images."""
+    """Of what was generated for the scene, the mesh's skeleton, its materials and their images."""
     used = {submesh.material for submesh in mesh.submeshes}
     materials = {name: material for name, material in generated.materials.items() if name in used}
     images = {image for material in materials.values() for image in material.images}
-    return Generated(
-        generated.names, {}, materials, {name: data for name, data in generated.files.items() if name in images}
-    )
+    files = {name: data for name, data in generated.files.items() if name in images}
+    linked = [mesh.skeleton]
+    skeletons = {}
+    for name in linked:  # the list grows meanwhile
+        if name in generated.skeletons and name not in skeletons:
+            skeletons[name] = generated.skeletons[name]
+            linked += [link.skeleton for link in skeletons[name].links]
+    return Generated(generated.names, {}, materials, files, skeletons)

@@ -61,7 +61,15 @@ KINDS: dict[Kind, AssetKind] = {
     ),
     "terrain-page": AssetKind(checks=("terrain",)),
     "material": AssetKind(parts="inspection.facts:script_parts", references="resources.references:script_references"),
-    "skeleton": AssetKind(checks=("mesh",), references="resources.references:skeleton_references"),
+    "skeleton": AssetKind(
+        model="Skeleton",
+        checks=("mesh",),
+        parts="inspection.facts.mesh:skeleton_parts",
+        references="resources.references:skeleton_references",
+        to_scene="converters.rigged:skeleton_to_scene",
+        from_scene="converters.rigged:scene_to_skeleton",
+        made_from=(("skeleton",), ("scene",)),
+    ),
 }
 
 

@@ -160,6 +160,7 @@ BY_SUBJECT = {
         Option("manual_objects", "What a <manualObject> becomes.", "mesh", ("mesh", "placeholder")),
         Option("object", "To a mesh: export this one object.", metavar="NAME"),
     ),
+    "Animation": (Option("thin_keys", "Drop the keys that interpolation gives back.", False, parse=bool),),
     "From a level": (
         Option("patch_error", "How far triangles may lie from a curve.", 1.0, parse=positive, metavar="NUMBER"),
         Option("entities", "Replace its entity text.", parse=os.fspath, metavar="FILE"),

@@ -11,6 +11,7 @@ from ogretool.core.options import ReadOptions, WriteOptions
 if TYPE_CHECKING:
     from ogretool.model.material import Material
     from ogretool.model.mesh import Mesh
+    from ogretool.model.mesh.skeleton import Skeleton
 
 
 class Opener(Protocol):
@@ -22,8 +23,16 @@ class Assets(Protocol):
     """What a model names, for writers that embed it."""
 
     def mesh(self, name: "str | Mesh", /) -> "Mesh | None": ...
+    def skeleton(self, name: str, /) -> "Skeleton | None": ...
     def material(self, name: str, /) -> "Material | None": ...
     def file(self, name: str, /) -> bytes | None: ...
+
+
+def skeleton_or_warning(assets: Assets | None, report: Report, name: str) -> "Skeleton | None":
+    skeleton = assets.skeleton(name) if assets else None
+    if skeleton is None:
+        report.add("warning", "convert/missing-file", f"the skeleton '{name}' was not found; -r adds a place to look")
+    return skeleton
 
 
 @dataclass(slots=True)
@@ -34,6 +43,7 @@ class Generated:
     meshes: dict[str, "Mesh"] = field(default_factory=dict)
     materials: dict[str, "Material"] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
+    skeletons: dict[str, "Skeleton"] = field(default_factory=dict)
 
 
 @dataclass(slots=True)

@@ -63,6 +63,11 @@ def _is_gltf(head: bytes) -> bool:
     return bool(_GLTF_JSON.match(decode_text(head)))
 
 
+def _is_skeleton_xml(head: bytes) -> bool:
+    """Other programs have a `<skeleton>` too."""
+    return _xml_root("skeleton")(head) and "<bones" in decode_text(head)
+
+
 def _has_terrain_header(head: bytes) -> bool:
     if b"\0" in head[:64] and not marked_encoding(head):
         return False
@@ -86,8 +91,8 @@ FORMATS = (
         write_options=("ogre", "mesh_version"),
     ),
     Format(
-        "skeleton", "OGRE skeleton", (".skeleton",), "skeleton", "skeleton",
-        _starts(_OGRE_HEADER + b"Serializer"), writable=False,
+        "skeleton", "OGRE skeleton", (".skeleton",), "skeleton", "skeleton", _starts(_OGRE_HEADER + b"Serializer"),
+        write_options=("mesh_version",),
     ),
     Format("glb", "binary glTF", (".glb",), "scene", "gltf", _starts(b"glTF"), embeds_assets=True),
     Format(
@@ -95,6 +100,7 @@ FORMATS = (
         read_options=("dialect", "ogre"), write_options=("ogre",),
     ),
     Format("mesh-xml", "OGRE XML mesh", (".mesh.xml",), "mesh", "mesh_xml", _xml_root("mesh")),
+    Format("skeleton-xml", "OGRE XML skeleton", (".skeleton.xml",), "skeleton", "skeleton_xml", _is_skeleton_xml),
     Format("gltf", "glTF", (".gltf",), "scene", "gltf", _is_gltf, embeds_assets=True),
     Format("obj", "Wavefront OBJ", (".obj",), "mesh", "exchange", embeds_assets=True),
     Format("ply", "PLY", (".ply",), "mesh", "exchange", _starts(rb"ply\s+format"), embeds_assets=True),

@@ -1,20 +1,37 @@
-"""Reads OGRE's binary `.skeleton` as far as its bones and the outline of its animations."""
+"""OGRE's binary `.skeleton`. Both versions and byte orders are read; it is written little-endian."""
 
+import struct
 from enum import IntEnum
+from typing import get_args
+
+import numpy as np
 
 from ogretool.core.errors import AssetError
-from ogretool.formats.common.ogre_chunks import HEADER_SIZE, ChunkReader
-from ogretool.formats.context import ReadContext
+from ogretool.core.findings import Report
+from ogretool.formats.common.ogre_chunks import HEADER_SIZE, ChunkReader, ChunkWriter
+from ogretool.formats.context import ReadContext, WriteContext
 from ogretool.formats.mesh.layout import BAD_INDEX
 from ogretool.formats.mesh.reader import UNSUPPORTED_VERSION
+from ogretool.geometry.arrays import Array
+from ogretool.geometry.keys import KEY, in_order
 from ogretool.geometry.transform import UNIT_SCALE, Transform
-from ogretool.model.mesh.skeleton import Bone, SkeletalAnimation, Skeleton
+from ogretool.model.mesh.skeleton import BlendMode, Bone, BoneTrack, Clip, Link, Skeleton
 
-_VERSIONS = ("1.10", "1.80")
+BAD_SKELETON = "mesh/bad-skeleton"
+BAD_PARENT = "mesh/bad-bone-parent"
+BONE_ORDER = "mesh/bone-order"
+
+OLD_VERSION, NEW_VERSION = "1.10", "1.80"
+_BLEND_MODES: tuple[BlendMode, ...] = get_args(BlendMode)
 # Only a longer chunk has a scale. A bone's stated length leaves its name out.
 _BONE_WITHOUT_SCALE = 36
 _KEY_WITHOUT_SCALE = 38
 _SCALE_SIZE = 12
+_KEY_CHUNK = np.dtype(
+    [("id", "u2"), ("size", "u4"), ("time", "f4"), ("xyz", "f4", 3), ("w", "f4"), ("position", "f4", 3),
+     ("scale", "f4", 3)]
+)  # fmt: skip
+_MOST_BONES = 4096
 
 
 class _Id(IntEnum):
@@ -28,74 +45,195 @@ class _Id(IntEnum):
     LINK = 0x5000
 
 
+def add_bone(skeleton: Skeleton, bone: Bone, *, line: int | None = None, offset: int | None = None) -> None:
+    """For the readers of both forms, as is `add_parent`."""
+    cause = None
+    if twin := skeleton.bones.get(bone.handle):
+        cause = f"the bones '{twin.name}' and '{bone.name}' both have handle {bone.handle}"
+    elif bone.handle >= _MOST_BONES:
+        cause = f"the bone '{bone.name}' has handle {bone.handle:,}, far past what any build of OGRE allows"
+    if cause:
+        raise AssetError(cause, line=line, offset=offset)
+    skeleton.bones[bone.handle] = bone
+
+
+def add_parent(skeleton: Skeleton, child: Bone, parent: Bone, report: Report, **place: int | None) -> None:
+    if cause := skeleton.attach(child, parent):
+        report.add("warning", BAD_PARENT, f"{cause}; that parent is left out", where=f"bone '{child.name}'", **place)
+
+
+def refuse_faults(skeleton: Skeleton) -> None:
+    for where, cause in skeleton.faults():
+        raise AssetError(f"OGRE could not use the skeleton: {cause}", where=where, rule=BAD_SKELETON)
+
+
 def read(data: bytes, context: ReadContext) -> Skeleton:
-    reader = ChunkReader(data, "Serializer", "skeleton")
-    if reader.version not in _VERSIONS:
-        message = f"skeleton version {reader.version} is read neither by OGRE nor by ogretool; export it again"
+    chunks = ChunkReader(data, "Serializer", "skeleton")
+    if chunks.version not in (OLD_VERSION, NEW_VERSION):
+        message = f"skeleton version {chunks.version} is read neither by OGRE nor by ogretool; export it again"
         raise AssetError(message, offset=2, rule=UNSUPPORTED_VERSION)
-    context.version = reader.version
-    skeleton = Skeleton()
-    parts = {
-        _Id.BLEND_MODE: _blend_mode,
-        _Id.BONE: _bone,
-        _Id.BONE_PARENT: _bone_parent,
-        _Id.ANIMATION: _animation,
-        _Id.LINK: _link,
-    }
-    while reader.remaining:
-        kind = next((kind for kind in parts if reader.comes(kind)), None)
-        if kind is None:
-            raise reader.error(f"no chunk of id {reader.peek()[0]:04X} belongs here")
-        with reader.chunk(kind) as chunk:
-            parts[kind](reader, skeleton, chunk.stated_size)
-    for chunk in reader.chunks:
-        if chunk.kind == _Id.TRACK:
-            reader.require_inside_file(chunk)
-    return skeleton
+    context.version = chunks.version
+    return _Reader(chunks, context.report).read()
 
 
-def _blend_mode(reader: ChunkReader, _skeleton: Skeleton, _size: int) -> None:
-    reader.skip(2, "the blend mode")
+class _Reader:
+    def __init__(self, chunks: ChunkReader, report: Report) -> None:
+        self.chunks = chunks
+        self.report = report
+        self.skeleton = Skeleton()
+
+    def read(self) -> Skeleton:
+        chunks = self.chunks
+        parts = {
+            _Id.BLEND_MODE: self.blend_mode,
+            _Id.BONE: self.bone,
+            _Id.BONE_PARENT: self.bone_parent,
+            _Id.ANIMATION: self.animation,
+            _Id.LINK: self.link,
+        }
+        while chunks.remaining:
+            kind = next((kind for kind in parts if chunks.comes(kind)), None)
+            if kind is None:
+                raise chunks.error(f"no chunk of id {chunks.peek()[0]:04X} belongs here")
+            with chunks.chunk(kind):
+                parts[kind]()
+        for chunk in chunks.chunks:
+            if chunk.kind == _Id.TRACK:
+                chunks.require_inside_file(chunk)
+        self._note_order()
+        return self.skeleton
+
+    def _note_order(self) -> None:
+        """Where handles have gaps, that is the greater fault."""
+        handles = list(self.skeleton.bones)
+        if handles != sorted(handles) == list(range(len(handles))):
+            place, handle = next(pair for pair in enumerate(handles) if pair[0] != pair[1])
+            offset = [chunk.offset for chunk in self.chunks.chunks if chunk.kind == _Id.BONE][place]
+            message = f"the bone with handle {handle} comes before those with lower ones; converting sorts them"
+            self.report.add("note", BONE_ORDER, message, offset=offset, where="bones")
+
+    def blend_mode(self) -> None:
+        (number,) = self.chunks.unpack("H", "the blend mode")
+        if number >= len(_BLEND_MODES):
+            raise self.chunks.error(f"the blend mode is 0 or 1, not {number}", self.chunks.offset - 2)
+        self.skeleton.blend_mode = _BLEND_MODES[number]
+
+    def bone(self) -> None:
+        chunk, name = self.chunks.chunks[-1], self.chunks.text("a bone's name")
+        handle, px, py, pz, x, y, z, w = self.chunks.unpack("H7f", "a bone")
+        scale = self.chunks.unpack("3f", "a bone") if chunk.stated_size > _BONE_WITHOUT_SCALE else UNIT_SCALE
+        add_bone(self.skeleton, Bone(handle, name, Transform((px, py, pz), (w, x, y, z), scale)), offset=chunk.offset)
+
+    def known_bone(self) -> Bone:
+        offset = self.chunks.offset
+        (handle,) = self.chunks.unpack("H", "a bone's handle")
+        if handle not in self.skeleton.bones:
+            raise AssetError(f"there is no bone with handle {handle}", offset=offset, rule=BAD_INDEX)
+        return self.skeleton.bones[handle]
+
+    def bone_parent(self) -> None:
+        offset = self.chunks.offset - HEADER_SIZE
+        add_parent(self.skeleton, self.known_bone(), self.known_bone(), self.report, offset=offset)
+
+    def name_and_number(self, what: str) -> tuple[str, float]:
+        return self.chunks.text(f"the name of {what}"), self.chunks.unpack("f", what)[0]
+
+    def animation(self) -> None:
+        clip = Clip(*self.name_and_number("an animation"))
+        if self.chunks.comes(_Id.ANIMATION_BASE):
+            with self.chunks.chunk(_Id.ANIMATION_BASE):
+                clip.base = self.name_and_number("a base animation")
+        clip.tracks = [BoneTrack(self.known_bone().handle, self.keys()) for _ in self.chunks.each(_Id.TRACK)]
+        self.skeleton.animations.append(clip)
+
+    def keys(self) -> Array:
+        """Keys differ in length, so each is found in turn and padded with a scale of 1. Then all are read at once."""
+        chunks, data = self.chunks, self.chunks.data
+        header = struct.Struct(chunks.order + "HI").unpack_from
+        no_scale = struct.pack(chunks.order + "3f", *UNIT_SCALE)
+        offset, last, key_id = chunks.offset, len(data) - _KEY_CHUNK.itemsize, int(_Id.KEY)
+        pieces = bytearray()
+        while offset <= last or self._has_whole_key_at(offset):
+            identifier, size = header(data, offset)
+            if identifier != key_id:
+                break
+            if size > _KEY_WITHOUT_SCALE:
+                pieces += data[offset : (offset := offset + _KEY_WITHOUT_SCALE + _SCALE_SIZE)]
+            else:
+                pieces += data[offset : (offset := offset + _KEY_WITHOUT_SCALE)] + no_scale
+        chunks.offset = offset
+        stored = np.frombuffer(pieces, _KEY_CHUNK.newbyteorder(chunks.order))
+        keys = np.empty(len(stored), KEY)
+        keys["time"], keys["position"], keys["scale"] = stored["time"], stored["position"], stored["scale"]
+        keys["rotation"][:, 0], keys["rotation"][:, 1:] = stored["w"], stored["xyz"]
+        return in_order(keys)
+
+    def _has_whole_key_at(self, offset: int) -> bool:
+        """Near the end of the file, where a key that is cut off is an error."""
+        self.chunks.offset = offset
+        if not self.chunks.comes(_Id.KEY):
+            return False
+        self.chunks.skip(_KEY_WITHOUT_SCALE + _SCALE_SIZE * (self.chunks.peek()[1] > _KEY_WITHOUT_SCALE), "a key")
+        return True
+
+    def link(self) -> None:
+        self.skeleton.links.append(Link(*self.name_and_number("a linked skeleton")))
 
 
-def _bone(reader: ChunkReader, skeleton: Skeleton, size: int) -> None:
-    offset = reader.offset - HEADER_SIZE
-    name = reader.text("a bone's name")
-    handle, px, py, pz, x, y, z, w = reader.unpack("H7f", "a bone")
-    scale = reader.unpack("3f", "a bone") if size > _BONE_WITHOUT_SCALE else UNIT_SCALE
-    if handle in skeleton.bones:
-        raise reader.error(f"the bones '{skeleton.bones[handle].name}' and '{name}' both have handle {handle}", offset)
-    skeleton.bones[handle] = Bone(handle, name, Transform((px, py, pz), (w, x, y, z), scale))
+def version_for(mesh_version: str) -> str:
+    """The newest that an OGRE reads which reads no newer meshes."""
+    return OLD_VERSION if mesh_version in ("1.40", "1.41") else NEW_VERSION
 
 
-def _known_bone(reader: ChunkReader, skeleton: Skeleton) -> Bone:
-    offset = reader.offset
-    (handle,) = reader.unpack("H", "a bone's handle")
-    if handle not in skeleton.bones:
-        raise AssetError(f"there is no bone with handle {handle}", offset=offset, rule=BAD_INDEX)
-    return skeleton.bones[handle]
+def write(skeleton: Skeleton, context: WriteContext) -> bytes:
+    refuse_faults(skeleton)
+    writer = ChunkWriter("Serializer", version_for(context.options.mesh_version))
+    is_old = writer.version == OLD_VERSION
+    if not is_old:
+        writer.leaf(_Id.BLEND_MODE, "H", _BLEND_MODES.index(skeleton.blend_mode))
+    elif skeleton.blend_mode != "average":
+        context.report.loss(f"skeleton version {OLD_VERSION} has no blend mode, so '{skeleton.blend_mode}' is left out")
+    bones = [bone for _, bone in sorted(skeleton.bones.items())]
+    for bone in bones:
+        _write_bone(writer, bone)
+    for bone in bones:
+        if bone.parent is not None:
+            writer.leaf(_Id.BONE_PARENT, "HH", bone.handle, bone.parent)
+    for clip in skeleton.animations:
+        _write_clip(writer, skeleton.without_base(clip) if is_old else clip)
+    for link in skeleton.links:
+        with writer.chunk(_Id.LINK):
+            writer.text(link.skeleton)
+            writer.pack("f", link.scale)
+    return writer.finish()
 
 
-def _bone_parent(reader: ChunkReader, skeleton: Skeleton, _size: int) -> None:
-    child = _known_bone(reader, skeleton)
-    child.parent = _known_bone(reader, skeleton).handle
+def _write_bone(writer: ChunkWriter, bone: Bone) -> None:
+    position, (w, *axis), scale = bone.rest
+    numbers = (*position, *axis, w, *(scale if scale != UNIT_SCALE else ()))
+    writer.pack("HI", _Id.BONE, HEADER_SIZE + 2 + 4 * len(numbers))
+    writer.text(bone.name)
+    writer.pack(f"H{len(numbers)}f", bone.handle, *numbers)
 
 
-def _animation(reader: ChunkReader, skeleton: Skeleton, _size: int) -> None:
-    animation = SkeletalAnimation(reader.text("an animation's name"), reader.unpack("f", "an animation")[0])
-    for _ in reader.each(_Id.ANIMATION_BASE):
-        reader.text("a base animation's name")
-        reader.skip(4, "a base animation's time")
-    for _ in reader.each(_Id.TRACK):
-        _known_bone(reader, skeleton)
-        animation.tracks += 1
-        while reader.comes(_Id.KEY):
-            has_scale = reader.peek()[1] > _KEY_WITHOUT_SCALE
-            reader.skip(_KEY_WITHOUT_SCALE + has_scale * _SCALE_SIZE, "a key")
-            animation.keys += 1
-    skeleton.animations.append(animation)
+def _write_clip(writer: ChunkWriter, clip: Clip) -> None:
+    with writer.chunk(_Id.ANIMATION):
+        writer.text(clip.name)
+        writer.pack("f", clip.length)
+        if clip.base:
+            with writer.chunk(_Id.ANIMATION_BASE):
+                writer.text(clip.base[0])
+                writer.pack("f", clip.base[1])
+        for track in clip.tracks:
+            with writer.chunk(_Id.TRACK):
+                writer.pack("H", track.bone)
+                writer.array(_key_bytes(track.keys), "u1")
 
 
-def _link(reader: ChunkReader, skeleton: Skeleton, _size: int) -> None:
-    skeleton.links.append(reader.text("a linked skeleton's name"))
-    reader.skip(4, "a linked skeleton's scale")
+def _key_bytes(keys: Array) -> Array:
+    stored = np.empty(len(keys), _KEY_CHUNK.newbyteorder("<"))
+    stored["id"], stored["size"] = _Id.KEY, _KEY_WITHOUT_SCALE + _SCALE_SIZE * (keys["scale"] != 1).any(axis=1)
+    stored["time"], stored["position"], stored["scale"] = keys["time"], keys["position"], keys["scale"]
+    stored["w"], stored["xyz"] = keys["rotation"][:, 0], keys["rotation"][:, 1:]
+    rows = stored.view(np.uint8).reshape(len(keys), stored.itemsize)
+    return np.asarray(rows[np.arange(stored.itemsize) < stored["size"][:, None]])

@@ -129,6 +129,7 @@ def chunk_tree(data: bytes, depth: int | None = None, limit: int | None = None) 
 def summarise_skeleton(skeleton: Skeleton) -> Data:
     return {
         "counts": {"bones": len(skeleton.bones), "animations": len(skeleton.animations)},
+        "blend_mode": skeleton.blend_mode,
         "bones": [
             {
                 "handle": bone.handle,
@@ -141,8 +142,15 @@ def summarise_skeleton(skeleton: Skeleton) -> Data:
             for _, bone in sorted(skeleton.bones.items())
         ],
         "animations": [
-            {"name": each.name, "length": short_float(each.length), "tracks": each.tracks, "keys": each.keys}
+            {
+                "name": each.name,
+                "length": short_float(each.length),
+                "tracks": len(each.tracks),
+                "keys": each.key_count,
+                "base": each.base and {"animation": each.base[0] or each.name, "time": short_float(each.base[1])},
+            }
             for each in skeleton.animations
         ],
-        "links": skeleton.links,
+        "links": [link.skeleton for link in skeleton.links],
+        "link_scales": [short_float(link.scale) for link in skeleton.links],
     }

@@ -33,7 +33,7 @@ def gather_files(bundle: Bundle[Any], options: Options) -> dict[str, bytes]:
     imported = set()
     for dependency in dependencies:
         entry = dependency.located.entry
-        if entry and not dependency.located.definition and not _is_xml_skeleton(dependency):
+        if entry and not dependency.located.definition:
             files[copied_name(dependency.reference.name)] = _content(dependency, bundle, options)
             imported.add(entry.address)
     for entry in scripts:
@@ -86,19 +86,9 @@ def _report_trouble(dependency: Dependency, bundle: Bundle[Any]) -> None:
     if dependency.located.status == "missing":
         message = f"{subject} is missing, and so not in the bundle; -r adds a place to look in"
         report.add("warning", "convert/missing-file", message, line=reference.line)
-    elif _is_xml_skeleton(dependency):
-        message = f"{subject} exists only as XML, and so is not in the bundle; OgreXMLConverter compiles it"
-        report.add("warning", "convert/missing-file", message, line=reference.line)
-    elif reference.kind == "mesh" and dependency.located.entry and not reference.name.lower().endswith(".mesh"):
-        message = f"{subject} is no binary .mesh, which alone OGRE reads without a plugin; convert it, and name that"
-        report.add("warning", _UNLOADABLE, message, line=reference.line)
     elif dependency.located.entry and not dependency.located.definition and clean_name(reference.name) is None:
         message = f"{subject} lies outside any folder: it is copied as '{copied_name(reference.name)}'"
         report.add("warning", "convert/outside-name", f"{message}, where OGRE will not look", line=reference.line)
-
-
-def _is_xml_skeleton(dependency: Dependency) -> bool:
-    return dependency.reference.kind == "skeleton" and dependency.located.status == "uncompiled"
 
 
 def _content(dependency: Dependency, bundle: Bundle[Any], options: Options) -> bytes:
@@ -106,16 +96,28 @@ def _content(dependency: Dependency, bundle: Bundle[Any], options: Options) -> b
     assert entry is not None
     reference, is_xml = dependency.reference, dependency.located.status == "uncompiled"
     is_mesh = reference.kind == "mesh" and reference.name.lower().endswith(".mesh")
-    if not dependency.fault and (is_xml or (is_mesh and "mesh_version" in options.given)):
-        mesh, report = load_referenced(entry, "mesh", bundle.resources), bundle.report.about(entry.path)
-        if is_xml or mesh.version != options["mesh_version"]:
-            lose_as_read(mesh.report, bundle.report)
-            return format_named("mesh").write(mesh.root, WriteContext(report=report, options=options.writing))
+    if not dependency.fault and (
+        is_xml or reference.kind == "skeleton" or (is_mesh and "mesh_version" in options.given)
+    ):
+        asset = load_referenced(entry, reference.kind, bundle.resources)
+        if is_xml or _needs_rewriting(asset, options):
+            lose_as_read(asset.report, bundle.report)
+            context = WriteContext(report=bundle.report.about(entry.path), options=options.writing)
+            return format_named(asset.kind).write(asset.root, context)
     if reference.kind == "script":
         return unmarked(entry.read())
     data = entry.read()
     refuse_lfs_pointer(data, entry.path)
     return data
+
+
+def _needs_rewriting(asset: Bundle[Any], options: Options) -> bool:
+    if asset.kind == "mesh":
+        return bool(asset.version != options["mesh_version"])
+    from ogretool.formats.skeleton import OLD_VERSION, version_for
+
+    is_too_new = version_for(options["mesh_version"]) == OLD_VERSION != asset.version
+    return is_too_new or bool(asset.report.findings)  # what its reader mends, some OGRE would fail on
 
 
 def _free_name(script: Entry, files: dict[str, bytes], bundle: Bundle[Any]) -> str:

@@ -150,9 +150,9 @@ def save(
         bundle = bundle.with_root(sound_scene(bundle.root), "scene")
     bundle.resources.site.aim_at(output)
     made = bundle.generated
-    names = NameMaker(stem_of(output.name), taken=[*made.meshes, *made.materials, *made.files])
+    names = NameMaker(stem_of(output.name), taken=[*made.meshes, *made.materials, *made.files, *made.skeletons])
     # Saving adds to these, and the caller's bundle must stay as it was.
-    generated = Generated(names, dict(made.meshes), dict(made.materials), dict(made.files))
+    generated = Generated(names, dict(made.meshes), dict(made.materials), dict(made.files), dict(made.skeletons))
     report = Report(bundle.report.path, list(bundle.report.findings), unread=list(bundle.report.unread))
     job = Job(to, (), Options(**options), strict, force)
     return job.save(replace(bundle, generated=generated, report=report), output)

@@ -77,9 +77,9 @@ def _around(
 
 
 def _place_of(operation: Operation, kinds: list[Kind], options: Options) -> int:
-    """On the scene if it can be, where the nodes carry a change. One object is taken in its own space, without them."""
+    """On the scene if it can be, where the nodes carry a change. One object or skeleton is taken without them."""
     places = [number for number, kind in enumerate(kinds) if operation.on(kind)]
-    if options["object"] is not None:
+    if options["object"] is not None or kinds[-1] == "skeleton":
         return places[-1]
     if operation.edits_meshes and "mesh" in kinds:
         return kinds.index("mesh")
@@ -106,6 +106,8 @@ def _refuse_unusable(bundle: Bundle[Any], target: Format, options: Options) -> N
         raise JobError(f"--object exports to a mesh, not to {with_article(target.title)}")
     if options["object"] is not None and bundle.kind == "mesh":
         raise JobError("--object picks an object of a scene or level, and this is a mesh")
+    if bundle.kind == "skeleton" and target.kind != "skeleton" and target.module != "gltf":
+        raise JobError(f"a skeleton alone cannot become {with_article(target.title)}; convert the mesh that uses it")
     if options["entities"] is not None and bundle.kind != "level":
         raise JobError(f"--entities replaces the entities of a level, and this is a {bundle.kind}")
 

@@ -25,6 +25,8 @@ def encode_bundle(bundle: Bundle[Any], target: Format, file_name: str, options: 
         files |= generated.files
         for name, mesh in generated.meshes.items():
             files[name] = format_named("mesh").write(mesh, context)
+        for name, skeleton in generated.skeletons.items():
+            files[name] = format_named("skeleton").write(skeleton, context)
         if generated.materials:
             from ogretool.formats.material_script.writer import write_materials
 

@@ -44,5 +44,6 @@ OPERATIONS = (
         for name in ("normals", "weld", "simplify", "tangents", "lod", "optimize")
     ),
     Operation("edge_lists", edits_meshes=True),
+    Operation("thin_keys"),
     Operation("prefix", neutral=""),
 )

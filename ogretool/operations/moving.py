@@ -1,12 +1,17 @@
 """What the operations that move things share. A scene's meshes stay as they are: its top nodes carry the change."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ogretool.core.findings import examples
 from ogretool.geometry.transform import (
+    NO_ROTATION,
+    ZERO,
+    Transform,
     Vector,
+    about_axis,
 )
 from ogretool.model.scene import Node, Scene, Target
 from ogretool.resources.bundle import Bundle
@@ -14,6 +19,7 @@ from ogretool.resources.bundle import Bundle
 if TYPE_CHECKING:
     from ogretool.model.mesh import Mesh
 
+Z_UP_TO_Y_UP = about_axis((1.0, 0.0, 0.0), -math.pi / 2)
 _TERRAIN_TAGS = ("terrain", "terrainGroup")
 
 
@@ -53,9 +59,10 @@ def _moved(target: Target, move: Callable[[Vector], Vector]) -> Target:
 
 def moved_mesh(bundle: "Bundle[Mesh]", scale: float = 1.0, *, z_is_up: bool = False) -> "Bundle[Mesh]":
     from ogretool.model.mesh.moving import Move
+    from ogretool.operations.skeletons import with_moved_skeleton
 
-    mesh = bundle.root
-    if others := [name for name in (mesh.skeleton, *(level.mesh for level in mesh.lods)) if name]:
+    if others := [level.mesh for level in bundle.root.lods if level.mesh]:
         message = f"only the mesh itself is scaled or turned, not the files that it names: {examples(others)}"
         bundle.report.add("warning", "convert/unchanged-reference", message)
-    return bundle.with_root(Move(scale, z_is_up).mesh(mesh), "mesh")
+    moved = bundle.with_root(Move(scale, z_is_up).mesh(bundle.root), "mesh")
+    return with_moved_skeleton(moved, Transform(ZERO, Z_UP_TO_Y_UP if z_is_up else NO_ROTATION, (scale, scale, scale)))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ogretool.core.findings import counted
 from ogretool.formats.common.numbers import format_float, parse_float
 from ogretool.geometry.transform import (
+    Transform,
     Vector,
     float32,
 )
@@ -16,10 +17,17 @@ from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:
     from ogretool.model.mesh import Mesh
+    from ogretool.model.mesh.skeleton import Skeleton
 
 
 def on_mesh(bundle: "Bundle[Mesh]", *, scale: float) -> "Bundle[Mesh]":
     return moved_mesh(bundle, scale)
+
+
+def on_skeleton(bundle: "Bundle[Skeleton]", *, scale: float) -> "Bundle[Skeleton]":
+    from ogretool.operations.skeletons import on_moved_skeleton
+
+    return on_moved_skeleton(bundle, Transform(scale=(scale, scale, scale)))
 
 
 def on_scene(bundle: Bundle[Scene], *, scale: float) -> Bundle[Scene]:

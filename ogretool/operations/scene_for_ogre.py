@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ogretool.core.findings import Report
+from ogretool.core.findings import Report, examples
 from ogretool.geometry.transform import float32
 from ogretool.model.scene import Camera, Entity, Node, Plane, Scene, SceneObject
-from ogretool.model.scene.names import SceneNames, name_clashes
+from ogretool.model.scene.element import Element
+from ogretool.model.scene.names import CLIP_ATTRIBUTE, SceneNames, name_clashes
 from ogretool.model.scene.targets import late_targets, targets_of
 from ogretool.operations.submesh_materials import carry_submesh_materials
 from ogretool.resources.bundle import Bundle
@@ -19,7 +20,7 @@ def prepare_for_ogre(bundle: Bundle[Scene], prefix: str, *, is_xml: bool, is_bun
     """A `.bscene` needs less, since its loader applies submesh materials itself and finds targets last."""
     scene, report = bundle.root, bundle.report
     paths = _bundled_paths(bundle) if is_bundled else {}
-    if paths or name_clashes(scene) or _needs_changes(scene, is_xml=is_xml):
+    if paths or name_clashes(scene, allow_clips=not is_xml) or _needs_changes(scene, is_xml=is_xml):
         scene = scene.copy()
         _make_names_unique(scene, prefix, report)
         for _, entity in scene.objects(Entity):
@@ -28,6 +29,7 @@ def prepare_for_ogre(bundle: Bundle[Scene], prefix: str, *, is_xml: bool, is_bun
             for rule, message in _mend(thing):
                 report.add("warning", rule, message, line=thing.line, where=node.place)
         if is_xml:
+            _split_clips(scene, report, is_news=bundle.format != "dotscene")
             _clear_root(scene)
             put_targets_first(scene, report)
             carry_submesh_materials(scene, bundle)
@@ -59,6 +61,24 @@ def _make_names_unique(scene: Scene, prefix: str, report: Report) -> None:
         names = SceneNames(scene)
         for clash in clashes:
             report.add("note", "scene/renamed", names.settle(clash, prefix), where=clash.node.place)
+
+
+def _split_clips(scene: Scene, report: Report, *, is_news: bool) -> None:
+    """OGRE's DotScene loader makes an animation for each node, and throws if two have one name."""
+    clashes = name_clashes(scene, allow_clips=False)
+    names = SceneNames(scene if clashes else Scene())
+    tracks: dict[str, list[str]] = {}
+    for _, animation, _ in clashes:
+        clip, extension = animation.name, animation.extension or Element("animation")
+        animation.name = names.unique(clip)
+        animation.extension = replace(extension, attributes=extension.attributes | {CLIP_ATTRIBUTE: clip})
+        tracks.setdefault(clip, [clip]).append(animation.name)
+    for clip, parts in tracks.items():
+        message = (
+            f"the clip '{clip}' moves {len(parts):,} nodes, and OGRE's DotScene plugin needs an animation for each: "
+            f"enable {examples(parts)} together, or write a .bscene"
+        )
+        report.add("warning" if is_news else "note", "convert/split-clip", message)
 
 
 def _is_degenerate(thing: SceneObject) -> bool:

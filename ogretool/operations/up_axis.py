@@ -1,6 +1,5 @@
 """`--up-axis z`: stands a model upright that was made with Z up."""
 
-import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -8,23 +7,27 @@ from ogretool.geometry.transform import (
     NO_ROTATION,
     Quaternion,
     Transform,
-    about_axis,
     float32,
     multiply,
     z_up_to_y_up,
 )
 from ogretool.model.scene import Scene, SkyPlane
-from ogretool.operations.moving import movable_copy, move_offsets, move_points, moved_mesh
+from ogretool.operations.moving import Z_UP_TO_Y_UP, movable_copy, move_offsets, move_points, moved_mesh
 from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:
     from ogretool.model.mesh import Mesh
-
-_Z_UP_TO_Y_UP = about_axis((1.0, 0.0, 0.0), -math.pi / 2)
+    from ogretool.model.mesh.skeleton import Skeleton
 
 
 def on_mesh(bundle: "Bundle[Mesh]", *, up_axis: str) -> "Bundle[Mesh]":
     return moved_mesh(bundle, z_is_up=True)
+
+
+def on_skeleton(bundle: "Bundle[Skeleton]", *, up_axis: str) -> "Bundle[Skeleton]":
+    from ogretool.operations.skeletons import on_moved_skeleton
+
+    return on_moved_skeleton(bundle, Transform(rotation=Z_UP_TO_Y_UP))
 
 
 def on_scene(bundle: Bundle[Scene], *, up_axis: str) -> Bundle[Scene]:
@@ -48,5 +51,5 @@ def on_scene(bundle: Bundle[Scene], *, up_axis: str) -> Bundle[Scene]:
 
 
 def _turned(rotation: Quaternion) -> Quaternion:
-    w, x, y, z = map(float32, multiply(_Z_UP_TO_Y_UP, rotation))
+    w, x, y, z = map(float32, multiply(Z_UP_TO_Y_UP, rotation))
     return (w, x, y, z)

@@ -13,10 +13,12 @@ from ogretool.formats.context import Generated
 from ogretool.geometry.arrays import Array, level_to_scene_axes
 from ogretool.geometry.transform import BLACK, Colour
 from ogretool.model.scene import Scene
+from ogretool.operations import up_axis
 from ogretool.operations.flatten import Part, instances, parts_of
 from ogretool.operations.normal_mapping import with_needed_tangents
 from ogretool.render.diagram import DiagramPainter, Ink, all_edges, creases
 from ogretool.render.geometry import Triangles, billboard_parts
+from ogretool.render.pose import posed_scene
 from ogretool.render.shaded import ShadedPainter
 from ogretool.render.shot import Shot
 from ogretool.render.tracing import draw
@@ -32,13 +34,20 @@ def draw_picture(bundle: Bundle[Any], shot: Shot | None = None) -> Array:
     shot = shot or Shot()
     if bundle.kind not in ("scene", "mesh", "level"):
         raise JobError(f"a {bundle.kind} file has nothing to draw", path=bundle.path)
+    if bundle.kind == "level" and (shot.animation is not None or shot.up_axis == "y"):
+        raise JobError("a level has no animations, and its up axis is z", path=bundle.path)
     # Any number may be infinite or NaN. Such triangles are left out, and such colours are black.
     with np.errstate(all="ignore"):
         if shot.plan or shot.at is not None:
             return _draw_plan(bundle, shot)
         if bundle.kind == "level":
             return _draw_scene(_level_as_scene(bundle), _in_scene_axes(shot), BLACK)
-        return _draw_scene(as_scene(bundle), shot, _BACKDROP)
+        scene = as_scene(bundle)
+        if shot.animation is not None:
+            scene = posed_scene(scene, shot.animation, shot.time or 0)
+        if shot.up_axis == "z":
+            scene, shot = up_axis.on_scene(scene, up_axis="z"), _in_scene_axes(shot)
+        return _draw_scene(scene, shot, _BACKDROP)
 
 
 def _level_as_scene(bundle: Bundle[Any]) -> Bundle[Scene]:

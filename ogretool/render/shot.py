@@ -26,6 +26,9 @@ class Shot:
     mode: Mode = "shaded"
     plan: bool = False
     at: Vector | None = None
+    animation: str | None = None
+    time: float | None = None
+    up_axis: str | None = None
 
     def __post_init__(self) -> None:
         points = [point for point in (self.eye, self.look, self.at) if point is not None]
@@ -38,6 +41,8 @@ class Shot:
             "--fov must be above 0 and below 180": self.fov is not None and not 0 < self.fov < 180,
             f"a point must lie within {_FARTHEST:g} of the origin": not all(math.hypot(*p) < _FARTHEST for p in points),
             "--look must be another point than --eye": self.eye is not None and self.eye == self.look,
+            "--time is a moment of the clip that --animation names": self.time is not None and self.animation is None,
+            "--time must be 0 or more seconds": self.time is not None and not 0 <= self.time < math.inf,
             "--plan has its own view, and takes no --eye, --look, --fov or --mode": (
                 self.plan and (is_aimed or self.mode != "shaded")
             ),

@@ -18,6 +18,7 @@ from ogretool.resources.places import Entry
 if TYPE_CHECKING:
     from ogretool.model.material import Material
     from ogretool.model.mesh import Mesh
+    from ogretool.model.mesh.skeleton import Skeleton
 
 Root = TypeVar("Root")
 Other = TypeVar("Other")
@@ -61,6 +62,13 @@ class Bundle(Generic[Root]):
         if name in self.generated.meshes:
             return self.generated.meshes[name]
         found = self.referenced("mesh", name)
+        return found.root if found else None
+
+    def skeleton(self, name: str) -> "Skeleton | None":
+        """The skeleton that a mesh or another skeleton links to; None if it is missing."""
+        if name in self.generated.skeletons:
+            return self.generated.skeletons[name]
+        found = self.referenced("skeleton", name)
         return found.root if found else None
 
     def referenced(self, kind: Kind, name: str) -> "Bundle[Any] | None":

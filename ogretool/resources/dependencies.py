@@ -10,7 +10,7 @@ from ogretool.model.material import Reference
 from ogretool.resources.bundle import Bundle, load_referenced
 from ogretool.resources.lookup import Located, locate, with_cube_faces
 from ogretool.resources.places import Entry
-from ogretool.resources.references import generated_references, mesh_references, references_of
+from ogretool.resources.references import generated_references, mesh_references, references_of, skeleton_references
 from ogretool.resources.shader_sources import included_sources
 
 
@@ -57,6 +57,8 @@ class DependencyWalk:
         bundle, kind, name = self._bundle, dependency.reference.kind, dependency.reference.name
         if kind == "mesh" and name in bundle.generated.meshes:
             return mesh_references(bundle.generated.meshes[name], bundle.path)
+        if kind == "skeleton" and name in bundle.generated.skeletons:
+            return skeleton_references(bundle.generated.skeletons[name], bundle.path)
         if kind == "material" and name in bundle.generated.materials:
             return generated_references(bundle.generated.materials[name], bundle.path)
         if kind != "material" and name in bundle.generated.files:
@@ -68,7 +70,7 @@ class DependencyWalk:
             return [*self._imports(located.entry), *located.definition.references]
         if kind == "script":
             return self._imports(located.entry)
-        if kind in ("mesh", "skeleton") and not located.entry.name.lower().endswith(".skeleton.xml"):
+        if kind in ("mesh", "skeleton"):
             return references_of(load_referenced(located.entry, kind, bundle.resources))
         return included_sources(located.entry, bundle.resources) if kind == "source" else []
 

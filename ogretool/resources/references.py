@@ -34,7 +34,7 @@ def references_of(bundle: Bundle[Any]) -> list[Reference]:
 
 
 def skeleton_references(skeleton: "Skeleton", path: str) -> list[Reference]:
-    return [Reference("skeleton", name, path, user="an animation link") for name in skeleton.links]
+    return [Reference("skeleton", link.skeleton, path, user="an animation link") for link in skeleton.links]
 
 
 def terrain_references(terrain: "Terrain", path: str) -> list[Reference]:

@@ -56,6 +56,13 @@ def trimesh_triangles(path):
     return np.concatenate([np.empty((0, 3, 3)), *pieces])
 
 
+def reference_triangles(path):
+    """As trimesh has them, which knows no skin."""
+    from tests.rigs.judges import Player
+
+    return Player(path).corners().reshape(-1, 3, 3) if b'"skins"' in path.read_bytes() else trimesh_triangles(path)
+
+
 def same_extent(ours, theirs):
     """Whether two sets of triangles agree in number and bounds."""
     if len(ours) != len(theirs) or not len(ours):

@@ -27,7 +27,7 @@ from tests.gltf.building import (
     messages,
     picture,
 )
-from tests.gltf.judges import our_triangles, same_extent, trimesh_triangles
+from tests.gltf.judges import our_triangles, reference_triangles, same_extent, trimesh_triangles
 
 QUARTER = math.sqrt(0.5)
 
@@ -216,7 +216,7 @@ def test_channels_merge_into_keys_relative_to_the_rest_pose(file, tmp_path):
     (animation,) = file.load(tmp_path).root.root.children[0].animations
     keys = animation.keyframes
     assert (animation.name, animation.length) == ("act", 2)
-    assert [key.time for key in keys] == pytest.approx([0, 0.999, 1, 2])
+    assert [key.time for key in keys] == pytest.approx([0, 0.99975, 1, 2])
     assert [key.scale[0] for key in keys] == [1, 1, 3, 3]
     assert keys[2].position == (2, 0, 0) and keys[2].rotation == pytest.approx((QUARTER, 0, QUARTER, 0), abs=1e-6)
 
@@ -230,17 +230,14 @@ def test_cubic_splines_are_sampled(file, tmp_path):
 
 
 def test_losses_are_named_and_counted(file, tmp_path, cli):
-    file.node |= {"skin": 0, "scale": [0, 1, 2], "children": [file.add("nodes", {"name": "arm"})]}
-    file.primitive["targets"] = [{"POSITION": 0}]
-    file.animate("weights", [0], [0])
+    file.node |= {"scale": [0, 1, 2], "children": [file.add("nodes", {"name": "arm"})]}
+    file.animate("pointer", [0], [0])
     file.animate("scale", [0], [[1, 1, 1]])
     file.animate("rotation", [0], [[0.4, 0, 0, 0.9]], node=1)
     file.add("scenes", {"name": "spare", "nodes": [1]})
     file.material(extensions={"KHR_materials_sheen": {}, "KHR_materials_unlit": {}})
     said = messages(ogretool.convert(file.save(tmp_path), tmp_path / "a.scene"))
     for words in (
-        "skin of node 'thing'",
-        "targets of mesh 'square'",
         "1 animation channel",
         "1 unused scene ('spare')",
     ):
@@ -332,7 +329,7 @@ def test_assimp_models_agree_with_trimesh_or_are_refused(assimp_files, khronos):
         except AssetError:
             assert not is_sound, path
             continue
-        assert not is_sound or same_extent(ours, trimesh_triangles(path)), path
+        assert not is_sound or same_extent(ours, reference_triangles(path)), path
         compared += is_sound
     assert compared > 20
 

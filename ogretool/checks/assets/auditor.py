@@ -29,7 +29,7 @@ from ogretool.resources.shader_sources import included_sources
 if TYPE_CHECKING:
     from ogretool.model.mesh import Mesh
 
-_SUFFIXES = {"mesh": (".mesh", ".mesh.xml"), "skeleton": (".skeleton",), "texture": IMAGE_SUFFIXES}
+_SUFFIXES = {"mesh": (".mesh", ".mesh.xml"), "skeleton": (".skeleton", ".skeleton.xml"), "texture": IMAGE_SUFFIXES}
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,11 @@ class Auditor:
             references += mesh_references(mesh, bundle.path)
         for material in made.materials.values():
             references += generated_references(material, bundle.path)
-        in_memory: dict[str, Container[str]] = {"mesh": made.meshes, "material": made.materials}
+        in_memory: dict[str, Container[str]] = {
+            "mesh": made.meshes,
+            "material": made.materials,
+            "skeleton": made.skeletons,
+        }
         outside = [each for each in references if each.name not in in_memory.get(each.kind, made.files)]
         yield from self._follow((each for each in outside if each.role != "terrain"), bundle.resources, config)
         if config.is_on(rules.UNUSED.name):
@@ -156,7 +160,7 @@ class Auditor:
         self._used.add(_identity(entry.path))
         name = entry.name.lower()
         is_what_it_seems = name.endswith(_SUFFIXES.get(kind, ""))
-        if (is_what_it_seems and _identity(entry.path) in self._checked) or name.endswith(".skeleton.xml"):
+        if is_what_it_seems and _identity(entry.path) in self._checked:
             return (), []
         if kind in ("texture", "cube-map"):
             return self.image_findings(entry, config), []

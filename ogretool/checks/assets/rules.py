@@ -140,7 +140,7 @@ BACKSLASH = _rule(
 UNCOMPILED = _rule(
     "reference/uncompiled", "error", "A mesh or skeleton exists only in its XML form.",
     "OGRE loads only the binary form, and takes the file for missing.",
-    "Run `ogretool convert thing.mesh.xml thing.mesh`; for a skeleton, OgreXMLConverter.",
+    "Run `ogretool convert thing.mesh.xml thing.mesh`, or the same for a skeleton.",
 )  # fmt: skip
 MISSING_UV_SET = _rule(
     "reference/missing-uv-set", "warning", "A material needs a set of texture coordinates that the mesh lacks.",

@@ -1,7 +1,6 @@
 """Checks of bone weights, skeletons, poses and vertex animations."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -14,11 +13,10 @@ from ogretool.core.findings import Finding, counted, examples
 from ogretool.formats.context import ReadContext
 from ogretool.formats.registry import format_named
 from ogretool.model.mesh import Mesh, VertexData, owner_name
-from ogretool.model.mesh.skeleton import Skeleton
+from ogretool.model.mesh.skeleton import MAX_WEIGHTS, Skeleton, repeated
 from ogretool.resources.bundle import Bundle
 
-_MOST_WEIGHTS = 4
-_MOST_BONES = 256
+_LENGTH_TOLERANCE = 1.0001
 _SUM_TOLERANCE = 0.01
 
 
@@ -43,7 +41,7 @@ def _weight_faults(vertices: VertexData) -> Iterator[tuple[Rule, str]]:
     faults = (
         (rules.BAD_WEIGHTS, bad, "the weights are negative, not finite or all zero on"),
         (rules.UNNORMALISED_WEIGHTS, off, "the weights do not add up to 1 on"),
-        (rules.TOO_MANY_WEIGHTS, counts > _MOST_WEIGHTS, f"there are up to {counts.max()} weights, not 4, on"),
+        (rules.TOO_MANY_WEIGHTS, counts > MAX_WEIGHTS, f"there are up to {counts.max()} weights, not 4, on"),
         (rules.UNWEIGHTED_VERTICES, counts == 0, "there is no bone weight on"),
     )
     for rule, affected, message in faults:
@@ -54,14 +52,15 @@ def _weight_faults(vertices: VertexData) -> Iterator[tuple[Rule, str]]:
 @lru_cache(maxsize=8)
 def _skeleton_in(data: bytes) -> Skeleton:
     """Many meshes share one skeleton."""
-    skeleton: Skeleton = format_named("skeleton").read(data, ReadContext())
+    form = "skeleton" if data.startswith((b"\0\x10", b"\x10\0")) else "skeleton-xml"
+    skeleton: Skeleton = format_named(form).read(data, ReadContext())
     return skeleton
 
 
 def check_bones(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator[Finding]:
     """A skeleton that is missing or unreadable is reported by the checks of references."""
     mesh = bundle.root
-    data = bundle.file(mesh.skeleton) if mesh.skeleton else None
+    data = (bundle.file(mesh.skeleton) or bundle.file(mesh.skeleton + ".xml")) if mesh.skeleton else None
     if data is None:
         return
     try:
@@ -74,19 +73,15 @@ def check_bones(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator[Find
             yield found_in(mesh, owner, rules.MISSING_BONE, message)
 
 
-def _repeated(names: Iterable[object]) -> list[object]:
-    return [name for name, count in Counter(names).items() if count > 1]
-
-
 def check_animations(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator[Finding]:
     mesh = bundle.root
-    for name in _repeated(animation.name for animation in mesh.animations):
+    for name in repeated(animation.name for animation in mesh.animations):
         yield rules.BAD_ANIMATION.found("two animations have this name", where=f"animation '{name}'")
     owners = mesh.vertex_sets()
     kinds: dict[int | None, set[bool]] = {}
     for animation in mesh.animations:
         where = f"animation '{animation.name}'"
-        for target in _repeated(owner_name(track.submesh) for track in animation.tracks):
+        for target in repeated(owner_name(track.submesh) for track in animation.tracks):
             yield rules.BAD_ANIMATION.found(f"two of its tracks move {target}", where=where)
         for track in animation.tracks:
             kinds.setdefault(track.submesh, set()).add(track.morphs)
@@ -110,12 +105,30 @@ def check_animated_values(bundle: Bundle[Mesh], _settings: CheckSettings) -> Ite
 
 
 def check_skeleton(bundle: Bundle[Skeleton], _settings: CheckSettings) -> Iterator[Finding]:
-    bones, animations = bundle.root.bones, bundle.root.animations
-    for name in _repeated(bone.name for bone in bones.values()):
-        yield rules.BAD_SKELETON.found("two bones have this name", where=f"bone '{name}'")
-    for name in _repeated(animation.name for animation in animations):
-        yield rules.BAD_SKELETON.found("two animations have this name", where=f"animation '{name}'")
-    if len(bones) > _MOST_BONES:
-        yield rules.BAD_SKELETON.found(f"it has {len(bones):,} bones, and OGRE allows {_MOST_BONES}", where="bones")
-    elif gaps := [handle for handle in range(len(bones)) if handle not in bones]:
-        yield rules.BAD_SKELETON.found(f"no bone has handle {examples(gaps)}, but higher ones are used", where="bones")
+    skeleton = bundle.root
+    yield from (rules.BAD_SKELETON.found(cause, where=where) for where, cause in skeleton.faults())
+    for bone in skeleton.bones.values():
+        if not np.isfinite(np.concatenate(bone.rest)).all():
+            yield rules.BONE_KEYS.found("its bind pose is not finite", where=f"bone '{bone.name}'")
+    for clip in skeleton.animations:
+        where = f"animation '{clip.name}'"
+        times = np.concatenate([[0], *(track.keys["time"] for track in clip.tracks)])
+        if not clip.is_finite:
+            yield rules.BONE_KEYS.found("its length or some of its keys are not finite", where=where)
+        elif times.min() < 0 or times.max() > clip.length * _LENGTH_TOLERANCE:
+            message = f"it runs from 0 to {clip.length:g}, but has keys from {times.min():g} to {times.max():g}"
+            yield rules.BONE_KEYS.found(message, where=where)
+    yield from _link_faults(bundle)
+
+
+def _link_faults(bundle: Bundle[Skeleton]) -> Iterator[Finding]:
+    """A skeleton that is missing or unreadable is reported by the checks of references."""
+    for link in bundle.root.links:
+        try:
+            linked = bundle.skeleton(link.skeleton)
+        except AssetError:
+            continue
+        moved = {track.bone for clip in linked.animations for track in clip.tracks} if linked else set()
+        if unknown := sorted(moved - bundle.root.bones.keys()):
+            message = f"its animations move bone {examples(unknown)}, which this skeleton does not have"
+            yield rules.BAD_SKELETON.found(message, where=f"link '{link.skeleton}'")

@@ -88,9 +88,24 @@ BAD_ANIMATION = Rule(
 )  # fmt: skip
 BAD_SKELETON = Rule(
     "mesh/bad-skeleton", "error", "A skeleton that OGRE cannot load.",
-    "OGRE throws on a damaged file, a repeated bone or animation name, a gap in the handles or more than 256 bones. "
-    "A mesh that links to it is not animated.",
+    "OGRE throws on a damaged file, a repeated bone or animation name, two tracks for one bone, a missing base "
+    "animation, a gap in the handles or more than 256 bones. A mesh that links to it is not animated.",
     "Export the skeleton again.",
+)  # fmt: skip
+BAD_PARENT = Rule(
+    "mesh/bad-bone-parent", "error", "A bone that is its own ancestor, or has two parents.",
+    "OGRE 14.5 crashes on a bone that is its own parent, and throws on a second parent.",
+    "Convert the skeleton, which leaves that parent out; or export it again.",
+)  # fmt: skip
+BONE_ORDER = Rule(
+    "mesh/bone-order", "warning", "A binary skeleton that does not list its bones in the order of their handles.",
+    "OGRE up to 14.5 loads it. OGRE's development version throws.",
+    "Convert the skeleton, which sorts them.",
+)  # fmt: skip
+BONE_KEYS = Rule(
+    "mesh/bone-keys", "warning", "A bone or key that is not finite, or a key outside its animation's length.",
+    "Vertices that follow such a bone vanish. A key before 0 or after the length is never reached.",
+    "Export the skeleton again, or mend it as XML.",
 )  # fmt: skip
 MISSING_BONE = Rule(
     "mesh/missing-bone", "error", "A bone weight for a bone that the skeleton does not have.",

@@ -19,7 +19,7 @@ DUPLICATE_NAME = Rule(
     f"Rename one. {_REWRITE}",
 )
 DUPLICATE_ANIMATION = Rule(
-    "scene/duplicate-animation", "error", "Two animations share a name, even on different nodes.",
+    "scene/duplicate-animation", "error", "Two animations share a name: in DotScene, even on different nodes.",
     "OGRE 14 throws. 1.12 reads no animation.",
     f"Rename one. {_REWRITE}",
     severity_in_1_12="warning",

@@ -12,7 +12,16 @@ if TYPE_CHECKING:
 
 
 def _show_summary(data: Data, out: "Console") -> None:
-    print_facts(out, data["counts"] | ({"links": data["links"]} if data["links"] else {}))
+    links = [
+        name + f" (x {scale:g})" * (scale != 1) for name, scale in zip(data["links"], data["link_scales"], strict=True)
+    ]
+    bases = [
+        f"{each['name']} from {base['animation']} at {base['time']:g}"
+        for each in data["animations"]
+        if (base := each["base"])
+    ]
+    facts = {"blend mode": data["blend_mode"], "base keys": bases, "links": links}
+    print_facts(out, data["counts"] | {name: value for name, value in facts.items() if value})
     names = {bone["handle"]: bone["name"] for bone in data["bones"]}
     rows = [[bone["handle"], bone["name"], names.get(bone["parent"]), bone["position"]] for bone in data["bones"]]
     print_table(out, "Bones", ["#", "name", "parent", "position"], rows)

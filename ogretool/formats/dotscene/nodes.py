@@ -1,6 +1,7 @@
 """Reads a `<node>` and all that hangs on it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from ogretool.formats.dotscene import objects
 from ogretool.formats.dotscene.lights import has_pose, read_camera, read_light, read_pose
@@ -9,8 +10,9 @@ from ogretool.formats.dotscene.reading import Reading, leftover, put_back, take_
 from ogretool.formats.dotscene.rotations import child_rotation, read_targets, rounded
 from ogretool.formats.dotscene.user_data import read_user_data
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Colour, float32, inverse, multiply
-from ogretool.model.scene import Animation, Camera, Keyframe, Light, Node, SceneObject, words_of
+from ogretool.model.scene import Animation, Camera, Keyframe, Light, Node, Scene, SceneObject, words_of
 from ogretool.model.scene.element import Element
+from ogretool.model.scene.names import CLIP_ATTRIBUTE, are_one_clip
 
 
 def _read_manual_object(reading: Reading, element: Element) -> SceneObject:
@@ -117,6 +119,18 @@ def read_animations(reading: Reading, element: Element, node: Node) -> None:
     if holder := take_merged(element, "animations"):
         node.animations = [_animation(reading, each, node) for each in take_all(holder, "animation")]
         put_back(element, holder)
+
+
+def join_clips(scene: Scene) -> None:
+    """Give the tracks that were written as animations of their own the name of their clip again."""
+    first_named: dict[str, Animation] = {}
+    for animation in (each for node in scene.nodes() for each in node.animations):
+        first_named.setdefault(animation.name, animation)
+        extension = animation.extension
+        name = extension.attributes.get(CLIP_ATTRIBUTE, "") if extension else ""
+        if extension and name and are_one_clip(first_named.get(name), replace(animation, name=name)):
+            del extension.attributes[CLIP_ATTRIBUTE]
+            animation.name, animation.extension = name, leftover(extension)
 
 
 def _animation(reading: Reading, element: Element, node: Node) -> Animation:

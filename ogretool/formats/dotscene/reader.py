@@ -9,7 +9,7 @@ from ogretool.formats.common.xml.reading import parse_xml, to_utf8
 from ogretool.formats.context import ReadContext
 from ogretool.formats.dotscene.dialects import CONVERTED_FROM, TARGET_OGRE, WRITTEN_BY, choose_dialect
 from ogretool.formats.dotscene.environment import read_environment
-from ogretool.formats.dotscene.nodes import NodeReader, take_objects
+from ogretool.formats.dotscene.nodes import NodeReader, join_clips, take_objects
 from ogretool.formats.dotscene.reading import Reading, leftover, put_back, take_all, take_merged
 from ogretool.formats.dotscene.user_data import read_user_data
 from ogretool.geometry.transform import FORWARD
@@ -61,6 +61,8 @@ class _SceneReader:
         scene.ambient = self.nodes.ambient or scene.ambient
         self._note_comments()
         self._settle_names()
+        if b"<animations" in self.data:
+            join_clips(self.scene)
         for node in apply_look_targets(scene) if self.nodes.has_look_targets else ():
             message = 'OGRE looks past the named target without relativeTo="world", which converting adds'
             self.context.report.add("warning", "scene/look-space", message, line=node.line, where=node.place)
@@ -147,7 +149,7 @@ class _SceneReader:
             self.context.report.add("note", "convert/comments", message)
 
     def _settle_names(self) -> None:
-        clashes = name_clashes(self.scene)
+        clashes = name_clashes(self.scene, allow_clips=False)
         if not (clashes or self.nodes.holders):
             return
         names = SceneNames(self.scene)

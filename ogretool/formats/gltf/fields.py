@@ -15,6 +15,7 @@ from ogretool.core.findings import Report
 from ogretool.formats.common.json_items import Json, clean_text, finite_number
 from ogretool.formats.common.numbers import format_float, short_float
 from ogretool.formats.gltf.vocabulary import Item
+from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform
 from ogretool.model.scene import Animation, Camera, Entity, Fog, Light, Node, Plane, Scene, Target, UserData, UserValue
 from ogretool.model.scene.element import Element
 
@@ -49,6 +50,17 @@ def json_number(value: float) -> float:
 
 def json_numbers(values: Iterable[float]) -> list[float]:
     return [json_number(value) for value in values]
+
+
+def node_item(name: str, local: Transform) -> Json:
+    item: Json = {"name": name} if name else {}
+    if local.position != ZERO:
+        item["translation"] = json_numbers(local.position)
+    if local.rotation != NO_ROTATION:
+        item["rotation"] = json_numbers((*local.rotation[1:], local.rotation[0]))
+    if local.scale != UNIT_SCALE:
+        item["scale"] = json_numbers(local.scale)
+    return item
 
 
 def differing_fields(actual: object, assumed: object) -> Json:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogretool.geometry.arrays import Array, rotation_matrix
+from ogretool.geometry.quaternions import from_matrices
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, Quaternion, Transform, Vector, float32, normalised
 
 _TOLERANCE = 1e-5
@@ -69,13 +70,5 @@ def _turn_and_stretch(matrix: Array, mirrored: Array) -> tuple[Array, Array]:
 
 
 def _quaternion(turn: Array) -> Quaternion:
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = turn.tolist()
-    # Each row is the quaternion times one of its parts; the largest part gives the most exact one.
-    rows = (
-        (1 + xx + yy + zz, zy - yz, xz - zx, yx - xy),
-        (zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx),
-        (xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy),
-        (yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz),
-    )
-    w, x, y, z = normalised(rows[max(range(4), key=lambda part: rows[part][part])])
-    return (float32(w), *_vector((x, y, z)))
+    w, *axis = from_matrices(turn).tolist()
+    return (float32(w), *_vector(axis))

@@ -33,7 +33,7 @@ NO_DIRECTION = (2.0**-100, 1.0, 0.0)
 """Stands for a zero normal or tangent, which real meshes have and glTF forbids. No modeller would make this one."""
 
 COMPONENT_TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-ACCESSOR_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+ACCESSOR_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 LINE_LOOP, TRIANGLES = 2, 4
 OPERATIONS = {
@@ -70,6 +70,11 @@ class Item(JsonItem):
     def name(self, default: str = "") -> str:
         """The name of something that many nodes may share, and so cut to a length that they can all afford."""
         return self.text("name", default)[:_LONGEST_NAME]
+
+
+def role_of(node: Item) -> str:
+    """What our writer added a helper node for."""
+    return node.extension(OURS).text("role") if "extensions" in node else ""
 
 
 def to_linear(colours: ArrayLike) -> Array:

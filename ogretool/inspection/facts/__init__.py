@@ -27,7 +27,8 @@ def _plain_names(bundle: Bundle[Any]) -> dict[str, str]:
     """What a `.glb` embeds is named after the file, which git names anew each time, so that part is left out."""
     made = bundle.generated
     return {
-        name: name.removeprefix(made.names.stem).lstrip("_/") for name in (*made.meshes, *made.materials, *made.files)
+        name: name.removeprefix(made.names.stem).lstrip("_/")
+        for name in (*made.meshes, *made.skeletons, *made.materials, *made.files)
     }
 
 
@@ -51,5 +52,11 @@ def embedded_meshes(bundle: Bundle[Any]) -> list[Part]:
 def embedded_looks(bundle: Bundle[Any]) -> list[Part]:
     made, plain = bundle.generated, _plain_names(bundle)
     parts = [part_of(f"embedded material '{plain[name]}'", each, ("name",)) for name, each in made.materials.items()]
+    if made.skeletons:
+        from ogretool.inspection.facts.mesh import skeleton_facts
+
+        parts += [
+            Part(f"embedded skeleton '{plain[name]}'", skeleton_facts(each)) for name, each in made.skeletons.items()
+        ]
     parts += [Part(f"embedded file '{plain[name]}'", {"data": data}) for name, data in made.files.items()]
     return with_plain_names(parts, bundle)

@@ -7,6 +7,7 @@ from ogretool.geometry.arrays import Array, unit_vectors
 from ogretool.inspection.facts.fields import Facts, Part, part_of
 from ogretool.model.mesh import DIRECTIONS, OPERATION_NAMES, Mesh, Semantic, SubMesh, VertexElement
 from ogretool.model.mesh.extras import LodIndices
+from ogretool.model.mesh.skeleton import Skeleton
 
 _STORAGE = ("vertices", "indices", "operation", "wide_indices", "line", "offset")
 _FROM_WEIGHTS = (Semantic.BLEND_WEIGHTS, Semantic.BLEND_INDICES)
@@ -65,3 +66,31 @@ def _meaning_of(element: VertexElement) -> Array:
 def mesh_facts(mesh: Mesh) -> Facts:
     """For a mesh that a scene holds within it."""
     return {f"{part.label} {key}": value for part in mesh_parts(mesh) for key, value in part.facts.items()}
+
+
+def skeleton_parts(skeleton: Skeleton) -> list[Part]:
+    """Bones go by their names, and a track by its bone's."""
+    names = {handle: bone.name for handle, bone in skeleton.bones.items()}
+    parts = [part_of("skeleton", skeleton, skip=("bones", "animations"))]
+    for handle, bone in sorted(skeleton.bones.items()):
+        parent = {} if bone.parent is None else {"parent": names[bone.parent]}
+        parts.append(Part(f"bone '{bone.name}'", {"handle": handle, **parent, **bone.rest._asdict()}))
+    for clip in skeleton.animations:
+        parts.append(part_of(f"animation '{clip.name}'", clip, skip=("name", "tracks")))
+        for track in clip.tracks:
+            columns = {
+                name: np.ascontiguousarray(track.keys[name]) for name in ("time", "position", "rotation", "scale")
+            }
+            # A quaternion and its negative are one rotation.
+            columns["rotation"] = (
+                columns["rotation"] * np.where(columns["rotation"][:, :1] < -1e-4, -1, 1).astype("f4") + 0
+            )
+            parts[-1].inner.append(Part(f"track '{names[track.bone]}'", {"keys": len(track.keys), **columns}))
+    return parts
+
+
+def skeleton_facts(skeleton: Skeleton) -> Facts:
+    """For a skeleton that a scene holds within it."""
+    labelled = [(f"{part.label} {each.label}", each) for part in skeleton_parts(skeleton) for each in part.inner]
+    labelled += [(part.label, part) for part in skeleton_parts(skeleton)]
+    return {f"{label} {key}": value for label, part in labelled for key, value in part.facts.items()}

@@ -1,6 +1,7 @@
 """The names in a scene that OGRE needs to be unique, and new ones for those that are not."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 from ogretool.model.scene import (
@@ -14,6 +15,9 @@ from ogretool.model.scene import (
     SceneObject,
     kind_of,
 )
+
+CLIP_ATTRIBUTE = "clip"
+"""Of an `<animation>` that had to be renamed: the clip that it is a track of."""
 
 Named = Node | SceneObject | Animation
 
@@ -38,8 +42,11 @@ class Clash(NamedTuple):
         return f"the {kind} '{name}' has the name of {other}" if name else f"the {kind} has no name, like {other}"
 
 
-def name_clashes(scene: Scene) -> list[Clash]:
-    """Each repeated name but the first, and each unnamed object or animation. Nodes need no name."""
+def name_clashes(scene: Scene, *, allow_clips: bool = True) -> list[Clash]:
+    """Each repeated name but the first, and each unnamed object or animation. Nodes need no name.
+
+    Animations of one name and the same settings on several nodes are one clip. Only DotScene cannot hold that.
+    """
     clashes: list[Clash] = []
     everything = list(scene.nodes())
     if _all_differ([node.name for node in everything if node.name]) and _all_differ(
@@ -52,15 +59,26 @@ def name_clashes(scene: Scene) -> list[Clash]:
         if node.name and nodes.setdefault(node.name, node) is not node:
             clashes.append(Clash(node, node, nodes[node.name]))
         on_node: dict[str, Named] = {}
+        clips_on_node: set[str] = set()
         for thing in node.named_parts:
             kind, name = type(thing), thing.name
             table = tables[_TABLES.get(kind, kind)]
             first = table.get(name) or (None if kind is Animation else on_node.get(name))
+            if allow_clips and name not in clips_on_node and are_one_clip(first, thing):
+                first = None
+            if kind is Animation:
+                clips_on_node.add(name)
             if first or not name:
                 clashes.append(Clash(node, thing, first))
             table.setdefault(name, thing)
             on_node.setdefault(name, thing)
     return clashes
+
+
+def are_one_clip(first: Named | None, second: Named) -> bool:
+    if not (isinstance(first, Animation) and isinstance(second, Animation)):
+        return False
+    return replace(first, keyframes=[], extension=None) == replace(second, keyframes=[], extension=None)
 
 
 def _all_differ(names: list[str]) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ogretool.core.limits import check_limit
+from ogretool.formats.gltf.reading.deforming import Deformers, Origin, deformable
 from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.reading.materials import Materials, is_lit
 from ogretool.formats.gltf.vocabulary import (
@@ -20,8 +21,7 @@ from ogretool.formats.gltf.vocabulary import (
 )
 from ogretool.geometry.arrays import Array, area_normals, unit_vectors
 from ogretool.model.mesh import MAX_UV_SETS, Mesh, Operation, Semantic, SubMesh, VertexData, VertexElement
-
-_LARGEST = float(np.finfo(np.float32).max)
+from ogretool.model.mesh.posing import reshaped
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,17 +36,18 @@ class Meshes:
         self._document = document
         self._materials = materials
         self._is_ours = document.generator.startswith(GENERATOR)
-        self._names: dict[tuple[str, bytes], str] = {}
-        self._by_geometry: dict[tuple[str, ...], str] = {}
+        self._names: dict[tuple[object, ...], str] = {}
+        self._by_geometry: dict[tuple[object, ...], str] = {}
         self._vertices: dict[tuple[str, bool], _Vertices] = {}
+        self._picks: dict[VertexData, Array] = {}
         self._first_materials: dict[str, str | None] = {}
         self._submesh_count = self._vertex_count = 0
 
-    def name_of(self, item: Item, shear: Array | None) -> str:
+    def name_of(self, item: Item, shear: Array | None, deformers: Deformers) -> str:
         """The generated mesh. A node that shears gets a copy with the shear in its vertices."""
-        key = (item.pointer, b"" if shear is None else np.round(shear, 6).tobytes())
+        key = (item.pointer, b"" if shear is None else np.round(shear, 6).tobytes(), *deformers.key)
         if key not in self._names:
-            self._names[key] = self._read(item) if shear is None else self._sheared(item, shear)
+            self._names[key] = self._read(item, deformers) if shear is None else self._sheared(item, shear, deformers)
         return self._names[key]
 
     def first_material(self, item: Item) -> str | None:
@@ -56,14 +57,27 @@ class Meshes:
             self._first_materials[item.pointer] = next((self._materials.name_of(m, coloured=False) for m in used), None)
         return self._first_materials[item.pointer]
 
-    def _read(self, item: Item) -> str:
+    def _read(self, item: Item, deformers: Deformers) -> str:
         primitives = [each for each in item.children("primitives") if "POSITION" in each.child("attributes")]
         mesh = Mesh([self._submesh(primitive) for primitive in primitives])
         _share_vertices(mesh)
+        origins = {
+            None if submesh.vertices is None else number: Origin(
+                primitive, self._picks.get(mesh.vertices_of(submesh), slice(None))
+            )
+            for number, (primitive, submesh) in enumerate(zip(primitives, mesh.submeshes, strict=True))
+        }
+        mesh = deformable(self._document, item, mesh, origins, deformers)
+        for primitive in primitives if mesh.poses else ():
+            primitive.dismiss("targets")  # primitives with the same vertices have the same
         if not self._is_ours:
             return self._add(item, mesh)
         # An entity's own materials made the writer repeat its mesh.
-        key = (item.text("name"), *(repr(each.members.get("indices", each.pointer)) for each in primitives))
+        key = (
+            item.text("name"),
+            *deformers.key,
+            *(repr(each.members.get("indices", each.pointer)) for each in primitives),
+        )
         if key not in self._by_geometry:
             self._by_geometry[key] = self._add(item, mesh)
         kept = self._document.context.generated.meshes[self._by_geometry[key]]
@@ -87,7 +101,7 @@ class Meshes:
 
     def _submesh(self, primitive: Item) -> SubMesh:
         attributes, material = _own_attributes(primitive), self._materials.item_of(primitive)
-        key = (repr(sorted(attributes.members.items())), is_lit(material))
+        key = (repr((sorted(attributes.members.items()), primitive.members.get("targets"))), is_lit(material))
         if key not in self._vertices:
             self._vertices[key] = self._read_vertices(attributes, lit=is_lit(material))
         else:
@@ -101,7 +115,10 @@ class Meshes:
         submesh = SubMesh(material_name, vertices, indices, operation, ours.text("name") if "name" in ours else None)
         if mode >= TRIANGLES and is_lit(material) and "NORMAL" not in attributes and not self._is_ours:
             self._document.spend(len(indices) * 3 * len(vertices.elements) + vertices.count * 3, primitive)
-            return _with_flat_normals(submesh, vertices)
+            flat, picks = _with_flat_normals(submesh, vertices)
+            if flat.vertices and picks is not None:
+                self._picks[flat.vertices] = picks
+            return flat
         return submesh
 
     def _indices(self, primitive: Item, vertex_count: int, mode: int) -> Array:
@@ -141,19 +158,15 @@ class Meshes:
             data.elements.append(VertexElement.of_floats(Semantic.TANGENT, tangents[:, :width]))
         return _Vertices(data, coloured)
 
-    def _sheared(self, item: Item, shear: Array) -> str:
-        plain = self._document.context.generated.meshes[self.name_of(item, None)]
-        mesh = Mesh([replace(each, vertices=plain.vertices_of(each)) for each in plain.submeshes])
-        copies: dict[VertexData, VertexData] = {}
-        for submesh in mesh.submeshes:
-            vertices = mesh.vertices_of(submesh)
-            self._document.spend(len(submesh.indices), item)
-            if vertices not in copies:
-                self._document.spend(sum(each.data.size for each in vertices.elements), item)
-                copies[vertices] = VertexData(vertices.count, [_sheared(each, shear) for each in vertices.elements])
-            submesh.vertices = copies[vertices]
-        _share_vertices(mesh)
-        return self._add(item, mesh)
+    def _sheared(self, item: Item, shear: Array, deformers: Deformers) -> str:
+        plain = self._document.context.generated.meshes[self.name_of(item, None, deformers)]
+        sets = plain.vertex_sets()
+        arrays = [each.data for vertices in sets.values() for each in vertices.elements]
+        arrays += [*(each.indices for each in plain.submeshes), *(pose.offsets for pose in plain.poses)]
+        self._document.spend(sum(each.size for each in arrays), item)
+        matrix = np.eye(4)
+        matrix[:3, :3] = shear
+        return self._add(item, reshaped(plain, dict.fromkeys(sets, matrix)))
 
 
 def _own_attributes(primitive: Item) -> Item:
@@ -177,29 +190,22 @@ def _share_vertices(mesh: Mesh) -> None:
                 submesh.vertices = None if submesh.vertices is vertices else submesh.vertices
 
 
-def _with_flat_normals(submesh: SubMesh, vertices: VertexData) -> SubMesh:
-    """glTF shades a primitive without normals flat. Vertices are split only if faces at an angle share them."""
+def _with_flat_normals(submesh: SubMesh, vertices: VertexData) -> tuple[SubMesh, Array | None]:
+    """glTF shades a primitive without normals flat.
+
+    Vertices are split only if faces at an angle share them. Then the old number of each new one is returned too.
+    """
     triangles = Mesh().triangles_of(submesh)
     facing = unit_vectors(area_normals(vertices.positions[triangles].astype(np.float64)))
     facing[~facing.any(axis=1), 1] = 1
     normals = np.tile(np.array([0.0, 1.0, 0.0]), (vertices.count, 1))
     normals[triangles] = facing[:, None]
-    elements = vertices.elements
+    elements, picks = vertices.elements, None
     if not np.allclose(normals[triangles], facing[:, None], atol=1e-4):
-        elements = [replace(each, data=each.data[triangles.ravel()]) for each in elements]
+        picks = triangles.ravel()
+        elements = [replace(each, data=each.data[picks]) for each in elements]
         normals = np.repeat(facing, 3, axis=0)
         submesh = replace(submesh, indices=np.arange(len(normals)), operation=Operation.TRIANGLE_LIST)
     lit = VertexData.from_arrays(elements[0].data, normals=normals)
     lit.elements += elements[1:]
-    return replace(submesh, vertices=lit)
-
-
-def _sheared(element: VertexElement, shear: Array) -> VertexElement:
-    if element.semantic not in (Semantic.POSITION, Semantic.NORMAL, Semantic.TANGENT):
-        return element
-    # The rows of cofactors keep a normal at right angles to its surface.
-    matrix = np.cross(shear[[1, 2, 0]], shear[[2, 0, 1]]) if element.semantic == Semantic.NORMAL else shear
-    moved = element.data[:, :3] @ matrix.T
-    data = element.data.copy()
-    data[:, :3] = np.clip(moved, -_LARGEST, _LARGEST) if element.semantic == Semantic.POSITION else unit_vectors(moved)
-    return replace(element, data=data)
+    return replace(submesh, vertices=lit), picks

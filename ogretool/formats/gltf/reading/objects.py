@@ -4,9 +4,12 @@ from ogretool.core.limits import check_limit
 from ogretool.formats.gltf.cameras import read_camera
 from ogretool.formats.gltf.fields import read_extras, restore_fields
 from ogretool.formats.gltf.lights import read_light
+from ogretool.formats.gltf.reading.channels import Channels, Curve
+from ogretool.formats.gltf.reading.deforming import Deformers
 from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.reading.materials import Materials
 from ogretool.formats.gltf.reading.meshes import Meshes
+from ogretool.formats.gltf.reading.rigs import Rigs
 from ogretool.formats.gltf.vocabulary import LIGHTS, OURS, Item
 from ogretool.geometry.arrays import Array
 from ogretool.model.scene import Camera, Entity, Light, Node, Plane, SceneObject, UserData
@@ -15,8 +18,16 @@ _USUAL_EXTRA = 128  # characters; a longer one counts as several
 
 
 class Objects:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, clips: list[Channels], rigs: Rigs) -> None:
         self._document = document
+        self._rigs = rigs
+        self._moved = {document.all("nodes")[each.node].pointer for each in rigs.passengers if each.is_mesh}
+        self._weight_curves: dict[str, list[tuple[Channels, Curve]]] = {}
+        for clip in clips:
+            for index, curve in clip.weights.items():
+                self._weight_curves.setdefault(document.all("nodes")[index].pointer, []).append((clip, curve))
+        self.morphed: set[str] = set()
+        """The nodes whose tracks of weights were used."""
         self._materials = Materials(document)
         self._meshes = Meshes(document, self._materials)
         self._extras: dict[str, UserData] = {}
@@ -29,7 +40,9 @@ class Objects:
         for carrier in (item, *helpers):
             ours = carrier.extension(OURS)
             things = {
-                "entity": self._entity(carrier, ours.child("entity"), shear),
+                "entity": None
+                if carrier.pointer in self._moved
+                else self._entity(carrier, ours.child("entity"), shear),
                 "light": self._light(carrier, ours.child("light")),
                 "camera": self._camera(carrier, ours.child("camera")),
             }
@@ -42,6 +55,17 @@ class Objects:
                     thing.user_data |= extras
                 found.append((kept.integer("order", 0), thing))
         node.objects += [thing for _, thing in sorted(found, key=lambda pair: pair[0])]
+
+    def attach_part(self, node: Node, item: Item, *, is_mesh: bool) -> None:
+        """Give a new node the mesh of a glTF node, or else its light and camera."""
+        ours = item.extension(OURS)
+        node.user_data |= read_extras(item)
+        if is_mesh:
+            node.objects += filter(None, [self._entity(item, ours.child("entity"), None)])
+        else:
+            node.objects += filter(
+                None, [self._light(item, ours.child("light")), self._camera(item, ours.child("camera"))]
+            )
 
     def _shared_extras(self, item: Item) -> UserData:
         """A copy of the extras of a mesh, light or camera, for one of the nodes that share it."""
@@ -61,7 +85,13 @@ class Objects:
             return None
         entity = Entity(carrier.text("name"), kept.text("mesh_file"))
         if mesh is not None:
-            entity.mesh, entity.user_data = self._meshes.name_of(mesh, shear), self._shared_extras(mesh)
+            deformers = Deformers.of(
+                carrier, mesh, self._rigs.bindings.get(carrier.pointer), self._weight_curves.get(carrier.pointer, [])
+            )
+            entity.mesh, entity.user_data = self._meshes.name_of(mesh, shear, deformers), self._shared_extras(mesh)
+            if self._document.context.generated.meshes[entity.mesh].poses:
+                self.morphed.add(carrier.pointer)
+                entity.user_data.pop("targetNames", None)
         restore_fields(entity, kept)
         entity.material = self._material(kept) if "material" in kept else None
         for each in kept.children("submesh_materials"):

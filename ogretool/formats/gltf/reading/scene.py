@@ -8,11 +8,13 @@ from ogretool.core.limits import check_limit
 from ogretool.formats.context import ReadContext
 from ogretool.formats.gltf.fields import read_extras, restore_fields
 from ogretool.formats.gltf.reading.animations import Placed, read_animations
+from ogretool.formats.gltf.reading.channels import Channels, read_channels
 from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.reading.objects import Objects
+from ogretool.formats.gltf.reading.rigs import Rigs
 from ogretool.formats.gltf.reading.unread import record_unread
 from ogretool.formats.gltf.shear import Frame
-from ogretool.formats.gltf.vocabulary import OURS, Item
+from ogretool.formats.gltf.vocabulary import OURS, Item, role_of
 from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform
 from ogretool.model.scene import Node, Scene
 
@@ -24,7 +26,8 @@ def read_scene(data: bytes, context: ReadContext) -> Scene:
     restore_fields(scene, top.extension(OURS))
     # Extreme scales overflow on the way; every transform that results is checked.
     with np.errstate(all="ignore"):
-        read_animations(document, _Tree(document).read(scene.root, roots))
+        clips = read_channels(document)
+        read_animations(document, clips, _Tree(document, clips, roots).read(scene.root, roots))
     record_unread(document)
     document.losses.report_to(context.report)
     return scene
@@ -42,9 +45,12 @@ def _chosen_scene(document: Document) -> tuple[Item, list[int]]:
 
 
 class _Tree:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, clips: list[Channels], roots: list[int]) -> None:
+        self._document = document
+        self._clips = clips
         self._items = document.all("nodes")
-        self._objects = Objects(document)
+        self._rigs = Rigs(document, clips, roots)
+        self._objects = Objects(document, clips, self._rigs)
         self._seen: set[int] = set()
 
     def read(self, root: Node, roots: list[int]) -> dict[int, Placed]:
@@ -54,33 +60,50 @@ class _Tree:
         while pending:
             index, parent, frame, depth = pending.pop()
             item = self._visit(index)
+            if index in self._rigs.absorbed:
+                continue
             check_limit("nesting", depth, "levels of nodes", where=item.pointer)
             local, pose, inner = _place(item, frame)
             children = item.indices("children", self._items)
-            if _role(item) == "unscale":
+            if role_of(item) == "unscale":
                 undone = Frame(frame.scale, np.diag(local.scale))
                 pending += [(child, parent, undone, depth) for child in reversed(children)]
                 continue
-            node = root if _role(item) == "root" and roots == [index] else Node()
+            node = root if role_of(item) == "root" and roots == [index] else Node()
             if node is not root:
                 parent.children.append(node)
             node.name, (node.position, node.rotation, node.scale) = item.text("name"), pose
             restore_fields(node, item.extension(OURS))
             placed[index] = Placed(node, local, frame)
-            helpers = {child: self._visit(child) for child in children if _role(self._items[child]) == "object"}
+            helpers = {child: self._visit(child) for child in children if role_of(self._items[child]) == "object"}
             self._objects.attach(node, item, list(helpers.values()), inner.shear)
             pending += [(child, node, inner, depth + 1) for child in reversed(children) if child not in helpers]
+        self._seat_passengers(root, placed)
+        self._note_unplaced(placed)
         return placed
+
+    def _seat_passengers(self, root: Node, placed: dict[int, Placed]) -> None:
+        for index, anchor, transform, is_mesh in self._rigs.passengers:
+            item = self._items[index]
+            node = Node(item.text("name"), *transform)
+            self._objects.attach_part(node, item, is_mesh=is_mesh)
+            (placed[anchor].node if anchor in placed else root).children.append(node)
+
+    def _note_unplaced(self, placed: dict[int, Placed]) -> None:
+        for clip in self._clips:
+            moved = clip.moves.keys() - placed.keys() - self._rigs.deformed - self._rigs.absorbed
+            morphed = {index for index in clip.weights if self._items[index].pointer not in self._objects.morphed}
+            for index in sorted(moved | morphed):
+                curves = [*clip.moves[index].values()] if index in moved else [clip.weights[index]]
+                content = [(curve.times.tolist(), curve.values.tolist()) for curve in curves]
+                where = f"'{self._items[index].name() or index}' in '{clip.name}'"
+                self._document.context.report.pass_over("track of a node that is not shown", where, content)
 
     def _visit(self, index: int) -> Item:
         if index in self._seen:
             raise self._items[index].error("the node has two parents, or is its own ancestor")
         self._seen.add(index)
         return self._items[index]
-
-
-def _role(item: Item) -> str:
-    return item.extension(OURS).text("role") if "extensions" in item else ""
 
 
 def _place(item: Item, frame: Frame) -> tuple[Transform, Transform, Frame]:

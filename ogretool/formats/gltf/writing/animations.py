@@ -1,21 +1,48 @@
 """Node animations. OGRE's keys are relative to the rest pose, and glTF's take its place."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from ogretool.core.limits import check_limit
 from ogretool.formats.common.json_items import Json
-from ogretool.formats.gltf.fields import differing_fields
+from ogretool.formats.gltf.fields import differing_fields, json_number
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import Transform, Vector, float32, multiply, normalised
 from ogretool.model.scene import Animation
+from ogretool.model.scene.motion import spline_tangents
+
+
+class Channel(NamedTuple):
+    """With the accessors of its times and values."""
+
+    node: int
+    path: str
+    input: int
+    output: int
 
 
 class Animations:
-    """Animations of one name on several nodes become one clip, so that they play together."""
+    """Animations of one name on several nodes, bones and meshes become one clip, so that they play together."""
 
     def __init__(self, builder: Builder) -> None:
         self._builder = builder
         self._clips: dict[str, Json] = {}
+        self._last_nodes: dict[str, int] = {}
+        self._channel_count = 0
+
+    def add_channels(self, name: str, channels: list[Channel], first_node: int, length: float) -> None:
+        """The clip of a skeleton or mesh. Its channels count their nodes from `first_node`."""
+        self._channel_count += len(channels)
+        check_limit("objects", self._channel_count, "animation channels")
+        clip = self._clips.get(name) or self._new_clip(name)
+        for node, path, times, values in channels:
+            clip["channels"].append(
+                {"sampler": len(clip["samplers"]), "target": {"node": first_node + node, "path": path}}
+            )
+            clip["samplers"].append({"input": times, "output": values})
+        self._builder.keep(clip["channels"][-len(channels)], {"clip_length": json_number(length)})
 
     def add(self, animation: Animation, node: int, rest: Transform, stretch: Vector) -> None:
         """`rest` is the node as written, and `stretch` the factor that its position was multiplied by."""
@@ -49,11 +76,23 @@ class Animations:
         self._builder.keep(clip["channels"][-len(outputs)], differing_fields(animation, assumed))
 
     def _clip(self, name: str, node: int) -> Json:
-        clip = self._clips.get(name)
-        if clip is None or clip["channels"][-1]["target"]["node"] == node:
-            clip = self._clips[name] = {"name": name, "channels": [], "samplers": []}
-            self._builder.add("animations", clip)
-        return clip
+        """A node can have two animations of one name, and a clip only one."""
+        is_new = name not in self._clips or self._last_nodes.get(name) == node
+        self._last_nodes[name] = node
+        return self._new_clip(name) if is_new else self._clips[name]
+
+    def _new_clip(self, name: str) -> Json:
+        self._clips[name] = {"name": name, "channels": [], "samplers": []}
+        self._builder.add("animations", self._clips[name])
+        return self._clips[name]
+
+
+def clock_of(times: Array, length: float) -> Array:
+    """Times that glTF allows, at which to sample keys: rising from zero or later, and going on to a clip's end."""
+    times = times.astype("<f4")
+    before_steps = np.nextafter(times[1:][times[1:] == times[:-1]], np.float32(-np.inf))
+    end = np.array([times.max(initial=length)], "<f4")
+    return np.unique(np.maximum(np.concatenate([times, before_steps, end]), 0))
 
 
 def _rising(times: list[float]) -> Array:
@@ -67,9 +106,7 @@ def _rising(times: list[float]) -> Array:
 
 def _spline(times: Array, values: Array) -> Array:
     """OGRE's Catmull-Rom curve, as glTF's in-tangent, value and out-tangent for each key."""
-    is_closed = (values[0] == values[-1]).all()
-    padded = np.vstack([values[-2 if is_closed else 0], values, values[1 if is_closed else -1]])
-    tangents = (padded[2:] - padded[:-2]) / 2
+    tangents = spline_tangents(values)
     # OGRE's tangents are per segment, and glTF's per second.
     spans = np.pad(np.diff(times), 1, mode="edge")[:, None]
     return np.stack([tangents / spans[:-1], values, tangents / spans[1:]], axis=1).reshape(-1, 3)

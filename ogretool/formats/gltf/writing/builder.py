@@ -62,3 +62,12 @@ class Builder:
             accessor["min"] = [float(column.min()) for column in rows.T]
             accessor["max"] = [float(column.max()) for column in rows.T]
         return self.add("accessors", accessor)
+
+    def accessors(self, rows: Array, counts: list[int]) -> range:
+        """One for each run of so many rows of floats, all over one view."""
+        view, first, start = self.view(rows.tobytes()), len(self.lists.setdefault("accessors", [])), 0
+        kind = {"componentType": _COMPONENT_TYPE_OF[rows.dtype], "type": _TYPE_OF[rows.shape[1]]}
+        for count in counts:
+            self.add("accessors", {"bufferView": view, "byteOffset": start, "count": count, **kind})
+            start += count * rows.itemsize * rows.shape[1]
+        return range(first, first + len(counts))

@@ -9,6 +9,8 @@ from ogretool.formats.common.json_items import Json
 from ogretool.formats.gltf.vocabulary import NO_DIRECTION, OPERATIONS, TRIANGLES, to_linear
 from ogretool.formats.gltf.writing.builder import INDICES, VERTICES, Builder
 from ogretool.formats.gltf.writing.materials import Materials, WrittenMaterial
+from ogretool.formats.gltf.writing.morphs import Morphs
+from ogretool.formats.gltf.writing.skins import Rig, Skins
 from ogretool.formats.registry import stem_of
 from ogretool.geometry.arrays import Array, dot
 from ogretool.model.mesh import (
@@ -39,26 +41,46 @@ class Meshes:
         self._attributes: dict[VertexData, Json] = {}
         self._colours: dict[tuple[VertexData, bool, bool], Json] = {}
         self._indices: dict[SubMesh, Json | None] = {}
+        self._skins = Skins(builder)
+        self._rigs: dict[Mesh, Rig | None] = {}
+        self._morphs: dict[Mesh, Morphs] = {}
+        self._weights: dict[tuple[VertexData, Rig], Json] = {}
         self._submesh_count = self._corner_count = 0
+
+    def rig_of(self, entity: Entity) -> Rig | None:
+        mesh = self._met(entity)
+        return self._rigs[mesh] if mesh else None
+
+    def morphs_of(self, entity: Entity) -> Morphs | None:
+        mesh = self._met(entity)
+        return self._morphs.get(mesh) if mesh else None
 
     def index_of(self, entity: Entity) -> int | None:
         """The glTF mesh that looks as this entity does; None if its mesh is missing or draws nothing."""
-        mesh = self._find(entity.mesh)
+        mesh = self._met(entity)
         if mesh is None:
             message = f"the mesh '{entity.mesh}' was not found; -r adds a place to look"
             self._builder.context.report.add("warning", "convert/missing-mesh", message)
             return None
-        if mesh not in self._labels:
+        key = (mesh, entity.material, *entity.submesh_materials.items())
+        if key not in self._meshes:
+            self._meshes[key] = self._write(mesh, entity)
+        return self._meshes[key]
+
+    def _met(self, entity: Entity) -> Mesh | None:
+        """The entity's mesh, with all that is done once for each."""
+        mesh = self._find(entity.mesh)
+        if mesh is not None and mesh not in self._labels:
             file_name = entity.mesh.replace("\\", "/").rpartition("/")[2] if isinstance(entity.mesh, str) else None
             self._labels[mesh] = entity.name if file_name is None else stem_of(file_name)
             self._corner_count += sum(map(mesh.corner_count, mesh.submeshes))
             check_limit("triangles", self._corner_count // 3, "triangles in all meshes")
             for part in _parts_left_out(mesh):
                 self._builder.losses.add(f"the glTF leaves out the {part} of {{}}", "mesh", self._labels[mesh])
-        key = (mesh, entity.material, *entity.submesh_materials.items())
-        if key not in self._meshes:
-            self._meshes[key] = self._write(mesh, entity)
-        return self._meshes[key]
+            self._rigs[mesh] = self._skins.rig_of(mesh, self._labels[mesh])
+            if mesh.poses or mesh.animations:
+                self._morphs[mesh] = Morphs(self._builder, mesh, self._labels[mesh])
+        return mesh
 
     def _find(self, name: str | Mesh) -> Mesh | None:
         if not isinstance(name, str):
@@ -76,7 +98,9 @@ class Meshes:
             for number, submesh in enumerate(mesh.submeshes)
         )
         primitives = [primitive for primitive in drawn if primitive]
-        item = {"name": self._labels[mesh], "primitives": primitives}
+        item: Json = {"name": self._labels[mesh], "primitives": primitives}
+        if mesh in self._morphs and (names := self._morphs[mesh].names):
+            item |= {"weights": [0] * len(names), "extras": {"targetNames": names}}
         return self._builder.add("meshes", item) if primitives else None
 
     def _primitive(self, mesh: Mesh, submesh: SubMesh, material_name: str) -> Json | None:
@@ -96,6 +120,12 @@ class Meshes:
         stand_ins = {f"TEXCOORD_{number}": own["TEXCOORD_0"] for number in range(material.uv_sets)}
         attributes = stand_ins | own | self._colour_attributes(vertices, material)
         primitive = {"attributes": attributes, **topology, "material": material.index}
+        if rig := self._rigs[mesh]:
+            if (vertices, rig) not in self._weights:
+                self._weights[vertices, rig] = rig.attributes(vertices)
+            attributes |= self._weights[vertices, rig]
+        if mesh in self._morphs and (targets := self._morphs[mesh].targets(vertices)):
+            primitive["targets"] = targets
         own_sets = sum(each.semantic == Semantic.UV for each in vertices.elements)
         if made_up := [key for number in range(own_sets, MAX_UV_SETS) if (key := f"TEXCOORD_{number}") in attributes]:
             self._builder.keep(primitive, {"stand_ins": made_up})
@@ -159,9 +189,7 @@ def _parts_left_out(mesh: Mesh) -> list[str]:
     labels = {each.label for each in elements}
     uv_widths = [each.floats().shape[1] for each in elements if each.semantic == Semantic.UV]
     parts = {
-        "skeleton and bone weights": mesh.skeleton or any(len(each.weights) for each in vertex_sets),
         "levels of detail": mesh.lods,
-        "poses and vertex animations": mesh.poses or mesh.animations,
         "further vertex colours": labels & {"specular", "diffuse1"},
         "tangents without normals": any(
             each.element(Semantic.TANGENT) and not each.element(Semantic.NORMAL) for each in vertex_sets

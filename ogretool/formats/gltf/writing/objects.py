@@ -7,6 +7,7 @@ from ogretool.formats.gltf.cameras import read_camera, write_camera
 from ogretool.formats.gltf.fields import differing_fields, write_extras
 from ogretool.formats.gltf.lights import read_light, write_light
 from ogretool.formats.gltf.vocabulary import LIGHTS, Item
+from ogretool.formats.gltf.writing.animations import Animations
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.gltf.writing.meshes import Meshes
 from ogretool.geometry.transform import ZERO, Vector
@@ -29,14 +30,16 @@ _FARTHEST = 1e15
 
 
 class Objects:
-    def __init__(self, builder: Builder, meshes: Meshes, scene: Scene) -> None:
+    def __init__(self, builder: Builder, meshes: Meshes, animations: Animations, scene: Scene) -> None:
         self._builder = builder
         self._meshes = meshes
+        self._animations = animations
         self._scene = scene
         self._spread: tuple[Vector, float] | None = None
 
-    def attach(self, node: Node, item: Json, position: Vector) -> None:
+    def attach(self, node: Node, index: int, position: Vector) -> None:
         """Put a node's objects, and all user data, on its glTF node."""
+        item = self._builder.lists["nodes"][index]
         taken: set[str] = set()
         self._write_user_data(node, item)
         for order, thing in enumerate(node.objects):
@@ -44,13 +47,22 @@ class Objects:
             if slot is None:
                 self._builder.losses.add("glTF cannot hold {}", _kind_in_words(thing), thing.name)
                 continue
-            carrier = item
-            if slot in taken:
+            carrier, carrier_index = item, index
+            rig = self._meshes.rig_of(thing) if isinstance(thing, Entity) else None
+            # Importers take the node above the joints for the armature, and want the mesh beside them.
+            if slot in taken or rig:
                 carrier = {"name": thing.name}
                 self._builder.keep(carrier, {"role": "object"})
-                item.setdefault("children", []).append(self._builder.add("nodes", carrier))
+                carrier_index = self._builder.add("nodes", carrier)
+                item.setdefault("children", []).append(carrier_index)
             taken.add(slot)
             kept = self._write(thing, carrier, position)
+            if rig:
+                skin = rig.place(item, self._animations)
+                if "mesh" in carrier or "mesh" in kept:
+                    (carrier if "mesh" in carrier else kept)["skin"] = skin
+            if isinstance(thing, Entity) and (morphs := self._meshes.morphs_of(thing)):
+                morphs.animate(carrier_index if "mesh" in carrier else None, self._animations)
             if len(node.objects) > 1:
                 kept["order"] = order
             if thing.user_data:

@@ -9,7 +9,7 @@ from ogretool.core.names import NameMaker, encode_name
 from ogretool.formats.common.json_items import Json
 from ogretool.formats.context import WriteContext
 from ogretool.formats.gltf.container import pack_binary, pack_text
-from ogretool.formats.gltf.fields import differing_fields, json_numbers, write_extras
+from ogretool.formats.gltf.fields import differing_fields, node_item, write_extras
 from ogretool.formats.gltf.shear import is_even, shears
 from ogretool.formats.gltf.vocabulary import GENERATOR, LIGHTS
 from ogretool.formats.gltf.writing.animations import Animations
@@ -18,7 +18,7 @@ from ogretool.formats.gltf.writing.materials import Materials
 from ogretool.formats.gltf.writing.meshes import Meshes
 from ogretool.formats.gltf.writing.objects import Objects
 from ogretool.formats.gltf.writing.textures import Textures
-from ogretool.geometry.transform import NO_ROTATION, UNIT_SCALE, ZERO, Transform, Vector, normalised
+from ogretool.geometry.transform import UNIT_SCALE, Transform, Vector, normalised
 from ogretool.model.scene import Node, Scene
 from ogretool.model.scene.extensions import count_pages
 
@@ -37,7 +37,9 @@ class _Parent(NamedTuple):
 def write_scene(scene: Scene, context: WriteContext) -> bytes:
     builder = Builder(context)
     textures = Textures(builder)
-    top = _Tree(builder, Objects(builder, Meshes(builder, Materials(builder, textures)), scene)).write(scene.root)
+    animations = Animations(builder)
+    objects = Objects(builder, Meshes(builder, Materials(builder, textures)), animations, scene)
+    top = _Tree(builder, objects, animations).write(scene.root)
     builder.keep(top, differing_fields(scene, Scene()))
     for sky in scene.skies:
         builder.losses.add("glTF cannot hold {}", "sky", sky.material)
@@ -69,10 +71,10 @@ def _document(builder: Builder, top: Json) -> Json:
 
 
 class _Tree:
-    def __init__(self, builder: Builder, objects: Objects) -> None:
+    def __init__(self, builder: Builder, objects: Objects, animations: Animations) -> None:
         self._builder = builder
         self._objects = objects
-        self._animations = Animations(builder)
+        self._animations = animations
 
     def write(self, root: Node) -> Json:
         """Add every node, and return the glTF scene. The root is a node only if it has more than children."""
@@ -98,10 +100,10 @@ class _Tree:
             _times(node.position, parent.stretch), normalised(node.rotation), _times(scale, parent.stretch)
         )
         world = parent.world.child(node.position, node.rotation, scale)
-        item = _node_item(node.name, local)
+        item = node_item(node.name, local)
         index = self._builder.add("nodes", item)
         parent.children.append(index)
-        self._objects.attach(node, item, world.position)
+        self._objects.attach(node, index, world.position)
         for animation in node.animations:
             self._animations.add(animation, index, local, parent.stretch)
         self._builder.keep(item, differing_fields(node, _PLAIN_NODE))
@@ -113,7 +115,7 @@ class _Tree:
             self._builder.losses.add("glTF shears the children of {} with an extreme scale", "node", node.name)
             return _Parent(children, world)
         x, y, z = (1 / factor for factor in world.scale)
-        helper: Json = _node_item(f"{node.name}.unscaled", Transform(scale=(x, y, z))) | {"children": []}
+        helper: Json = node_item(f"{node.name}.unscaled", Transform(scale=(x, y, z))) | {"children": []}
         self._builder.keep(helper, {"role": "unscale"})
         children.append(self._builder.add("nodes", helper))
         return _Parent(helper["children"], world, world.scale)
@@ -133,14 +135,3 @@ def _would_shear(scale: Vector, child: Node) -> bool:
 
 def _times(a: Vector, b: Vector) -> Vector:
     return (a[0] * b[0], a[1] * b[1], a[2] * b[2])
-
-
-def _node_item(name: str, local: Transform) -> Json:
-    item: Json = {"name": name} if name else {}
-    if local.position != ZERO:
-        item["translation"] = json_numbers(local.position)
-    if local.rotation != NO_ROTATION:
-        item["rotation"] = json_numbers((*local.rotation[1:], local.rotation[0]))
-    if local.scale != UNIT_SCALE:
-        item["scale"] = json_numbers(local.scale)
-    return item

@@ -1,0 +1,208 @@
+"""Gives a mesh its morph targets as poses, its tracks of weights as pose animations, and its bone weights."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ogretool.core.findings import counted
+from ogretool.core.limits import check_limit
+from ogretool.formats.common.json_items import clean_text
+from ogretool.formats.gltf.reading.channels import Channels, Curve
+from ogretool.formats.gltf.reading.document import Document
+from ogretool.formats.gltf.reading.rigs import Binding, read_weights
+from ogretool.formats.gltf.vocabulary import Item
+from ogretool.geometry.arrays import Array, unit_vectors
+from ogretool.geometry.keys import needed_rows
+from ogretool.model.mesh import Mesh, VertexData
+from ogretool.model.mesh.extras import Pose, PoseKey, VertexAnimation, VertexTrack
+from ogretool.model.mesh.posing import (
+    influences,
+    laid_out_for_animation,
+    reshaped,
+    turned_over,
+    weight_records,
+    with_shape,
+    with_vertices,
+)
+from ogretool.model.mesh.skeleton import MAX_WEIGHTS
+
+_CURVE_STEPS = 32
+_LONGEST_NAME = 1024
+
+
+class Origin(NamedTuple):
+    """Where a set of vertices came from. `picks` are their numbers there, if they were split for flat shading."""
+
+    primitive: Item
+    picks: Array | slice
+
+
+class Deformers(NamedTuple):
+    """What a node does to its mesh."""
+
+    binding: Binding | None
+    weights: tuple[float, ...]
+    """How much of each morph target it shows at rest."""
+    curves: list[tuple[Channels, Curve]]
+
+    @classmethod
+    def of(cls, node: Item, mesh: Item, binding: Binding | None, curves: list[tuple[Channels, Curve]]) -> "Deformers":
+        given = mesh.array("weights")
+        if "weights" in node:
+            mesh.dismiss("weights")
+            given = node.array("weights")
+        weights = tuple(given.number(index, 0) for index in given.members)
+        return cls(binding, weights if any(weights) else (), curves)
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """The same for nodes that can share a mesh."""
+        moves = ((clip, curve.times.tobytes(), curve.values.tobytes()) for clip, curve in self.curves)
+        return (self.binding, self.weights, *moves)
+
+
+def deformable(document: Document, item: Item, mesh: Mesh, origins: dict[int | None, Origin], by: Deformers) -> Mesh:
+    """`origins` has the keys of `Mesh.vertex_sets`."""
+    if any(origin.primitive.array("targets") for origin in origins.values()):
+        mesh = _with_poses(document, item, mesh, origins, by)
+    if by.binding:
+        mesh = _with_bones(document, item, mesh, origins, by.binding)
+    return laid_out_for_animation(mesh) if mesh.poses or mesh.skeleton else mesh
+
+
+def _with_poses(document: Document, item: Item, mesh: Mesh, origins: dict[int | None, Origin], by: Deformers) -> Mesh:
+    """OGRE has no weights at rest, so those go into the vertices, and the keys count from there."""
+    count = max(len(origin.primitive.array("targets").members) for origin in origins.values())
+    extras = item.members.get("extras")
+    given = extras.get("targetNames") if isinstance(extras, dict) else None
+    listed = dict(enumerate(given if isinstance(given, list) else ()))
+    names = [clean_text(str(listed.get(n) or f"target{n}"))[:_LONGEST_NAME].replace("\n", " ") for n in range(count)]
+    resting = np.pad(by.weights, (0, count))[:count]
+    tables = [(clip, curve, *_weight_keys(curve, resting)) for clip, curve in by.curves]
+    # OGRE blends whole normals, which a negative weight would turn inside out.
+    moves_normals = all((weights > -0.05).all() for *_, weights in tables) and any(
+        "NORMAL" in target for origin in origins.values() for target in origin.primitive.children("targets")
+    )
+    sets, poses, targets = mesh.vertex_sets(), [], []
+    for owner, origin in origins.items():
+        offsets = _read_targets(document, item, origin, count)
+        vertices = sets[owner]
+        if resting.any():
+            positions, normals = np.tensordot(resting, offsets, 1)
+            base = vertices.normals
+            vertices = sets[owner] = with_shape(
+                vertices, vertices.positions + positions, None if base is None else base + normals
+            )
+        for number, (positions, normals) in enumerate(offsets):
+            moved = np.flatnonzero(positions.any(axis=1) | (normals.any(axis=1) & moves_normals)).astype(np.uint32)
+            pose = Pose(names[number], owner, moved, positions[moved])
+            if moves_normals:
+                base = np.zeros(normals.shape) if vertices.normals is None else vertices.normals
+                pose.normals = unit_vectors(base[moved] + normals[moved]).astype(np.float32)
+            poses.append(pose)
+            targets.append(number)
+    # An empty pose is kept only where its name would otherwise be lost.
+    shown = {target for pose, target in zip(poses, targets, strict=True) if len(pose.vertices)}
+    kept = [n for n, pose in enumerate(poses) if len(pose.vertices) or (n < count and targets[n] not in shown)]
+    poses, targets = [_with_a_vertex(poses[n]) for n in kept], [targets[n] for n in kept]
+    if resting.any():
+        message = "OGRE has no morph weights at rest, so they are put into the vertices, and poses count from there"
+        document.context.report.add("note", "convert/resting-weights", message, where=item.pointer)
+    animations = []
+    for clip, curve, times, weights in tables:
+        check_limit("objects", len(times) * len(poses), "pose weights in one animation", where=clip.item.pointer)
+        tracks = [_track(owner, poses, times, weights[:, targets]) for owner in origins]
+        animations.append(VertexAnimation(clip.name, clip.length_for([curve]), [each for each in tracks if each]))
+    return replace(with_vertices(mesh, sets), poses=poses, animations=animations)
+
+
+def _with_a_vertex(pose: Pose) -> Pose:
+    """OGRE tells by a pose's vertices whether it has normals, and throws if the poses of a mesh differ in that."""
+    if len(pose.vertices):
+        return pose
+    nothing = np.zeros((1, 3), np.float32)
+    return Pose(pose.name, pose.submesh, np.zeros(1, np.uint32), nothing, None if pose.normals is None else nothing)
+
+
+def _read_targets(document: Document, item: Item, origin: Origin, count: int) -> Array:
+    """For each target, the offsets of the positions and those of the normals."""
+    attributes = origin.primitive.child("attributes")
+    size = document.follow(attributes, "POSITION", "accessors").integer("count")
+    document.spend(
+        count * 2 * (size if isinstance(origin.picks, slice) else size + len(origin.picks)), origin.primitive
+    )
+    offsets = np.zeros((count, 2, size, 3), np.float32)
+    for number, target in enumerate(origin.primitive.children("targets")):
+        for row, key in enumerate(("POSITION", "NORMAL")):
+            if key in target:
+                values = document.floats(target, key, 3)
+                if len(values) != size:
+                    raise target.error(f"it has {len(values):,} elements, and POSITION has {size:,}", key)
+                offsets[number, row] = values
+        for key in target.members.keys() - {"POSITION", "NORMAL"}:
+            sentence = f"OGRE's poses move only positions and normals, not the {key[:40]} of {{}}"
+            document.losses.add_once(sentence, "mesh", item.name() or item.pointer)
+    return offsets[:, :, origin.picks]
+
+
+def _weight_keys(curve: Curve, resting: Array) -> tuple[Array, Array]:
+    if curve.values.shape[2] != len(resting):
+        raise curve.channel.error(f"it has {curve.values.shape[2]:,} weights a key for {len(resting):,} morph targets")
+    times = np.unique(curve.key_times(_CURVE_STEPS).astype(np.float32)).astype(float)
+    weights = curve.at(times) - resting
+    needed = needed_rows(times, weights) if curve.interpolation == "CUBICSPLINE" else slice(None)
+    return times[needed], weights[needed].astype(np.float32)
+
+
+def _track(owner: int | None, poses: list[Pose], times: Array, weights: Array) -> VertexTrack | None:
+    own = [number for number, pose in enumerate(poses) if pose.submesh == owner]
+    keys = [
+        PoseKey(time, [(pose, weight) for pose, weight in zip(own, row, strict=True) if weight])
+        for time, row in zip(times.tolist(), weights[:, own].tolist(), strict=True)
+    ]
+    return VertexTrack(owner, False, [], keys) if own else None
+
+
+def _with_bones(
+    document: Document, item: Item, mesh: Mesh, origins: dict[int | None, Origin], binding: Binding
+) -> Mesh:
+    sets, matrices = mesh.vertex_sets(), {}
+    is_shared = np.abs(binding.matrices - binding.matrices[0]).max() <= 1e-5 * np.abs(binding.matrices[0]).max()
+    for owner, origin in origins.items():
+        joints, weights = _influences(document, origin, sets[owner], binding)
+        is_loose = ~weights.any(axis=1)
+        weights[is_loose, 0] = 1
+        weights /= weights.sum(axis=1, keepdims=True)
+        matrices[owner] = binding.matrices[0]
+        if not is_shared:
+            matrices[owner] = sum(
+                binding.matrices[j] * w[:, None, None] for j, w in zip(joints.T, weights.T, strict=True)
+            )
+        bones = binding.handles[joints]
+        if is_loose.any():
+            bones[is_loose, 0] = binding.skeleton.still_bone()
+            message = (
+                f"{counted(int(is_loose.sum()), 'vertex has', 'vertices have')} no weight, and so no clip moves it"
+            )
+            document.context.report.add("note", "convert/unweighted-vertices", message, where=origin.primitive.pointer)
+        vertices = replace(sets[owner], weights=weight_records(bones, weights))
+        if crowded := int((np.bincount(vertices.weights["vertex"]) > MAX_WEIGHTS).sum()):
+            sentence = f"OGRE allows {MAX_WEIGHTS} weights, so the smallest are left out on {{}}"
+            document.losses.add(sentence, ("vertex", "vertices"), item.name(), crowded)
+            vertices.weights = weight_records(*influences(vertices))
+        sets[owner] = vertices
+    mesh = replace(with_vertices(mesh, sets), skeleton=binding.name)
+    reach = max(np.abs(each.positions).max(initial=0) for each in sets.values())
+    if is_shared and np.allclose(binding.matrices[0, :3], np.eye(4)[:3], 0, [1e-5, 1e-5, 1e-5, 1e-5 * reach]):
+        return mesh
+    mesh = reshaped(mesh, matrices)
+    return turned_over(mesh) if np.linalg.det(binding.matrices[0]) < 0 else mesh
+
+
+def _influences(document: Document, origin: Origin, vertices: VertexData, binding: Binding) -> tuple[Array, Array]:
+    if not binding.is_rigid:
+        joints, weights = read_weights(document, origin.primitive.child("attributes"), len(binding.handles))
+        if weights.size:
+            return joints[origin.picks], weights[origin.picks]
+    return np.zeros((vertices.count, 1), np.intp), np.full((vertices.count, 1), float(binding.is_rigid))
