@@ -18,7 +18,7 @@ PAGE = Path(__file__).resolve().parent.parent / "docs" / "performance.md"
 SECTIONS = {
     "commands": "Start-up, and levels to scenes",
     "scenes": "Scenes",
-    "loader": "The C++ loader",
+    "loader": "Loading in a running OGRE",
     "meshes": "Meshes",
     "levels": "Reading and querying levels",
     "validate": "Validation",

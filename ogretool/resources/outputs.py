@@ -10,7 +10,7 @@ from pathlib import Path
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Report, counted, examples
 from ogretool.formats.registry import format_by_content, format_by_suffix
-from ogretool.resources.ownership import Ownership, backup_name, holds as holds
+from ogretool.resources.ownership import Ownership, backup_name, holds
 from ogretool.resources.places import clean_name
 
 BACKUP = "convert/backup"

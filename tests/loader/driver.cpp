@@ -9,7 +9,7 @@
 //     driver FOLDER build OUT       save a scene that is made with OGRE's calls
 //     driver FOLDER edit OUT        save a scene that is made with the header's calls for editors
 //     driver FOLDER try FILE...     whether each loads, and how many things it leaves behind
-//     driver FOLDER time STEM       seconds for STEM.bscene, STEM.scene and a plain loop
+//     driver FOLDER time STEM       CPU seconds for STEM.bscene, STEM.scene and a plain loop
 #include "bscene.h"
 
 #if OGRE_VERSION_MAJOR >= 14
@@ -18,7 +18,7 @@
 
 #include <OgreDotSceneLoader.h>
 
-#include <chrono>
+#include <ctime>
 #include <iostream>
 
 using namespace Ogre;
@@ -247,9 +247,9 @@ void timeAll(Root& root, const String& stem) {
         for (const auto& [name, way] : ways) {
             // Never destroyed: taking a large flat scene down takes OGRE quadratic time.
             SceneManager& scene = *root.createSceneManager();
-            const auto start = std::chrono::steady_clock::now();
+            const std::clock_t start = std::clock();
             way(scene);
-            const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+            const double seconds = double(std::clock() - start) / CLOCKS_PER_SEC;
             best[name] = round ? std::min(best[name], seconds) : seconds;
             const auto& nodes = scene.getRootSceneNode()->getChildren();
             for (size_t number = placed.size(); number < nodes.size(); ++number) {
