@@ -51,7 +51,7 @@ class Simplifier:
         axes -= axes[:, :1].copy()
         self._size = float(np.abs(axes).max(initial=0)) or 1.0
         self._bound = None if max_error is None else max_error / self._size
-        points = np.full(axes.shape[1], np.array((0, 0, 0, np.inf, -1, -1, 0, 0, -1, PLAIN, True), POINT))
+        points = _records(axes.shape[1], POINT, first_corner=-1, next_rider=-1, kind=PLAIN, is_stale=True)
         points["x"], points["y"], points["z"] = axes / self._size
         if locked is not None:
             points["kind"][places[locked]] = FIXED
@@ -62,7 +62,7 @@ class Simplifier:
         self._numbers = np.flatnonzero((a != b) & (b != c) & (c != a))
         self.count = len(self._numbers)
         """How many triangles are left. Those with two corners in one place go at once."""
-        faces = np.full(self.count, np.array((*up, 0, -1, False), TRIANGLE))
+        faces = _records(self.count, TRIANGLE, x=up[0], y=up[1], z=up[2], first_rider=-1)
         faces["group"] = 0 if groups is None else groups[self._numbers]
 
         attributes = np.empty((len(positions), 0)) if attributes is None else attributes
@@ -100,7 +100,17 @@ class Simplifier:
 
     def error(self) -> float:
         """The greatest distance from a vertex of the original to the surface as it is now."""
-        is_gone = self._surface.points["kind"] == GONE
-        gone = np.flatnonzero(is_gone & self._was_used)
-        scattered = np.concatenate([gone[::64], gone])  # an early large distance cuts all later searches short
-        return farthest(self._surface, scattered, np.flatnonzero(~is_gone)) * self._size
+        gone = np.flatnonzero((self._surface.points["kind"] == GONE) & self._was_used)
+        left = np.flatnonzero(~self._surface.triangles["is_gone"])
+        scattered = np.concatenate(
+            [gone[::4096], gone[::64], gone]
+        )  # an early large distance cuts all later searches short
+        return farthest(self._surface, scattered, left) * self._size
+
+
+def _records(count: int, dtype: np.dtype[np.void], **values: float) -> Array:
+    """Zero but for these fields."""
+    records = np.zeros(count, dtype)
+    for name, value in values.items():
+        records[name] = value
+    return records

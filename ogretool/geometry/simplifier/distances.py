@@ -7,7 +7,7 @@ look at the riders of the triangles that it changes.
 import math
 
 from ogretool.geometry.arrays import Array
-from ogretool.geometry.jit import helper, kernel
+from ogretool.geometry.jit import helper, inlined, kernel
 from ogretool.geometry.simplifier.surface import (
     GONE,
     Surface,
@@ -72,32 +72,53 @@ def _nearest_after(surface: Surface, rider: int, point: int, target: int, bound:
 
 
 @kernel
-def farthest(surface: Surface, gone: Array, remaining: Array) -> float:
-    """The greatest distance of these points from the surface. A search ends once it cannot give the greatest."""
+def farthest(surface: Surface, gone: Array, left: Array) -> float:
+    """The greatest distance of some points from the triangles that are `left`.
+
+    A point's search ends once it cannot give the greatest, which most often is in the fan of the point that took it in.
+    """
     points, greatest, last_found = surface.points, 0.0, 0
     for point in gone:
         place, heir = place_of(surface, point), index(points[point].target)
         while points[heir].kind == GONE:
             heir = index(points[heir].target)
-        points[point].target = heir
-        nearest, corner = _distance_to_fan(surface, place, heir, greatest), first_corner(surface, heir)
-        while corner >= 0 and nearest > greatest:
-            nearest = min(nearest, _distance_to_fan(surface, place, point_at(surface, after(corner)), greatest))
-            corner = next_corner(surface, corner)
+        points[point].target, nearest = _walk(surface, place, heir, greatest)
         step = 0
-        while step < len(remaining) and nearest > greatest:
-            outwards = (last_found + (step + 1) // 2 * (1 if step % 2 else -1)) % len(remaining)
-            nearest = min(nearest, _distance_to_fan(surface, place, remaining[outwards], greatest))
+        while step < len(left) and nearest > greatest:
+            outwards = (last_found + (step + 1) // 2 * (1 if step % 2 else -1)) % len(left)
+            nearest = _nearer(surface, place, 3 * left[outwards], nearest)
             last_found, step = outwards if nearest <= greatest else last_found, step + 1
         greatest = max(greatest, nearest)
     return greatest
 
 
 @helper
-def _distance_to_fan(surface: Surface, place: Vector, point: int, enough: float) -> float:
-    nearest, corner = math.inf, first_corner(surface, point)
+def _walk(surface: Surface, place: Vector, point: int, enough: float) -> tuple[int, float]:
+    """Go from fan to fan while that leads nearer to a place. Returns the last fan's point, and the distance."""
+    nearest, corner = _nearer_in_fan(surface, place, point, math.inf, enough), first_corner(surface, point)
     while corner >= 0 and nearest > enough:
-        ahead, behind = place_at(surface, after(corner)), place_at(surface, before(corner))
-        nearest = min(nearest, distance_to_triangle(place, place_of(surface, point), ahead, behind))
-        corner = next_corner(surface, corner)
+        neighbour = point_at(surface, after(corner))
+        distance = _nearer_in_fan(surface, place, neighbour, nearest, enough)
+        if distance < nearest:
+            point, nearest, corner = neighbour, distance, first_corner(surface, neighbour)
+        else:
+            corner = next_corner(surface, corner)
+    return point, nearest
+
+
+@helper
+def _nearer_in_fan(surface: Surface, place: Vector, point: int, nearest: float, enough: float) -> float:
+    corner = first_corner(surface, point)
+    while corner >= 0 and nearest > enough:
+        nearest, corner = _nearer(surface, place, corner, nearest), next_corner(surface, corner)
     return nearest
+
+
+@inlined
+def _nearer(surface: Surface, place: Vector, corner: int, nearest: float) -> float:
+    """The distance to a corner's triangle, if that is less than `nearest`."""
+    a, b, c = place_at(surface, corner), place_at(surface, after(corner)), place_at(surface, before(corner))
+    for axis in range(3):
+        if not min(a[axis], b[axis], c[axis]) - nearest < place[axis] < max(a[axis], b[axis], c[axis]) + nearest:
+            return nearest
+    return min(nearest, distance_to_triangle(place, a, b, c))

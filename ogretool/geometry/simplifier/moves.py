@@ -24,18 +24,20 @@ from ogretool.geometry.simplifier.surface import (
     first_corner,
     index,
     next_corner,
+    normal_of,
     place_at,
     place_of,
     point_at,
     wedge_at,
 )
-from ogretool.geometry.simplifier.vectors import cross, dot, minus
+from ogretool.geometry.simplifier.vectors import cross, dot, minus, plus, unit
 from ogretool.geometry.transform import Vector
 
 _QUADRIC_WEIGHT = 0.3
 _SHORT_EDGES_FIRST = 1e-5
 """Decides on flat ground, where all else costs nothing."""
 _LEAST_TURN_COSINE = 0.1
+_LEAST_LEAN_COSINE = 0.15
 
 
 @kernel
@@ -175,6 +177,13 @@ def _keeps_facing(surface: Surface, point: int, target: int) -> bool:
             base, side = minus(place_at(surface, before(corner)), ahead), minus(new, ahead)
             was, normal = cross(base, minus(old, ahead)), cross(base, side)
             size = math.sqrt(dot(normal, normal))
+            others = plus(
+                normal_of(surface, point_at(surface, after(corner))),
+                normal_of(surface, point_at(surface, before(corner))),
+            )
+            lean = dot(normal, unit(plus(others, normal_of(surface, target)))) / size
+            if lean < _LEAST_LEAN_COSINE and lean < dot(unit(was), unit(plus(others, normal_of(surface, point)))):
+                return False  # it would stand on edge, or face away from the normals that shade it
             if (
                 size <= THINNEST * max(dot(base, base), dot(side, side))
                 or dot(normal, was) < _LEAST_TURN_COSINE * size * math.sqrt(dot(was, was))

@@ -28,7 +28,7 @@ from ogretool.geometry.simplifier.surface import (
     point_at,
     wedge_at,
 )
-from ogretool.geometry.simplifier.vectors import cross, dot, minus, scaled, unit
+from ogretool.geometry.simplifier.vectors import cross, dot, minus, plus, scaled, unit
 from ogretool.geometry.transform import Vector
 
 _AREA = 10
@@ -119,8 +119,9 @@ def _add_triangle(surface: Surface, first: int) -> None:
 def _classify(surface: Surface, point: int) -> None:
     """Also stiffens the borders and seams that leave the point."""
     points, first = surface.points, first_corner(surface, point)
-    kind, open_edges, corner = PLAIN, 0, first
+    kind, open_edges, normal, corner = PLAIN, 0, (0.0, 0.0, 0.0), first
     while corner >= 0:
+        normal = plus(normal, facing_at(surface, corner))
         points[point_at(surface, after(corner))].uses += 1
         behind = points[point_at(surface, before(corner))]
         behind.uses += 1
@@ -139,6 +140,7 @@ def _classify(surface: Surface, point: int) -> None:
     while corner >= 0:
         points[point_at(surface, after(corner))].uses = points[point_at(surface, before(corner))].uses = 0
         corner = next_corner(surface, corner)
+    points[point].normal_x, points[point].normal_y, points[point].normal_z = unit(normal)
     if open_edges:
         kind = BORDER if open_edges == 2 else FIXED
     points[point].kind = max(points[point].kind, kind) if first >= 0 else GONE

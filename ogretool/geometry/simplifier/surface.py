@@ -23,6 +23,7 @@ POINT = np.dtype(
     [
         *((axis, "f8") for axis in "xyz"),
         ("cost", "f8"),
+        *((f"normal_{axis}", "f4") for axis in "xyz"),  # of the original surface
         ("target", "i4"),  # where it would best go; once it is gone, where it went
         ("first_corner", "i4"),
         ("mark", "i4"),  # scratch, as is the next
@@ -108,6 +109,12 @@ def place_of(surface: Surface, point: int) -> Vector:
 @inlined
 def place_at(surface: Surface, corner: int) -> Vector:
     return place_of(surface, point_at(surface, corner))
+
+
+@inlined
+def normal_of(surface: Surface, point: int) -> Vector:
+    record = surface.points[point]
+    return (np.float64(record.normal_x), np.float64(record.normal_y), np.float64(record.normal_z))
 
 
 @inlined
