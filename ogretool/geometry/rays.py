@@ -6,7 +6,7 @@ from importlib import import_module
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogretool.core.errors import JobError
+from ogretool.core.errors import JobError, raise_if_out_of_memory
 from ogretool.geometry.arrays import Array
 
 NOT_AVAILABLE = "the ray tracer, embreex, is not installed (it has no build for Linux or Windows on arm64)"
@@ -18,7 +18,8 @@ _LARGEST = 1e18
 def rays_available() -> bool:
     try:
         import_module("embreex.rtcore_scene")
-    except ImportError:
+    except ImportError as error:
+        raise_if_out_of_memory(error)
         return False
     return True
 

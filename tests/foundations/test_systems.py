@@ -11,6 +11,7 @@ from PIL import Image
 
 import ogretool
 from ogretool.cli import terminal
+from ogretool.geometry import rays
 from tests.gltf.building import square
 from tests.outside import EXAMPLES, REPOSITORY
 
@@ -85,6 +86,15 @@ def test_running_out_of_memory_is_no_fault_of_an_image(cli, tmp_path, monkeypatc
     image = COURTYARD.with_name("courtyard_sky.png")
     result = cli(command, *((COURTYARD, tmp_path / "a.png", "--size", 40) if command == "render" else (image,)))
     assert (result.exit_code, "out of memory" in result.stderr, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_a_ray_tracer_that_does_not_fit_is_not_taken_to_be_missing(monkeypatch):
+    def fail(_):
+        raise ImportError("libembree4.so: failed to map segment from shared object")
+
+    monkeypatch.setattr(rays, "import_module", fail)
+    with pytest.raises(MemoryError):
+        rays.rays_available()
 
 
 def test_a_long_job_prints_its_stages_into_a_log(monkeypatch, capsys):
