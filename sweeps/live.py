@@ -63,7 +63,7 @@ def picture_gap(source, scene, eye, look, *map_name):
 def pictures(names, top):
     if not names or COURTYARD.stem in names:
         scene = ogretool.convert(COURTYARD, top / "yard/yard.scene", bundle=True).output
-        yield COURTYARD.stem, picture_gap(COURTYARD, scene, "9,6,14", "0,1,0")
+        yield COURTYARD.stem, picture_gap(COURTYARD, scene, "300,150,430", "0,60,0")
     for name, pk3 in maps_in_effect().items():
         if name not in (names or MAPS):
             continue

@@ -14,23 +14,21 @@ using namespace Ogre;
 void build(SceneManager* scene) {
     SceneNode* root = scene->getRootSceneNode();
     scene->setAmbientLight(ColourValue(0.6f, 0.6f, 0.6f));
-    bscene::setSky(scene, {bscene::Sky::Dome, "Courtyard/Sky", 500});
+    bscene::setSky(scene, {bscene::Sky::Dome, "Courtyard/Sky"});
 
-    Entity* ground = bscene::createPlane(scene, "ground", {12, 12});
+    Entity* ground = bscene::createPlane(scene, "ground", {600, 600});
     ground->setMaterialName("Courtyard/Paving");
     root->createChildSceneNode("ground")->attachObject(ground);
 
     for (int number = 0; number < 3; ++number) {
         const String name = "crate" + std::to_string(number);
-        SceneNode* node = root->createChildSceneNode(name, Vector3(2.f * Real(number - 1), 0, 0));
+        SceneNode* node = root->createChildSceneNode(name, Vector3(100 * Real(number - 1), 0, 0));
         node->attachObject(scene->createEntity(name, "courtyard_crate.mesh"));
         bscene::setUserData(node, "coins", 10 * number);
     }
 
-    SceneNode* eye = root->createChildSceneNode("eye", Vector3(0, 2.5f, 8));
-    Camera* camera = scene->createCamera("eye");
-    camera->setNearClipDistance(0.1f);
-    eye->attachObject(camera);
+    SceneNode* eye = root->createChildSceneNode("eye", Vector3(0, 130, 450));
+    eye->attachObject(scene->createCamera("eye"));
     eye->attachObject(scene->createLight("lamp"));
     bscene::setLookTarget(eye, {"crate1"});
 }

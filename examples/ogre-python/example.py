@@ -25,25 +25,24 @@ def save(manager):
 
     ground = manager.createManualObject("ground")
     ground.begin("Courtyard/Paving", Ogre.RenderOperation.OT_TRIANGLE_STRIP)
-    for x, z in ((-6, -6), (-6, 6), (6, -6), (6, 6)):
+    for x, z in ((-300, -300), (-300, 300), (300, -300), (300, 300)):
         ground.position(x, 0, z)
         ground.normal(0, 1, 0)
-        ground.textureCoord(x / 2, z / 2)
+        ground.textureCoord(x / 100, z / 100)
     ground.end()
     top.createChildSceneNode("ground").attachObject(ground)
 
     for number in range(3):
-        node = top.createChildSceneNode(f"crate{number}", (2 * number - 2, 0, 0))
+        node = top.createChildSceneNode(f"crate{number}", (100 * number - 100, 0, 0))
         node.attachObject(manager.createEntity(f"crate{number}", "courtyard_crate.mesh"))
         ogretool.live.user_data(node)["coins"] = 10 * number
 
-    eye, camera = top.createChildSceneNode("eye", (0, 2.5, 8)), manager.createCamera("eye")
-    camera.setNearClipDistance(0.1)
-    eye.attachObject(camera)
+    eye = top.createChildSceneNode("eye", (0, 130, 450))
+    eye.attachObject(manager.createCamera("eye"))
     eye.attachObject(manager.createLight("lamp"))
     eye.lookAt((0, 0, 0), Ogre.Node.TS_WORLD)
 
-    ogretool.live.save(top, "yard.bscene", sky=ogretool.SkyDome("Courtyard/Sky", distance=500))
+    ogretool.live.save(top, "yard.bscene", sky=ogretool.SkyDome("Courtyard/Sky"))
 
 
 def show(manager):

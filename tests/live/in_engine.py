@@ -61,6 +61,7 @@ def test_every_record_reaches_the_engine(top, manager, saved):
     assert manager.getLight("sun").getType() == Ogre.Light.LT_DIRECTIONAL
     assert manager.getBillboardSet("sparks").getBillboardOrigin() == Ogre.BBO_BOTTOM_LEFT
     assert manager.getParticleSystem("smoke").getParticleQuota() == 77
+    assert manager.getAnimation("open").getNumNodeTracks() == 2
     assert (manager.getFogMode(), manager.isSkyRenderingEnabled()) == (Ogre.FOG_LINEAR, True)
     manager.getAnimationState("up").setTimePosition(1)
     manager._applySceneAnimations()

@@ -48,7 +48,7 @@ def test_what_one_loader_saves_the_other_loads(bindings, tmp_path):
 
 
 def test_the_example_scene_looks_as_it_does_through_ogres_loader(bindings, ogre_live, tmp_path):
-    eye, look = "9,6,14", "0,1,0"
+    eye, look = "300,150,430", "0,60,0"
     ogre_live(COURTYARD, "-o", tmp_path / "ogre.png", "--eye", eye, "--look", look)
     drive("picture", COURTYARD, tmp_path / "live.png", eye, look)
     likeness = compare_pictures(tmp_path / "ogre.png", tmp_path / "live.png")

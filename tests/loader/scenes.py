@@ -71,7 +71,8 @@ def full_scene():
         Camera("flat", "orthographic"),
         BillboardSet("motes", "Missing", billboards=[Billboard(colour=(0.3, 0.6, 0.9, 1.0), extension=EXTENSION)]),
     ]
-    both = [Node(name, animations=[Animation("open", 1.0, [Keyframe(0.0), Keyframe(1.0)])]) for name in "LR"]
+    keys = [Keyframe(0.0), Keyframe(2.0, (0.0, 2.0, 0.0))]
+    both = [Node(name, animations=[Animation("open", 2.0, keys, enabled=True)]) for name in "LR"]
     looker = Node("looker", look_target=Target(position=(0.0, 0.0, -5.0)), track_target=Target("nobody"))
     scene.root.children += [*both, looker]
     return scene

@@ -50,6 +50,7 @@ def test_every_record_reaches_the_engine(run, engine, tmp_path):
     assert not {"gone", "foreign"} & seen.keys()
     assert numbers(seen["floor.size"]) == [102, 0, 51]  # OGRE pads bounds by 1% on each side
     assert numbers(seen["lift.world"]) == [10, 28, 28]  # half way through its animation
+    assert seen["L.world"] == seen["R.world"] == "0 1 0"  # one clip moves both
     assert all(numbers(seen[f"{name}.direction"]) == [-1, 0, 0] for name in ("spot", "sun", "eye"))
 
 
