@@ -93,7 +93,7 @@ def _uniquely_named(bundle: Bundle[Any]) -> Bundle[Any]:
 
 
 def _without_slips(bundle: Bundle[Any]) -> Bundle[Any]:
-    """Unread content with a finding of its own, such as stray bytes or a comment, is a matter of its format alone."""
+    """Unread content with a finding of its own, such as stray bytes, is a matter of its format alone."""
     unread = [each for each in bundle.report.unread if each.said is None]
     return replace(bundle, report=replace(bundle.report, unread=unread))
 

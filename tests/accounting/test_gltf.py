@@ -1,4 +1,5 @@
 import json
+import struct
 
 import numpy as np
 import pytest
@@ -104,3 +105,12 @@ def test_what_only_unread_content_uses_is_not_reported_again(tmp_path):
     further_scene(file)
     labels = [each.label for each in ogretool.load(file.save(tmp_path)).report.unread]
     assert labels == ["unused scene 'cellar'", "unused node 'n'"]
+
+
+def test_a_further_chunk_of_a_glb(cli, tmp_path):
+    plain = ogretool.convert(Foreign().save(tmp_path), tmp_path / "a.glb").output
+    data = plain.read_bytes() + struct.pack("<I4s4s", 4, b"MINE", b"data")
+    (tmp_path / "b.glb").write_bytes(data[:8] + struct.pack("<I", len(data)) + data[12:])
+    assert cli("convert", plain, tmp_path / "c.glb", "--strict").exit_code == 0
+    assert "after the GLB's JSON and buffer" in cli("convert", tmp_path / "b.glb", tmp_path / "c.glb").stderr
+    assert cli("diff", plain, tmp_path / "b.glb").stdout.startswith("added    unread run of bytes")

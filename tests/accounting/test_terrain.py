@@ -21,10 +21,13 @@ def test_further_columns_and_comments(cli, tmp_path):
         (tmp_path / "b.terrain.csv").write_text(text)
         return cli("diff", tmp_path / "a.terrain.csv", tmp_path / "b.terrain.csv").exit_code
 
-    assert not differs("music;name;west;east;unused\nwild.ogg;b;a;;\ncalm.ogg;a;;b;\n")
+    assert not differs("Music;name;west;east;unused\nwild.ogg;b;a;;\ncalm.ogg;a;;b;\n")
     assert differs(MUSIC.replace("calm", "boss")) and differs("name,east,west,music\na,b,,wild.ogg\nb,,a,calm.ogg\n")
-    assert differs(MUSIC + "# b is flooded\n") and differs("The north\n" + MUSIC)
-    assert "convert/comments" in cli("convert", tmp_path / "b.terrain.csv", tmp_path / "c.terrain.csv").stderr
+    assert not differs("The north\n" + MUSIC + "# b is flooded\n")
+    assert (
+        "comments are not carried over, and the table has 2"
+        in cli("convert", tmp_path / "b.terrain.csv", tmp_path / "c.terrain.csv").stderr
+    )
 
 
 @pytest.mark.parametrize("subject", ["", "p_00000000.dat"], ids=["folder", "file"])

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Sequence
 
 from ogretool.core.errors import AssetError
+from ogretool.core.findings import Report
 from ogretool.formats.common.binary import BinaryReader
 from ogretool.formats.common.json_items import Json, parse_json
 from ogretool.formats.gltf.stray_bytes import as_unicode, with_original_bytes
@@ -13,7 +14,7 @@ _MAGIC, _JSON_CHUNK, _BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
 _HEADER_BYTES, _CHUNK_HEADER_BYTES = 12, 8
 
 
-def unpack(data: bytes, *, binary: bool) -> tuple[Json, memoryview | None]:
+def unpack(data: bytes, report: Report, *, binary: bool) -> tuple[Json, memoryview | None]:
     """The document, and a GLB's own buffer if it has one."""
     if not binary:
         return with_original_bytes(parse_json(data)), None
@@ -28,12 +29,17 @@ def unpack(data: bytes, *, binary: bool) -> tuple[Json, memoryview | None]:
         raise reader.error(f"the first chunk must be JSON, not {kind!r}", reader.offset - 4)
     document = parse_json(reader.take(size, "the JSON chunk").rstrip(b"\0"), reader.offset - size)
     document = with_original_bytes(document)
-    while reader.offset < length:
+    buffer = None
+    while buffer is None and reader.offset < length:
         size, kind = reader.unpack("I4s", "a chunk header")
         start = reader.skip(size, "the binary chunk")
         if kind == _BINARY_CHUNK:
-            return document, memoryview(data)[start : start + size]
-    return document, None
+            buffer = memoryview(data)[start : start + size]
+        else:
+            report.pass_over("GLB chunk", repr(kind)[1:], data[start : start + size], offset=start)
+    if (rest := data[reader.offset :]).strip(b"\0 \r\n"):
+        report.pass_over("run of bytes", "after the GLB's JSON and buffer", rest, offset=reader.offset)
+    return document, buffer
 
 
 def pack_text(document: Json) -> bytes:

@@ -50,11 +50,11 @@ def _record_unread(header: Header, body: Body, report: Report) -> None:
         for place, cell in cells.items():
             columns.setdefault(place, []).append((name, cell))
     for place, named_cells in sorted(columns.items()):
-        title = f"'{header.titles[place]}'" if header.titles[place] else f"number {place + 1}"
+        title = f"'{header.titles[place].lower()}'" if header.titles[place] else f"number {place + 1}"
         report.pass_over("column", title, sorted(named_cells), line=header.line)
     if body.comments:
-        message = f"titles and comments are not carried over, and the table has {len(body.comments):,}"
-        report.pass_over("comments", "", sorted(body.comments), said=report.add("note", "convert/comments", message))
+        message = f"titles and comments are not carried over, and the table has {body.comments:,}"
+        report.add("note", "convert/comments", message)
 
 
 def _positions(columns: dict[str, list[str]], lines: list[int], separator: str, report: Report) -> Array:

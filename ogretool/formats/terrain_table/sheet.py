@@ -95,7 +95,8 @@ class Body(NamedTuple):
     columns: dict[str, list[str]]
     others: list[dict[int, str]]
     """For each block, its cells that are in no column of ours, by their place. Empty if there is no such column."""
-    comments: list[str]
+    comments: int
+    """With the lines of a title."""
 
 
 def read_body(text: str, header: Header) -> Body:
@@ -107,13 +108,13 @@ def read_body(text: str, header: Header) -> Body:
     lines: list[int] = []
     cells: list[str] = []
     further: list[dict[int, str]] = []
-    comments = [line for line in text.split("\n", header.line)[: header.line - 1] if not line.startswith("sep=")]
+    above = text.split("\n", header.line)[: header.line - 1]
+    comments = sum(bool(line.strip(f"{_SEPARATORS} \r")) and not line.startswith("sep=") for line in above)
     shared = _SharedCells().__getitem__
     for line, row in _rows(body, header.separator, header.line, strict=True):
         if others:
             further.append({at: cell.strip() for at, cell in enumerate(row) if at in others and cell.strip()})
-        if "#" in row[0] and _is_comment(row):
-            comments.append(header.separator.join(row))
+        comments += "#" in row[0] and _is_comment(row)
         if len(row) != width:
             if any(map(str.strip, row[len(header.titles) :])) and not _is_comment(row):
                 message = f"this row has {len(row)} cells and the header has {len(header.titles)}"
@@ -132,7 +133,7 @@ def read_body(text: str, header: Header) -> Body:
         columns = {column: [values[number] for number in kept] for column, values in columns.items()}
     if "'" in body:
         columns = {column: list(map(_from_text, values)) for column, values in columns.items()}
-    return Body(lines, columns, further, [bare for each in comments if (bare := each.strip(f"{_SEPARATORS} \r"))])
+    return Body(lines, columns, further, comments)
 
 
 def _is_comment(row: list[str]) -> bool:

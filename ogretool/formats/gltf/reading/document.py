@@ -29,7 +29,7 @@ _NUMBERS_PER_VERTEX = 16
 
 class Document:
     def __init__(self, data: bytes, context: ReadContext) -> None:
-        members, self._own_buffer = unpack(data, binary=context.format == "glb")
+        members, self._own_buffer = unpack(data, context.report, binary=context.format == "glb")
         self.root = Item(members)
         self.context = context
         self.losses = Losses()
