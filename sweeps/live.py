@@ -19,6 +19,7 @@ from tests.outside import CORPUS, EXAMPLES, compare_pictures, maps_in_effect, ru
 
 COURTYARD = EXAMPLES / "courtyard/courtyard.scene"
 MAPS = ("oa_rpg3dm2", "oa_dm1", "wrackdm17")
+EYE_HEIGHT = 26
 LARGEST_GAP = 1
 
 
@@ -69,10 +70,9 @@ def pictures(names, top):
             continue
         scene = ogretool.convert(pk3, top / name / "level.scene", map=name).output
         starts = ogretool.load(scene).root.placed_nodes()
-        x, y, z = next(
-            at.position for node, at in starts if node.user_data.get("classname") == "info_player_deathmatch"
-        )
-        yield name, picture_gap(pk3, scene, f"{x},{y + 26},{z}", f"{x + 9},{y + 27},{z + 4}", name)
+        start = next(at for node, at in starts if node.user_data.get("classname") == "info_player_deathmatch")
+        eye, look = (",".join(map(str, start.point((0, EYE_HEIGHT, z)))) for z in (0, -100))
+        yield name, picture_gap(pk3, scene, eye, look, name)
 
 
 def main(names):

@@ -131,7 +131,7 @@ def load(
     path: StrPath, *, map: str | None = None, resources: StrPath | Iterable[StrPath] = (), dialect: str | None = None
 ) -> Bundle[Any]:
     """Read any supported file. The model is the bundle's `root`."""
-    job = Job(resources=_paths(resources), options=Options(map=map, dialect=dialect))
+    job = Job(resources=paths_of(resources), options=Options(map=map, dialect=dialect))
     return job.load(Path(path), Report(), None, None)
 
 
@@ -169,11 +169,11 @@ def convert(
     **options: Any,
 ) -> Conversion:
     """Do what `ogretool convert INPUT OUTPUT` does. `options` are its other flags, with `_` for `-`."""
-    job = Job(to, _paths(resources), Options(**options), strict, force)
+    job = Job(to, paths_of(resources), Options(**options), strict, force)
     return job.convert(Path(input), Path(output))
 
 
-def _paths(given: StrPath | Iterable[StrPath]) -> tuple[Path, ...]:
+def paths_of(given: StrPath | Iterable[StrPath]) -> tuple[Path, ...]:
     return (Path(given),) if isinstance(given, str | PathLike) else tuple(map(Path, given))
 
 

@@ -15,7 +15,7 @@ from ogretool.formats.context import Generated
 from ogretool.formats.registry import format_named, stem_of
 from ogretool.geometry.transform import Colour
 from ogretool.jobs import convert
-from ogretool.jobs.convert import Conversion, Job, StrPath
+from ogretool.jobs.convert import Conversion, Job, StrPath, paths_of
 from ogretool.jobs.pipeline import convert_bundle
 from ogretool.live import bindings as ogre
 from ogretool.live.assets import free_stem
@@ -68,13 +68,15 @@ class Loaded(Mapping[str, Any]):
         return len(self._names)
 
 
-def load(path: StrPath, scene_node: ogre.SceneNode, *, resources: Iterable[StrPath] = (), **options: Any) -> Loaded:
+def load(
+    path: StrPath, scene_node: ogre.SceneNode, *, resources: StrPath | Iterable[StrPath] = (), **options: Any
+) -> Loaded:
     """Build any file that converts to a scene under `scene_node`. If that fails, the engine is left as it was.
 
     `options` are the flags of `ogretool convert`, with `_` for `-`.
     """
     ogre.require()
-    job = Job(resources=tuple(map(Path, resources)), options=Options(**options))
+    job = Job(resources=paths_of(resources), options=Options(**options))
     try:
         loaded = _load_quickly(Path(path), scene_node, job)
         if loaded is None:
@@ -121,7 +123,7 @@ def save(
     *,
     sky: Sky | None = None,
     background: Colour | None = None,
-    resources: Iterable[StrPath] = (),
+    resources: StrPath | Iterable[StrPath] = (),
     **options: Any,
 ) -> Conversion:
     """Write `scene_node` and all under it in any format. `options` are those of `ogretool.save`.
@@ -132,7 +134,7 @@ def save(
 
     ogre.require()
     cache = PlaceCache()
-    given = Resources(place for each in resources for place in cache.given(Path(each)))
+    given = Resources(place for each in paths_of(resources) for place in cache.given(each))
     bundle = Capture(scene_node).bundle(sky, given)
     bundle.root.background = background or bundle.root.background
     done = convert.save(bundle, path, **options)
