@@ -32,8 +32,9 @@ def encode_bundle(bundle: Bundle[Any], target: Format, file_name: str, options: 
 
             script = generated.names.file("", ".material")
             files[script] = write_materials(generated.materials.values())
-    if target.embeds_assets or target.kind in ("mesh", "level"):  # a scene file or a table only names what it loaded
-        for referenced in filter(None, bundle.loaded.values()):
+    for (kind, _), referenced in bundle.loaded.items():
+        # OGRE's scenes and meshes only name the rest.
+        if referenced and (target.embeds_assets or target.kind in ("level", kind)):
             lose_as_read(referenced.report, bundle.report)
     files |= context.side_files
     files.pop(file_name, None)

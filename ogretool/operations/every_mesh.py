@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from ogretool.core.errors import errors_in
-from ogretool.core.losses import Losses, lose_unread
+from ogretool.core.losses import Losses, lose_as_read
 from ogretool.formats.registry import stem_of
 from ogretool.model.scene import Entity
 from ogretool.model.terrain.compass import LOD_MESH_KEY
@@ -85,7 +85,7 @@ def name_copies(bundle: Bundle[Any], *, keeps_names: bool) -> Bundle[Any]:
     for name in mesh_names(bundle):
         source = bundle.loaded.get(("mesh", name))
         if source and name in made.meshes:
-            lose_unread(source.report.unread, bundle.report)
+            lose_as_read(source.report, bundle.report)
             label = mesh_stem(name)
             renamed[name] = made.names.reserve(copied_name(name)) if keeps_names else made.names.file(label, ".mesh")
             made.meshes[renamed[name]] = made.meshes.pop(name)

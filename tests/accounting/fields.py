@@ -2,17 +2,22 @@
 
 import copy
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import ogretool
+from ogretool.core.options import Options
+from ogretool.formats.registry import format_by_suffix
 from ogretool.inspection.differences import compare
+from ogretool.jobs.pipeline import convert_bundle
+from ogretool.jobs.saving import encode_bundle
 
 
 class Account:
     """Converts changed copies of one sample, and gathers the changes that passed in silence."""
 
     def __init__(self, folder, name, sample, outputs, **options):
-        self.folder, self.outputs, self.options = folder, outputs, options
+        self.outputs, self.options = outputs, Options(**options)
         self.path = folder / name
         self.original = self._load(sample)
         self.results = {output: self._convert(self.original, output) for output in outputs}
@@ -23,9 +28,11 @@ class Account:
         return ogretool.load(self.path)
 
     def _convert(self, bundle, output):
-        result = ogretool.save(bundle, self.folder / "out" / output, force=True, **self.options)
-        warnings = {finding.message for finding in result.findings if finding.severity != "note"}
-        return [path.read_bytes() for path in result.files], warnings
+        """In memory, and from a copy, since a conversion adds to its bundle."""
+        own = replace(bundle, generated=copy.deepcopy(bundle.generated), report=copy.deepcopy(bundle.report))
+        target = format_by_suffix(output)
+        files = encode_bundle(convert_bundle(own, target, self.options), target, output, self.options)
+        return files, {finding.message for finding in own.report.findings if finding.severity != "note"}
 
     def warnings(self, output):
         return self.results[output][1]

@@ -159,7 +159,15 @@ def test_any_one_feature_of_a_mesh(tmp_path, output):
 
 @pytest.mark.parametrize(
     ("output", "options", "is_rewritten"),
-    [("a.glb", {}, True), ("a.obj", {}, True), ("a.bscene", {}, False), ("a.bscene", {"bundle": True}, True)],
+    [
+        ("a.glb", {}, True),
+        ("a.obj", {}, True),
+        ("a.bscene", {}, False),
+        ("a.bscene", {"bundle": True}, True),
+        ("a.mesh", {}, True),
+        ("a.bscene", {"tangents": True}, True),
+        ("a.glb", {"tangents": True}, True),
+    ],
 )
 def test_a_named_mesh_loses_what_was_not_read_only_if_it_is_rewritten(tmp_path, output, options, is_rewritten):
     text = encode(square(), "mesh-xml")[0].replace(b"<submeshes>", b'<submeshes kind="hull">')
