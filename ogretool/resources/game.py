@@ -1,7 +1,7 @@
 """Quake 3's shaders and images, found by the engine's rules, and those of them that a level needs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
 import numpy as np
@@ -80,10 +80,14 @@ class GameFiles:
 
     def image(self, name: str) -> Entry | None:
         """The file of that name, or failing that one of another image type."""
+        return next(self.image_candidates(name), None)
+
+    def image_candidates(self, name: str) -> Iterator[Entry]:
+        """In the order in which the engine tries them."""
         stem = without_suffix(name)
         candidates = [name] if name.lower().endswith(_IMAGE_SUFFIXES) else []
         candidates += [stem + suffix for suffix in _IMAGE_SUFFIXES]
-        return next(filter(None, map(self._resources.find_by_path, candidates)), None)
+        return filter(None, map(self._resources.find_by_path, dict.fromkeys(candidates)))
 
     def images_of(self, name: str) -> dict[str, Entry | None]:
         """Each image that a level's shader name needs, with None for one that is missing."""

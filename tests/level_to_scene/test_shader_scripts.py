@@ -31,7 +31,8 @@ another */
 \t\tdepthWrite
 \t\tdetail
 \t}
-\t{ animMap 2 a.tga b.tga }
+\t{ animMap 2 a.tga b.tga
+\t}
 \t{
 \t\tmap $LightMap
 \t\trgbGen const ( 1 0.5 0 )
@@ -53,7 +54,7 @@ def test_a_script_is_read_as_the_engine_reads_it():
     assert first.colour.wave == Wave("sin", 0.5, 1, 0, 2)
     assert first.uv_source == Setting("vector", (1, 0, 0, 0, 2, 0))
     assert shader.images[:4] == ["textures/b.tga", "a.tga", "b.tga", "env/box_rt.tga"]
-    assert (fog.line, fog.fog) == (31, FogParameters((1, 0, 0.5), 300))
+    assert (fog.line, fog.fog) == (32, FogParameters((1, 0, 0.5), 300))
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,11 @@ from ogretool.resources.bundle import Bundle
 
 
 def check_level(bundle: Bundle[Any], _settings: CheckSettings) -> Iterator[Finding]:
-    from ogretool.checks.level import entities, geometry, ogre_plugin, placement, shaders, spawning, whole
+    from ogretool.checks.level import entities, geometry, images, ogre_plugin, placement, shaders, spawning, whole
     from ogretool.checks.level.subject import Subject
 
     subject = Subject(bundle)
-    for module in (whole, geometry, entities, spawning, placement, shaders, ogre_plugin):
+    for module in (whole, geometry, entities, spawning, placement, shaders, images, ogre_plugin):
         for check in module.CHECKS:
             yield from check(subject)
 

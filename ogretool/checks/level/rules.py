@@ -253,8 +253,30 @@ MISSING_IMAGE = Rule(
 )  # fmt: skip
 BAD_SHADER = Rule(
     "level/bad-shader", "warning", "The engine gives up on a shader, or on a whole script.",
-    "The shader becomes the default grid; a script with unbalanced braces is skipped.",
+    "An unknown keyword, a value too many, an image name past 63 bytes or the lack of any stage makes the shader "
+    "the default grid. A script with unbalanced braces is skipped.",
     "Correct the script at the line given.",
+)  # fmt: skip
+FATAL_SHADER = Rule(
+    "level/fatal-shader", "error", "A stage has a fifth `tcMod`, or a wave that the engine cannot compute.",
+    "ioquake3 stops the map with an error: for the `tcMod` as it loads, for the wave once the shader is in view.",
+    "Keep four `tcMod` lines; one `tcMod transform` can stand for several. Use `noise` only in `rgbGen`.",
+)  # fmt: skip
+FATAL_IMAGE = Rule(
+    "level/fatal-image", "error", "A TGA or BMP image of a kind that ioquake3 does not know, or a very wide image.",
+    "It stops the map with an error. It reads TGA images of 24 or 32 bits, and grey ones that are not run-length "
+    "encoded. From a width of 4,096, its OpenGL 1 renderer needs both sides to be powers of two.",
+    "Save the image as a true-colour TGA, a JPEG or a PNG, under that format's suffix.",
+)  # fmt: skip
+UNLOADABLE_IMAGE = Rule(
+    "level/unloadable-image", "error", "A JPEG or PNG image that ioquake3 cannot decode, such as a CMYK one.",
+    "It takes the image for missing, so the whole shader becomes the default grid.",
+    "Save the image in RGB with 8 bits, under its format's suffix.",
+)  # fmt: skip
+LONG_NAME = Rule(
+    "level/long-name", "warning", "A shader's name has more than 63 bytes.",
+    "The engine cuts the names of a level's shaders there, and so never finds this one.",
+    "Shorten the name, and compile the level again.",
 )  # fmt: skip
 SHADER_DEFINED_TWICE = Rule(
     "level/shader-defined-twice", "note", "A shader has different definitions.",

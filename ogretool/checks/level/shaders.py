@@ -8,11 +8,17 @@ from ogretool.checks.level import rules
 from ogretool.checks.level.subject import Subject
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
-from ogretool.formats.quake_shader.reader import parse_shader, split_script
-from ogretool.resources.game import GameFiles, missing_images
+from ogretool.core.names import encode_name
+from ogretool.formats.quake_shader import split_script
+from ogretool.formats.quake_shader.verdict import LONGEST_NAME
+from ogretool.resources.game import GameFiles, loaded_shaders, missing_images
 
 _MOST_IMAGES, _MOST_COMBINATIONS = 2048, 16_384
 _OTHER_ENGINES = re.compile(rb'\bShader\s+"|\bshader_type\s')  # Unity; Godot
+_FATES = {
+    "aborts": (rules.FATAL_SHADER, "stops the map"),
+    **dict.fromkeys(("dropped", "empty"), (rules.BAD_SHADER, "is not used")),
+}
 
 
 def check_shaders(subject: Subject) -> Iterator[Finding]:
@@ -29,13 +35,29 @@ def check_shaders(subject: Subject) -> Iterator[Finding]:
         for image in missing:
             message = f"the image '{image}' is missing; the shader {defined} needs it"
             yield subject.at_record(rules.MISSING_IMAGE, "shaders", record, message)
-        if shader.fault:
-            yield subject.at_record(rules.BAD_SHADER, "shaders", record, f"{defined} is not used: {shader.fault}")
         if rival := _rival_definition(game, name):
             yield subject.at_record(rules.SHADER_DEFINED_TWICE, "shaders", record, f"{defined} wins over {rival}")
     # A skipped script matters to this level only if it may hold a shader that was not found.
     for cause in game.discarded_with(unknown):
         yield rules.BAD_SHADER.found(f"the whole script is skipped: {cause.message}", path=cause.path, line=cause.line)
+
+
+def check_verdicts(subject: Subject) -> Iterator[Finding]:
+    """The engine also loads the shaders that it never draws, and one of those can stop it."""
+    game, level = subject.resources.game, subject.level
+    for name in loaded_shaders(level):
+        definition = next(iter(game.definitions(name)), None)
+        verdict, record = definition and definition.verdict, subject.shaders.get(name)
+        if definition and verdict and (record is not None or verdict.outcome == "aborts"):
+            rule, fate = _FATES[verdict.outcome]
+            message = f"'{name}' ({definition.path}:{verdict.line}) {fate}: {verdict.cause}"
+            if record is None:
+                yield subject.at_lump(rule, "shaders", message)
+            else:
+                yield subject.at_record(rule, "shaders", record, message)
+    for name, record in subject.shaders.items():
+        if len(encode_name(name)) > LONGEST_NAME:
+            yield subject.at_record(rules.LONG_NAME, "shaders", record, f"'{name}' is past {LONGEST_NAME} bytes")
 
 
 def script_findings(data: bytes, path: str) -> Iterator[Finding]:
@@ -48,11 +70,14 @@ def script_findings(data: bytes, path: str) -> Iterator[Finding]:
     except AssetError as error:
         yield rules.BAD_SHADER.found(f"the whole script is skipped: {error.message}", line=error.line)
         return
-    for shader in map(parse_shader, definitions):
-        if shader.fault:
-            yield rules.BAD_SHADER.found(
-                f"it is not used: {shader.fault}", line=shader.line, where=f"shader {shader.name}"
-            )
+    for definition in definitions:
+        where = f"shader {definition.name}"
+        if len(encode_name(definition.name)) > LONGEST_NAME:
+            yield rules.LONG_NAME.found(f"its name is past {LONGEST_NAME} bytes", line=definition.line, where=where)
+        # One without stages may be meant for the compiler alone, as a clip brush's is.
+        if (verdict := definition.verdict) and verdict.outcome != "empty":
+            rule, fate = _FATES[verdict.outcome]
+            yield rule.found(f"it {fate}: {verdict.cause}", line=verdict.line, where=where)
 
 
 def _rival_definition(game: GameFiles, name: str) -> str | None:
@@ -75,4 +100,4 @@ def check_totals(subject: Subject) -> Iterator[Finding]:
             yield subject.at_lump(rules.TOO_MANY_SHADERS, "shaders", message)
 
 
-CHECKS = (check_shaders, check_totals)
+CHECKS = (check_shaders, check_verdicts, check_totals)

@@ -7,6 +7,14 @@ from typing import NamedTuple
 
 from ogretool.core.errors import AssetError
 from ogretool.formats.common.text import decode_text
+from ogretool.formats.quake_shader.verdict import (
+    MOST_FRAMES,
+    MOST_STAGES,
+    MOST_UV_CHANGES,
+    TOKEN,
+    Verdict,
+    judge_shader,
+)
 from ogretool.model.level import quake_number
 from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE
 from ogretool.model.material.quake_shader import (
@@ -23,11 +31,7 @@ from ogretool.model.material.quake_shader import (
 _COMMENT = re.compile(r"/(?:/[^\n]*|\*.*?(?:\*/|\Z))", re.DOTALL)
 # A brace counts only as a word of its own. It leads the pattern so that the search can skip ahead to it.
 _BRACE = re.compile(r"[{}](?<![^\x00- ].)(?![^\x00- ])")
-TOKEN = re.compile(r'"[^"\n]*"?|[^\x00- ]+')
 
-_MOST_STAGES = 8
-MOST_FRAMES = 8
-_MOST_UV_CHANGES = 4
 _DEFAULT_CLOUD_HEIGHT = 512.0
 
 _NAMED_BLENDS = {"add": ADD, "filter": MODULATE, "blend": ALPHA_BLEND}
@@ -44,7 +48,6 @@ FACTORS = {
     "gl_one_minus_dst_alpha": "one_minus_dest_alpha",
 }
 _NUMBERS_AFTER = {"const": 3, "vector": 6, "portal": 1, "scale": 2, "scroll": 2, "rotate": 1, "transform": 6, "turb": 4}
-_IGNORED_LINES = ("qer", "q3map", "tesssize", "clamptime", "light")
 _NO_BOX = ("-", "full", "half")  # the words are from before there were boxes, and name no image
 _IGNORED_WORDS = ("nopicmip", "entitymergable")
 
@@ -56,6 +59,12 @@ class Definition(NamedTuple):
     body: str
     path: str | None
     line: int
+    lines_to_body: int = 0
+    """From its name to its opening brace."""
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return judge_shader(self.body, self.line + self.lines_to_body)
 
     @property
     def text(self) -> str:
@@ -89,7 +98,8 @@ def split_script(data: bytes, path: str | None = None) -> list[Definition]:
         if len(names) != 1:
             raise fault("a shader's name and its opening brace are expected here")
         name_line = line + text.count("\n", end, names[0].start())
-        definitions.append(Definition(names[0][0].strip('"'), text[opened : brace.end()], path, name_line))
+        gap = text.count("\n", names[0].end(), opened)
+        definitions.append(Definition(names[0][0].strip('"'), text[opened : brace.end()], path, name_line, gap))
         line += text.count("\n", end, brace.end())
         end = brace.end()
     if TOKEN.search(text, end):
@@ -132,20 +142,13 @@ def parse_shader(definition: Definition) -> Shader:
     words.keyword()
     while (keyword := words.keyword()) != "}":
         if keyword == "{":
-            shader.stages.append(_parse_stage(words, shader))
-        elif keyword.startswith(_IGNORED_LINES):
-            words.rest_of_line()
+            shader.stages.append(_parse_stage(words))
         elif keyword not in _IGNORED_WORDS:
             _apply_general(keyword, words, shader)
-    if len(shader.stages) > _MOST_STAGES:
-        shader.fault = f"it has more than {_MOST_STAGES} stages"
-    shader.stages = [stage for stage in shader.stages[:_MOST_STAGES] if stage.images or stage.video]
+    if (verdict := definition.verdict) and verdict.outcome == "dropped":
+        shader.fault = verdict.cause
+    shader.stages = [stage for stage in shader.stages[:MOST_STAGES] if stage.images or stage.video]
     return shader
-
-
-def _unknown(keyword: str, words: _Words, shader: Shader) -> None:
-    shader.fault = shader.fault or f"it has the unknown keyword '{keyword}'"
-    words.rest_of_line()
 
 
 def _apply_general(keyword: str, words: _Words, shader: Shader) -> None:
@@ -180,9 +183,8 @@ def _apply_general(keyword: str, words: _Words, shader: Shader) -> None:
             shader.stages = _implicit_stages(keyword, shader.name if image in ("", "-") else image)
             shader.is_implicit = True
             shader.cull = shader.cull if keyword == "implicitmap" else "none"
-            _unknown(keyword, words, shader)
         case _:
-            _unknown(keyword, words, shader)
+            words.rest_of_line()
 
 
 def _implicit_stages(keyword: str, image: str) -> list[Stage]:
@@ -196,7 +198,7 @@ def _implicit_stages(keyword: str, image: str) -> list[Stage]:
     ]
 
 
-def _parse_stage(words: _Words, shader: Shader) -> Stage:
+def _parse_stage(words: _Words) -> Stage:
     stage = Stage()
     while (keyword := words.keyword()) != "}":
         if keyword in _STAGE_KEYWORDS:
@@ -204,7 +206,7 @@ def _parse_stage(words: _Words, shader: Shader) -> Stage:
             continue
         if keyword in _LATER_STAGE_KEYWORDS:
             _LATER_STAGE_KEYWORDS[keyword](stage, words)
-        _unknown(keyword, words, shader)
+        words.rest_of_line()
     return stage
 
 
@@ -240,7 +242,7 @@ def _read_alpha_test(stage: Stage, words: _Words) -> None:
 
 
 def _read_uv_change(stage: Stage, words: _Words) -> None:
-    stage.uv_changes = [*stage.uv_changes, _setting(words)][:_MOST_UV_CHANGES]
+    stage.uv_changes = [*stage.uv_changes, _setting(words)][:MOST_UV_CHANGES]
     words.rest_of_line()
 
 

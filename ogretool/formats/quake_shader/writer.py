@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from ogretool.core.names import encode_name
-from ogretool.formats.quake_shader.reader import FACTORS, MOST_FRAMES
+from ogretool.formats.quake_shader.reader import FACTORS
+from ogretool.formats.quake_shader.verdict import MOST_FRAMES
 from ogretool.model.material import OPAQUE
 from ogretool.model.material.quake_shader import IDENTITY, Setting, Shader, Stage
 
