@@ -20,6 +20,7 @@ SECTIONS = {
     "scenes": "Scenes",
     "loader": "Loading in a running OGRE",
     "meshes": "Meshes",
+    "rigs": "Characters",
     "levels": "Reading and querying levels",
     "validate": "Validation",
     "terrain": "Terrain",

@@ -125,11 +125,13 @@ def _losses(scene: Scene, still: list[Instance], animated: list[Instance]) -> Lo
     count_extensions(scene, losses, _LEFT_OUT)
     lose("sky", count=len(scene.skies))
     lose("fog", count=scene.fog is not None and scene.fog.mode != "none")
-    lose("level of detail", count=sum(len(mesh.lods) for mesh in {instance.mesh for instance in animated}))
     for mesh in dict.fromkeys(instance.mesh for instance in still):
         losses.add_counts(_LEFT_OUT, mesh.extras())
         for vertices in mesh.vertex_sets().values():
             lose("further vertex element", count=sum(not _is_flattened(each) for each in vertices.elements))
+    for mesh in dict.fromkeys(instance.mesh for instance in animated):
+        lose("level of detail", count=len(mesh.lods))
+        lose("set of extreme points", count=sum(each.extremes is not None for each in mesh.submeshes))
     return losses
 
 

@@ -1,13 +1,14 @@
 """The animated meshes of a scene as one mesh that still plays; and a skeleton to and from a scene."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePosixPath
 
 import numpy as np
 
 from ogretool.core.errors import AssetError
-from ogretool.core.findings import counted
-from ogretool.formats.context import Generated
+from ogretool.core.findings import Report, counted
+from ogretool.formats.context import Generated, skeleton_or_warning
 from ogretool.formats.registry import stem_of
 from ogretool.geometry.quaternions import Transforms, are_even
 from ogretool.geometry.transform import Transform
@@ -35,11 +36,11 @@ def skeleton_to_scene(bundle: Bundle[Skeleton]) -> Bundle[Scene]:
 def scene_to_skeleton(bundle: Bundle[Scene]) -> Bundle[Skeleton]:
     """The one that the scene has as a mesh; or else one that no mesh uses, as in a file of animations."""
     placed = instances(bundle)
-    rigs = [*dict.fromkeys(filter(None, (_rig_of(bundle, each) for each in placed)))]
+    rigs = [*dict.fromkeys(filter(None, _rigs_of(bundle, placed)))]
     skeletons = [_joined_skeleton(bundle, rigs)[0]] if rigs else [*bundle.generated.skeletons.values()]
     if not skeletons:
         named = next((each.mesh.skeleton for each in placed if each.mesh.skeleton), None)
-        cause = f"the skeleton '{named}' was not found, or its node mirrors or stretches it" if named else None
+        cause = f"the skeleton '{named}' is missing or faulty, or its node mirrors or stretches it" if named else None
         raise AssetError(cause or "there is no skeleton or skin in it")
     if skeletons[1:]:
         bundle.report.loss(f"only the first skin is written, which leaves out {counted(len(skeletons) - 1, 'other')}")
@@ -48,7 +49,7 @@ def scene_to_skeleton(bundle: Bundle[Scene]) -> Bundle[Skeleton]:
 
 def playable(bundle: Bundle[Scene], placed: list[Instance]) -> list[Instance]:
     """The instances whose bones, poses and animations one mesh can keep."""
-    rigs = [_rig_of(bundle, each) for each in placed]
+    rigs = _rigs_of(bundle, placed)
     skeletons = [bundle.skeleton(name) for name, _ in set(filter(None, rigs))]
     bones = sum(len(each.bones) for each in skeletons if each)
     if bones > MAX_BONES:
@@ -61,16 +62,20 @@ def playable(bundle: Bundle[Scene], placed: list[Instance]) -> list[Instance]:
     ]
 
 
-def _rig_of(bundle: Bundle[Scene], instance: Instance) -> _Rig | None:
-    name = instance.mesh.skeleton
-    skeleton = bundle.skeleton(name) if name else None
-    is_usable = skeleton is not None and not any(skeleton.faults()) and are_even(np.array(instance.world.scale))
-    return (name, instance.world) if name and is_usable else None
+def _rigs_of(bundle: Bundle[Scene], placed: list[Instance]) -> list[_Rig | None]:
+    """None for an instance without a sound skeleton, and for one whose node mirrors or stretches it."""
+    names = dict.fromkeys(each.mesh.skeleton for each in placed)
+    skeletons = {name: skeleton_or_warning(bundle, Report(), name) for name in names if name}
+    usable = {name for name, skeleton in skeletons.items() if skeleton and not any(skeleton.faults())}
+    return [
+        (name, each.world) if (name := each.mesh.skeleton) in usable and are_even(np.array(each.world.scale)) else None
+        for each in placed
+    ]
 
 
 def joined(bundle: Bundle[Scene], animated: list[Instance], still: list[SubMesh]) -> Mesh:
     """Instances that `playable` gave, in world space, and submeshes that already are."""
-    rigs = [_rig_of(bundle, each) for each in animated]
+    rigs = _rigs_of(bundle, animated)
     distinct = [*dict.fromkeys(filter(None, rigs))]
     skeleton, first_handles = _joined_skeleton(bundle, distinct)
     result = Mesh()
@@ -101,7 +106,9 @@ def _joined_skeleton(bundle: Bundle[Scene], rigs: list[_Rig]) -> tuple[Skeleton,
         given = bundle.skeleton(name)
         assert given is not None
         if given.links or rigs[1:]:
-            given = replace(given, animations=[*given.clips(bundle.skeleton).values()])
+            given = replace(
+                given, animations=[*given.clips(partial(skeleton_or_warning, bundle, bundle.report)).values()]
+            )
         given = given if _is_in_place(world) else moved(given, world, bundle.report)
         first = first_handles[name, world] = len(result.bones)
         for handle, bone in sorted(given.bones.items()):

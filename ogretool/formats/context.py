@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
+from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.names import NameMaker
 from ogretool.core.options import ReadOptions, WriteOptions
@@ -29,7 +30,12 @@ class Assets(Protocol):
 
 
 def skeleton_or_warning(assets: Assets | None, report: Report, name: str) -> "Skeleton | None":
-    skeleton = assets.skeleton(name) if assets else None
+    """For a job that can go on without it, if it is missing or damaged."""
+    try:
+        skeleton = assets.skeleton(name) if assets else None
+    except AssetError as error:
+        report.add("warning", "convert/missing-file", f"the skeleton '{name}' cannot be read: {error}")
+        return None
     if skeleton is None:
         report.add("warning", "convert/missing-file", f"the skeleton '{name}' was not found; -r adds a place to look")
     return skeleton

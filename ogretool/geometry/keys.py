@@ -17,6 +17,7 @@ TOLERANCE = 1e-4
 
 _PROBES = np.array([0.25, 0.5, 0.75])
 _MOST_HALVINGS = 7
+_FREE_ROUNDS = 24
 SHORTEST_SPAN = 5e-4
 """Seconds. Keys closer than this make a step, and nothing is put between them."""
 
@@ -124,17 +125,18 @@ def _needed(times: Array, strays: Callable[[Array, Array, Array], Array]) -> Arr
     """Douglas and Peucker's thinning. `strays` says how far off each key is if it is made from two others."""
     numbers = np.arange(len(times))
     needed = (numbers == 0) | (numbers == len(times) - 1)
-    while not needed.all():
+    for rounds in range(len(times) - 2):
         kept = np.flatnonzero(needed)
         span = np.minimum(np.cumsum(needed) - 1, len(kept) - 2)
         before, after = kept[span], kept[span + 1]
         off = np.nan_to_num(strays(before, after, _shares(times[before], times[after], times)), nan=np.inf)
         is_off = np.maximum.reduceat(off, kept[:-1])[span] > TOLERANCE
-        # Keys near the middle are preferred, so that the rounds stay few whatever the motion.
-        is_central = ~needed & (4 * np.minimum(numbers - before, after - numbers) >= (after - before) // 2)
-        worth = np.where(is_central, np.minimum(off, 1e30), -1)
+        # Noise would cost a round for each key, so later rounds choose among the keys near the middle.
+        margin = (after - before) // 8 if rounds > _FREE_ROUNDS else 0
+        is_candidate = np.minimum(numbers - before, after - numbers) > margin
+        worth = np.where(is_candidate, off, -1)
         order = np.lexsort((-worth, span))[kept[:-1]]
-        added = order[is_off[order] & is_central[order]]
+        added = order[is_off[order] & is_candidate[order]]
         if not len(added):
             break
         needed[added] = True

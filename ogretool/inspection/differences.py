@@ -231,6 +231,9 @@ class _Comparison:
         from ogretool.inspection.facts.mesh import mesh_facts
 
         old, new = mesh_facts(meshes[0]), mesh_facts(meshes[1])
+        if meshes[0].skeleton in first.generated.skeletons or meshes[1].skeleton in second.generated.skeletons:
+            # One that is embedded is named after its file, so only what it holds can be compared.
+            old["mesh skeleton"], new["mesh skeleton"] = (bool(each and each.skeleton) for each in meshes)
         change = next(self._changes(old, new), None)
         if change is None and first.format == second.format and self._is_renamed(a, b):
             return self._change("mesh", a, b)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, examples
+from ogretool.formats.context import skeleton_or_warning
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.keys import keys_of, transforms_of
 from ogretool.geometry.quaternions import Transforms, are_even, to_matrices
@@ -38,10 +39,12 @@ def changed_copies(
     pending = list(names)
     for name in pending:  # the list grows meanwhile
         if name not in found:
-            skeleton = found[name] = bundle.skeleton(name)
+            skeleton = found[name] = skeleton_or_warning(bundle, Report(), name)
             pending += [link.skeleton for link in skeleton.links] if skeleton else []
     if missing := [name for name, skeleton in found.items() if skeleton is None]:
-        message = f"a skeleton was not found, and so is not {label}: {examples(missing)}; -r adds a place to look"
+        message = (
+            f"a skeleton is missing or damaged, and so is not {label}: {examples(missing)}; -r adds a place to look"
+        )
         bundle.report.add("warning", UNCHANGED, message)
     copies = {name: name_for_copy(bundle, name, label, is_main=name in names) for name in found if found[name]}
     for name, copy in copies.items():

@@ -13,6 +13,7 @@ import ogretool
 from ogretool.formats.images import write_image
 from tests.levels.building import START, WALL, Box, arch, build_level, level_bytes
 from tests.outside import EXAMPLES, REPOSITORY
+from tests.rigs.building import dressed, save_arm
 from tests.terrain.test_pages import heights_of, page
 from tests.terrain.worlds import grid, table
 
@@ -115,6 +116,9 @@ def make_samples(folder):
         Path(folder, name).write_bytes(data)
     for name in ("a.mesh", "a.mesh.xml"):
         ogretool.save(_mesh(), folder / "mesh" / name)
+    ogretool.convert(folder / "mesh" / "a.skeleton", folder / "mesh" / "a.skeleton.xml")
+    ogretool.convert(save_arm(folder / "rigged"), folder / "rigged" / "arm.glb")
+    dressed().save(folder / "rigged")
     shutil.copy(folder / "mesh" / "a.mesh", folder / "configured")
     for name in ("a.glb", "b.gltf", "c.obj", "d.ply", "e.stl", "f.off"):
         ogretool.convert(folder / "mesh" / "a.mesh", folder / "exchange" / name)

@@ -319,13 +319,8 @@ def test_a_skeleton_lists_its_bones_animations_and_links():
         skeleton = decode(data, "skeleton")[0]
         knee, (walk,) = skeleton.bones[1], skeleton.animations
         assert (knee.name, knee.parent, knee.rest) == ("knee", 0, ((1, 2, 3), (1, 0, 0, 0), (2, 2, 2)))
-        assert (walk.name, walk.length, walk.tracks, walk.keys, skeleton.links) == (
-            "walk",
-            2.5,
-            1,
-            2,
-            ["more.skeleton"],
-        )
+        assert (walk.name, walk.length, len(walk.tracks), walk.key_count, walk.base) == ("walk", 2.5, 1, 2, ("", 0))
+        assert [link.skeleton for link in skeleton.links] == ["more.skeleton"]
 
 
 @pytest.mark.parametrize(

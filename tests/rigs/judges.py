@@ -63,17 +63,23 @@ class Player:
             return quaternion_slerp(values[last], values[last + 1], t)
         return (1 - t) * values[last] + t * values[last + 1]
 
+    @staticmethod
+    def worlds(nodes, roots):
+        """Each node's matrix, depth first."""
+        found = {}
+        pending = [(index, np.eye(4)) for index in reversed(roots)]
+        while pending:
+            index, parent = pending.pop()
+            found[index] = parent @ _matrix(nodes[index])
+            pending += [(child, found[index]) for child in reversed(nodes[index].get("children", []))]
+        return found
+
     def corners(self, clip=None, time=0):
         nodes = [dict(each) for each in self.json["nodes"]]
         for channel in self.clips[clip]["channels"] if clip else ():
             target, sampler = channel["target"], self.clips[clip]["samplers"][channel["sampler"]]
             nodes[target["node"]][target["path"]] = self._sampled(sampler, target["path"], time)
-        worlds = {}
-        pending = [(index, np.eye(4)) for index in reversed(self.json["scenes"][0]["nodes"])]
-        while pending:
-            index, parent = pending.pop()
-            worlds[index] = parent @ _matrix(nodes[index])
-            pending += [(child, worlds[index]) for child in reversed(nodes[index].get("children", []))]
+        worlds = self.worlds(nodes, self.json["scenes"][0]["nodes"])
         shown = [index for index in worlds if "mesh" in nodes[index]]
         return np.concatenate([each for index in shown for each in self._drawn(nodes[index], worlds[index], worlds)])
 
@@ -148,6 +154,10 @@ def ogre_corners(*paths):
 
 
 def gap(found, wanted):
-    """The farthest that a corner is off, as a share of the model's size."""
+    """The farthest that a corner is off, as a share of the model's size. A small one may be in another order."""
     assert found.shape == wanted.shape
-    return np.linalg.norm(found - wanted, axis=1).max() / np.linalg.norm(np.ptp(wanted, axis=0))
+    distances = np.linalg.norm(found - wanted, axis=1)
+    if len(found) <= 300:
+        apart = np.linalg.norm(found.reshape(-1, 1, 3, 3) - wanted.reshape(1, -1, 3, 3), axis=3).max(axis=2)
+        distances = np.append(apart.min(axis=0), apart.min(axis=1))
+    return distances.max() / np.linalg.norm(np.ptp(wanted, axis=0))

@@ -135,7 +135,7 @@ def test_what_cannot_be_bundled_is_said(here):
     text = material("Stone", unit("texture gone.png"), unit("texture ../stone.png"))
     write(
         here,
-        project({"stone.material": text, "wall.mesh": mesh(skeleton="a.skeleton"), "a.skeleton.xml": "<skeleton/>"}),
+        project({"stone.material": text, "wall.mesh": mesh(skeleton="a.skeleton")}),
     )
     result = convert("level.scene", "out/level.scene", bundle=True)
     assert [each.rule for each in result.findings] == ["convert/missing-file"] * 2 + ["convert/outside-name"]

@@ -66,7 +66,7 @@ def name_clashes(scene: Scene, *, allow_clips: bool = True) -> list[Clash]:
             first = table.get(name) or (None if kind is Animation else on_node.get(name))
             if allow_clips and name not in clips_on_node and are_one_clip(first, thing):
                 first = None
-            if kind is Animation:
+            if kind is Animation and not first:
                 clips_on_node.add(name)
             if first or not name:
                 clashes.append(Clash(node, thing, first))

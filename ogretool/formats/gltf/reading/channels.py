@@ -26,6 +26,7 @@ class Curve:
     """Shaped (keys, 1, width), or (keys, 3, width) with a tangent on each side. A rotation is x, y, z, w."""
     interpolation: str
     is_rotation: bool
+    clip_length: float | None
 
     def key_times(self, steps: int = _CURVE_STEPS) -> Array:
         """The times at which straight lines between values follow it, with so many `steps` for each cubic piece."""
@@ -65,8 +66,7 @@ class Channels:
 
     def length_for(self, curves: list[Curve]) -> float:
         """Our writer notes a length on the first channel of each skeleton and mesh, whose clips may differ in it."""
-        kept = (curve.channel.extension(OURS) for curve in curves if "extensions" in curve.channel)
-        return next((each.number("clip_length", 0) for each in kept if "clip_length" in each), self.length)
+        return next((curve.clip_length for curve in curves if curve.clip_length is not None), self.length)
 
     def pose(self, node: int, rest: Transforms, times: Array) -> Transforms:
         """A node's own transform at some times. `rest` has one row."""
@@ -118,4 +118,6 @@ def _read_curve(document: Document, channel: Item, sampler: Item, path: str) -> 
         raise sampler.error(f"it has {len(times):,} times and {len(values):,} values")
     if (np.diff(times) < 0).any():
         raise sampler.error("the times do not rise", "input")
-    return Curve(channel, times, values.reshape(len(times), per_key, -1), interpolation, path == "rotation")
+    kept = channel.extension(OURS) if "extensions" in channel else Item({})
+    length = kept.number("clip_length", 0) if "clip_length" in kept else None
+    return Curve(channel, times, values.reshape(len(times), per_key, -1), interpolation, path == "rotation", length)

@@ -27,7 +27,7 @@ from ogretool.model.mesh.posing import (
 )
 from ogretool.model.mesh.skeleton import MAX_WEIGHTS
 
-_CURVE_STEPS = 32
+_CURVE_STEPS = 128
 _LONGEST_NAME = 1024
 
 
@@ -79,7 +79,7 @@ def _with_poses(document: Document, item: Item, mesh: Mesh, origins: dict[int | 
     listed = dict(enumerate(given if isinstance(given, list) else ()))
     names = [clean_text(str(listed.get(n) or f"target{n}"))[:_LONGEST_NAME].replace("\n", " ") for n in range(count)]
     resting = np.pad(by.weights, (0, count))[:count]
-    tables = [(clip, curve, *_weight_keys(curve, resting)) for clip, curve in by.curves]
+    tables = [(clip, curve, *_weight_keys(document, curve, resting)) for clip, curve in by.curves]
     # OGRE blends whole normals, which a negative weight would turn inside out.
     moves_normals = all((weights > -0.05).all() for *_, weights in tables) and any(
         "NORMAL" in target for origin in origins.values() for target in origin.primitive.children("targets")
@@ -146,9 +146,10 @@ def _read_targets(document: Document, item: Item, origin: Origin, count: int) ->
     return offsets[:, :, origin.picks]
 
 
-def _weight_keys(curve: Curve, resting: Array) -> tuple[Array, Array]:
+def _weight_keys(document: Document, curve: Curve, resting: Array) -> tuple[Array, Array]:
     if curve.values.shape[2] != len(resting):
         raise curve.channel.error(f"it has {curve.values.shape[2]:,} weights a key for {len(resting):,} morph targets")
+    document.spend(curve.values.size * (_CURVE_STEPS if curve.interpolation == "CUBICSPLINE" else 1), curve.channel)
     times = np.unique(curve.key_times(_CURVE_STEPS).astype(np.float32)).astype(float)
     weights = curve.at(times) - resting
     needed = needed_rows(times, weights) if curve.interpolation == "CUBICSPLINE" else slice(None)

@@ -5,6 +5,7 @@ is scaled unevenly, and each bone below it, is written without scale. Its vertic
 which is turned back to the model's axes and has all the scale.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -214,7 +215,7 @@ def _timed_keys(clip: Clip, any_bone: int) -> dict[int, Array]:
         times, is_held = rows["time"], is_short and number == 0
         if is_held or times[0] < 0 or (times[1:] <= times[:-1]).any():
             times = clock_of(times, clip.length if is_held else 0)
-            keys[bone] = keys_of(times, sample(rows, times))
+            keys[bone] = following(partial(sample, rows), times, 1)
     return keys
 
 

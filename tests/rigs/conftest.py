@@ -1,0 +1,3 @@
+from tests.gltf.conftest import khronos
+
+__all__ = ["khronos"]
