@@ -1,13 +1,14 @@
 """Checks one file after another in one process, and remembers the resources that they share."""
 
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ogretool.checks.assets.auditor import Auditor
 from ogretool.checks.assets.rules import MISSING_LOCATION, UNRELATED
+from ogretool.checks.assets.usage import Sightings
 from ogretool.checks.catalogue import checks_for
 from ogretool.checks.config import Config
 from ogretool.checks.roles import is_unrelated
@@ -27,8 +28,7 @@ class Outcome:
     """What became of one target."""
 
     findings: list[Finding] = field(default_factory=list)
-    used: set[str] = field(default_factory=set)
-    """The absolute paths of the files that it names."""
+    seen: Sightings = field(default_factory=Sightings)
     is_asset: bool = True
     failure: Finding | None = None
     """Why it could not be checked, if that is not the asset's fault."""
@@ -63,7 +63,7 @@ class Checker:
             outcome.failure = Finding(JobError.default_rule, "error", cause, path)
             outcome.traceback = traceback.format_exc()
         outcome.findings = list(judged(report.findings, target.config, path))
-        outcome.used = self._auditor.take_used()
+        outcome.seen = self._auditor.take_sightings()
         return outcome
 
     def _examine(self, target: Target, report: Report) -> bool:
@@ -123,6 +123,11 @@ class Checker:
         if key not in self._resources:
             self._resources[key] = Resources(self._places(target, found.kind == "level"))
         return Source(entry.path, data, found, self._resources[key])
+
+    def resources_of(self, targets: Iterable[Target]) -> Resources:
+        """All that any of them may draw on."""
+        distinct = {(each.roots or each.path.parent, each.is_named, each.config): each for each in targets}
+        return Resources(place for each in distinct.values() for place in self._places(each, is_level=False))
 
     def _entry(self, target: Target) -> Entry:
         if target.member:

@@ -109,6 +109,8 @@ class Config:
     north: str = "-z"
     start: str | None = None
     seam_tolerance: float | None = None
+    roots: tuple[str, ...] = ()
+    """Globs of the names that the game's code loads."""
 
     @property
     def settings(self) -> CheckSettings:

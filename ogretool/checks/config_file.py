@@ -93,6 +93,7 @@ _READERS: dict[str, Callable[[Any, Path], object]] = {
     ),
     "exclude": lambda value, folder: tuple(PathPattern(absolute(folder), glob) for glob in _strings(value)),
     "resources": lambda value, folder: tuple(_path(each, folder) for each in _strings(value)),
+    "roots": lambda value, _: tuple(_strings(value)),
     "budgets": _budgets,
     "strict": lambda value, _: _typed(value, bool),
     "baseline": _path,

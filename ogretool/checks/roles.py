@@ -11,6 +11,13 @@ Role = Literal["asset", "script", "image", "pages", "locations"]
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".dds", ".bmp", ".gif", ".ppm")
 _SCRIPT_SUFFIXES = format_named("material").suffixes
+NAMED_BY_SCRIPTS = (
+    *(".glsl", ".glsles", ".vert", ".frag", ".geom", ".tesc", ".tese", ".comp"),
+    *(".hlsl", ".fx", ".cg", ".metal", ".asm", ".spv", ".ttf", ".otf", ".ttc"),
+)
+"""Shader sources and fonts, which are looked at only through the scripts that name them."""
+_NOT_CHECKED = (*NAMED_BY_SCRIPTS, ".h", ".ktx", ".pvr", ".pkm", ".astc", ".hdr", ".exr", ".pu", ".material.json")
+_OTHER_SETTINGS = re.compile(r"(ogre|plugins(_d)?|samples(_d)?|terrain)\.cfg")
 _SHARED_SUFFIXES = (".dat", ".xml", ".obj", ".off")
 """Many programs use these, so such a file is ours only if its content says so."""
 _ENGINE_SUFFIXES = (".scene", ".mesh", ".mesh.xml", ".skeleton", ".skeleton.xml", *_SCRIPT_SUFFIXES)
@@ -19,6 +26,7 @@ _OTHER_ENGINES = re.compile(
     r"""( %YAML | (\[\s*)? \{\s*"  # Unity; the many that use JSON
     | \[gd_ | RS[RC]C | name:\ "       # Godot; Defold
     | scene\b[^<{\n]*\s*\{ | [^<\n/]*\n\*\ \w  # gameplay3d; MoveIt
+    | \x7fELF | (/\*(?s:.*?)\*/\s*)? (/dts-v1/ | (/|&\w+)\s*\{)  # SCons's objects; device trees
     | version\ \d | MeshVersionFormatted | MFEM )  # Roblox; finite elements""",
     re.VERBOSE,
 )
@@ -26,6 +34,10 @@ _XML_ROOT = re.compile(
     r"\s*(<\?[^>]*>\s*|<!--.{0,999}?-->\s*|<!DOCTYPE[^>]*>\s*){0,9}<([A-Za-z][\w:.-]*)[\s>]", re.DOTALL
 )
 _HEAD_BYTES = 1 << 14
+
+
+def is_ogres_but_not_checked(name: str) -> bool:
+    return name.lower().endswith(_NOT_CHECKED) or _OTHER_SETTINGS.fullmatch(name.lower()) is not None
 
 
 def role_of(name: str) -> Role | None:

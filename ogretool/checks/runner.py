@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, Literal
 
+from ogretool.checks.assets.leftovers import unknown_roots, unused_file, with_spare_mesh
 from ogretool.checks.assets.rules import UNUSED
+from ogretool.checks.assets.usage import Sightings, Usage
 from ogretool.checks.checker import Checker, Outcome, judged, missing_locations
 from ogretool.checks.config import Config
 from ogretool.checks.config_file import ConfigFinder, shown_path
@@ -27,7 +29,6 @@ BaselineChange = Literal["update", "prune"]
 
 _LARGEST_CHUNK = 40
 _CHUNKS = 32
-_USED_BY_NAME = (".mesh", ".skeleton")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +45,16 @@ class Validation:
     stale: tuple[Finding, ...] = ()
     """Entries of the baseline that are no longer found."""
     tracebacks: tuple[str, ...] = field(default=(), repr=False)
+    passed_over: tuple[str, ...] = ()
+    """Files that were found but not checked: of other kinds, or another program's."""
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)
+
+    @property
+    def suffixes_passed_over(self) -> dict[str, int]:
+        """The commonest first."""
+        return dict(Counter(PurePosixPath(path).suffix.lower() for path in self.passed_over).most_common())
 
     def fails_on(self, finding: Finding) -> bool:
         return finding.severity == "error" or (self.strict and finding.severity == "warning")
@@ -95,32 +103,56 @@ class Run:
         outcomes = _check_all(self.checker, jobs, on_progress)
         files = [target.full_path for target, outcome in zip(self.targets, outcomes, strict=True) if outcome.is_asset]
         files += [Path(fault.path or "") for _, fault in self._found.faults]
-        if not files and not self._found.excluded:
+        if not files and not self._found.excluded and set(self._paths).isdisjoint(self._found.passed_over):
             raise JobError("no scene, mesh, level, script or terrain was found", path=", ".join(map(str, self._paths)))
-        findings = [finding for outcome in outcomes for finding in outcome.findings]
+        seen = Sightings()
+        for outcome in outcomes:
+            seen.update(outcome.seen)
         result = Validation(
-            _in_order([*findings, *self._findings_of_run(outcomes)]),
+            _in_order([*self._weighed(outcomes, seen), *self._findings_of_run(outcomes, seen)]),
             tuple(sorted(path.as_posix() for path in files)),
             _in_order(outcome.failure for outcome in outcomes if outcome.failure),
             self._config.strict,
             tracebacks=tuple(outcome.traceback for outcome in outcomes if outcome.traceback),
+            passed_over=self._passed_over(outcomes, seen),
         )
         return result if self._config.baseline is None else self._against(self._config.baseline, result, change)
 
-    def _findings_of_run(self, outcomes: list[Outcome]) -> Iterator[Finding]:
+    def _findings_of_run(self, outcomes: list[Outcome], seen: Sightings) -> Iterator[Finding]:
         for config, fault in (*self._found.faults, *self._found.notes):
             yield from judged([fault], config)
         for path, config in self._resource_paths().items():
             if path.suffix.lower() == ".cfg" and path.is_file():
                 yield from judged(missing_locations(path), config)
-        used = set().union(*(outcome.used for outcome in outcomes))
-        for target, outcome in zip(self.targets, outcomes, strict=True):
-            if target.config.is_on(UNUSED.name) and outcome.is_asset and not target.is_named:
-                path = target.full_path
-                is_resource = target.role in ("script", "image") or path.name.lower().endswith(_USED_BY_NAME)
-                if is_resource and target.identity not in used:
-                    unused = UNUSED.found("nothing that was checked uses this file")
-                    yield from judged([unused], target.config, path.as_posix())
+        if self._config.roots and self._paths[0].is_dir():
+            resources = self.checker.resources_of(self.targets)
+            yield from judged([*unknown_roots(self._config.roots, resources, self._paths[0])], self._config)
+        if any(each.config.is_on(UNUSED.name) for each in self.targets):
+            found = [each.full_path for each, outcome in zip(self.targets, outcomes, strict=True) if outcome.is_asset]
+            for path in {*found, *self._found.passed_over}.difference(self._paths):
+                config = self._configs.config_for(path.parent)
+                yield from judged([*unused_file(path, seen.files, config.roots)], config)
+
+    def _weighed(self, outcomes: list[Outcome], seen: Sightings) -> list[Finding]:
+        """The findings of all files, in the light of what the others use."""
+        found = [
+            (target, each) for target, outcome in zip(self.targets, outcomes, strict=True) for each in outcome.findings
+        ]
+        if not found:
+            return []
+        resources = self.checker.resources_of(target for target, _ in found)
+        roots = {glob for target in self.targets for glob in target.config.roots}
+        usage = Usage(seen, resources, roots, {target.identity for target in self.targets})
+        weighed = [each if each.rule in target.config.severities else usage.weigh(each) for target, each in found]
+        return with_spare_mesh(weighed, resources, seen.files)
+
+    def _passed_over(self, outcomes: list[Outcome], seen: Sightings) -> tuple[str, ...]:
+        """A shader source or an image in a pk3 has been looked at if something named it."""
+        unrelated = (
+            each.full_path for each, outcome in zip(self.targets, outcomes, strict=True) if not outcome.is_asset
+        )
+        paths = {*unrelated, *self._found.passed_over}
+        return tuple(sorted(path.as_posix() for path in paths if str(absolute(path)) not in seen.files))
 
     def _against(self, file: Path, result: Validation, change: BaselineChange | None) -> Validation:
         from ogretool.checks.baseline import Baseline

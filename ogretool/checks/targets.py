@@ -5,15 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ogretool.checks.assets.rules import NOT_CHECKED
 from ogretool.checks.config import Config
 from ogretool.checks.config_file import ConfigFinder
-from ogretool.checks.roles import Role, role_of
+from ogretool.checks.roles import Role, is_ogres_but_not_checked, role_of
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Finding
 from ogretool.core.names import did_you_mean
 from ogretool.resources.inputs import is_archive, map_key, maps_in, maps_named
 from ogretool.resources.library import PlaceCache, Resources
-from ogretool.resources.places import Archive, Entry, is_finder_note
+from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Entry, is_finder_note
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,8 @@ class Discovery:
     """Archives that cannot be opened."""
     notes: list[tuple[Config, Finding]] = field(default_factory=list)
     excluded: int = 0
+    passed_over: list[Path] = field(default_factory=list)
+    """Files of no kind that is checked."""
 
     def add_paths(self, paths: Iterable[Path]) -> None:
         named = []
@@ -73,6 +76,10 @@ class Discovery:
     def _add_named(self, path: Path) -> None:
         if is_archive(path):
             self._add_archive(path, (), None)
+        elif is_ogres_but_not_checked(path.name):
+            note = NOT_CHECKED.found("ogretool does not check this kind of file", path=path.as_posix())
+            self.notes.append((self.configs.config_for(path.parent), note))
+            self.passed_over.append(path)
         elif path.suffix.lower() == ".cfg" and path.name.lower() != "quake3settings.cfg":
             self._add(path, "locations", ())
             for place in self.cache.given(path):
@@ -101,8 +108,12 @@ class Discovery:
 
     def _add_files(self, files: list[Path], roots: tuple[Path, ...]) -> None:
         for path in self._add_pages(files, roots, at_least=1):
-            if not path.name.startswith(".") and (role := role_of(path.name)):
+            if path.name.startswith("."):
+                continue
+            if role := role_of(path.name):
                 self._add(path, role, roots)
+            elif not path.name.lower().endswith(ARCHIVE_SUFFIXES):
+                self.passed_over.append(path)
 
     def _add_pages(self, files: list[Path], roots: tuple[Path, ...], at_least: int) -> list[Path]:
         """The terrain pages of a folder are checked together. Returns the other files."""
@@ -137,14 +148,16 @@ class Discovery:
         is_game = path.suffix.lower() == ".pk3"
         for name in archive.names:
             role, file = role_of(name), Path(name.lower())
-            if role is None or file.name.startswith("."):
+            if file.name.startswith("."):
                 continue
             if file.suffix == ".bsp":
                 wanted = in_effect is None or Entry(archive, name) in in_effect.values()
             else:  # a game's own art and tools' files are not ours to judge
                 wanted = not is_game or role == "script" or file.suffix in (".scene", ".bscene", ".mesh", ".skeleton")
-            if wanted:
+            if wanted and role:
                 self._add(path, role, roots, name)
+            else:
+                self.passed_over.append(path / name)
 
     def keep_only_map(self, name: str) -> None:
         paths = {key: each.full_path for key, each in self.targets.items()}

@@ -38,7 +38,7 @@ class Bundle(Generic[Root]):
     format: str | None = None
     version: str | None = None
     loaded: dict[tuple[Kind, str], "Bundle[Any] | None"] = field(default_factory=dict, repr=False)
-    """All that `referenced` has given so far."""
+    """All that `referenced` has given so far, and the materials that were not read whole."""
 
     def with_root(self, root: Other, kind: Kind) -> "Bundle[Other]":
         """Another model with the same assets and report."""
@@ -53,7 +53,10 @@ class Bundle(Generic[Root]):
         return self.resources.open(name) if made is None else made
 
     def material(self, name: str) -> "Material | None":
-        return self.generated.materials.get(name) or self.resources.scripts.material(name)
+        material = self.generated.materials.get(name) or self.resources.scripts.material(name)
+        if material and material.unread:  # a format that takes the material in loses this
+            self.loaded["material", name] = Bundle(material, "material", report=Report(unread=material.unread))
+        return material
 
     def mesh(self, name: "str | Mesh") -> "Mesh | None":
         """An entity's mesh; None if it is missing. One that is damaged raises `AssetError`."""

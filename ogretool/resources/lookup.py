@@ -19,7 +19,7 @@ CUBE_FACES = (("_rt", "_lf", "_up", "_dn", "_fr", "_bk"), ("_px", "_nx", "_py", 
 # What OGRE makes itself, or ships in the Media/Main folder that every application must have.
 _BUILT_IN = {
     "mesh": re.compile("Prefab_(Cube|Sphere|Plane)"),
-    "texture": re.compile(r"Warning|spot_shadow_fade\.(png|dds)"),
+    "texture": re.compile(r"Warning|spot_shadow_fade\.(png|dds)|(dfgLUTmultiscatter|ltc_[12])\.dds"),
     "material": re.compile("|".join([*BUILT_IN_MATERIALS, "Ogre/(Debug/|StencilShadow|TextureShadow|.*Gizmo).*"])),
     "program": re.compile("Ogre/Shadow(Blend|Extrude).*"),
     "sampler": re.compile("Ogre/(Shadow|DepthShadow|LtcLUT)Sampler"),

@@ -8,10 +8,6 @@ from ogretool.resources.library import Resources
 from ogretool.resources.lookup import locate
 from ogretool.resources.places import Entry
 
-SOURCE_SUFFIXES = (
-    *(".glsl", ".glsles", ".vert", ".frag", ".geom", ".tesc", ".tese", ".comp"),
-    *(".hlsl", ".fx", ".cg", ".metal", ".asm", ".spv"),
-)
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _INCLUDE = re.compile(r'#include[ \t]*["<]([^">\n]{1,255})[">]')
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
@@ -30,7 +26,7 @@ def included_sources(shader: Entry, resources: Resources) -> list[Reference]:
     code, name = _code(shader), shader.name.lower()
     may_be_absent = name.endswith(".metal") or (name.endswith((".hlsl", ".fx")) and "#if" in code)
     return [
-        Reference("source", match[1], shader.path, number, "an #include")
+        Reference("source", match[1], shader.path, number, "an #include", "script")
         for number, line in enumerate(code.split("\n"), start=1)
         if (match := _INCLUDE.search(line)) and (not may_be_absent or resources.match(match[1]))
     ]

@@ -48,6 +48,7 @@ def test_json_fits_its_schema(cli, faulty):
     report = json.loads(cli("validate", ".", "--format", "json").stdout)
     jsonschema.validate(report, schema)
     assert report.keys() == schema["properties"].keys()
+    assert report["summary"].pop("passed_over") == {}
     assert report["summary"] == {"files": 7, "errors": 2, "warnings": 1, "notes": 1, "baselined": 0, "passed": False}
 
 

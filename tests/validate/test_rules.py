@@ -77,6 +77,7 @@ CASES = [
         {"b.material": material("Puff")},
     ),
     ("reference/missing-mesh-material", {"wall.mesh": mesh("Moss")}, {"wall.mesh": mesh("BaseWhite")}),
+    ("reference/no-material", {"wall.mesh": mesh("")}, {"wall.mesh": mesh("BaseWhite")}),
     ("reference/missing-texture", {"stone.png": None}, {"textures/stone.png": image()}),
     ("reference/missing-texture", script(textured(texture="stone")), script(textured())),
     ("reference/missing-texture", script(textured(texture="sky.png cubic")) | FACES | {"sky_up.png": None}, FACES),
@@ -234,7 +235,14 @@ def test_a_level_names_a_damaged_image(check):
     assert [each.path for each in check({"a.pk3": pk3}, select=["image"])] == ["a.pk3/textures/test/wall.jpg"]
 
 
-ELSEWHERE = {"file/over-limit", "budget/visible-triangles", "script/newer-word", "reference/order-of-files"}
+ELSEWHERE = {
+    "file/over-limit",
+    "budget/visible-triangles",
+    "script/newer-word",
+    "reference/order-of-files",
+    "reference/unknown-root",
+    "file/not-checked",
+}
 
 
 def test_every_rule_is_tested():
@@ -244,6 +252,7 @@ def test_every_rule_is_tested():
         "budget/visible-triangles",
     }
     tested |= {"script/newer-word", "reference/order-of-files"}
+    tested |= {"file/not-checked", "reference/unknown-root", "file/linked-folder"}
     assert tested == {rule.name for rule in RULES}
 
 
@@ -254,7 +263,7 @@ def test_a_missing_name_is_placed_counted_and_corrected(check):
 
 
 def test_a_shared_extension_alone_suggests_nothing(check):
-    (finding,) = check({"level.scene": scene(entity("car.mesh"))})
+    (finding,) = check({"level.scene": scene(entity(), entity("car.mesh", "car"))})
     assert "did you mean" not in finding.message
 
 

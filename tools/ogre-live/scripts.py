@@ -87,6 +87,10 @@ def judge(root, manager, place, complaints):
     for folder in folders:
         groups.addResourceLocation(str(folder), "FileSystem" if folder.is_dir() else "Zip", "General")
     groups.initialiseResourceGroup("General")
+    for keyword, kind in {"material": Ogre.MaterialManager, r"\w+_program": Ogre.GpuProgramManager}.items():
+        for name in names_of(keyword, folders):
+            if not kind.getSingleton().resourceExists(name, Ogre.RGN_AUTODETECT):
+                complaints.add("undefined", name)
     uses = {"material": load_material, "particle_system": run_particles, "compositor": run_compositor}
     for keyword, use in uses.items():
         for name in names_of(keyword, folders):
@@ -106,7 +110,7 @@ def judge_in_a_fork(root, manager, place):
         if status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
             complaints.add("errors", f"Crash: exit status {status}")
         file.seek(0)
-        found = {"errors": [], "warnings": []}
+        found = {"errors": [], "warnings": [], "undefined": []}
         for kind, message in map(json.loads, file):
             found[kind].append(message)
         return found

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from ogretool.checks.assets import rules
 from ogretool.checks.assets.images import ImageFacts, codec_needed, examine_image, level_images
-from ogretool.checks.assets.meshes import MeshFacts, lacking_uv_set, uv_findings
+from ogretool.checks.assets.meshes import MeshFacts, lacking_uv_set, nameless_materials, uv_findings
 from ogretool.checks.assets.references import reference_findings
 from ogretool.checks.assets.scripts import ScriptFaults, order_finding
+from ogretool.checks.assets.usage import Sightings, is_entry_point, spot_of
 from ogretool.checks.catalogue import checks_for
 from ogretool.checks.config import Budgets, Config
 from ogretool.checks.roles import IMAGE_SUFFIXES
@@ -51,16 +52,16 @@ class Auditor:
     def __init__(self, checked: frozenset[str]) -> None:
         self._checked = checked
         self._scripts = ScriptFaults()
-        self._used: set[str] = set()
+        self._seen = Sightings()
         self._visited: dict[tuple[str, Config], _Visited] = {}
         self._images: dict[tuple[str, bool], ImageFacts | Finding] = {}
         self._located: dict[tuple[Resources, str, str], Located] = {}
         self._followed: set[tuple[Resources, Config, str, str]] = set()
 
-    def take_used(self) -> set[str]:
-        """The files that have been named since the last call."""
-        used, self._used = self._used, set()
-        return used
+    def take_sightings(self) -> Sightings:
+        """Those since the last call."""
+        seen, self._seen = self._seen, Sightings()
+        return seen
 
     def bundle_findings(self, bundle: Bundle[Any], config: Config) -> Iterator[Finding]:
         references, made = references_of(bundle), bundle.generated
@@ -77,11 +78,12 @@ class Auditor:
         yield from self._follow((each for each in outside if each.role != "terrain"), bundle.resources, config)
         if config.is_on(rules.UNUSED.name):
             found = (self.locate(each, bundle.resources).entry for each in outside if each.role == "terrain")
-            self._used.update(_identity(entry.path) for entry in found if entry)
+            self._seen.files.update(_identity(entry.path) for entry in found if entry)
         if bundle.kind == "mesh":
             facts = MeshFacts.of(bundle.root)
             self._visited[_identity(bundle.path), config] = _Visited(facts, references)
             yield from uv_findings(facts, bundle, bundle.path)
+            yield from nameless_materials(facts)
         elif bundle.kind == "scene":
             yield from self._scene_findings(bundle, config)
         elif bundle.kind == "level":
@@ -98,6 +100,8 @@ class Auditor:
         yield from self._scripts.of_script(script, resources, config)
         yield from self._follow(script.content.imports, resources, config)
         for definition in script.content.definitions:
+            if is_entry_point(definition, config.roots):
+                self._seen.files.add(_identity(entry.path))
             yield from self._order_findings(definition, resources)
             yield from self._follow(definition.references, resources, config)
 
@@ -139,13 +143,29 @@ class Auditor:
             for reference in group:
                 if count := uses.pop((reference.kind, reference.name, reference.role), 0):
                     located = self.locate(reference, resources)
-                    yield from reference_findings(reference, count, located, resources)
+                    yield from self._reference_findings(reference, count, located, resources)
                     key = (resources, config, reference.kind, reference.name)
                     if key not in self._followed:
                         self._followed.add(key)
                         findings, further = self._look_into(reference, located, resources, config)
                         yield from findings
                         pending.append(further)
+
+    def _reference_findings(
+        self, reference: Reference, uses: int, located: Located, resources: Resources
+    ) -> list[Finding]:
+        """Whether one in a script matters is known only when all files have been seen."""
+        if reference.role == "script":
+            findings = list(reference_findings(reference._replace(user=None), uses, located, resources))
+            return self._doubt(reference, findings)
+        if is_definition(reference.kind) and reference.path:
+            self._seen.add_user((reference.kind, reference.name), reference.path)
+        return list(reference_findings(reference, uses, located, resources))
+
+    def _doubt(self, reference: Reference, findings: list[Finding]) -> list[Finding]:
+        if findings:
+            self._seen.doubtful[spot_of(reference.path, reference.line, reference.name)] = reference
+        return findings
 
     def _look_into(
         self, reference: Reference, located: Located, resources: Resources, config: Config
@@ -157,7 +177,7 @@ class Auditor:
             meant = resources.scripts.mentioning(kind, reference.name) if is_definition(kind) else ()
             scripts = (resources.scripts.compiled(each) for each in meant if _identity(each.path) not in self._checked)
             return [error for script in scripts for error in self._scripts.errors(script, config)], []
-        self._used.add(_identity(entry.path))
+        self._seen.files.add(_identity(entry.path))
         name = entry.name.lower()
         is_what_it_seems = name.endswith(_SUFFIXES.get(kind, ""))
         if is_what_it_seems and _identity(entry.path) in self._checked:
@@ -183,7 +203,7 @@ class Auditor:
         for reference in user.references:
             used = self.locate(reference, resources).definition if reference.is_early else None
             if used and (finding := order_finding(reference, user, used)):
-                yield finding
+                yield from self._doubt(reference, [finding])
 
     def _visit(self, entry: Entry, kind: str, resources: Resources, config: Config) -> _Visited:
         key = (_identity(entry.path), config)
@@ -226,7 +246,7 @@ class Auditor:
     def _level_findings(self, bundle: Bundle[Any], config: Config) -> Iterator[Finding]:
         for entry in level_images(bundle):
             identity = _identity(entry.path)
-            self._used.add(identity)
+            self._seen.files.add(identity)
             if identity not in self._checked:
                 # Decoding a whole game's art would take far longer than all other checks together.
                 yield from self.image_findings(entry, config, decode=False)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ogretool.checks.assets.rules import MISSING_UV_SET
+from ogretool.checks.assets.rules import MISSING_UV_SET, NO_MATERIAL
 from ogretool.core.findings import Finding
 from ogretool.model.material import Material
 from ogretool.resources.bundle import Bundle
@@ -43,6 +43,14 @@ def uv_findings(facts: MeshFacts, bundle: Bundle[Any], path: str) -> Iterator[Fi
     for number, part in enumerate(facts.parts):
         if lack := lacking_uv_set(bundle.material(part.material), part):
             yield MISSING_UV_SET.found(lack, path=path, line=part.line, offset=part.offset, where=f"submesh {number}")
+
+
+def nameless_materials(facts: MeshFacts) -> Iterator[Finding]:
+    for number, part in enumerate(facts.parts):
+        if not part.material:
+            yield NO_MATERIAL.found(
+                "it names no material", line=part.line, offset=part.offset, where=f"submesh {number}"
+            )
 
 
 def lacking_uv_set(material: Material | None, part: PartFacts) -> str | None:

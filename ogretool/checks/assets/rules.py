@@ -39,6 +39,10 @@ _rule(
     "OGRE follows it.",
     "Name that folder too, or give it with -r.",
 )  # fmt: skip
+NOT_CHECKED = _rule(
+    "file/not-checked", "note", "The file is OGRE's, but of a kind that ogretool does not check by itself.",
+    "Whatever it does with any such file.", "Nothing. For a shader source or a font, check the script that names it.",
+)  # fmt: skip
 UNRELATED = _rule(
     "file/unrelated", "note", "The file has the suffix of an asset, but belongs to another program.",
     "OGRE would not load it.",
@@ -62,6 +66,11 @@ MISSING_MESH_MATERIAL = _rule(
     "reference/missing-mesh-material", "warning", "No script defines a material that a mesh names.",
     "OGRE logs a warning and draws the submesh plain white, unless its entity is given another material.",
     "Define the material, name its script's folder with -r or in `resources`, or export the mesh again.",
+)  # fmt: skip
+NO_MATERIAL = _rule(
+    "reference/no-material", "warning", "A submesh's material has an empty name.",
+    "OGRE draws it plain white, unless its entity is given a material. Before 14.6 it logs a warning.",
+    "Give it a material and export it again, or name `BaseWhite`.",
 )  # fmt: skip
 MISSING_TEXTURE = _rule(
     "reference/missing-texture", "error", "An image that a material names is in no resource place.",
@@ -157,10 +166,14 @@ MISSING_LOCATION = _rule(
     "OGRE's application framework logs a warning and skips it. Older frameworks throw.",
     "Correct the path, which starts from the cfg's folder or the working directory, or remove the line.",
 )  # fmt: skip
+UNKNOWN_ROOT = _rule(
+    "reference/unknown-root", "note", "A name under `roots` in the config fits no definition and no file.",
+    "Code that asks for the name gets an error or a default.", "Correct the name, or remove it.",
+)  # fmt: skip
 UNUSED = _rule(
-    "reference/unused-file", "warning", "No checked file uses this mesh, skeleton, script or image.",
+    "reference/unused-file", "warning", "No checked file uses this mesh, skeleton, script, image, shader or font.",
     "Nothing, unless the application loads it by name. It only makes the game larger.",
-    "Delete it, or list it in `per-path-ignores` if code loads it.", on_request=True,
+    "Delete it, or list its name in `roots` if code loads it.", on_request=True,
 )  # fmt: skip
 
 _rule(
@@ -257,7 +270,7 @@ IMAGE_CLASH = _rule(
 )  # fmt: skip
 _rule(
     "script/unquoted-name", "warning", "A name with spaces has no quotes.",
-    "OGRE silently takes the first word for the whole name.",
+    "OGRE silently takes the first word for the whole name. If nothing asks for the whole, this is a note.",
     "Put the name in double quotes.",
 )  # fmt: skip
 _rule(

@@ -17,6 +17,7 @@ def render(validation: Validation, style: Style) -> str:
             "files": len(validation.files),
             **{f"{severity}s": validation.count(severity) for severity in SEVERITIES},
             "baselined": validation.baselined,
+            "passed_over": validation.suffixes_passed_over,
             "passed": validation.passed,
         },
     }

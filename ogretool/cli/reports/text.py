@@ -36,6 +36,14 @@ def render(validation: Validation, style: Style) -> str:
         lines += ["", *(f"{_label(each.findings[0])} {printable(str(each))}" for each in folds)]
     if lines:
         lines.append("")
+    if validation.passed_over:
+        kinds = examples(
+            f"{count:,} {suffix or 'without a suffix'}" for suffix, count in validation.suffixes_passed_over.items()
+        )
+        kinds += " suffixes" * kinds.endswith(" more")
+        lines.append(
+            click.style(printable(f"Passed over {counted(len(validation.passed_over), 'file')}: {kinds}."), dim=True)
+        )
     lines.append(click.style(tally(validation), bold=True, fg="green" if validation.passed else "red"))
     hints = (
         ["--verbose lists every repeat"] * bool(folds)

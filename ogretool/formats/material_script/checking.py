@@ -8,8 +8,8 @@ from typing import Any
 from ogretool.core.findings import Severity
 from ogretool.core.names import did_you_mean, with_article
 from ogretool.formats.material_script.faults import Faults
-from ogretool.formats.material_script.grammar import BLOCK_KEYWORDS, SCRIPT
-from ogretool.formats.material_script.grammar.overlays import ELEMENT, FONT, OVERLAY
+from ogretool.formats.material_script.grammar import BLOCK_KEYWORDS, KEYWORDS, SCRIPT
+from ogretool.formats.material_script.grammar.overlays import ELEMENT, OVERLAY
 from ogretool.formats.material_script.grammar.terms import History, Section, Word
 from ogretool.formats.material_script.grammar.values import Misfit, fit
 from ogretool.formats.material_script.inheritance import Linked, Scope
@@ -20,7 +20,6 @@ from ogretool.model.material import Reference
 from ogretool.model.material.script import Cut, Release
 
 _SKIPPED = Section("unknown block", is_open=True, is_quiet=True)
-_WITHOUT_KEYWORD = {".fontdef": ("font", FONT), ".overlay": ("overlay", OVERLAY)}
 _TYPE_AND_NAME = re.compile(r"([^()]+)\(([^()]+)\)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _MISFIT_RULES: dict[str, tuple[Severity, str]] = {
@@ -74,11 +73,12 @@ class Checker:
 
     def check_base(self, block: Block) -> None:
         """Of an abstract block, OGRE itself checks only this. The rest is checked in its heirs."""
+        if block.kind not in BLOCK_KEYWORDS:
+            self._unknown(block.kind, "a kind of block", BLOCK_KEYWORDS, block.origin, is_open=True)
+            return
         for each in block.properties:
             if not each.values:
                 self._no_value(each)
-        if block.kind not in BLOCK_KEYWORDS:
-            self._unknown(block.kind, "a kind of block", BLOCK_KEYWORDS, block.origin, is_open=True)
         for child in block.children:
             self.check_base(child)
 
@@ -101,14 +101,9 @@ class Checker:
     def _section(self, block: Block, parent: Section) -> Section:
         if block.kind in parent.blocks:
             return parent.blocks[block.kind]
-        suffix = "." + block.origin.path.rpartition(".")[2].lower()
-        if parent is SCRIPT and suffix in _WITHOUT_KEYWORD and not block.name:
-            keyword, section = _WITHOUT_KEYWORD[suffix]
-            self._old_syntax(f"OGRE logs an error for a block without a keyword; write `{keyword} {block.kind}`", block)
-            return section
         if not parent.is_quiet or parent.blocks:
-            role, is_open = f"a block of {with_article(parent.title)}", parent.is_open
-            self._unknown(block.kind, role, parent.blocks, block.origin, is_open and block.kind not in BLOCK_KEYWORDS)
+            role = f"a block of {with_article(parent.title)}"
+            self._unknown(block.kind, role, parent.blocks, block.origin, parent.is_open)
         return _SKIPPED
 
     def _read_header(self, node: Node, parent: Section) -> bool:
@@ -116,8 +111,6 @@ class Checker:
         section, block = node.section, node.block
         if section is ELEMENT:
             self._read_element_header(node)
-        elif block.kind not in parent.blocks:
-            node.name = block.kind
         if section.defines and not node.name:
             self._faults.say("error", "script/syntax", f"this {block.kind} has no name", block.origin, block.kind)
             return False
@@ -140,7 +133,8 @@ class Checker:
         last = node.values[0] if block.kind == "template" and node.values else node.name
         if (block.kind == "template" or not node.values) and (old := _TYPE_AND_NAME.fullmatch(last)):
             node.name, node.values = old[2], (old[1],)
-            self._old_syntax(f"this header is deprecated; write `overlay_element {old[2]} {old[1]}`", block)
+            message = f"this header is deprecated; write `overlay_element {old[2]} {old[1]}`"
+            self._faults.say("warning", "script/old-syntax", message, block.origin, block.kind)
         if block.origin in self._linked.templates:
             template, is_in_script = self._linked.templates[block.origin]
             node.references.append(Reference("overlay-element", template, *block.origin, is_early=True))
@@ -170,9 +164,6 @@ class Checker:
     def _drop(self, block: Block, cause: str) -> bool:
         self._faults.say("error", "script/dropped-block", f"{block.kind}: {cause}", block.origin, block.kind)
         return False
-
-    def _old_syntax(self, message: str, block: Block) -> None:
-        self._faults.say("warning", "script/old-syntax", message, block.origin, block.kind)
 
     def _read_property(self, node: Node, written: Property, scope: Scope) -> None:
         section, line = node.section, self._expanded(written, scope)
@@ -259,7 +250,7 @@ class Checker:
     def _unknown(self, word: str, role: str, known: Collection[str], origin: Origin, is_open: bool) -> None:
         if any((origin, rule, word) in self._faults.findings for rule in ("script/unknown-word", "script/plugin-word")):
             return
-        if is_open and not self._faults.is_slip(word, known):
+        if is_open and word not in KEYWORDS and not self._faults.is_slip(word, known):
             self._plugin_word(word, role, origin)
         else:
             hint = did_you_mean(word, known) if self._faults.may_hint(word) else ""

@@ -53,7 +53,9 @@ def _definitions(top: Node, faults: Faults) -> list[Definition]:
     if material is None:
         own.unread = [_unread(own.kind.replace("-", " "), f"'{own.name}'", [top.block.bases, top.tokens], origin)]
         return found
-    own.references += [Reference(each.kind, each.name, each.path, each.line, origin.owner) for each in found[1:]]
+    own.references += [
+        Reference(each.kind, each.name, each.path, each.line, origin.owner, "script") for each in found[1:]
+    ]
     own.material, material.references, own.unread = material, own.references, [*material.unread]
     if wording := list(_wording(top)):
         own.unread.append(_unread("wording", f"of '{own.name}'", wording, origin))
@@ -65,7 +67,7 @@ def _definition(node: Node, kind: DefinitionKind, faults: Faults) -> Definition:
     references: dict[tuple[str, str], Reference] = {}
     for part in parts:
         for each in part.references:
-            references.setdefault((each.kind, each.name), each)
+            references.setdefault((each.kind, each.name), each._replace(role="script"))
     result = Definition(kind, node.name, list(references.values()), origin.path, origin.line)
     result.owner, result.bases = origin.owner, node.block.bases
     result.program_lines = [line for part in parts for line in _program_lines(part)]
@@ -83,7 +85,8 @@ def _program_lines(node: Node) -> Iterator[ProgramLine]:
             for each in part.properties:
                 uniform = each.values[0] if each.name.startswith("param_named") else None
                 yield ProgramLine(node.name, uniform, each.origin.path, each.origin.line)
-            yield from (ProgramLine(node.name, None, each.origin.path, each.origin.line) for each in part.skipped)
+            faulty = (each for each in part.skipped if each.values)  # an empty one is an error in any language
+            yield from (ProgramLine(node.name, None, each.origin.path, each.origin.line) for each in faulty)
 
 
 def _image_uses(unit: Node) -> Iterator[ImageUse]:

@@ -17,6 +17,8 @@ QUOTED = r'"(?:\\"|[^"])*+"'
 # A brace or colon ends a word, but one that follows a space starts a word: `{pass` is a single token.
 _TOKEN = re.compile(rf'(\n|//[^\n]*|/\*.*?(?:\*/|\Z)|{QUOTED}|".*)|([^ \t\n][^ \t\n{{}}:]*)([{{}}:]?)', re.DOTALL)
 _CLOSED_QUOTE = re.compile(QUOTED)
+_IMPLIED_KINDS = {"overlay": "overlay", "fontdef": "font"}
+"""By a script's extension. In the old syntax, an overlay or a font is only its name and a block."""
 # These blocks have a type where others have a name.
 _TYPED_IN = {
     "particle_system": ("emitter", "affector"),
@@ -144,6 +146,7 @@ class _Parser:
         self._line = 1
         """Where the statement in `_words` began."""
         self._has_stray_brace = False
+        self._implied_kind = _IMPLIED_KINDS.get(path.rpartition(".")[2].lower())
 
     def feed(self, text: str) -> None:
         line, line_ended = 1, False
@@ -229,6 +232,10 @@ class _Parser:
         elif kind == "material" and name.startswith("$"):
             message = f"'{name}' has no quotes, so OGRE 1.12 takes it for a variable"
             self.report.add("note", "script/dollar-name", message, line=self._line, where=name)
+        elif self._implied_kind and kind != self._implied_kind and not name and len(self.open_blocks) == 1:
+            kind, name = self._implied_kind, kind
+            message = f"OGRE logs an error for a block without a keyword; write `{kind} {name}`"
+            self.report.add("warning", "script/old-syntax", message, line=self._line, where=f"{kind} '{name}'")
         bases = tuple(word for word in words[colon:] if word != ":")
         origin = self._origin()
         if len(self.open_blocks) == 1:

@@ -131,8 +131,9 @@ class Reference(NamedTuple):
     line: int | None = None
     user: str | None = None
     """What names it, such as `entity 'door'`."""
-    role: Literal["submesh", "terrain"] | None = None
-    """OGRE does without a submesh's material, and terrain has rules of its own for the files that it names."""
+    role: Literal["submesh", "terrain", "script"] | None = None
+    """OGRE does without a submesh's material, terrain has rules of its own for the files that it names, and what a
+    script's definition names matters only if that is in use."""
     is_early: bool = False
     """OGRE looks it up while it reads the script, so it must have been defined by then."""
 

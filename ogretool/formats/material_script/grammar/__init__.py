@@ -26,11 +26,13 @@ SCRIPT = Section(
 )
 
 
-def _keywords() -> frozenset[str]:
+def _all_sections() -> list[Section]:
     sections = [SCRIPT]
     for section in sections:  # the list grows meanwhile
         sections += [each for each in dict.fromkeys(section.blocks.values()) if each not in sections]
-    return frozenset(keyword for section in sections for keyword in section.blocks)
+    return sections
 
 
-BLOCK_KEYWORDS = _keywords()
+BLOCK_KEYWORDS = frozenset(keyword for section in _all_sections() for keyword in section.blocks)
+KEYWORDS = BLOCK_KEYWORDS.union(name for section in _all_sections() for name in section.properties)
+"""Out of its place, such a word is a fault and not a plugin's."""
