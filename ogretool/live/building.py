@@ -85,9 +85,10 @@ class Builder:
     def _remove_tree(self, earlier_children: int) -> None:
         for made, _ in self._objects:
             self._remove_object(made)
-        # OGRE searches for a child from the front, so any other order takes quadratic time.
-        added = range(len(self._top.getChildren()) - earlier_children)
-        pending = [self._top.removeChild(self._top.getChild(earlier_children)) for _ in added]
+        # OGRE searches for a child from the front, and moves the last into its place. Any other order is quadratic.
+        pending = list(self._top.getChildren()[earlier_children:])
+        for child in pending[:1] + pending[:0:-1]:
+            self._top.removeChild(child)
         while pending:
             node = pending.pop().castSceneNode()
             pending += node.getChildren()
