@@ -34,6 +34,7 @@ def _parse_size(_context: click.Context, _parameter: click.Parameter, value: str
 @click.option("--mode", type=click.Choice(MODES), default="shaded", show_default=True, help="What to show.")
 @click.option("--animation", metavar="NAME", help="Pose the bones, morphs and nodes by this clip.")
 @click.option("--time", type=float, metavar="SECONDS", help="The moment of that clip.  [default: 0]")
+@click.option("--lod", type=int, default=0, metavar="N", help="Draw this level of detail; 0 is the full mesh.")
 @click.option("--up-axis", type=click.Choice(("y", "z")), help="The file's up axis; z stands it upright.")
 @click.option("--plan", is_flag=True, help="A level's floor plan, with its entities.")
 @click.option("--at", type=POINT, help="Shade on the plan what the PVS lets this point see.")

@@ -16,6 +16,8 @@ from ogretool.core.errors import JobError
 
 OgreRelease = Literal["14", "1.12"]
 IDLE_FLAG = "convert/idle-flag"
+_FARTHEST = 1e18
+"""Its square still fits a 32-bit float."""
 _STRIPPABLE = ("levels", "tangents", "colours", "edge-lists", "skeleton", "user-data")
 _OTHER_SPELLINGS = {"lod": "levels", "lods": "levels", "colors": "colours"}
 
@@ -68,8 +70,15 @@ def _falling_percents(value: Any) -> tuple[float, ...]:
 
 def _rising_distances(value: Any) -> tuple[float, ...]:
     numbers = _numbers(value)
-    if not numbers or not all(first < second for first, second in pairwise((0, *numbers, 1e18))):
+    if not numbers or not all(first < second for first, second in pairwise((0, *numbers, _FARTHEST))):
         raise ValueError("rising distances above zero, such as 100,250,600")
+    return numbers
+
+
+def _three_numbers(value: Any) -> tuple[float, ...]:
+    numbers = _numbers(value)
+    if len(numbers) != 3 or max(map(abs, numbers)) > _FARTHEST:
+        raise ValueError("three numbers, such as 0,90,0")
     return numbers
 
 
@@ -112,6 +121,9 @@ BY_SUBJECT = {
     "Size and axes": (
         Option("scale", "Multiply all lengths.", 1.0, parse=positive, metavar="NUMBER"),
         Option("up_axis", "The input's up axis; z turns it upright.", None, ("y", "z")),
+        Option("rotate", "Turn by these degrees about X, then Y, then Z.", parse=_three_numbers, metavar="X,Y,Z"),
+        Option("center", "Then move the middle of the geometry to the origin.", False, parse=bool),
+        Option("translate", "Then move everything by this much.", parse=_three_numbers, metavar="X,Y,Z"),
         Option("north", "Which way north lies in a terrain.", "-z", ("-z", "+z", "-x", "+x", "-y", "+y")),
     ),
     "Meshes, also those of a scene": (

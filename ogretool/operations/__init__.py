@@ -39,6 +39,9 @@ OPERATIONS = (
     Operation("rename_material", edits_meshes=True),
     Operation("scale", moves=True, neutral=1),
     Operation("up_axis", moves=True, neutral="y"),
+    Operation("rotate", moves=True, neutral=(0, 0, 0)),
+    Operation("center", moves=True),
+    Operation("translate", moves=True, neutral=(0, 0, 0)),
     *(
         Operation(name, edits_meshes=True, reshapes=True)
         for name in ("normals", "weld", "simplify", "tangents", "lod", "optimize")

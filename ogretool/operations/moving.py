@@ -3,17 +3,20 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ogretool.core.findings import examples
 from ogretool.geometry.transform import (
-    NO_ROTATION,
-    ZERO,
+    Quaternion,
     Transform,
     Vector,
     about_axis,
+    float32,
+    multiply,
+    rotate,
 )
-from ogretool.model.scene import Node, Scene, Target
+from ogretool.model.scene import Node, Scene, SkyPlane, Target
 from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:
@@ -26,7 +29,7 @@ _TERRAIN_TAGS = ("terrain", "terrainGroup")
 def movable_copy(bundle: Bundle[Scene]) -> Scene:
     scene = bundle.root.copy()
     if scene.extension and any(child.tag in _TERRAIN_TAGS for child in scene.extension.children):
-        bundle.report.loss("the scene's terrain lies in files of its own, and is neither scaled nor turned")
+        bundle.report.loss("the scene's terrain lies in files of its own, and is not scaled, turned or moved")
     if scene.root.objects:
         scene.root.children.insert(0, Node(objects=scene.root.objects))
         scene.root.objects = []
@@ -57,12 +60,38 @@ def _moved(target: Target, move: Callable[[Vector], Vector]) -> Target:
     return replace(target, position=move(target.position))
 
 
-def moved_mesh(bundle: "Bundle[Mesh]", scale: float = 1.0, *, z_is_up: bool = False) -> "Bundle[Mesh]":
+def moved_scene(bundle: Bundle[Scene], move: Transform) -> Bundle[Scene]:
+    """Turned and then shifted as a whole, by its root."""
+
+    def placed(point: Vector) -> Vector:
+        x, y, z = map(float32, move.point(point))
+        return (x, y, z)
+
+    def turned(rotation: Quaternion) -> Quaternion:
+        w, x, y, z = map(float32, multiply(move.rotation, rotation))
+        return (w, x, y, z)
+
+    scene = movable_copy(bundle)
+    scene.root.position, scene.root.rotation = placed(scene.root.position), turned(scene.root.rotation)
+    for node in scene.nodes():
+        if node.look_target and node.look_target.relative_to == "world":
+            node.look_target = _moved(node.look_target, placed)
+        node.track_target = node.track_target and _moved(node.track_target, partial(rotate, move.rotation))
+    scene.skies = [
+        replace(sky, normal=rotate(move.rotation, sky.normal))
+        if isinstance(sky, SkyPlane)
+        else replace(sky, rotation=turned(sky.rotation))
+        for sky in scene.skies
+    ]
+    return bundle.with_root(scene, "scene")
+
+
+def moved_mesh(bundle: "Bundle[Mesh]", move: Transform) -> "Bundle[Mesh]":
+    """With its skeleton. `move` scales evenly."""
     from ogretool.model.mesh.moving import Move
     from ogretool.operations.skeletons import with_moved_skeleton
 
     if others := [level.mesh for level in bundle.root.lods if level.mesh]:
-        message = f"only the mesh itself is scaled or turned, not the files that it names: {examples(others)}"
+        message = f"only the mesh itself is scaled, turned or moved, not the files that it names: {examples(others)}"
         bundle.report.add("warning", "convert/unchanged-reference", message)
-    moved = bundle.with_root(Move(scale, z_is_up).mesh(bundle.root), "mesh")
-    return with_moved_skeleton(moved, Transform(ZERO, Z_UP_TO_Y_UP if z_is_up else NO_ROTATION, (scale, scale, scale)))
+    return with_moved_skeleton(bundle.with_root(Move(move).mesh(bundle.root), "mesh"), move)

@@ -19,7 +19,7 @@ from ogretool.model.material.derivation import passes_from_pbr, unit_of
 from ogretool.model.material.pbr import Map, Pbr
 from ogretool.model.material.uv_transform import UvTransform
 from ogretool.model.mesh import Mesh, Semantic, VertexElement
-from ogretool.model.mesh.renumbering import with_vertex_sets
+from ogretool.model.mesh.posing import with_vertices
 from ogretool.operations.normal_mapping import material_uses, meshes_in_memory, with_meshes, with_needed_tangents
 from ogretool.resources.bundle import Bundle
 
@@ -184,4 +184,4 @@ def _with_placed_uvs(mesh: Mesh, owner: int | None, source: Map) -> Mesh:
         uvs = old.columns(2) @ np.array(transform.axes) + transform.offset
         new = replace(VertexElement.of_floats(Semantic.UV, uvs, old.index), source=old.source, offset=old.offset)
         vertex_sets[owner] = replace(vertices, elements=[new if each is old else each for each in vertices.elements])
-    return with_vertex_sets(mesh, vertex_sets)
+    return with_vertices(mesh, vertex_sets)

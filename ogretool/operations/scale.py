@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def on_mesh(bundle: "Bundle[Mesh]", *, scale: float) -> "Bundle[Mesh]":
-    return moved_mesh(bundle, scale)
+    return moved_mesh(bundle, Transform(scale=(scale, scale, scale)))
 
 
 def on_skeleton(bundle: "Bundle[Skeleton]", *, scale: float) -> "Bundle[Skeleton]":

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def on_mesh(bundle: "Bundle[Mesh]", *, up_axis: str) -> "Bundle[Mesh]":
-    return moved_mesh(bundle, z_is_up=True)
+    return moved_mesh(bundle, Transform(rotation=Z_UP_TO_Y_UP))
 
 
 def on_skeleton(bundle: "Bundle[Skeleton]", *, up_axis: str) -> "Bundle[Skeleton]":

@@ -16,6 +16,7 @@ from ogretool.model.scene import Scene
 from ogretool.operations import up_axis
 from ogretool.operations.flatten import Part, instances, parts_of
 from ogretool.operations.normal_mapping import with_needed_tangents
+from ogretool.render.detail import at_level
 from ogretool.render.diagram import DiagramPainter, Ink, all_edges, creases
 from ogretool.render.geometry import Triangles, billboard_parts
 from ogretool.render.pose import posed_scene
@@ -34,8 +35,8 @@ def draw_picture(bundle: Bundle[Any], shot: Shot | None = None) -> Array:
     shot = shot or Shot()
     if bundle.kind not in ("scene", "mesh", "level"):
         raise JobError(f"a {bundle.kind} file has nothing to draw", path=bundle.path)
-    if bundle.kind == "level" and (shot.animation is not None or shot.up_axis == "y"):
-        raise JobError("a level has no animations, and its up axis is z", path=bundle.path)
+    if bundle.kind == "level" and (shot.animation is not None or shot.lod or shot.up_axis == "y"):
+        raise JobError("a level has no animations or levels of detail, and its up axis is z", path=bundle.path)
     # Any number may be infinite or NaN. Such triangles are left out, and such colours are black.
     with np.errstate(all="ignore"):
         if shot.plan or shot.at is not None:
@@ -43,6 +44,8 @@ def draw_picture(bundle: Bundle[Any], shot: Shot | None = None) -> Array:
         if bundle.kind == "level":
             return _draw_scene(_level_as_scene(bundle), _in_scene_axes(shot), BLACK)
         scene = as_scene(bundle)
+        if shot.lod:
+            scene = at_level(scene, shot.lod)
         if shot.animation is not None:
             scene = posed_scene(scene, shot.animation, shot.time or 0)
         if shot.up_axis == "z":

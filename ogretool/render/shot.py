@@ -29,6 +29,7 @@ class Shot:
     animation: str | None = None
     time: float | None = None
     up_axis: str | None = None
+    lod: int = 0
 
     def __post_init__(self) -> None:
         points = [point for point in (self.eye, self.look, self.at) if point is not None]
@@ -41,6 +42,7 @@ class Shot:
             "--fov must be above 0 and below 180": self.fov is not None and not 0 < self.fov < 180,
             f"a point must lie within {_FARTHEST:g} of the origin": not all(math.hypot(*p) < _FARTHEST for p in points),
             "--look must be another point than --eye": self.eye is not None and self.eye == self.look,
+            "--lod must be 0 or more": self.lod < 0,
             "--time is a moment of the clip that --animation names": self.time is not None and self.animation is None,
             "--time must be 0 or more seconds": self.time is not None and not 0 <= self.time < math.inf,
             "--plan has its own view, and takes no --eye, --look, --fov or --mode": (

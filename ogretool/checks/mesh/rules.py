@@ -33,7 +33,7 @@ NON_FINITE = Rule(
 NON_FINITE_ATTRIBUTE = Rule(
     "mesh/non-finite-attribute", "warning", "A normal, tangent, UV or pose value that is infinite or not a number.",
     "OGRE loads it in silence, and draws black or flickering pixels there.",
-    "Remove faces without area, recalculate normals and tangents, and export again.",
+    "`convert --normals ANGLE` and `--tangents` make those anew. For a UV or a pose, export the model again.",
 )  # fmt: skip
 BAD_BOUNDS = Rule(
     "mesh/bad-bounds", "error", "Stored bounds that are inside out or not finite.",
@@ -63,7 +63,7 @@ PARTIAL_PRIMITIVE = Rule(
 DEGENERATE_TRIANGLES = Rule(
     "mesh/degenerate-triangles", "note", "Triangles without area in a triangle list.",
     "OGRE draws nothing for them. They cost time, and can spoil tangents, stencil shadows and collision shapes.",
-    "Merge doubled vertices and dissolve degenerate faces in the modelling tool.",
+    "`convert --optimize` drops those with two corners in one place. Dissolve the others in the modelling tool.",
 )  # fmt: skip
 COLOUR_ORDER = Rule(
     "mesh/colour-order", "warning", "Vertex colours whose channels OGRE's releases read in different orders.",
@@ -78,7 +78,7 @@ TEXTURE_ALIAS = Rule(
 LOD_ORDER = Rule(
     "mesh/lod-order", "warning", "Levels of detail that are out of order.",
     "OGRE takes the levels to be sorted, and so never shows some of them.",
-    "Make distances rise, and pixel counts fall, from each level to the next.",
+    "Make distances rise, and pixel counts fall, from level to level. `convert --lod 50,25,10` makes new levels.",
 )  # fmt: skip
 BAD_ANIMATION = Rule(
     "mesh/bad-animation", "error", "Vertex animations that OGRE refuses.",

@@ -85,14 +85,21 @@ MISSING_LOD_MESH = Rule(
     "warning",
     "A block's low-detail mesh cannot be found or read.",
     "The game has nothing to swap the block for in the distance.",
-    "Correct the name, or give the folder of the meshes with -r.",
+    "Correct the name, give the folder of the meshes with -r, or make them with `convert --simplify 25`.",
 )
 HEAVIER_LOD_MESH = Rule(
     "terrain/heavier-lod-mesh",
     "warning",
     "A block's low-detail mesh has more triangles than its mesh.",
     "The block costs more far away than near.",
-    "The two names may be swapped; if not, simplify the low-detail mesh.",
+    "The two names may be swapped; if not, `convert --simplify 25` makes new low-detail meshes.",
+)
+LOD_SEAM = Rule(
+    "terrain/lod-seam",
+    "note",
+    "The edge of a block's low-detail mesh lies higher or lower than that of its mesh.",
+    "A crack opens where the block meets a neighbour at the other level, unless a skirt hides it.",
+    "`convert --simplify 25` makes low-detail meshes whose edges are those of the full ones.",
 )
 MISSING_PAGE = Rule(
     "terrain/missing-page",
@@ -120,5 +127,5 @@ RULES = (
     DOUBTFUL_NUMBER,
     UNKNOWN_NEIGHBOUR, DUPLICATE_BLOCK, SELF_LINK, ONE_WAY_LINK, CONFLICTING_LINK, UNREACHABLE, MISSING_LINK,
     MISPLACED_BLOCK, SEAM, RESOLUTION_MISMATCH, MISSING_MESH, MISSING_LOD_MESH, HEAVIER_LOD_MESH, MISSING_PAGE,
-    UNKNOWN_KEY,
+    LOD_SEAM, UNKNOWN_KEY,
 )  # fmt: skip

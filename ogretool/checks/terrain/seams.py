@@ -133,13 +133,37 @@ def missing_meshes(rule: Rule, names: list[str], files: GroundFiles) -> Iterator
         yield Fault(rule, blocks[0], f"the {what} '{name}'{more} {files.why_absent(name)}", also=tuple(blocks[1:]))
 
 
-def heavier_lod_meshes(terrain: Terrain, files: GroundFiles) -> Iterator[Fault]:
+def _first_users(terrain: Terrain) -> dict[tuple[str, str], int]:
+    """The first block with each pair of a mesh and a low-detail mesh."""
     pairs = list(zip(terrain.meshes, terrain.lod_meshes, strict=True))
-    for (name, lod_name), block in dict(zip(reversed(pairs), reversed(range(len(pairs))), strict=True)).items():
+    return dict(zip(reversed(pairs), reversed(range(len(pairs))), strict=True))
+
+
+def heavier_lod_meshes(terrain: Terrain, files: GroundFiles) -> Iterator[Fault]:
+    for (name, lod_name), block in _first_users(terrain).items():
         full, low = files.triangles(name), files.triangles(lod_name)
         if full is not None and low is not None and low > full:
             message = f"the low-detail mesh '{lod_name}' has {counted(low, 'triangle')}, and '{name}' only {full:,}"
             yield Fault(rules.HEAVIER_LOD_MESH, block, message)
+
+
+def lod_seams(terrain: Terrain, files: GroundFiles, axes: Axes, tolerance: float | None) -> Iterator[Fault]:
+    """Where full meshes meet, any mix of levels does if each low-detail mesh has the edges of its full one."""
+    for (name, lod_name), block in _first_users(terrain).items():
+        if (low := files.mesh(lod_name)) and (full := files.mesh(name)):
+            with np.errstate(all="ignore"):
+                mine, theirs = (mesh_edges(each, terrain.turned.get(block, _AS_IT_IS), axes) for each in (full, low))
+                gaps = {side: _gap(mine[side], theirs[side]) for side in mine if side in theirs}
+            side = max(gaps, key=gaps.__getitem__, default=None)
+            if side is not None and gaps[side] > (DEFAULT_TOLERANCE if tolerance is None else tolerance):
+                message = f"the {DIRECTIONS[side]} edge of '{lod_name}' is up to {gaps[side]:.6g} off that of '{name}'"
+                yield Fault(rules.LOD_SEAM, block, message)
+
+
+def _gap(first: Edge, second: Edge) -> float:
+    along = np.union1d(first.along, second.along)
+    rises = np.interp(along, first.along, first.heights) - np.interp(along, second.along, second.heights)
+    return float(np.abs(rises).max() - np.abs(first.heights).max() * 1e-6)
 
 
 def ground_of_pages(terrain: Terrain, files: GroundFiles) -> list[Edges | None]:

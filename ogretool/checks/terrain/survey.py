@@ -112,6 +112,7 @@ def _survey_blocks(terrain: Terrain, bundle: Bundle[Any], settings: CheckSetting
     if bundle.kind != "scene":  # the meshes of a scene's entities have their own rule
         faults += seams.missing_meshes(rules.MISSING_MESH, terrain.meshes, meshes)
     faults += seams.missing_meshes(rules.MISSING_LOD_MESH, terrain.lod_meshes, meshes)
+    faults += seams.lod_seams(terrain, meshes, axes, settings.seam_tolerance)
     faults += seams.heavier_lod_meshes(terrain, meshes)
     return survey
 

@@ -28,6 +28,7 @@ def _show_summary(data: Data, out: "Console") -> None:
         "materials": len(data["materials"]),
         "bounds": f"{shown(bounds['min'])} to {shown(bounds['max'])}, radius {shown(bounds['radius'])}",
         "GPU memory": byte_size(data["gpu_bytes"]),
+        "cache misses": data["cache_misses"] and f"{data['cache_misses']:.2f} a triangle",
         "skeleton": data["skeleton"],
         "edge lists": data["edge_lists"] or None,
     }

@@ -153,15 +153,6 @@ def split_by_corner(mesh: Mesh, values: Mapping[Owner, Array]) -> tuple[Mesh, di
     return with_triangles(renumbered(mesh, changes), triangles), corners_of
 
 
-def with_vertex_sets(mesh: Mesh, vertex_sets: Mapping[Owner, VertexData]) -> Mesh:
-    """The mesh with other data for the same vertices of some owners."""
-    submeshes = [
-        replace(submesh, vertices=vertex_sets.get(number, submesh.vertices))
-        for number, submesh in enumerate(mesh.submeshes)
-    ]
-    return replace(mesh, submeshes=submeshes, shared_vertices=vertex_sets.get(None, mesh.shared_vertices))
-
-
 def _split(corners: Array, values: Array, count: int) -> tuple[Array, Array]:
     """The new vertex of each corner, and the origin of each vertex."""
     variants = label_rows(corners, values)

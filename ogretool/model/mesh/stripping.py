@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ogretool.model.mesh import Mesh, Semantic, VertexData
-from ogretool.model.mesh.renumbering import with_vertex_sets
+from ogretool.model.mesh.posing import with_vertices
 
 
 def stripped(mesh: Mesh, part: str) -> Mesh:
@@ -22,7 +22,7 @@ def stripped(mesh: Mesh, part: str) -> Mesh:
     if not weighted and mesh.skeleton is None:
         return mesh
     bare = {owner: replace(vertices, weights=vertices.weights[:0]) for owner, vertices in weighted.items()}
-    return replace(with_vertex_sets(mesh, bare), skeleton=None)
+    return replace(with_vertices(mesh, mesh.vertex_sets() | bare), skeleton=None)
 
 
 def _without(mesh: Mesh, *semantics: Semantic) -> Mesh:
@@ -31,7 +31,7 @@ def _without(mesh: Mesh, *semantics: Semantic) -> Mesh:
         for owner, vertices in mesh.vertex_sets().items()
         if any(element.semantic in semantics for element in vertices.elements)
     }
-    return with_vertex_sets(mesh, changed) if changed else mesh
+    return with_vertices(mesh, mesh.vertex_sets() | changed) if changed else mesh
 
 
 def _without_elements(vertices: VertexData, semantics: tuple[Semantic, ...]) -> VertexData:

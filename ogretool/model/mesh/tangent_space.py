@@ -10,7 +10,8 @@ from ogretool.geometry.tangent_space import corner_tangents, fan_normals, perpen
 from ogretool.geometry.welding import label_places
 from ogretool.model.mesh import Mesh, Semantic, VertexData, VertexElement
 from ogretool.model.mesh.edge_lists import renewed
-from ogretool.model.mesh.renumbering import Owner, split_by_corner, surfaces_of, with_vertex_sets
+from ogretool.model.mesh.posing import with_vertices
+from ogretool.model.mesh.renumbering import Owner, split_by_corner, surfaces_of
 
 _UP = (0.0, 1.0, 0.0)
 
@@ -45,7 +46,7 @@ def with_tangents(mesh: Mesh, owners: set[Owner] | None = None, uv_set: int = 0)
             binormals = np.cross(rows[:, :3], normals) * rows[:, 3:]  # OGRE's run down the image, with V
             vertices = _with_element(vertices, Semantic.BINORMAL, binormals, Semantic.UV, is_animated=False)
         vertex_sets[owner] = vertices
-    return renewed(with_vertex_sets(mesh, vertex_sets))
+    return renewed(with_vertices(mesh, vertex_sets))
 
 
 def with_normals(mesh: Mesh, degrees: float) -> Mesh:
@@ -67,7 +68,7 @@ def with_normals(mesh: Mesh, degrees: float) -> Mesh:
         vertex_sets[owner] = _with_element(
             vertices, Semantic.NORMAL, rows, Semantic.POSITION, is_animated=owner in animated
         )
-    return renewed(_with_animated_normals(with_vertex_sets(mesh, vertex_sets), fans_of, corners_of))
+    return renewed(_with_animated_normals(with_vertices(mesh, vertex_sets), fans_of, corners_of))
 
 
 def _with_animated_normals(mesh: Mesh, fans: dict[Owner, Array], corners_of: dict[Owner, Array]) -> Mesh:
