@@ -16,7 +16,7 @@ from ogretool.formats.registry import format_named, refuse_lfs_pointer
 from ogretool.model.material.script import MaterialScript
 from ogretool.resources.bundle import Bundle, load_referenced
 from ogretool.resources.dependencies import Dependency, DependencyWalk
-from ogretool.resources.places import Entry, Folder, clean_name, copied_name, read_file
+from ogretool.resources.places import Entry, Folder, address_of, clean_name, copied_name, read_file
 from ogretool.resources.references import references_of
 
 _UNLOADABLE = "convert/unloadable"
@@ -30,7 +30,7 @@ def gather_files(bundle: Bundle[Any], options: Options) -> dict[str, bytes]:
         _report_trouble(dependency, bundle)
     scripts = _add_rest_of_scripts(dependencies, walk, bundle)
     files: dict[str, bytes] = {}
-    imported = set()
+    imported = {address_of(Path(bundle.path))}  # a script that is the input is written as the output
     for dependency in dependencies:
         entry = dependency.located.entry
         if entry and not dependency.located.definition:

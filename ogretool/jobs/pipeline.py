@@ -102,6 +102,8 @@ def _finished(bundle: Bundle[Any], target: Format, options: Options) -> Bundle[A
 
 def _refuse_unusable(bundle: Bundle[Any], target: Format, options: Options) -> None:
     """A user who names an object or an entity file expects it to be used."""
+    if target.kind == "material" and bundle.kind != "material":
+        raise JobError(f"a material script cannot be written from {with_article(bundle.kind)}, only copied")
     if options["object"] is not None and target.kind != "mesh":
         raise JobError(f"--object exports to a mesh, not to {with_article(target.title)}")
     if options["object"] is not None and bundle.kind == "mesh":

@@ -8,7 +8,18 @@ from ogretool.checks.runner import validate
 from ogretool.formats.common.text import EditableText
 from ogretool.formats.material_script.repairs import cut_span, name_spans
 from tests.validate.assets import block, material, unit, write
-from tests.validate.script_cases import FILES, SAMPLED, SCRIPT_CASES, SOUND, compositor, font, in_pass, program
+from tests.validate.script_cases import (
+    FILES,
+    SAMPLED,
+    SCRIPT_CASES,
+    SOUND,
+    USES_V,
+    compositor,
+    font,
+    in_pass,
+    program,
+    text_area,
+)
 from tests.validate.test_script_reading import read
 
 
@@ -79,6 +90,16 @@ def test_dependencies_of_compositors_and_fonts(cli, here):
     for name, needed in {"a.compositor": ["Hud"], "a.fontdef": ["a.png"]}.items():
         rows = json.loads(cli("inspect", name, "--deps", "--json").stdout)["dependencies"]
         assert [(each["name"], each["status"]) for each in rows] == [(each, "found") for each in needed]
+
+
+def test_an_overlay_is_bundled_with_all_that_it_needs(cli, here):
+    hud = text_area("font_name F")["a.overlay"] + block("overlay_element Frame Panel", "material M")
+    hud += block("overlay_element Copy Panel : Frame")
+    needed = font() | {"m.material": USES_V, "a.program": program(), "v.vert": "#include <b.glsl>", "b.glsl": ""}
+    write(here / "media", FILES | needed | {"a.overlay": hud})
+    assert cli("convert", "media/a.overlay", "out/hud.overlay", "--bundle", "--strict").exit_code == 0
+    copied = {each.name for each in (here / "out").iterdir() if not each.name.startswith(".")}
+    assert copied == {"hud.overlay", "a.png", *needed}
 
 
 @pytest.mark.parametrize(

@@ -101,6 +101,8 @@ def _hint(name: str, reference: Reference, resources: Resources) -> str:
     }
     if is_definition(kind := reference.kind):  # the index also has names that scripts only mention
         candidates = {each for each in candidates if resources.scripts.find(kind, each)}
+    elif kind == "source":  # one in another language is no cure
+        candidates = {each for each in candidates if Path(each).suffix == Path(name).suffix}
     # A shared extension would make any two short names look alike.
     stem = name.rpartition(".")[0] or name
     by_stem = {

@@ -101,10 +101,13 @@ class ScriptFaults:
         shown = {use._replace(path=shown_path(use.path).as_posix()) for use in uses}
         for before, use in pairwise(sorted(shown, key=lambda each: (each.path, each.line, sorted(each.settings)))):
             if before.settings != use.settings:
-                here, there = (f"`{' '.join(sorted(each.settings))}`" for each in (use, before))
-                message = f"image '{use.name}' has {here} here, and {there} at {before.path}:{before.line}"
-                message = message.replace("``", "the default settings")
+                there = f"{_settings(before)} at {before.path}:{before.line}"
+                message = f"image '{use.name}' has {_settings(use)} here, and {there}"
                 yield rules.IMAGE_CLASH.found(message, path=use.path, line=use.line, where=use.name)
+
+
+def _settings(use: ImageUse) -> str:
+    return ", ".join(word + " mipmaps" * word.isdigit() for word in sorted(use.settings)) or "the default settings"
 
 
 def _loaded(kind: Mention, name: str, place: Place, resources: Resources, config: Config) -> Iterator[CompiledScript]:

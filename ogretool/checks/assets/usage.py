@@ -102,10 +102,12 @@ class Usage:
         if reference is None or not finding.rule.startswith("reference/"):
             return finding
         need, severity = self._needs.get(spot), finding.severity
-        is_delegate = reference.kind == "program" and not reference.is_early
+        # OGRE says nothing of a delegate or a shadow material that is not there.
+        is_optional = reference.kind in ("program", "material") and not reference.is_early
         if need is None or need.spare_of:
-            # OGRE skips a delegate that is not there.
-            severity = "note" if is_delegate or severity == "note" else "warning"
+            severity = "note" if is_optional or severity == "note" else "warning"
+        elif is_optional and reference.kind == "material":
+            severity = "warning"
         return replace(finding, severity=severity, message=f"{finding.message} ({self._story(reference, need)})")
 
     def _story(self, reference: Reference, need: _Need | None) -> str:

@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from ogretool.core.findings import Report
-from ogretool.formats.common.text import decode_text
-from ogretool.formats.context import ReadContext
+from ogretool.core.findings import Report, Unread, digest_of
+from ogretool.formats.common.text import decode_text, unmarked
+from ogretool.formats.context import ReadContext, WriteContext
 from ogretool.formats.material_script.definitions import read_definitions
 from ogretool.formats.material_script.inheritance import Linker
 from ogretool.formats.material_script.syntax import Script, parse_script, split_value
@@ -32,7 +32,12 @@ def read(data: bytes, context: ReadContext) -> MaterialScript:
     report = Report(context.path)
     content = read_definitions(linked, report)
     context.report.findings += [each for each in report.findings if content.holds_in(_USUAL_RELEASE, each)]
-    context.report.unread += [*content.unread, *(each for owner in content.definitions for each in owner.unread)]
+    content.text = unmarked(data)
     if any(each.rule == "script/syntax" for each in script.findings):
-        context.report.pass_over("text", "around a syntax error", split_value(decode_text(data)))
+        content.unread.append(Unread("text", "around a syntax error", digest_of(split_value(decode_text(data)))))
     return content
+
+
+def write(script: MaterialScript, _context: WriteContext) -> bytes:
+    """A copy, so that `--bundle` can gather what a script needs."""
+    return script.text

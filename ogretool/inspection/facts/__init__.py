@@ -5,6 +5,7 @@ Facts are taken from the fields of the model's classes, so a new field is a new 
 
 from typing import Any
 
+from ogretool.core.findings import Unread
 from ogretool.core.kinds import KINDS, function_named
 from ogretool.inspection.facts.fields import Part, part_of
 from ogretool.model.material.script import MaterialScript
@@ -16,11 +17,16 @@ def parts_of(bundle: Bundle[Any]) -> list[Part]:
     parts: list[Part] = (
         function_named(name)(bundle.root) if name else [part_of(bundle.kind.replace("-", " "), bundle.root)]
     )
-    return parts + [Part(f"unread {each.label}", {"digest": each.digest}) for each in bundle.report.unread]
+    return parts + _unread_parts(bundle.report.unread)
+
+
+def _unread_parts(unread: list[Unread]) -> list[Part]:
+    return [Part(f"unread {each.label}", {"digest": each.digest}) for each in unread]
 
 
 def script_parts(script: MaterialScript) -> list[Part]:
-    return [part_of(f"material '{each.name}'", each, skip=("name",)) for each in script.materials]
+    materials = [part_of(f"material '{each.name}'", each, skip=("name",)) for each in script.materials]
+    return materials + _unread_parts([*(each for owner in script.definitions for each in owner.unread), *script.unread])
 
 
 def _plain_names(bundle: Bundle[Any]) -> dict[str, str]:

@@ -91,6 +91,8 @@ class Planner:
     def _file_tasks(self, path: Path, relative: Path) -> Iterator[Task]:
         if is_archive(path):
             yield from self._map_tasks(path, [self.cache.archive(path)], relative)
+        elif self.target.kind == "material":  # a script's suffix decides when OGRE reads it
+            yield Task(path, self.out_dir / relative / path.name)
         else:
             yield Task(path, self._output(relative, stem_of(path.name)))
 
@@ -129,7 +131,7 @@ class Planner:
 
 def _kind_of(name: str) -> Kind | None:
     found = format_by_suffix(name)
-    return found.kind if found and found.writable and found.name != "pk3" else None
+    return found.kind if found and found.writable and found.name not in ("pk3", "material") else None
 
 
 def _map_of(task: Task) -> str | None:

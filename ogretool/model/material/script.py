@@ -77,6 +77,8 @@ class MaterialScript:
     releases: dict[Finding, tuple[Release, Release | None]] = field(default_factory=dict)
     """For the findings that depend on it: the first release in which each holds, and the first in which it does not."""
     cuts: dict[Finding, Cut] = field(default_factory=dict)
+    text: bytes = field(default=b"", repr=False)
+    """The whole file, without a byte-order mark."""
 
     @property
     def materials(self) -> list[Material]:

@@ -41,7 +41,7 @@ NAMES = {
     "FONT": "font",
 }
 """Classes that any word fits, as `ANY`, and that make it the name of such a thing."""
-_MOST_LISTED = 8
+_MOST_LISTED = 16
 
 
 class Slot(NamedTuple):
