@@ -28,7 +28,7 @@ def check_reading(format_name: str, size: int, path: str) -> None:
     _check(size * _READING.get(format_name, _READING_ANY_OTHER), f"{size:,} bytes of this format", path)
 
 
-def check_geometry(job: str, triangles: int, vertices: int, path: str) -> None:
+def check_geometry(job: str, triangles: int, vertices: int, path: str | None = None) -> None:
     each_triangle, each_vertex = _GEOMETRY.get(job, _GEOMETRY_IN_ANY_OTHER)
     _check(triangles * each_triangle + vertices * each_vertex, f"{triangles:,} triangles", path)
 
@@ -37,7 +37,7 @@ def check_scene_objects(count: int, path: str) -> None:
     _check(count * _SCENE_OBJECT, f"{count:,} nodes and objects", path)
 
 
-def _check(cost: int, what: str, path: str) -> None:
+def _check(cost: int, what: str, path: str | None) -> None:
     limits, usual = current_limits(), Limits()
     # Whoever lets larger assets in means them to have the memory too.
     growth = max(1, *(getattr(limits, name) / getattr(usual, name) for name in ("file_bytes", "objects", "triangles")))

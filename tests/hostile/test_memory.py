@@ -22,7 +22,7 @@ def plane_scene(folder, segments, material="BaseWhite"):
     return path
 
 
-@pytest.mark.parametrize("output", ["a.png", "a.bsp", "a.stl", "a.mesh"])
+@pytest.mark.parametrize("output", ["a.png", "a.bsp", "a.stl", "a.mesh", "a.glb"])
 def test_geometry_is_weighed_first(cli, tmp_path, output):
     verb = "render" if output == "a.png" else "convert"
     result = cli(verb, plane_scene(tmp_path, 100), tmp_path / output, "--max", SMALL)

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from ogretool.core.limits import check_limit
+from ogretool.core.memory import check_geometry
 from ogretool.formats.common.json_items import Json
 from ogretool.formats.gltf.vocabulary import NO_DIRECTION, OPERATIONS, TRIANGLES, to_linear
 from ogretool.formats.gltf.writing.builder import INDICES, VERTICES, Builder
@@ -45,7 +46,7 @@ class Meshes:
         self._rigs: dict[Mesh, Rig | None] = {}
         self._morphs: dict[Mesh, Morphs] = {}
         self._weights: dict[tuple[VertexData, Rig], Json] = {}
-        self._submesh_count = self._corner_count = 0
+        self._submesh_count = self._triangle_count = self._vertex_count = 0
 
     def rig_of(self, entity: Entity) -> Rig | None:
         mesh = self._met(entity)
@@ -73,8 +74,11 @@ class Meshes:
         if mesh is not None and mesh not in self._labels:
             file_name = entity.mesh.replace("\\", "/").rpartition("/")[2] if isinstance(entity.mesh, str) else None
             self._labels[mesh] = entity.name if file_name is None else stem_of(file_name)
-            self._corner_count += sum(map(mesh.corner_count, mesh.submeshes))
-            check_limit("triangles", self._corner_count // 3, "triangles in all meshes")
+            triangles, vertices = mesh.extent()
+            self._triangle_count += triangles
+            self._vertex_count += vertices
+            check_limit("triangles", self._triangle_count, "triangles in all meshes")
+            check_geometry("gltf", self._triangle_count, self._vertex_count)
             for part in _parts_left_out(mesh):
                 self._builder.losses.add(f"the glTF leaves out the {part} of {{}}", "mesh", self._labels[mesh])
             self._rigs[mesh] = self._skins.rig_of(mesh, self._labels[mesh])
