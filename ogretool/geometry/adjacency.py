@@ -45,7 +45,7 @@ def weld(corners: Array, groups: Array) -> Array:
 def find_shared_edges(points: Array) -> SharedEdges:
     """From the result of `weld`."""
     starts, ends = points.ravel(), np.roll(points, -1, axis=1).ravel()
-    keys = np.minimum(starts, ends) * starts.size + np.maximum(starts, ends)
+    keys = np.minimum(starts, ends) * (int(starts.max(initial=0)) + 1) + np.maximum(starts, ends)
     order = np.argsort(keys, kind="stable")
     firsts, seconds = [], []
     for gap in range(1, _MOST_AT_AN_EDGE):

@@ -65,7 +65,7 @@ def _fans(corner_count: int, edges: SharedEdges) -> Array:
 def _borrowed(values: Array, lacking: Array, labels: Array) -> Array:
     """The corners of a triangle without area take their values from another corner with the same label."""
     labels, sound_first = labels.ravel(), np.argsort(lacking, kind="stable")
-    lenders = sound_first[first_rows(labels[sound_first])][labels]
+    lenders = sound_first[first_rows(labels[sound_first])[labels]]
     result: Array = values[np.where(lacking, lenders, np.arange(len(labels)))]
     return result
 

@@ -26,6 +26,8 @@ def on_mesh(bundle: "Bundle[Mesh]", *, strip: tuple[str, ...]) -> "Bundle[Mesh]"
     for part in _mesh_parts(strip):
         had, mesh = mesh, stripped(mesh, part)
         add_up(bundle.report, f"meshes_stripped_of_{part.replace('-', '_')}", mesh is not had)
+    if bundle.root.skeleton and not mesh.skeleton:
+        bundle.generated.skeletons.pop(bundle.root.skeleton, None)
     return bundle.with_root(mesh, "mesh")
 
 

@@ -10,7 +10,7 @@ import pytest
 import ogretool
 from ogretool.geometry.arrays import dot
 from ogretool.geometry.vertex_cache import cache_misses
-from ogretool.model.mesh import Mesh, Operation, Semantic, SubMesh
+from ogretool.model.mesh import Mesh, Operation, Semantic, SubMesh, VertexData
 from ogretool.model.mesh.extras import LodIndices, LodLevel, MorphKey, Pose, VertexAnimation, VertexTrack
 from tests.mesh_operations.shapes import (
     as_drawn,
@@ -173,3 +173,27 @@ def test_operations_without_a_kernel_do_not_load_numba(tmp_path):
     options = "weld=True, normals=40, tangents=True, edge_lists=True, strip='colours', rename_material='M=N'"
     script = f"import ogretool, sys; ogretool.convert(*sys.argv[1:], {options}); sys.exit('numba' in sys.modules)"
     subprocess.run([sys.executable, "-c", script, tmp_path / "a.mesh", tmp_path / "b.mesh"], check=True)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_operation_takes_a_tangle(tmp_path, seed):
+    """Unused vertices, degenerate and doubled triangles, shared vertices, strips, fans and lines."""
+    random = np.random.default_rng(seed)
+
+    def vertices():
+        positions, normals, uvs = (random.integers(-1, 2, (30, width)).astype(float) for width in (3, 3, 2))
+        return VertexData.from_arrays(positions, normals=normals, uvs=[uvs])
+
+    operations = [Operation.TRIANGLE_LIST, *random.choice(list(Operation), 2)]
+    submeshes = [
+        SubMesh(
+            "M", vertices() if random.random() < 0.6 else None, random.integers(0, 30, 6 * random.integers(5)), kind
+        )
+        for kind in operations
+    ]
+    mesh = Mesh(submeshes, vertices())
+    steps = [{"edge_lists": True}, {"lod": "60,30"}, {"tangents": True}, {"normals": 50}, {"weld": True}]
+    for options in [*random.permutation(steps), {"simplify": 70}, {"optimize": True}]:
+        mesh, done = converted(mesh, tmp_path, **options)
+        assert [each.rule for each in ogretool.load(done.output).report.findings] == []
+        assert all(np.isfinite(element.data).all() for each in mesh.vertex_sets().values() for element in each.elements)

@@ -81,7 +81,7 @@ def _pair_sides(sides: Array) -> tuple[Array, Array]:
     one way pairs with the nth that runs the other.
     """
     starts, ends = sides.T
-    keys = (np.minimum(starts, ends) * len(sides) + np.maximum(starts, ends)) * 2 + (starts > ends)
+    keys = (np.minimum(starts, ends) * (sides.max(initial=0) + 1) + np.maximum(starts, ends)) * 2 + (starts > ends)
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
     against = np.searchsorted(keys, keys ^ 1) + np.arange(len(keys)) - np.searchsorted(keys, keys)
