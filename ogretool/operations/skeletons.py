@@ -9,6 +9,7 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, examples
+from ogretool.core.losses import lose_as_read
 from ogretool.formats.context import skeleton_or_warning
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.keys import keys_of, transforms_of
@@ -50,6 +51,8 @@ def changed_copies(
     for name, copy in copies.items():
         original = found[name]
         assert original is not None
+        if source := bundle.loaded.get(("skeleton", name)):
+            lose_as_read(source.report, bundle.report)
         links = [Link(copies.get(link.skeleton, link.skeleton), link.scale) for link in original.links]
         bundle.generated.skeletons[copy] = replace(change(original), links=links)
     return copies

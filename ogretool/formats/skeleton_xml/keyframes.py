@@ -5,7 +5,7 @@ write the quaternion, in an attribute that OGRE passes over. It counts only whil
 """
 
 import re
-from itertools import pairwise
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -27,7 +27,10 @@ _KEYFRAME = re.compile(_USUAL_KEYFRAME)
 _DEFAULTS = (b"", b"", b"", b"inf 0 0 0", b"", b"1 1 1")
 _WIDTHS = (1, 3, 1, 4, 3, 3)
 ROW_WIDTH = sum(_WIDTHS)
-_WINDOW = 1 << 20
+_STRIDE = len(_WIDTHS) + 1
+"""The texts that splitting gives for each keyframe: its groups, and what follows it."""
+_OPENING = b"<keyframes>"
+_KEYS_AT_ONCE = 4096
 
 
 def angles_and_axes(rotations: Array) -> Array:
@@ -41,6 +44,8 @@ def angles_and_axes(rotations: Array) -> Array:
 def rotations_of(angles: Array, axes: Array, stored: Array) -> Array:
     """As OGRE makes them, which does not mend an axis of another length than 1. `angles` is a column."""
     made = np.hstack([np.cos(angles / 2), np.sin(angles / 2) * axes])
+    if (stored[:, 0] == NO_QUATERNION[0]).all():
+        return made.astype(np.float32)
     is_stale = np.abs(angles_and_axes(stored) - np.hstack([angles, axes])).max(axis=1, keepdims=True) > 1e-6
     return np.where(is_stale | (stored[:, :1] == NO_QUATERNION[0]), made, stored).astype(np.float32)
 
@@ -55,45 +60,49 @@ def keys_from(rows: Array) -> Array:
 
 
 def cut_keyframes(data: bytes) -> tuple[bytes, list[Array]]:
-    """Take the keyframes that are spelt the usual way out of a document, before the XML parser sees it.
+    """Take the keys of each track that is spelt the usual way out of a document, before the XML parser sees it.
 
-    `<PLACEHOLDER number="n"/>` stands for the nth run of them, and every other tag stays on its line.
+    `<PLACEHOLDER number="n"/>` stands for the nth such track, and every other tag stays on its line.
     """
-    runs: list[Array] = []
     if PLACEHOLDER.encode() in data:
-        return data, runs
-    kept, start = [], 0
-    while start < len(data):
-        end = data.find(b"<keyframe ", start + _WINDOW) % (len(data) + 1)
-        kept.append(_cut(data[start:end], runs))
-        start = end
-    return b"".join(kept), runs
-
-
-def _cut(window: bytes, runs: list[Array]) -> bytes:
-    found = list(_KEYFRAME.finditer(window))
-    if not found:
-        return window
-    columns = zip(*(match.groups() for match in found), strict=True)
-    try:
-        keys = keys_from(np.hstack([_numbers(*each) for each in zip(columns, _DEFAULTS, strict=True)]))
-    except ValueError:
-        return window  # the parser says what is wrong, and where
-    starts, ends = np.array([match.span() for match in found]).T
+        return data, []
     kept: list[bytes] = []
-    copied = 0
-    for first, last in pairwise([0, *(np.flatnonzero(starts[1:] != ends[:-1]) + 1), len(found)]):
-        start, end = starts[first], ends[last - 1]
-        placeholder = f'<{PLACEHOLDER} number="{len(runs)}"/>'.encode()
-        kept += window[copied:start], placeholder, b"\n" * window.count(b"\n", start, end)
-        runs.append(keys[first:last])
-        copied = end
-    return b"".join([*kept, window[copied:]])
+    counts: list[int] = []
+    texts: list[bytes] = []
+    blocks, copied = [np.empty(0, KEY)], 0
+    try:
+        for start, end in _tracks_in(data):
+            pieces = _KEYFRAME.split(data[start:end])
+            if len(pieces) == 1 or pieces[0].strip() or any(pieces[_STRIDE::_STRIDE]):
+                continue
+            placeholder = f'<{PLACEHOLDER} number="{len(counts)}"/>'.encode()
+            kept += data[copied:start], placeholder, b"\n" * data.count(b"\n", start, end)
+            counts.append(len(pieces) // _STRIDE)
+            texts += pieces[1:]
+            copied = end
+            if len(texts) > _KEYS_AT_ONCE * _STRIDE:
+                blocks.append(_keys_in(texts))
+                texts = []
+        blocks += [_keys_in(texts)] if texts else []
+    except ValueError:
+        return data, []  # the parser says what is wrong, and where
+    return b"".join([*kept, data[copied:]]), np.split(np.concatenate(blocks), np.cumsum(counts, dtype=int))[:-1]
 
 
-def _numbers(texts: tuple[bytes, ...], default: bytes) -> Array:
+def _tracks_in(data: bytes) -> Iterator[tuple[int, int]]:
+    """Where the content of each `<keyframes>` starts and ends."""
+    end = 0
+    while (start := data.find(_OPENING, end)) >= 0 and (end := data.find(b"</keyframes>", start)) >= 0:
+        yield start + len(_OPENING), end
+
+
+def _keys_in(texts: list[bytes]) -> Array:
+    return keys_from(np.hstack([_numbers(texts[column::_STRIDE], each) for column, each in enumerate(_DEFAULTS)]))
+
+
+def _numbers(texts: list[bytes], default: bytes) -> Array:
     """A row for each of the texts, such as `1" y="2" z="3`."""
     if not any(texts):
         return np.tile(parse_words(default + b" "), (len(texts), 1))
-    words = b" ".join([text or default for text in texts]).translate(None, b'"yz=')
+    words = b" ".join([text or default for text in texts] if default else texts).translate(None, b'"yz=')
     return parse_words(words + b" ").reshape(len(texts), -1)

@@ -5,7 +5,7 @@ from array import array
 import numpy as np
 
 from ogretool.core.errors import AssetError
-from ogretool.core.findings import Report
+from ogretool.core.findings import Report, digest_of
 from ogretool.core.limits import check_limit
 from ogretool.core.names import did_you_mean
 from ogretool.formats.common.xml.reading import parse_xml, to_utf8
@@ -23,7 +23,7 @@ from ogretool.formats.skeleton_xml.keyframes import (
     keys_from,
 )
 from ogretool.geometry.arrays import Array
-from ogretool.geometry.keys import KEY, in_order, transforms_of
+from ogretool.geometry.keys import in_order, transforms_of
 from ogretool.geometry.transform import Transform, float32
 from ogretool.model.mesh.skeleton import Bone, BoneTrack, Clip, Link, Skeleton
 from ogretool.model.scene.element import Element
@@ -49,8 +49,10 @@ class _Reader:
         self.skeleton = Skeleton()
         self._by_name: dict[str, Bone] = {}
         self._runs: dict[str, Array] = {}
-        self._keys: dict[int, list[Array | array[float]]] = {}
-        """For each `<keyframes>`: runs of keys, and the numbers of those that the parser had to read."""
+        self._keys: dict[int, Array] = {}
+        """By the id of each `<keyframes>` that was read in bulk."""
+        self._rows: dict[int, array[float]] = {}
+        """The same for the numbers of those that the parser had to read."""
         self._visited: set[int] = set()
 
     def read(self, data: bytes) -> Skeleton:
@@ -154,35 +156,31 @@ class _Reader:
         if base := self.first(element, "baseinfo"):
             clip.base = (base.attributes.pop("baseanimationname", ""), float32(self.number(base, "basekeyframetime")))
         for track in self.listed(element, "tracks", "track"):
-            pieces = self._keys.get(id(self.first(track, "keyframes")), [])
-            runs = [
-                keys_from(np.reshape(each, (-1, ROW_WIDTH))) if isinstance(each, array) else each for each in pieces
-            ]
-            keys = in_order(np.concatenate([np.empty(0, KEY), *runs]))
-            clip.tracks.append(BoneTrack(self.bone_named(track, "bone").handle, keys))
+            holder = id(self.first(track, "keyframes"))
+            keys = self._keys.get(holder)
+            if keys is None:
+                keys = keys_from(np.reshape(self._rows.get(holder, []), (-1, ROW_WIDTH)))
+            clip.tracks.append(BoneTrack(self.bone_named(track, "bone").handle, in_order(keys)))
         return clip
 
-    def _pieces_in(self, ancestors: list[Element]) -> "list[Array | array[float]] | None":
-        """None where OGRE does not look for keys. They then stay in the tree, to be recorded as unread."""
-        if [each.tag for each in ancestors[1:7]] != ["animations", "animation", "tracks", "track", "keyframes"]:
-            return None
-        return self._keys.setdefault(id(ancestors[-1]), [])
-
     def _take_run(self, placeholder: Element, ancestors: list[Element]) -> bool:
-        run, pieces = self._runs.get(placeholder.attributes.get("number", "")), self._pieces_in(ancestors)
-        if run is not None and pieces is not None:
-            pieces.append(run)
-        elif run is not None:
-            placeholder.tag, placeholder.attributes = "keyframe", {"keys": run.tobytes().hex()}
-        return run is not None and pieces is not None
+        run = self._runs.get(placeholder.attributes.get("number", ""))
+        if run is not None and _holds_keys(ancestors):
+            self._keys[id(ancestors[-1])] = run
+            return True
+        if run is not None:
+            placeholder.tag, placeholder.attributes = "keyframe", {"keys": digest_of(run.tobytes())}
+        return False
 
     def _take_keyframe(self, element: Element, ancestors: list[Element]) -> bool:
-        pieces = self._pieces_in(ancestors)
-        if pieces is None:
+        if not _holds_keys(ancestors):
             return False
-        if not (pieces and isinstance(pieces[-1], array)):
-            pieces.append(array("d"))
-        assert isinstance(pieces[-1], array)
-        pieces[-1].extend([self.number(element, "time"), *self.transform(element, "translate", "rotate")])
+        row = [self.number(element, "time"), *self.transform(element, "translate", "rotate")]
+        self._rows.setdefault(id(ancestors[-1]), array("d")).extend(row)
         self.note_unread(element)
         return True
+
+
+def _holds_keys(ancestors: list[Element]) -> bool:
+    """Elsewhere OGRE does not look for keys. They then stay in the tree, to be recorded as unread."""
+    return [each.tag for each in ancestors[1:7]] == ["animations", "animation", "tracks", "track", "keyframes"]
