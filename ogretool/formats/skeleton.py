@@ -31,6 +31,7 @@ _KEY_CHUNK = np.dtype(
     [("id", "u2"), ("size", "u4"), ("time", "f4"), ("xyz", "f4", 3), ("w", "f4"), ("position", "f4", 3),
      ("scale", "f4", 3)]
 )  # fmt: skip
+_STORED_PAIRS = np.arange(0, _KEY_CHUNK.itemsize, 2) < [[_KEY_WITHOUT_SCALE], [_KEY_CHUNK.itemsize]]
 _MOST_BONES = 4096
 
 
@@ -227,13 +228,15 @@ def _write_clip(writer: ChunkWriter, clip: Clip) -> None:
         for track in clip.tracks:
             with writer.chunk(_Id.TRACK):
                 writer.pack("H", track.bone)
-                writer.array(_key_bytes(track.keys), "u1")
+                writer.array(_key_chunks(track.keys), "=u2")
 
 
-def _key_bytes(keys: Array) -> Array:
+def _key_chunks(keys: Array) -> Array:
     stored = np.empty(len(keys), _KEY_CHUNK.newbyteorder("<"))
-    stored["id"], stored["size"] = _Id.KEY, _KEY_WITHOUT_SCALE + _SCALE_SIZE * (keys["scale"] != 1).any(axis=1)
+    x, y, z = (keys["scale"] != 1).T
+    is_scaled = (x | y | z).astype(int)
+    stored["id"], stored["size"] = int(_Id.KEY), _KEY_WITHOUT_SCALE + _SCALE_SIZE * is_scaled
     stored["time"], stored["position"], stored["scale"] = keys["time"], keys["position"], keys["scale"]
     stored["w"], stored["xyz"] = keys["rotation"][:, 0], keys["rotation"][:, 1:]
-    rows = stored.view(np.uint8).reshape(len(keys), stored.itemsize)
-    return np.asarray(rows[np.arange(stored.itemsize) < stored["size"][:, None]])
+    # In pairs of bytes, which both lengths are whole numbers of.
+    return stored.view(np.uint16)[_STORED_PAIRS[is_scaled].ravel()]

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ogretool.core.parallel import on_threads
 from ogretool.formats.common.rows import parse_words
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.keys import KEY
@@ -68,25 +69,31 @@ def cut_keyframes(data: bytes) -> tuple[bytes, list[Array]]:
         return data, []
     kept: list[bytes] = []
     counts: list[int] = []
-    texts: list[bytes] = []
-    blocks, copied = [np.empty(0, KEY)], 0
-    try:
+
+    def batches() -> Iterator[list[bytes]]:
+        """The texts of some thousand keys at a time. `kept` and `counts` fill meanwhile."""
+        texts: list[bytes] = []
+        copied = 0
         for start, end in _tracks_in(data):
             pieces = _KEYFRAME.split(data[start:end])
             if len(pieces) == 1 or pieces[0].strip() or any(pieces[_STRIDE::_STRIDE]):
                 continue
             placeholder = f'<{PLACEHOLDER} number="{len(counts)}"/>'.encode()
-            kept += data[copied:start], placeholder, b"\n" * data.count(b"\n", start, end)
+            kept.extend([data[copied:start], placeholder, b"\n" * data.count(b"\n", start, end)])
             counts.append(len(pieces) // _STRIDE)
             texts += pieces[1:]
             copied = end
             if len(texts) > _KEYS_AT_ONCE * _STRIDE:
-                blocks.append(_keys_in(texts))
+                yield texts
                 texts = []
-        blocks += [_keys_in(texts)] if texts else []
+        kept.append(data[copied:])
+        yield from filter(None, [texts])
+
+    try:
+        keys = np.concatenate([np.empty(0, KEY), *on_threads(_keys_in, batches(), 2)])
     except ValueError:
         return data, []  # the parser says what is wrong, and where
-    return b"".join([*kept, data[copied:]]), np.split(np.concatenate(blocks), np.cumsum(counts, dtype=int))[:-1]
+    return b"".join(kept), np.split(keys, np.cumsum(counts, dtype=int))[:-1]
 
 
 def _tracks_in(data: bytes) -> Iterator[tuple[int, int]]:
@@ -97,7 +104,8 @@ def _tracks_in(data: bytes) -> Iterator[tuple[int, int]]:
 
 
 def _keys_in(texts: list[bytes]) -> Array:
-    return keys_from(np.hstack([_numbers(texts[column::_STRIDE], each) for column, each in enumerate(_DEFAULTS)]))
+    with np.errstate(all="ignore"):
+        return keys_from(np.hstack([_numbers(texts[column::_STRIDE], each) for column, each in enumerate(_DEFAULTS)]))
 
 
 def _numbers(texts: list[bytes], default: bytes) -> Array:
