@@ -239,4 +239,4 @@ def _key_chunks(keys: Array) -> Array:
     stored["time"], stored["position"], stored["scale"] = keys["time"], keys["position"], keys["scale"]
     stored["w"], stored["xyz"] = keys["rotation"][:, 0], keys["rotation"][:, 1:]
     # In pairs of bytes, which both lengths are whole numbers of.
-    return stored.view(np.uint16)[_STORED_PAIRS[is_scaled].ravel()]
+    return np.asarray(stored.view(np.uint16)[_STORED_PAIRS[is_scaled].ravel()])
