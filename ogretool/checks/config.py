@@ -9,10 +9,11 @@ from pathlib import Path
 
 from ogretool.checks.catalogue import all_rules, rule_named
 from ogretool.checks.rule import CheckSettings
+from ogretool.checks.scene.rules import LOADER_QUIRKS
 from ogretool.core.errors import JobError
 from ogretool.core.findings import Finding, Severity
 from ogretool.core.names import did_you_mean
-from ogretool.core.options import OgreRelease
+from ogretool.core.releases import DEFAULT_RELEASE, ReleaseName
 from ogretool.resources.places import absolute
 
 
@@ -104,13 +105,14 @@ class Config:
     budgets: Budgets = Budgets()
     strict: bool = False
     baseline: Path | None = None
-    ogre: OgreRelease = "14"
+    ogre: ReleaseName = DEFAULT_RELEASE.name
     dialect: str | None = None
     north: str = "-z"
     start: str | None = None
     seam_tolerance: float | None = None
     roots: tuple[str, ...] = ()
     """Globs of the names that the game's code loads."""
+    own_scene_loader: bool = False
 
     @property
     def settings(self) -> CheckSettings:
@@ -124,6 +126,8 @@ class Config:
             return False
         if name in self.extend_select:
             return True
+        if self.own_scene_loader and name in LOADER_QUIRKS:
+            return False
         if self.select is not None:
             return name in self.select
         rule = rule_named(name)
@@ -134,8 +138,7 @@ class Config:
         rule = rule_named(name)
         if rule is None or not rule.of_validate or not self.is_on(name):
             return None
-        in_old_engine = rule.severity_in_1_12 if self.ogre == "1.12" else None
-        return self.severities.get(name) or in_old_engine or rule.severity
+        return self.severities.get(name) or rule.other_severities.get(self.ogre, rule.severity)
 
     def ignores(self, finding: Finding) -> bool:
         if not (self.exclude or self.per_path_ignores) or finding.path is None:

@@ -96,6 +96,7 @@ _READERS: dict[str, Callable[[Any, Path], object]] = {
     "roots": lambda value, _: tuple(_strings(value)),
     "budgets": _budgets,
     "strict": lambda value, _: _typed(value, bool),
+    "own-scene-loader": lambda value, _: _typed(value, bool),
     "baseline": _path,
     "ogre": lambda value, _: str(value),
     "north": lambda value, _: _typed(value, str),

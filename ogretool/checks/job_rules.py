@@ -51,6 +51,8 @@ _RULES: dict[Severity, dict[str, tuple[str, str]]] = {
         "convert/unread-file": ("A damaged script or archive was passed over.", "Mend or remove it."),
     },
     "note": {
+        "convert/rewritten": ("A bundle has a mesh or skeleton written anew, so that the target release loads it.",
+            _NOTHING),
         "convert/backup": ("A replaced file may not have been ogretool's own, so it was kept as `NAME.bak`.",
             "Delete the backup if you do not need it."),
         "convert/chosen-input": ("Several files of a folder would give one output, and one was taken.",

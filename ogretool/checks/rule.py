@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ogretool.core.findings import Finding, Severity
-from ogretool.core.options import OgreRelease, ReadOptions
+from ogretool.core.options import ReadOptions
+from ogretool.core.releases import DEFAULT_RELEASE, RELEASES, Release, ReleaseName
 from ogretool.resources.bundle import Bundle
 
 
@@ -24,6 +25,13 @@ class Rule:
     """Off unless selected by name."""
     of_validate: bool = True
     """False for what only a conversion or another job reports."""
+    severity_in_14_6: Severity | None = None
+
+    @property
+    def other_severities(self) -> dict[ReleaseName, Severity]:
+        """For the releases in which it is not `severity`."""
+        given: dict[ReleaseName, Severity | None] = {"14.6": self.severity_in_14_6, "1.12": self.severity_in_1_12}
+        return {release: severity for release, severity in given.items() if severity}
 
     def found(
         self, message: str, *, path: str | None = None, line: int | None = None,
@@ -35,12 +43,16 @@ class Rule:
 
 @dataclass(frozen=True, slots=True)
 class CheckSettings:
-    ogre: OgreRelease = "14"
+    ogre: ReleaseName = DEFAULT_RELEASE.name
     dialect: str | None = None
     north: str = "-z"
     start: str | None = None
     """The terrain block that all others must be reachable from."""
     seam_tolerance: float | None = None
+
+    @property
+    def release(self) -> Release:
+        return RELEASES[self.ogre]
 
     @property
     def reading(self) -> ReadOptions:

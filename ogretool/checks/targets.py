@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ogretool.checks.assets.rules import NOT_CHECKED
+from ogretool.checks.assets.rules import NOT_CHECKED, RESOURCES_CFG
 from ogretool.checks.config import Config
 from ogretool.checks.config_file import ConfigFinder
 from ogretool.checks.roles import Role, is_ogres_but_not_checked, role_of
-from ogretool.core.errors import AssetError, JobError
+from ogretool.core.errors import AssetError, JobError, OgretoolError
 from ogretool.core.findings import Finding
 from ogretool.core.names import did_you_mean
 from ogretool.resources.inputs import is_archive, map_key, maps_in, maps_named
@@ -98,6 +98,7 @@ class Discovery:
             raise JobError(error.message, path=root.as_posix()) from error
         archives = [each for each in folder.archives_below if self._opens(each)]
         self.notes += [(self.configs.config_for(root), note) for note in folder.links_not_followed()]
+        self._advise_of_cfg(files)
         roots = (root, *(each for each in archives if each.suffix.lower() == ".zip"))
         self._add_files(files, roots)
         in_effect: dict[Path, dict[str, Entry]] = {}
@@ -105,6 +106,13 @@ class Discovery:
             if archive.suffix.lower() == ".pk3" and archive.parent not in in_effect:
                 in_effect[archive.parent] = maps_in(Resources(self.cache.game(archive.parent)).places)
             self._add_archive(archive, roots, in_effect[archive.parent] if archive.suffix.lower() == ".pk3" else None)
+
+    def _advise_of_cfg(self, files: list[Path]) -> None:
+        for path in files:
+            if path.name.lower() == "resources.cfg" and _lists_a_location(path):
+                message = f"checking by this file is more exact than by the folder: ogretool validate {path.as_posix()}"
+                note = RESOURCES_CFG.found(message, path=path.as_posix())
+                self.notes.append((self.configs.config_for(path.parent), note))
 
     def _add_files(self, files: list[Path], roots: tuple[Path, ...]) -> None:
         for path in self._add_pages(files, roots, at_least=1):
@@ -167,6 +175,16 @@ class Discovery:
         if not self.targets:
             hint = did_you_mean(map_key(name), [paths[key].stem for key in maps])
             raise JobError(f"there is no map '{name}'{hint}")
+
+
+def _lists_a_location(cfg: Path) -> bool:
+    """Unlike one that a build has yet to fill in."""
+    from ogretool.resources.cfg import locations_in_cfg
+
+    try:
+        return any(each.path for each in locations_in_cfg(cfg))
+    except OgretoolError:
+        return False
 
 
 def _near_file(path: Path) -> str:

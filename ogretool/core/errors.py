@@ -21,6 +21,7 @@ class OgretoolError(Exception):
         offset: int | None = None,
         where: str | None = None,
         rule: str | None = None,
+        column: int | None = None,
     ) -> None:
         super().__init__(message)
         self.message = message
@@ -28,11 +29,12 @@ class OgretoolError(Exception):
         self.line = line
         self.offset = offset
         self.where = where
+        self.column = column
         self.rule = rule or self.default_rule
 
     @property
     def finding(self) -> Finding:
-        return Finding(self.rule, "error", self.message, self.path, self.line, self.offset, self.where)
+        return Finding(self.rule, "error", self.message, self.path, self.line, self.offset, self.where, self.column)
 
     def __str__(self) -> str:
         return str(self.finding)

@@ -25,13 +25,17 @@ class Finding:
     line: int | None = None
     offset: int | None = None
     where: str | None = None
+    column: int | None = None
+    """In characters, from 1."""
+
+    @property
+    def place(self) -> str:
+        """`path:line:column`, as far as these are known."""
+        return (self.path or "") + "".join(f":{each}" for each in (self.line, self.column) if each is not None)
 
     def __str__(self) -> str:
-        place = self.path or ""
-        if self.line is not None:
-            place += f":{self.line}"
         byte = None if self.offset is None else f"byte {self.offset}"
-        return ": ".join(part for part in (place, byte, self.where, self.message) if part)
+        return ": ".join(part for part in (self.place, byte, self.where, self.message) if part)
 
     def to_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__slots__}
@@ -92,8 +96,9 @@ class Report:
         line: int | None = None,
         offset: int | None = None,
         where: str | None = None,
+        column: int | None = None,
     ) -> Finding:
-        self.findings.append(Finding(rule, severity, message, self.path, line, offset, where))
+        self.findings.append(Finding(rule, severity, message, self.path, line, offset, where, column))
         return self.findings[-1]
 
     def loss(self, message: str) -> None:

@@ -10,11 +10,11 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from inspect import getfullargspec
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 from ogretool.core.errors import JobError
+from ogretool.core.releases import DEFAULT_RELEASE, RELEASES, Release, ReleaseName
 
-OgreRelease = Literal["14", "1.12"]
 IDLE_FLAG = "convert/idle-flag"
 _FARTHEST = 1e18
 """Its square still fits a 32-bit float."""
@@ -114,7 +114,7 @@ BY_SUBJECT = {
         Option("dialect", "Read a DotScene file as this exporter meant it.", metavar="NAME"),
     ),
     "Writing for OGRE": (
-        Option("ogre", "The OGRE release to target.", "14", get_args(OgreRelease)),
+        Option("ogre", "The OGRE release to target; 14 is 14.5.", DEFAULT_RELEASE.name, tuple(RELEASES)),
         Option("mesh_version", "The .mesh version to write.", "1.100", ("1.100", "1.8", "1.41", "1.40")),
         Option("bundle", "Copy the meshes, materials and textures beside the output.", False, parse=bool),
     ),
@@ -189,14 +189,22 @@ OPTIONS = {option.name: option for group in BY_SUBJECT.values() for option in gr
 
 class ReadOptions(NamedTuple):
     dialect: str | None = None
-    ogre: OgreRelease = "14"
+    ogre: ReleaseName = DEFAULT_RELEASE.name
     up_axis: str | None = None
+
+    @property
+    def release(self) -> Release:
+        return RELEASES[self.ogre]
 
 
 class WriteOptions(NamedTuple):
-    ogre: OgreRelease = "14"
+    ogre: ReleaseName = DEFAULT_RELEASE.name
     mesh_version: str = "1.100"
     bsp_version: int | None = None
+
+    @property
+    def release(self) -> Release:
+        return RELEASES[self.ogre]
 
 
 class Options:

@@ -102,6 +102,7 @@ class _Reader:
             if chunk.kind == _Id.TRACK:
                 chunks.require_inside_file(chunk)
         self._note_order()
+        chunks.report_lengths(self.report)
         return self.skeleton
 
     def _note_order(self) -> None:
@@ -161,6 +162,8 @@ class _Reader:
             if size > _KEY_WITHOUT_SCALE:
                 pieces += data[offset : (offset := offset + _KEY_WITHOUT_SCALE + _SCALE_SIZE)]
             else:
+                if size < HEADER_SIZE:
+                    chunks.note_member(_Id.KEY, offset, size)
                 pieces += data[offset : (offset := offset + _KEY_WITHOUT_SCALE)] + no_scale
         chunks.offset = offset
         stored = np.frombuffer(pieces, _KEY_CHUNK.newbyteorder(chunks.order))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ogretool.core.releases import version_of
 from ogretool.formats.common.numbers import short_float
 from ogretool.formats.mesh.layout import FIRST_RELEASE
 from ogretool.formats.mesh.reader import read_chunks
@@ -9,7 +10,7 @@ from ogretool.model.mesh import OPERATION_NAMES, Bounds, Mesh, SubMesh, VertexDa
 from ogretool.model.mesh.costs import misses_per_triangle
 from ogretool.model.mesh.extras import LodLevel
 from ogretool.model.mesh.skeleton import Skeleton
-from ogretool.model.mesh.vertex_types import VERTEX_TYPES, release_order
+from ogretool.model.mesh.vertex_types import VERTEX_TYPES
 
 Data = dict[str, Any]
 
@@ -52,7 +53,7 @@ def _oldest_ogre(mesh: Mesh, version: str | None) -> str | None:
     if version not in FIRST_RELEASE:
         return None
     types = {element.type for vertices in mesh.vertex_sets().values() for element in vertices.elements}
-    return max([FIRST_RELEASE[version], *(VERTEX_TYPES[number].since for number in types)], key=release_order)
+    return max([FIRST_RELEASE[version], *(VERTEX_TYPES[number].since for number in types)], key=version_of)
 
 
 def _short(values: tuple[float, ...]) -> list[float]:

@@ -8,7 +8,8 @@ from typing import Any
 from ogretool.core.errors import AssetError, OgretoolError
 from ogretool.core.findings import Finding, Report
 from ogretool.core.losses import lose_as_read
-from ogretool.core.options import Options
+from ogretool.core.options import Options, ReadOptions
+from ogretool.core.releases import Release
 from ogretool.formats.common.text import unmarked
 from ogretool.formats.context import ReadContext, WriteContext
 from ogretool.formats.material_script import SCRIPT_SUFFIXES
@@ -42,14 +43,21 @@ def gather_files(bundle: Bundle[Any], options: Options) -> dict[str, bytes]:
     return files
 
 
-def script_faults(folder: Path, files: Mapping[str, bytes], *, with_existing: bool) -> Iterator[Finding]:
+def script_faults(
+    folder: Path, files: Mapping[str, bytes], options: ReadOptions | None = None, *, with_existing: bool
+) -> Iterator[Finding]:
     """Errors in a bundle's scripts, and names that they and the folder's other scripts define twice."""
     existing = Folder(folder, deep=False).names if with_existing else []
     first: dict[tuple[str, str], str] = {}
     for name in sorted(name for name in {*existing, *files} if name.lower().endswith(SCRIPT_SUFFIXES)):
         path = folder / name
         report = Report(path.as_posix())
-        context = ReadContext(path.as_posix(), report=report, open=lambda imported: files.get(copied_name(imported)))
+        context = ReadContext(
+            path.as_posix(),
+            report=report,
+            options=options or ReadOptions(),
+            open=lambda imported: files.get(copied_name(imported)),
+        )
         try:
             script = format_named("material").read(files[name] if name in files else read_file(path), context)
         except OgretoolError as error:
@@ -96,12 +104,12 @@ def _content(dependency: Dependency, bundle: Bundle[Any], options: Options) -> b
     assert entry is not None
     reference, is_xml = dependency.reference, dependency.located.status == "uncompiled"
     is_mesh = reference.kind == "mesh" and reference.name.lower().endswith(".mesh")
-    if not dependency.fault and (
-        is_xml or reference.kind == "skeleton" or (is_mesh and "mesh_version" in options.given)
-    ):
+    if not dependency.fault and (is_xml or is_mesh or reference.kind == "skeleton"):
         asset = load_referenced(entry, reference.kind, bundle.resources)
         if is_xml or _needs_rewriting(asset, options):
             lose_as_read(asset.report, bundle.report)
+            if not is_xml:
+                _tell_of_rewriting(asset, bundle.report, options)
             context = WriteContext(report=bundle.report.about(entry.path), options=options.writing)
             return format_named(asset.kind).write(asset.root, context)
     if reference.kind == "script":
@@ -113,11 +121,30 @@ def _content(dependency: Dependency, bundle: Bundle[Any], options: Options) -> b
 
 def _needs_rewriting(asset: Bundle[Any], options: Options) -> bool:
     if asset.kind == "mesh":
-        return bool(asset.version != options["mesh_version"])
+        is_other_version = "mesh_version" in options.given and asset.version != options["mesh_version"]
+        return is_other_version or _is_refused(asset, options.writing.release)
     from ogretool.formats.skeleton import OLD_VERSION, version_for
 
     is_too_new = version_for(options["mesh_version"]) == OLD_VERSION != asset.version
     return is_too_new or bool(asset.report.findings)  # what its reader mends, some OGRE would fail on
+
+
+def _tell_of_rewriting(asset: Bundle[Any], report: Report, options: Options) -> None:
+    message = f"this {asset.kind} is not copied as it is, but written anew for {options.writing.release}"
+    report.about(asset.path).add("note", "convert/rewritten", message)
+    mended = (each for each in asset.report.findings if each.severity != "note")
+    report.findings += [replace(each, severity="warning") for each in mended]
+
+
+def _is_refused(mesh: Bundle[Any], release: Release) -> bool:
+    from ogretool.formats.common.ogre_chunks import PAST_END, TOO_SHORT
+    from ogretool.formats.mesh.downgrade import has_later_types
+    from ogretool.formats.mesh.layout import at_least
+
+    if mesh.format != "mesh" or not at_least(mesh.version or "", release.oldest_mesh_version):
+        return True
+    has_wrong_lengths = any(each.rule in (TOO_SHORT, PAST_END) for each in mesh.report.findings)
+    return (has_wrong_lengths and release.checks_chunk_lengths) or has_later_types(mesh.root, release)
 
 
 def _free_name(script: Entry, files: dict[str, bytes], bundle: Bundle[Any]) -> str:

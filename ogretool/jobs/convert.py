@@ -101,7 +101,9 @@ class Job:
             from ogretool.jobs.bundling import script_faults
 
             # A batch looks at each whole folder once, when it is done.
-            report.findings += script_faults(output.parent, files, with_existing=self.out_dir is None)
+            report.findings += script_faults(
+                output.parent, files, self.options.reading, with_existing=self.out_dir is None
+            )
         findings = tuple(dict.fromkeys(report.findings))
         faults = sum(finding.severity != "note" for finding in findings)
         if self.strict and faults:

@@ -13,6 +13,7 @@ import numpy as np
 
 from ogretool.core.findings import LOSS
 from ogretool.core.losses import Losses
+from ogretool.core.releases import RELEASES, Release, ReleaseName
 from ogretool.formats.channel_maps import BLUE, GREEN, RED, Channel, packed, with_scaled_normals
 from ogretool.model.material import KEEP, OCCLUSION_UNIT, Material
 from ogretool.model.material.derivation import passes_from_pbr, unit_of
@@ -26,13 +27,14 @@ from ogretool.resources.bundle import Bundle
 _ALL_OF = Channel()
 
 
-def fit_pbr_to_ogre(bundle: Bundle[Any], ogre: str) -> Bundle[Any]:
+def fit_pbr_to_ogre(bundle: Bundle[Any], ogre: ReleaseName) -> Bundle[Any]:
     before = bundle.generated
     generated = replace(before, materials=dict(before.materials), files=dict(before.files))
     bundle = replace(bundle, generated=generated)
-    if ogre != "1.12":
+    release = RELEASES[ogre]
+    if release.has_pbr_stages:
         bundle = _with_transforms_in_vertices(bundle)
-    fitter = _Fitter(bundle, ogre)
+    fitter = _Fitter(bundle, release)
     for name, material in generated.materials.items():
         if material.pbr:
             generated.materials[name] = fitter.fitted(material, material.pbr)
@@ -44,9 +46,9 @@ def fit_pbr_to_ogre(bundle: Bundle[Any], ogre: str) -> Bundle[Any]:
 
 
 class _Fitter:
-    def __init__(self, bundle: Bundle[Any], ogre: str) -> None:
+    def __init__(self, bundle: Bundle[Any], release: Release) -> None:
         self._bundle = bundle
-        self._ogre = ogre
+        self._release = release
         self._losses, self._trifles = Losses(), Losses()
         self._made: dict[tuple[object, ...], str] = {}
 
@@ -59,7 +61,7 @@ class _Fitter:
         """With only what its script is to say."""
         pbr = self._without_unusable(pbr, material.name)
         occlusion, both = pbr.occlusion_map, pbr.metal_roughness_map
-        shares_image = self._ogre == "14.6" and bool(occlusion and both and occlusion.lies_as(both))
+        shares_image = self._release.reads_packed_occlusion and bool(occlusion and both and occlusion.lies_as(both))
         if both:
             both = self._metal_roughness(pbr, both, occlusion if shares_image else None)
         passes = material.passes
@@ -89,8 +91,8 @@ class _Fitter:
         if not pbr.lit and (pbr.normal_map or pbr.metal_roughness_map or pbr.occlusion_map):
             unused = dict.fromkeys(("normal_map", "metal_roughness_map", "occlusion_map"))
             pbr = lose("the maps that only light would show are left out of {} that is unlit", **unused)
-        if self._ogre == "1.12" and (pbr.normal_map or pbr.needs_metal_lighting):
-            sentence = "a script for OGRE 1.12 leaves out the normal map, metalness and roughness map of {}"
+        if not self._release.has_pbr_stages and (pbr.normal_map or pbr.needs_metal_lighting):
+            sentence = f"a script for {self._release} leaves out the normal map, metalness and roughness map of {{}}"
             pbr = lose(sentence, normal_map=None, metal_roughness_map=None, metallic=0.0)
         if pbr.normal_map and pbr.normal_map.is_transformed:
             pbr = lose("OGRE cannot move or scale a normal map, so that of {} is left out", normal_map=None)

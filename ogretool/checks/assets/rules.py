@@ -141,6 +141,12 @@ PARENT_FOLDER = _rule(
     "Use the file's name alone: its folder is a resource location already.",
     severity_in_1_12="error",
 )  # fmt: skip
+RESOURCES_CFG = _rule(
+    "reference/resources-cfg", "note", "The folder that was checked holds a `resources.cfg`.",
+    "OGRE loads only the locations that it lists. A check of the whole folder also sees files that the game never "
+    "loads, and finds names that the game does not.",
+    "Give the `resources.cfg` as the path to check.",
+)  # fmt: skip
 BACKSLASH = _rule(
     "reference/backslash", "warning", "A file's name has a backslash between its folders.",
     "OGRE finds it on Windows. Elsewhere a backslash is part of the file's name.",

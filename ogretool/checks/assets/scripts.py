@@ -12,7 +12,7 @@ from ogretool.checks.config_file import shown_path
 from ogretool.core.findings import Finding
 from ogretool.formats.material_script import SCRIPT_SUFFIXES
 from ogretool.model.material import DefinitionKind, Reference
-from ogretool.model.material.script import Definition, ImageUse, Release
+from ogretool.model.material.script import Definition, ImageUse
 from ogretool.resources.library import Resources
 from ogretool.resources.lookup import is_listed
 from ogretool.resources.places import Place
@@ -20,9 +20,6 @@ from ogretool.resources.scripts import CompiledScript, Mention
 
 Position = tuple[str, int]
 """The path and line of a definition."""
-
-_RELEASES: dict[str, Release] = {"1.12": (1, 12), "14": (14, 5), "14.6": (14, 6)}
-_COMPARES_TEXTURES: Release = (14, 3)
 
 
 class ScriptFaults:
@@ -65,7 +62,7 @@ class ScriptFaults:
         self, findings: list[Finding], script: CompiledScript, definitions: list[Definition],
         resources: Resources, config: Config,
     ) -> Iterator[Finding]:  # fmt: skip
-        if findings := [each for each in findings if script.content.holds_in(_RELEASES[config.ogre], each)]:
+        if findings := [each for each in findings if script.content.holds_in(config.settings.release.version, each)]:
             yield from self._programs(resources).by_language(findings, definitions)
 
     def _duplicates(
@@ -92,7 +89,7 @@ class ScriptFaults:
         return self._positions[key]
 
     def _image_clashes(self, own: ImageUse, resources: Resources, config: Config) -> Iterator[Finding]:
-        if _RELEASES[config.ogre] < _COMPARES_TEXTURES or not self.is_new(resources, own.name, config):
+        if not config.settings.release.compares_textures or not self.is_new(resources, own.name, config):
             return
         scripts = (
             each for place in resources.places for each in _loaded("texture", own.name, place, resources, config)

@@ -7,10 +7,12 @@ import numpy as np
 from ogretool.checks.mesh import rules
 from ogretool.checks.rule import CheckSettings, Rule
 from ogretool.core.findings import Finding, counted, examples
+from ogretool.core.releases import NEWEST
+from ogretool.formats.common.ogre_chunks import CURE
 from ogretool.formats.mesh.layout import FIRST_RELEASE, at_least
 from ogretool.geometry.arrays import Array, area_normals
 from ogretool.model.mesh import OPERATION_NAMES, Bounds, Mesh, Operation, Semantic, owner_name, stray_indices
-from ogretool.model.mesh.vertex_types import COLOUR, VERTEX_TYPES, release_order
+from ogretool.model.mesh.vertex_types import COLOUR, VERTEX_TYPES
 from ogretool.resources.bundle import Bundle
 
 _TRIANGLES_AT_ONCE = 1 << 16
@@ -24,16 +26,16 @@ def found_in(mesh: Mesh, submesh: int | None, rule: Rule, message: str) -> Findi
 
 
 def check_version(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator[Finding]:
-    if bundle.version in FIRST_RELEASE and not at_least(bundle.version, "1.8"):
-        yield rules.OLD_VERSION.found(f"version {bundle.version} is not read by default after OGRE 14.5", offset=2)
+    if bundle.version in FIRST_RELEASE and not at_least(bundle.version, NEWEST.oldest_mesh_version):
+        yield rules.OLD_VERSION.found(f"{NEWEST} does not read version {bundle.version}; {CURE}", offset=2)
 
 
 def check_elements(bundle: Bundle[Mesh], settings: CheckSettings) -> Iterator[Finding]:
-    mesh, release = bundle.root, settings.ogre
+    mesh, release = bundle.root, settings.release
     for owner, vertices in mesh.vertex_sets().items():
         for element in vertices.elements:
             kind = VERTEX_TYPES[element.type]
-            if release == "1.12" and release_order(kind.since) > release_order(release):
+            if not release.has_come(kind.since):
                 message = f"its {element.label} is of type {kind.name}, which came with OGRE {kind.since}"
                 yield found_in(mesh, owner, rules.UNSUPPORTED_TYPE, message)
             if element.type == COLOUR and (element.data[:, 0] != element.data[:, 2]).any():

@@ -16,9 +16,22 @@ UNSUPPORTED_TYPE = Rule(
     "`ogretool convert OLD NEW.mesh --ogre 1.12` writes them as floats.",
 )  # fmt: skip
 OLD_VERSION = Rule(
-    "mesh/old-version", "note", "A version older than 1.8.",
-    "OGRE 14.5 loads it and logs a warning. Later releases read it only if the application asks them to.",
+    "mesh/old-version", "warning", "A version older than 1.8.",
+    "OGRE 14.5 loads it and logs a warning. OGRE 14.6 throws, unless the application has asked for old formats.",
     f"{_REWRITE} writes the current version.",
+    severity_in_14_6="error", severity_in_1_12="note",
+)  # fmt: skip
+CHUNK_TOO_SHORT = Rule(
+    "mesh/chunk-too-short", "warning", "A chunk of a mesh or skeleton whose stated length cannot hold its content.",
+    "OGRE 14.6 throws. Earlier releases go by the counts, and load it.",
+    f"{_REWRITE} writes exact lengths; for a skeleton, name a `.skeleton` as the output.",
+    severity_in_14_6="error", severity_in_1_12="note",
+)  # fmt: skip
+CHUNK_PAST_END = Rule(
+    "mesh/chunk-past-end", "warning", "A chunk of a whole mesh or skeleton whose stated length runs past the file.",
+    "OGRE 14.6.2 logs a warning and loads it, and the development version throws. Earlier releases take no notice.",
+    f"{_REWRITE} writes exact lengths; for a skeleton, name a `.skeleton` as the output.",
+    severity_in_1_12="note",
 )  # fmt: skip
 BAD_INDEX = Rule(
     "mesh/bad-index", "error", "An index that names no vertex, submesh, pose or bone.",
@@ -94,13 +107,14 @@ BAD_SKELETON = Rule(
 )  # fmt: skip
 BAD_PARENT = Rule(
     "mesh/bad-bone-parent", "error", "A bone that is its own ancestor, or has two parents.",
-    "OGRE 14.5 crashes on a bone that is its own parent, and throws on a second parent.",
+    "OGRE 14.5 crashes on a bone that is its own parent, and 14.6 throws. Both throw on a second parent.",
     "Convert the skeleton, which leaves that parent out; or export it again.",
 )  # fmt: skip
 BONE_ORDER = Rule(
     "mesh/bone-order", "warning", "A binary skeleton that does not list its bones in the order of their handles.",
-    "OGRE up to 14.5 loads it. OGRE's development version throws.",
+    "OGRE up to 14.5 loads it. OGRE 14.6 throws.",
     "Convert the skeleton, which sorts them.",
+    severity_in_14_6="error", severity_in_1_12="note",
 )  # fmt: skip
 BONE_KEYS = Rule(
     "mesh/bone-keys", "warning", "A bone or key that is not finite, or a key outside its animation's length.",

@@ -14,7 +14,7 @@ def check_scene(bundle: Bundle[Any], settings: CheckSettings) -> Iterator[Findin
     from ogretool.checks.scene.dotscene_loader import check_for_loader
     from ogretool.checks.scene.values import check_mesh_names, check_names, check_values
 
-    release = settings.ogre
+    release = settings.release
     if bundle.format in ("dotscene", "bscene"):
         yield from check_values(bundle.root, release)
         yield from check_mesh_names(bundle, release)

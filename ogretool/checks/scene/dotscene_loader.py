@@ -7,7 +7,7 @@ from ogretool.checks.scene import rules
 from ogretool.checks.scene.values import placed
 from ogretool.core.findings import Finding, examples
 from ogretool.core.names import nearest_name
-from ogretool.core.options import OgreRelease
+from ogretool.core.releases import Release
 from ogretool.geometry.transform import Transform
 from ogretool.model import scene as model
 from ogretool.model.scene import Node, Scene, SceneObject, kind_of
@@ -25,7 +25,7 @@ _OGRE_FOV = model.Camera().fov_y
 _PLAIN_LIGHT = model.Light()
 
 
-def check_for_loader(bundle: Bundle[Scene], release: OgreRelease) -> Iterator[Finding]:
+def check_for_loader(bundle: Bundle[Scene], release: Release) -> Iterator[Finding]:
     scene = bundle.root
     yield from _sections(scene)
     yield from _late_targets(scene)
@@ -84,12 +84,12 @@ def _submesh_materials(bundle: Bundle[Scene]) -> Iterator[Finding]:
             yield placed(rules.SUBMESH_MATERIALS.found(message), node, entity.line)
 
 
-def _node(node: Node, release: OgreRelease) -> Iterator[Finding]:
+def _node(node: Node, release: Release) -> Iterator[Finding]:
     given = node.extension.attributes if node.extension else {}
     if given.get("visible", "").lower() in ("false", "0", "no") or "hidden" in given.get("visibility", "").lower():
         yield rules.IGNORED_VALUE.found("OGRE cannot hide a node from the file; hide each entity and light on it")
-    if node.animations and release == "1.12":
-        message = f"OGRE 1.12 skips the animation {examples(repr(each.name) for each in node.animations)}"
+    if node.animations and not release.reads_animations:
+        message = f"{release} skips the animation {examples(repr(each.name) for each in node.animations)}"
         yield rules.IGNORED_ANIMATION.found(message, line=node.animations[0].line)
     yield from _wide_integers(node.user_data)
 
@@ -100,7 +100,7 @@ def _wide_integers(user_data: model.UserData) -> Iterator[Finding]:
             yield rules.USER_DATA_VALUE.found(f"'{key}' is {value}, which OGRE's 32-bit int cannot hold")
 
 
-def _object(thing: SceneObject, release: OgreRelease) -> Iterator[Finding]:
+def _object(thing: SceneObject, release: Release) -> Iterator[Finding]:
     yield from _wide_integers(thing.user_data)
     if isinstance(thing, model.Entity):
         yield from _entity(thing, release)
@@ -116,22 +116,22 @@ def _object(thing: SceneObject, release: OgreRelease) -> Iterator[Finding]:
         yield rules.IGNORED_VALUE.found(f"OGRE ignores the user data of the {kind_of(thing)} '{thing.name}'")
 
 
-def _entity(entity: model.Entity, release: OgreRelease) -> Iterator[Finding]:
-    if release == "1.12" and not entity.visible:
-        yield rules.IGNORED_VALUE.found(f"OGRE 1.12 draws '{entity.name}' despite visible=\"false\"")
+def _entity(entity: model.Entity, release: Release) -> Iterator[Finding]:
+    if not entity.visible and not release.hides_entities:
+        yield rules.IGNORED_VALUE.found(f"{release} draws '{entity.name}' despite visible=\"false\"")
     if entity.extension is None:
         return
     for name in ("static", "instanced"):
         if group := entity.extension.attributes.get(name):
-            fate = "drops it unless the game has made that group" if release == "14" else "ignores that"
-            yield rules.STATIC_GROUP.found(f"'{entity.name}' has {name}=\"{group}\"; OGRE {release} {fate}")
+            fate = "drops it unless the game has made that group" if release.has_static_groups else "ignores that"
+            yield rules.STATIC_GROUP.found(f"'{entity.name}' has {name}=\"{group}\"; {release} {fate}")
     if (bones := entity.extension.find("boneAttachments")) and bones.children:
         yield rules.IGNORED_ELEMENT.found(f"OGRE ignores the bone attachments of '{entity.name}'", line=bones.line)
 
 
-def _light(light: model.Light, release: OgreRelease) -> Iterator[Finding]:
-    if light.type == "rect" and release == "1.12":
-        yield rules.IGNORED_VALUE.found(f"OGRE 1.12 has no rect light, and makes '{light.name}' a point light")
+def _light(light: model.Light, release: Release) -> Iterator[Finding]:
+    if light.type == "rect" and not release.has_rect_lights:
+        yield rules.IGNORED_VALUE.found(f"{release} has no rect light, and makes '{light.name}' a point light")
     if light.type == "directional" and (light.linear or light.quadratic or light.range != _PLAIN_LIGHT.range):
         yield rules.NO_EFFECT.found(f"OGRE ignores the attenuation of the directional light '{light.name}'")
 

@@ -312,3 +312,43 @@ MALFORMED_COMMENT = Rule(
     "Put a space between the hyphens.",
 )
 # fmt: on
+
+LOADER_QUIRKS = frozenset(
+    f"scene/{name}"
+    for name in (
+        "no-version",
+        "duplicate-animation",
+        "static-flag",
+        "static-group",
+        "camera-clipping",
+        "plane-segments",
+        "plane-axes",
+        "late-target",
+        "old-spelling",
+        "ignored-element",
+        "ignored-value",
+        "ignored-animation",
+        "missing-value",
+        "unknown-word",
+        "angle-unit",
+        "axis-length",
+        "facing",
+        "axis-swap",
+        "z-up",
+        "object-pose",
+        "look-space",
+        "absolute-keyframes",
+        "submesh-materials",
+        "sky-switch",
+        "manual-object",
+        "renamed",
+        "loose-object",
+        "default-cone",
+        "user-data-type",
+        "no-effect",
+        "extension-data",
+        "terrain-group",
+        "root-transform",
+    )
+)
+"""What only OGRE's own DotScene loader minds. The other rules hold whichever code builds the scene."""

@@ -8,7 +8,7 @@ from itertools import pairwise
 from ogretool.checks.scene import rules
 from ogretool.core.findings import Finding, counted, examples
 from ogretool.core.names import did_you_mean
-from ogretool.core.options import OgreRelease
+from ogretool.core.releases import Release
 from ogretool.geometry.transform import Vector, rotate
 from ogretool.model.scene import Animation, Camera, Entity, Light, Node, Plane, Scene, SceneObject, Unknown, kind_of
 from ogretool.model.scene.names import name_clashes
@@ -26,7 +26,7 @@ def placed(finding: Finding, node: Node, line: int | None = None) -> Finding:
     return replace(finding, line=finding.line or line or node.line, where=node.place)
 
 
-def check_values(scene: Scene, release: OgreRelease) -> Iterator[Finding]:
+def check_values(scene: Scene, release: Release) -> Iterator[Finding]:
     yield from _environment(scene, release)
     yield from _missing_targets(scene)
     for node in scene.nodes():
@@ -37,13 +37,14 @@ def check_values(scene: Scene, release: OgreRelease) -> Iterator[Finding]:
             yield from (placed(finding, node, animation.line) for finding in _keyframes(animation))
 
 
-def check_mesh_names(bundle: Bundle[Scene], release: OgreRelease) -> Iterator[Finding]:
+def check_mesh_names(bundle: Bundle[Scene], release: Release) -> Iterator[Finding]:
     """Only for files that exist: one that does not is reported as missing."""
     for node, entity in bundle.root.objects(Entity):
         name = entity.mesh if isinstance(entity.mesh, str) else ""
-        is_unread = not name.lower().endswith(_MESH_SUFFIXES) if release == "14" else name.lower().endswith("xml")
+        is_known, is_xml = name.lower().endswith(_MESH_SUFFIXES), name.lower().endswith("xml")
+        is_unread = not is_known if release.picks_mesh_reader_by_suffix else is_xml
         if is_unread and bundle.resources.match(name):
-            yield placed(rules.MESH_SUFFIX.found(f"OGRE {release} does not read '{name}' as a mesh"), node, entity.line)
+            yield placed(rules.MESH_SUFFIX.found(f"{release} does not read '{name}' as a mesh"), node, entity.line)
 
 
 def check_names(scene: Scene) -> Iterator[Finding]:
@@ -54,11 +55,11 @@ def check_names(scene: Scene) -> Iterator[Finding]:
         yield placed((rules.RENAMED if is_harmless else rule).found(str(clash)), clash.node)
 
 
-def _environment(scene: Scene, release: OgreRelease) -> Iterator[Finding]:
+def _environment(scene: Scene, release: Release) -> Iterator[Finding]:
     skies = [sky for sky in scene.skies if sky.active]
     if len(skies) > 1:
-        shown = f"only the {kind_of(skies[-1])}" if release == "14" else "them all"
-        message = f"of {counted(len(skies), 'sky', 'skies')}, OGRE {release} shows {shown}"
+        shown = "them all" if release.shows_every_sky else f"only the {kind_of(skies[-1])}"
+        message = f"of {counted(len(skies), 'sky', 'skies')}, {release} shows {shown}"
         yield rules.SEVERAL_SKIES.found(message, line=skies[-1].line)
     fog = scene.fog
     if fog and fog.mode == "linear" and fog.end <= fog.start:

@@ -44,7 +44,7 @@ def worst_first(findings: list[Finding]) -> list[Finding]:
 
 
 def place_of(finding: Finding) -> str:
-    place = printable((finding.path or "") + ("" if finding.line is None else f":{finding.line}"))
+    place = printable(finding.place)
     # In a CI log, a line that starts with `::` is a command.
     return "./" + place if place.lstrip().startswith("::") else place
 

@@ -20,8 +20,8 @@ The `convert` and `job` rules name what the other commands report, and `validate
 
 
 def _level(rule: Rule) -> str:
-    in_old_engine = f"; {rule.severity_in_1_12} with --ogre 1.12" if rule.severity_in_1_12 else ""
-    return rule.severity + in_old_engine + ("; on request" if rule.on_request else "")
+    others = (f"{severity} with --ogre {release}" for release, severity in rule.other_severities.items())
+    return "; ".join([rule.severity, *others, *["on request"] * rule.on_request])
 
 
 def rule_list() -> str:

@@ -24,7 +24,7 @@ def render(validation: Validation, style: Style) -> str:
 
 
 def _annotation(finding: Finding, file: str) -> str:
-    settings = {"file": printable(file), "line": finding.line, "title": finding.rule}
+    settings = {"file": printable(file), "line": finding.line, "col": finding.column, "title": finding.rule}
     properties = ",".join(f"{name}={_property(str(value))}" for name, value in settings.items() if value)
     message = f"{place_of(finding)}: {words_of(finding)}".replace("%", "%25")
     return f"::{_COMMANDS[finding.severity]} {properties}::{message}"

@@ -35,6 +35,7 @@ def render(validation: Validation, style: Style) -> str:
     run = {
         "tool": {"driver": {"name": "ogretool", "version": __version__, "rules": [_rule(each) for each in rules]}},
         "invocations": [{"executionSuccessful": not validation.failures, "toolExecutionNotifications": notices}],
+        "columnKind": "unicodeCodePoints",
         "results": [_result(each, indexes[each.rule], repeats) for each in findings[:_MOST_RESULTS]],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
@@ -59,7 +60,8 @@ def _result(finding: Finding, index: int, repeats: Counter[str]) -> dict[str, An
     path = Path(finding.path or "")
     uri = path.as_uri() if path.is_absolute() else quote(encode_name(path.as_posix()))
     # GitHub needs a line even in a binary file. One region cannot give both, so the offset is in the message.
-    physical = {"artifactLocation": {"uri": uri}, "region": {"startLine": finding.line or 1}}
+    region = {"startLine": finding.line or 1} | ({"startColumn": finding.column} if finding.column else {})
+    physical = {"artifactLocation": {"uri": uri}, "region": region}
     location: dict[str, Any] = {"physicalLocation": physical}
     if finding.where:
         location["logicalLocations"] = [{"fullyQualifiedName": printable(finding.where)}]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from ogretool.checks.assets.rules import RESOURCES_CFG
 from ogretool.checks.runner import Validation
 from ogretool.cli.reports import Style, fold, inert, listed, place_of, tally, words_of
 from ogretool.cli.terminal import SEVERITY_COLOURS
@@ -53,6 +54,9 @@ def render(validation: Validation, style: Style) -> str:
     )
     if hints:
         lines.append(click.style("; ".join(hints) + ".", dim=True))
+    if validation.count("error") or validation.count("warning"):
+        advice = (each for each in validation.findings if each.rule == RESOURCES_CFG.name and each not in shown)
+        lines += [f"{place_of(each)}: {words_of(each)}." for each in advice]
     if validation.stale:
         entries = examples(f"{each.rule} in {each.path}" for each in validation.stale)
         amount = counted(len(validation.stale), "stale entry", "stale entries")
@@ -66,10 +70,13 @@ def _label(finding: Finding) -> str:
 
 
 def _excerpt(lines: list[str], finding: Finding) -> list[str]:
-    line = "".join(lines[(finding.line or 1) - 1 : finding.line]).strip()
+    whole = "".join(lines[(finding.line or 1) - 1 : finding.line])
+    line = whole.strip()
     if len(line) > _LONGEST_EXCERPT:
         # A whole scene may stand on one line: show the part that names the culprit.
-        start = max(line.find(finding.where or "") - _LONGEST_EXCERPT // 2, 0)
+        indent = len(whole) - len(whole.lstrip())
+        culprit = finding.column - indent if finding.column else line.find(finding.where or "")
+        start = max(culprit - _LONGEST_EXCERPT // 2, 0)
         end = start + _LONGEST_EXCERPT
         line = "..." * (start > 0) + line[start:end] + "..." * (end < len(line))
     return [click.style(f"{finding.line:>6} | ", dim=True) + printable(line.replace("\t", " "))] if line else []

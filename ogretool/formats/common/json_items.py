@@ -27,7 +27,7 @@ def parse_json(text: bytes, chunk_offset: int | None = None) -> Json:
     except json.JSONDecodeError as error:
         message = f"the JSON is malformed: {error.msg.removesuffix(' at').removesuffix(' starting')}"
         if chunk_offset is None:
-            raise AssetError(message, line=error.lineno) from None
+            raise AssetError(message, line=error.lineno, column=error.colno) from None
         raise AssetError(message, offset=chunk_offset + error.pos) from None
     except (RecursionError, ValueError):
         raise AssetError("the JSON nests too deeply or has too long a number", offset=chunk_offset or 0) from None

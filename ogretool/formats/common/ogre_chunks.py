@@ -12,11 +12,14 @@ from enum import IntEnum
 import numpy as np
 
 from ogretool.core.errors import AssetError
-from ogretool.core.findings import counted
+from ogretool.core.findings import Report, counted
 from ogretool.core.limits import check_limit
 from ogretool.core.names import encode_name
 from ogretool.formats.common.binary import BinaryReader
 from ogretool.geometry.arrays import Array
+
+TOO_SHORT, PAST_END = "mesh/chunk-too-short", "mesh/chunk-past-end"
+CURE = "`ogretool convert` writes it anew"
 
 HEADER_SIZE = 6
 _FILE_ID = 0x1000
@@ -33,6 +36,8 @@ class Chunk:
     stated_size: int
     size: int = 0
     count: int = 1
+    least_size: int = HEADER_SIZE
+    """OGRE 14.6 throws if the stated size is less."""
 
     @property
     def name(self) -> str:
@@ -54,6 +59,7 @@ class ChunkReader(BinaryReader):
         super().__init__(data, order=">" if data.startswith(b"\x10") else "<")
         self.chunks: list[Chunk] = []
         self._depth = 0
+        self._members: list[Chunk] = []
         prefix = f"[{serializer}_v"
         if self.unpack("H", "the header")[0] != _FILE_ID:
             raise self.error(f"not an OGRE {what}: it starts with {data[:8]!r}", 0)
@@ -108,7 +114,10 @@ class ChunkReader(BinaryReader):
         if self.comes(kind):
             self.skip(whole.itemsize, f"a {title(kind)}")
         if count:
-            stated_size = int(rest["size"][:count].sum(dtype=np.int64))
+            sizes = rest["size"][:count]
+            for at in (int(sizes.argmin()), int(sizes.argmax())):
+                self.note_member(kind, start + at * whole.itemsize, int(sizes[at]))
+            stated_size = int(sizes.sum(dtype=np.int64))
             self._record(Chunk(kind, start, self._depth, stated_size, self.offset - start, count))
         return rest["fields"][:count].astype(record)
 
@@ -121,6 +130,27 @@ class ChunkReader(BinaryReader):
         if missing > 0:
             message = f"the file ends inside the {chunk.name} chunk at byte {chunk.offset}"
             raise self.error(f"{message}, {counted(missing, 'byte')} early", len(self.data))
+
+    def expect_room(self, size: int) -> None:
+        """Say how many bytes OGRE 14.6 wants the chunk that was entered last to state, besides its header."""
+        chunk = self.chunks[-1]
+        chunk.least_size = max(chunk.least_size, HEADER_SIZE + size)
+
+    def note_member(self, kind: IntEnum, offset: int, stated_size: int) -> None:
+        """One of a run of small chunks, whose length may be worth reporting."""
+        self._members.append(Chunk(kind, offset, self._depth, stated_size))
+
+    def report_lengths(self, report: Report) -> None:
+        """The first of each kind that OGRE 14.6 minds. It passes over a header that ends the file."""
+        end = len(self.data)
+        single = (each for each in self.chunks if each.count == 1)
+        chunks = [each for each in (*single, *self._members) if each.offset + HEADER_SIZE < end]
+        if short := next((each for each in chunks if each.stated_size < each.least_size), None):
+            fault = f"states {counted(short.stated_size, 'byte')}, and OGRE 14.6 wants at least {short.least_size:,}"
+            report.add("note", TOO_SHORT, f"the {short.name} chunk {fault}; {CURE}", offset=short.offset)
+        if long := next((each for each in chunks if each.offset + each.stated_size > end), None):
+            fault = f"states {counted(long.offset + long.stated_size - end, 'byte')} more than the file has"
+            report.add("note", PAST_END, f"the {long.name} chunk {fault}; {CURE}", offset=long.offset)
 
     def _record(self, chunk: Chunk) -> Chunk:
         self.chunks.append(chunk)

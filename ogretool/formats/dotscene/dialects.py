@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from ogretool.core.errors import JobError
 from ogretool.core.names import did_you_mean
+from ogretool.core.releases import DEFAULT_RELEASE, RELEASES
 from ogretool.geometry.transform import FORWARD, Vector
 from ogretool.model.scene.element import Element
 
@@ -96,7 +97,8 @@ def choose_dialect(root: Element, data: bytes, wanted: str | None) -> Dialect:
     marks = root.attributes
     if marks.get(WRITTEN_BY) != "ogretool":
         return dialect_named(wanted or _producer(marks, data))
-    own = DIALECTS["ogretool"]._replace(cone_unit="degrees" if marks.get(TARGET_OGRE) == "1.12" else "radians")
+    target = RELEASES.get(marks.get(TARGET_OGRE, ""), DEFAULT_RELEASE)
+    own = DIALECTS["ogretool"]._replace(cone_unit=target.angle_unit)
     asked = dialect_named(wanted or own.name)
     if asked.name in (own.name, marks.get(CONVERTED_FROM)):
         return own

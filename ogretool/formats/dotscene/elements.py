@@ -167,7 +167,7 @@ def _entity(entity: model.Entity, _context: WriteContext) -> Element | None:
 
 @object_element.register
 def _light(light: model.Light, context: WriteContext) -> Element:
-    angle = _degrees if context.options.ogre == "1.12" else _number
+    angle = _degrees if context.options.release.angle_unit == "degrees" else _number
     cone = make("lightRange", inner=angle(light.inner_angle), outer=angle(light.outer_angle), falloff=light.falloff)
     plain = replace(light, **{name: getattr(_PLAIN_LIGHT, name) for name in ("inner_angle", "outer_angle", "falloff")})
     width, height = light.source_size

@@ -55,15 +55,15 @@ def _far_distance(reading: Reading, environment: Element, fog: Element) -> float
 
 
 def _sky(reading: Reading, read: Callable[[Reading, Element], Sky], is_loaded: bool, element: Element) -> Sky:
-    ogre = reading.options.ogre
+    release = reading.options.release
     reading.respell(element, "active", "enable")
     is_unsaid = "active" not in element.attributes
     active = reading.flag(element, "active", True) and is_loaded
-    obeys_active = element.tag == "skyDome" or (element.tag == "skyBox" and ogre == "1.12")
+    obeys_active = element.tag in release.switched_skies
     if is_loaded and is_unsaid and obeys_active:
-        reading.warn("scene/sky-switch", f'OGRE {ogre} shows no <{element.tag}> without active="true"', element)
+        reading.warn("scene/sky-switch", f'{release} shows no <{element.tag}> without active="true"', element)
     elif is_loaded and not active and not obeys_active:
-        reading.warn("scene/sky-switch", f'OGRE {ogre} shows a <{element.tag}> despite active="false"', element)
+        reading.warn("scene/sky-switch", f'{release} shows a <{element.tag}> despite active="false"', element)
     return replace(
         read(reading, element),
         material=element.attributes.pop("material", "") or DEFAULT_MATERIAL,

@@ -7,6 +7,7 @@ from typing import TypeVar
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Severity
 from ogretool.core.names import did_you_mean
+from ogretool.core.releases import DEFAULT_RELEASE
 from ogretool.formats.common.numbers import parse_double
 from ogretool.formats.context import ReadContext
 from ogretool.formats.dotscene.dialects import Dialect, Unit
@@ -177,11 +178,11 @@ class Reading:
     def compare_units(self, element: Element, meant: Unit, in_ogre: Unit) -> None:
         """Report an angle that the target engine reads in the other unit."""
         if meant != in_ogre:
-            message = f"<{element.tag}> is read in {meant}, but OGRE {self.options.ogre} takes {in_ogre}"
-            is_retargeted = self.dialect.name == "ogretool" or self.options.ogre == "1.12"
+            message = f"<{element.tag}> is read in {meant}, but {self.options.release} takes {in_ogre}"
+            is_retargeted = self.dialect.name == "ogretool" or self.engine_unit != DEFAULT_RELEASE.angle_unit
             self.found("note" if is_retargeted else "warning", "scene/angle-unit", message, element)
 
     @property
     def engine_unit(self) -> Unit:
         """How the target engine reads spot cones and the angle about an axis."""
-        return "radians" if self.options.ogre == "14" else "degrees"
+        return self.options.release.angle_unit

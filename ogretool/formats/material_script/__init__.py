@@ -12,7 +12,6 @@ from ogretool.model.material.script import MaterialScript
 
 SCRIPT_SUFFIXES = (".program", ".material", ".particle", ".compositor", ".os", ".fontdef", ".overlay")
 """In the order that OGRE reads them."""
-_USUAL_RELEASE = (14, 5)
 
 
 def read(data: bytes, context: ReadContext) -> MaterialScript:
@@ -31,7 +30,8 @@ def read(data: bytes, context: ReadContext) -> MaterialScript:
     context.report.findings += [each for other in others for each in other.findings if each.severity == "error"]
     report = Report(context.path)
     content = read_definitions(linked, report)
-    context.report.findings += [each for each in report.findings if content.holds_in(_USUAL_RELEASE, each)]
+    version = context.options.release.version
+    context.report.findings += [each for each in report.findings if content.holds_in(version, each)]
     content.text = unmarked(data)
     if any(each.rule == "script/syntax" for each in script.findings):
         content.unread.append(Unread("text", "around a syntax error", digest_of(split_value(decode_text(data)))))

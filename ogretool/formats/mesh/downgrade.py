@@ -2,21 +2,30 @@
 
 from dataclasses import replace
 
+from ogretool.core.errors import JobError
 from ogretool.core.findings import Report, counted, examples
 from ogretool.core.options import WriteOptions
+from ogretool.core.releases import Release, version_of
 from ogretool.formats.mesh.layout import FIRST_RELEASE, at_least
 from ogretool.formats.mesh.lods import OLD_STRATEGY_NAMES
 from ogretool.model.mesh import Mesh, VertexData, VertexElement
-from ogretool.model.mesh.vertex_types import COLOUR_ABGR, UBYTE4_NORM, VERTEX_TYPES, release_order
+from ogretool.model.mesh.vertex_types import COLOUR_ABGR, UBYTE4_NORM, VERTEX_TYPES
 
 
 def fit_to_target(mesh: Mesh, options: WriteOptions, report: Report) -> Mesh:
-    version = options.mesh_version
+    version, release = options.mesh_version, options.release
+    if not at_least(version, release.oldest_mesh_version):
+        raise JobError(f"{release} reads no mesh older than {release.oldest_mesh_version}; raise --mesh-version")
     if version != "1.100":
         mesh = _fit_lods(_fit_vertex_types(mesh, FIRST_RELEASE[version], report), version, report)
-    elif options.ogre == "1.12":
-        mesh = _fit_vertex_types(mesh, options.ogre, report)
+    elif has_later_types(mesh, release):
+        mesh = _fit_vertex_types(mesh, release.name, report)
     return mesh if at_least(version, "1.8") else _fit_animations(mesh, version, report)
+
+
+def has_later_types(mesh: Mesh, release: Release) -> bool:
+    elements = (element for vertices in mesh.vertex_sets().values() for element in vertices.elements)
+    return not all(release.has_come(VERTEX_TYPES[element.type].since) for element in elements)
 
 
 def _fit_vertex_types(mesh: Mesh, release: str, report: Report) -> Mesh:
@@ -24,7 +33,7 @@ def _fit_vertex_types(mesh: Mesh, release: str, report: Report) -> Mesh:
 
     def fit_element(element: VertexElement) -> VertexElement:
         kind = VERTEX_TYPES[element.type]
-        if release_order(kind.since) <= release_order(release):
+        if version_of(kind.since) <= version_of(release):
             return element
         if element.type == UBYTE4_NORM:
             return replace(element, type=COLOUR_ABGR)  # the same bytes

@@ -12,6 +12,8 @@ from ogretool.geometry.arrays import Array
 from ogretool.model.mesh import Mesh
 from ogretool.model.mesh.extras import EDGE, EDGE_TRIANGLE, EdgeGroup, EdgeList
 
+_GROUP_FIELDS_SIZE = 16
+
 _IndexColumn = tuple[str, Array, Array | int, int, int]
 """What some indices name, their rows, the count that each row must stay under, and the first row's offset and size."""
 
@@ -42,12 +44,14 @@ def _edge_list(reader: ChunkReader, level: int) -> tuple[EdgeList, list[int]]:
     has_ranges = at_least(reader.version, "1.40")
     closed = has_ranges and reader.unpack("?", "an edge list")[0]
     triangle_count, group_count = reader.unpack("II", "an edge list")
+    reader.expect_room(max(triangle_count * EDGE_TRIANGLE.itemsize, group_count * _GROUP_FIELDS_SIZE))
     offsets = [reader.offset]
     triangles = reader.array(EDGE_TRIANGLE, triangle_count, counted(triangle_count, "edge list triangle"))
     groups = []
     for _ in range(group_count):
         with reader.chunk(Id.EDGE_GROUP):
             vertex_set, *span, edge_count = reader.unpack("4I" if has_ranges else "2I", "an edge group")
+            reader.expect_room(edge_count * EDGE.itemsize)
             offsets.append(reader.offset)
             edges = reader.array(EDGE, edge_count, counted(edge_count, "edge")).astype(EDGE, copy=False)
             first, count = span or (0, 0)

@@ -26,6 +26,7 @@ class _Declared(NamedTuple):
 def read_geometry(reader: ChunkReader) -> VertexData:
     with reader.chunk(Id.GEOMETRY) as chunk:
         (count,) = reader.unpack("I", "the vertex count")
+        reader.expect_room(count)
         elements = _buffers(reader, count) if at_least(reader.version, "1.30") else _early_arrays(reader, count)
     if count and not elements:
         raise reader.error(f"{counted(count, 'vertex', 'vertices')} are announced, but no data follows", chunk.offset)
@@ -46,6 +47,7 @@ def _buffers(reader: ChunkReader, count: int) -> list[VertexElement]:
         declared = unfilled.pop(source, [])
         _check_stride(reader, declared, source, stride, chunk.offset)
         with reader.chunk(Id.VERTEX_DATA):
+            reader.expect_room(count * stride)
             rows = reader.array("u1", count * stride, counted(count, "vertex", "vertices")).reshape(count, stride)
         for element, _ in declared:
             element.data = _native(reader, element.type, rows[:, element.offset : element.offset + element.size])

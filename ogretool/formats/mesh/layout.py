@@ -87,6 +87,7 @@ def read_indices(reader: ChunkReader, count: int, wide: bool, vertices: int | No
     """Indices in the machine's byte order, checked against a count of vertices if that is known."""
     dtype = np.dtype("u4" if wide else "u2")
     start = reader.offset
+    reader.expect_room(count * dtype.itemsize)
     indices = reader.array(dtype, count, counted(count, "index", "indices")).astype(dtype, copy=False)
     if vertices is not None:
         require_below(indices, vertices, start, indices.itemsize, reader.where)

@@ -12,6 +12,7 @@ from ogretool.model.mesh.extras import LodIndices, LodLevel
 
 NEW_STRATEGY_NAMES = {"Distance": "distance_box", "PixelCount": "pixel_count"}
 OLD_STRATEGY_NAMES = {new: old for old, new in NEW_STRATEGY_NAMES.items()} | {"distance_sphere": "Distance"}
+_LEAST_LEVEL_SIZE = 10
 
 
 def distance_from_squared(squared: float) -> float:
@@ -32,6 +33,7 @@ def read_lods(reader: ChunkReader, mesh: Mesh) -> None:
             strategy = reader.text("the LOD strategy")
             mesh.lod_strategy = NEW_STRATEGY_NAMES.get(strategy, strategy)
         (levels,) = reader.unpack("H", "the count of levels")
+        reader.expect_room((levels - 1) * _LEAST_LEVEL_SIZE)
         is_new = at_least(reader.version, "1.100")
         manual = not is_new and reader.unpack("?", "the levels of detail")[0]
         for number in range(1, levels):

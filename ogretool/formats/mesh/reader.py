@@ -7,6 +7,7 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted
+from ogretool.core.releases import NEWEST
 from ogretool.formats.common.ogre_chunks import HEADER_SIZE, Chunk, ChunkReader
 from ogretool.formats.context import ReadContext
 from ogretool.formats.mesh.animations import read_animations, read_poses
@@ -99,6 +100,8 @@ class _MeshReader:
         else:
             self._require_whole(whole)
         self._check_indices()
+        if at_least(reader.version, NEWEST.oldest_mesh_version):  # older ones need writing anew in any case
+            reader.report_lengths(self.report)
         if reader.order == ">":
             self._report_reversed_colours()
         for vertices, runs in self._weights.items():

@@ -62,11 +62,6 @@ VERTEX_TYPES: dict[int, VertexType] = {
 }
 
 
-def release_order(release: str) -> tuple[int, ...]:
-    """A sort key for OGRE's releases, by which 1.9 comes before 1.10."""
-    return tuple(int(part) for part in release.split("."))
-
-
 def to_floats(number: int, stored: Array) -> Array:
     """Stored rows as the float32 values that a shader sees; colours as RGBA from 0 to 1."""
     if number == PACKED_10_10_10_2:

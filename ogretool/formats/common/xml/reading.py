@@ -38,7 +38,7 @@ def to_utf8(data: bytes, report: Report) -> bytes:
         report.add("note", "xml/encoding", "the file starts with a byte-order mark", line=1)
         data = data[3:]
     elif encoding == "latin-1":
-        data = _DECLARES_LATIN_1.sub(b'<?xml version="1.0"', data.decode(encoding).encode(), count=1)
+        data = _DECLARES_LATIN_1.sub(_without_encoding, data.decode(encoding).encode(), count=1)
     elif encoding:
         report.add("note", "xml/encoding", f"the file is {encoding[:6].upper()}, and is read as such", line=1)
         try:
@@ -47,8 +47,12 @@ def to_utf8(data: bytes, report: Report) -> bytes:
             raise AssetError(
                 f"the {encoding[:6].upper()} text is damaged: {error.reason}", offset=error.start
             ) from None
-        data = _DECLARES_LATIN_1.sub(b'<?xml version="1.0"', data)
+        data = _DECLARES_LATIN_1.sub(_without_encoding, data)
     return data if b"\n" in data else data.replace(b"\r", b"\n")
+
+
+def _without_encoding(declaration: re.Match[bytes]) -> bytes:
+    return b'<?xml version="1.0"'.ljust(len(declaration[0]))  # which keeps the columns of the first line
 
 
 def parse_xml(data: bytes, report: Report, handlers: Mapping[str, Handler] | None = None) -> Element:
@@ -66,7 +70,8 @@ def parse_xml(data: bytes, report: Report, handlers: Mapping[str, Handler] | Non
         try:
             return builder.build(repair(data, report), restore)
         except etree.XMLSyntaxError as error:
-            raise AssetError(f"the XML is malformed: {error.msg}", line=error.lineno or 1) from None
+            line, column = error.position
+            raise AssetError(f"the XML is malformed: {error.msg}", line=line or 1, column=column or None) from None
 
 
 def _needs_repair(data: bytes) -> bool:

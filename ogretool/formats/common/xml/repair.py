@@ -60,6 +60,7 @@ class _Repair:
         self.report = report
         self.position = 0
         self.line = 1
+        self.line_start = 0
         self.open: list[tuple[str, int]] = []
         self.pieces: list[str] = []
         self.has_root = False
@@ -85,6 +86,7 @@ class _Repair:
     def _emit(self, piece: str, end: int) -> None:
         self.pieces.append(piece)
         self.line += self.text.count("\n", self.position, end)
+        self.line_start = self._line_start_at(end)
         self.position = end
 
     def _skip(self, end: int) -> None:
@@ -95,11 +97,17 @@ class _Repair:
     def _line_at(self, position: int) -> int:
         return self.line + self.text.count("\n", self.position, position)
 
+    def _line_start_at(self, position: int) -> int:
+        return self.text.rfind("\n", self.position, position) + 1 or self.line_start
+
+    def _column_at(self, position: int) -> int:
+        return max(position, self.position) - self._line_start_at(position) + 1
+
     def _error(self, message: str, position: int = 0) -> AssetError:
-        return AssetError(message, line=self._line_at(position))
+        return AssetError(message, line=self._line_at(position), column=self._column_at(position))
 
     def _warn(self, rule: str, message: str, position: int = 0) -> None:
-        self.report.add("warning", rule, message, line=self._line_at(position))
+        self.report.add("warning", rule, message, line=self._line_at(position), column=self._column_at(position))
 
     def _text(self, end: int) -> None:
         text = self.text[self.position : end]
