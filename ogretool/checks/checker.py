@@ -80,12 +80,12 @@ class Checker:
                 self._check_model(pages, config)
             return pages is not None
         if target.role == "image":
-            report.findings += self._auditor.image_findings(self._entry(target), config)
+            report.findings += self._auditor.image_findings(self.entry(target), config)
             return True
         if target.full_path.suffix.lower() == ".shader":
             from ogretool.checks.level.shaders import script_findings
 
-            report.findings += script_findings(self._entry(target).read(), target.full_path.as_posix())
+            report.findings += script_findings(self.entry(target).read(), target.full_path.as_posix())
             return True
         source = self.source(target)
         if source is None:
@@ -93,7 +93,7 @@ class Checker:
                 report.findings.append(UNRELATED.found("this is another program's file, and was not checked"))
             return False
         if source.format.kind == "material":
-            report.findings += self._auditor.script_findings(self._entry(target), source.resources, config)
+            report.findings += self._auditor.script_findings(self.entry(target), source.resources, config)
         else:
             self._check_model(source.load(config.settings.reading, report), config)
         return True
@@ -114,7 +114,7 @@ class Checker:
         """None for a file that is no asset of ours."""
         if target.path.suffix.lower() == ".cfg":
             return open_source(target.path, None, target.config.resources, self._cache)
-        entry = self._entry(target)
+        entry = self.entry(target)
         data = entry.read()
         if is_unrelated(entry.name, data) and not target.is_named:
             return None
@@ -129,13 +129,13 @@ class Checker:
         distinct = {(each.roots or each.path.parent, each.is_named, each.config): each for each in targets}
         return Resources(place for each in distinct.values() for place in self._places(each, is_level=False))
 
-    def _entry(self, target: Target) -> Entry:
+    def entry(self, target: Target) -> Entry:
         if target.member:
             return Entry(self._cache.archive(target.path), target.member)
         return Entry(self._cache.folder(target.path.parent, deep=False), target.path.name)
 
     def _places(self, target: Target, is_level: bool) -> list[Place]:
-        cache, own = self._cache, self._entry(target).place
+        cache, own = self._cache, self.entry(target).place
         places = [own]
         if is_level and target.member:
             # A map in a game folder is played with the game's newest files, even over those of its own pk3.

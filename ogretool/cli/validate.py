@@ -32,7 +32,7 @@ def _rules_option(name: str, help: str) -> shared.Decorator:
 @click.command(cls=Command)
 @click.argument("paths", nargs=-1, type=PATH, metavar="PATH...")
 @shared.resources_option
-@click.option("--ogre", type=click.Choice(OPTIONS["ogre"].choices), help="The OGRE release to target.  [default: 14]")
+@click.option("--ogre", type=click.Choice(OPTIONS["ogre"].choices), help=f"{OPTIONS['ogre'].help}  [default: 14]")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--format", "form", type=click.Choice([*REPORT_FORMATS, "markdown"]), help="The form of the report.")
 @click.option("-o", "--output", type=PATH, metavar="FILE", help="Save the report here, and print text.")
@@ -55,8 +55,8 @@ def _rules_option(name: str, help: str) -> shared.Decorator:
     "--north", type=click.Choice(OPTIONS["north"].choices), help="Terrain: which way north lies.  [default: -z]"
 )
 @click.option("--seam-tolerance", type=float, metavar="NUMBER", help="Terrain: how far heights may differ at a seam.")
-@click.option("--fix", is_flag=True, help="Terrain: repair, in place, the links that have one answer.")
-@click.option("--diff", is_flag=True, help="Terrain: show what --fix would change, and write nothing.")
+@click.option("--fix", is_flag=True, help="Repair, in place, the faults that have one answer.")
+@click.option("--diff", is_flag=True, help="Show what --fix would change, and write nothing.")
 @click.option("--list-rules", is_flag=True, help="List all rules; as text, json or markdown.")
 @click.option("--explain", metavar="RULE", help="Say what the engine does about a rule, and how to fix it.")
 @click.pass_context
@@ -108,8 +108,8 @@ def validate(
     run = Run(paths, flags, config, map_name)
     if diff:
         context.exit(ASSET_AT_FAULT if _show_fixes(run) and not exit_zero else 0)
-    if fix:
-        _apply_fixes(run)
+    if fix and _apply_fixes(run):
+        run = Run(paths, flags, config, map_name)  # the first remembers the files as they were
     with progress_bar() as on_progress:
         result = run.check(jobs, change, on_progress)
     _report(result, form or "text", output, saved_form, Style(notes or verbose, verbose))
@@ -174,9 +174,11 @@ def _show_fixes(run: "Run") -> bool:
     return bool(lines)
 
 
-def _apply_fixes(run: "Run") -> None:
+def _apply_fixes(run: "Run") -> bool:
     from ogretool.checks.fixes import fixes
 
-    for each in fixes(run):
+    found = list(fixes(run))
+    for each in found:
         each.apply()
         print_message("note", f"{each.path.as_posix()}: repaired")
+    return bool(found)

@@ -1,4 +1,4 @@
-"""Changes the user data of nodes in a DotScene file, and leaves every other byte as it was."""
+"""Changes the user data of nodes, or the names of assets, in a DotScene file, and leaves every other byte as it was."""
 
 import html
 import re
@@ -15,6 +15,15 @@ _MARKUP = re.compile(
 )
 _ATTRIBUTE = re.compile(r"""([\w.:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')|[\w.:-]++""")
 _PROPERTY_PARENTS = {"property": ["node", "userData"], "user_data": ["node"]}
+_KIND_NAMED_BY = {
+    "meshFile": "mesh",
+    **dict.fromkeys(("material", "materialFile", "materialName", "datablockName"), "material"),
+    **dict.fromkeys(("template", "file"), "particle-system"),
+}
+_TAGS_WITH_REFERENCES = (
+    *("entity", "item", "subentity", "subitem", "plane", "billboardSet", "particleSystem", "section"),
+    *("skyBox", "skyDome", "skyPlane"),
+)
 
 
 @dataclass(slots=True)
@@ -59,6 +68,24 @@ def edit_user_data(data: bytes, edits: Mapping[str, Mapping[str, str]], keys: Se
     return text.encode()
 
 
+def respell_references(data: bytes, spellings: Mapping[tuple[str, str], str]) -> bytes:
+    """`spellings` gives the new name of an asset by its kind and old name."""
+    text = _XmlText(data, stated_encoding(data))
+    tags = (tag for tag in _MARKUP.finditer(text.text) if tag[2] in _TAGS_WITH_REFERENCES)
+    for attribute in (each for tag in tags for each in _ATTRIBUTE.finditer(text.text, *tag.span(3))):
+        group = 2 if attribute[2] is not None else 3
+        if attribute[1] in _KIND_NAMED_BY and (
+            new := spellings.get((_KIND_NAMED_BY[attribute[1]], html.unescape(attribute[group])))
+        ):
+            text.replace(*attribute.span(group), _quotable(new, group))
+    return text.encode()
+
+
+def _quotable(value: str, group: int) -> str:
+    """For the double quotes of `_ATTRIBUTE`'s second group, or the single ones of its third."""
+    return escape(value) if group == 2 else escape(value).replace("'", "&apos;")
+
+
 def _find_nodes(text: str, names: Mapping[str, object]) -> list[_NodeText]:
     found: dict[str, _NodeText] = {}
     tags: list[str] = []
@@ -92,7 +119,7 @@ def _with_value(tag: str, key: str, value: str) -> str:
     def respelt(match: re.Match[str]) -> str:
         group = 2 if match[2] is not None else 3
         if match[1] in values:
-            new = escape(values[match[1]]) if group == 2 else escape(values[match[1]]).replace("'", "&apos;")
+            new = _quotable(values[match[1]], group)
         elif match[1] == "type" and "str" not in match[group].lower() and not value.isdecimal():
             new = "str"
         else:

@@ -1,10 +1,15 @@
 """Where in a script's text a fault lies, to the character, so that mending it changes nothing else."""
 
+import re
+
 from ogretool.formats.common.text import EditableText
 from ogretool.formats.material_script.syntax import token_spans, unquoted
 from ogretool.model.material.script import Cut
 
 Span = tuple[int, int]
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_SETS_A_VALUE = re.compile(r"\bset(_texture_alias)?\s")
 
 
 def _tokens(text: EditableText, line: int) -> list[tuple[str, Span]]:
@@ -36,3 +41,10 @@ def name_spans(text: EditableText, line: int, name: str) -> list[Span]:
         if unquoted(word) == name:
             spans.append((start, end) if word == name else (start + 1, end - 1))
     return spans
+
+
+def variable_spans(text: EditableText, name: str) -> list[Span]:
+    """Where `set` or `set_texture_alias` gives this name as the value."""
+    lines = enumerate(_LINE_END.split(text.text), 1)
+    settings = (number for number, line in lines if name in line and _SETS_A_VALUE.search(line))
+    return [span for number in settings for span in name_spans(text, number, name)[-1:]]
