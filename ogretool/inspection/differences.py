@@ -60,6 +60,8 @@ def compare(a: Bundle[Any], b: Bundle[Any], tolerance: float = DEFAULT_TOLERANCE
         elif a.kind == "mesh" and not {a.format, b.format} <= _OGRE_MESHES:
             for part in first + second:
                 part.facts.pop("name", None)  # other formats make one up for each submesh, or have none
+        if a.kind == "mesh":
+            _compare_by_motion(a, b, first[0].facts, second[0].facts, "skeleton")
         return list(_Comparison(a, b, tolerance).between(first, second, ""))
 
 
@@ -71,6 +73,18 @@ def compare_digests(first: list[Part], second: list[Part]) -> Iterator[Differenc
                 yield Difference("changed", old.label, (Change("digest", a, b, f"{a} -> {b}"),))
         elif part := old or new:
             yield Difference("removed" if old else "added", part.label)
+
+
+def _compare_by_motion(a: Bundle[Any], b: Bundle[Any], old: Facts, new: Facts, key: str) -> None:
+    """An embedded skeleton is named after its file. So in two meshes' facts, what it does replaces its name."""
+    if not any(each.root.skeleton in each.generated.skeletons for each in (a, b)):
+        return
+    from ogretool.inspection.facts.mesh import motion_facts
+
+    for facts, motion in zip((old, new), motion_facts(a, b), strict=True):
+        if motion:
+            facts.pop(key, None)
+            facts |= {f"skeleton {name}": value for name, value in motion.items()}
 
 
 def _baked(bundle: Bundle[Any]) -> Bundle[Any]:
@@ -231,9 +245,9 @@ class _Comparison:
         from ogretool.inspection.facts.mesh import mesh_facts
 
         old, new = mesh_facts(meshes[0]), mesh_facts(meshes[1])
-        if meshes[0].skeleton in first.generated.skeletons or meshes[1].skeleton in second.generated.skeletons:
-            # One that is embedded is named after its file, so only what it holds can be compared.
-            old["mesh skeleton"], new["mesh skeleton"] = (bool(each and each.skeleton) for each in meshes)
+        _compare_by_motion(
+            first.with_root(meshes[0], "mesh"), second.with_root(meshes[1], "mesh"), old, new, "mesh skeleton"
+        )
         change = next(self._changes(old, new), None)
         if change is None and first.format == second.format and self._is_renamed(a, b):
             return self._change("mesh", a, b)

@@ -3,7 +3,6 @@
 from functools import partial
 
 from ogretool.core.errors import JobError
-from ogretool.core.findings import examples
 from ogretool.core.names import did_you_mean
 from ogretool.formats.context import skeleton_or_warning
 from ogretool.model.mesh import Mesh
@@ -29,7 +28,7 @@ def posed_scene(bundle: Bundle[Scene], name: str, time: float) -> Bundle[Scene]:
                 stills[mesh] = _posed_mesh(bundle, mesh, name, time, lengths)
             entity.mesh = stills[mesh]
     if name not in lengths:
-        hint = did_you_mean(name, lengths) or (f"; there are {examples(lengths)}" if lengths else "; there are none")
+        hint = did_you_mean(name, lengths) or f"; there are {', '.join(lengths) or 'none'}"
         raise JobError(f"no animation is named '{name}'{hint}")
     if time > lengths[name] * 1.0001:
         message = f"'{name}' lasts {lengths[name]:g} seconds, so its end is drawn"

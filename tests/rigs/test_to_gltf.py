@@ -100,6 +100,14 @@ def test_names_handles_and_the_blend_mode_come_back(tmp_path):
         assert np.concatenate(bone.rest) == pytest.approx(np.concatenate(given.rest), abs=1e-6)
 
 
+def test_diff_holds_a_mesh_against_its_gltf_by_their_motion(tmp_path, cli):
+    mesh = save_arm(tmp_path, mesh=replace(arm(), poses=[], animations=[]))
+    glb = ogretool.convert(mesh, tmp_path / "copy.glb").output
+    assert cli("diff", mesh, glb).stdout == ""
+    ogretool.save(skeleton(wave(base=("", 0.5))), tmp_path / "arm.skeleton")
+    assert "skeleton animation 'wave' poses" in cli("diff", mesh, glb).stdout
+
+
 def test_joints_for_stretching_are_no_bones_on_the_way_back(tmp_path):
     _, glb, _ = trip(stretched, tmp_path)
     assert len(Player(glb).json["skins"][0]["joints"]) == 6

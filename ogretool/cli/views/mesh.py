@@ -43,7 +43,7 @@ def _show_summary(data: Data, out: "Console") -> None:
 
 
 def show_animations(data: Data, out: "Console") -> None:
-    rows = [list(animation.values()) for animation in data["animations"]]
+    rows = [[each[key] for key in ("name", "length", "tracks", "keys")] for each in data["animations"]]
     print_table(out, "Animations", ["name", "seconds", "tracks", "keys"], rows)
 
 

@@ -1,17 +1,24 @@
 """A mesh as parts. Vertex data is given corner by corner, as it is drawn, since formats number vertices differently."""
 
+from functools import partial
+
 import numpy as np
 
+from ogretool.core.findings import Report
 from ogretool.core.limits import check_limit
+from ogretool.formats.context import skeleton_or_warning
 from ogretool.geometry.arrays import Array, unit_vectors
 from ogretool.inspection.facts.fields import Facts, Part, part_of
 from ogretool.model.mesh import DIRECTIONS, OPERATION_NAMES, Mesh, Semantic, SubMesh, VertexElement
 from ogretool.model.mesh.extras import LodIndices
 from ogretool.model.mesh.skeleton import Skeleton
+from ogretool.resources.bundle import Bundle
 
 _STORAGE = ("vertices", "indices", "operation", "wide_indices", "line", "offset")
 _FROM_WEIGHTS = (Semantic.BLEND_WEIGHTS, Semantic.BLEND_INDICES)
 _FOURTH_IS_ONE = (Semantic.TANGENT, Semantic.DIFFUSE, Semantic.SPECULAR)
+_MOMENTS = np.linspace(0, 1, 12)
+_SAME_MOTION = 2e-3
 _PRIMITIVES = {1: "points", 2: "lines", 3: "triangles"}
 
 
@@ -94,3 +101,26 @@ def skeleton_facts(skeleton: Skeleton) -> Facts:
     labelled = [(f"{part.label} {each.label}", each) for part in skeleton_parts(skeleton) for each in part.inner]
     labelled += [(part.label, part) for part in skeleton_parts(skeleton)]
     return {f"{label} {key}": value for label, part in labelled for key, value in part.facts.items()}
+
+
+def motion_facts(first: Bundle[Mesh], second: Bundle[Mesh]) -> tuple[Facts, Facts]:
+    """Where the skeletons of two meshes take vertices. Each format has its own keys for nearly one motion."""
+    old, new = _motion(first), _motion(second)
+    for key, value in old.items():
+        other = new.get(key)
+        if isinstance(value, np.ndarray) and isinstance(other, np.ndarray) and value.shape == other.shape:
+            new[key] = value if np.allclose(value, other, 0, _SAME_MOTION * np.abs(value).max(initial=0)) else other
+    return old, new
+
+
+def _motion(bundle: Bundle[Mesh]) -> Facts:
+    find = partial(skeleton_or_warning, bundle, Report())
+    skeleton = find(bundle.root.skeleton) if bundle.root.skeleton else None
+    if skeleton is None:
+        return {}
+    facts: Facts = {f"bone {handle}": bone.name for handle, bone in skeleton.bones.items()}
+    for name, clip in skeleton.clips(find).items():
+        with np.errstate(all="ignore"):
+            poses = [skeleton.skinning_matrices(clip, share * clip.length) for share in _MOMENTS]
+        facts |= {f"animation '{name}' length": clip.length, f"animation '{name}' poses": np.reshape(poses, (-1, 16))}
+    return facts

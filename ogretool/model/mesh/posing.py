@@ -203,7 +203,7 @@ def pose_table(mesh: Mesh, track: VertexTrack) -> tuple[Array, Array]:
 
 
 def laid_out_for_animation(mesh: Mesh) -> Mesh:
-    """With what moves in a vertex buffer of its own: OGRE replaces that buffer whole, and would lose the rest."""
+    """With what moves in a vertex buffer of its own, as OGRE's tools have it: each frame rewrites that buffer."""
     normals_move = any(pose.normals is not None for pose in mesh.poses) or any(
         key.normals is not None for each in mesh.animations for track in each.tracks for key in track.morph_keys
     )
