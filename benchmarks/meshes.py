@@ -54,5 +54,5 @@ def run(folder):
 
     # Both read the XML that OGRE wrote.
     ours, theirs = best_costs([*OGRETOOL, "convert", xml, folder / "ours.mesh"], [*converter, xml, folder / "its.mesh"])
-    yield Row.timed("XML to .mesh, a million triangles: time", ours.seconds, theirs.seconds, 2, "x OgreXMLConverter")
+    yield Row.timed("XML to .mesh, a million triangles: time", ours.seconds, theirs.seconds, 1, "x OgreXMLConverter")
     yield Row("XML to .mesh: memory", ours.megabytes / theirs.megabytes, 1 / 3, "x OgreXMLConverter")

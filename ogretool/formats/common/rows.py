@@ -89,22 +89,30 @@ def parse_words(text: bytes) -> Array:
     if b"_" in text:
         raise ValueError("`float` would take an underscore for a digit separator")
     characters = np.frombuffer(text, np.uint8)
-    ends = np.flatnonzero(characters == ord(" "))
+    is_mark = characters - np.uint8(ord("0")) > 9
+    if (count := np.count_nonzero(is_mark)) == np.count_nonzero(characters == ord(" ")):  # as indices are
+        whole = np.fromstring(text, np.int64, sep=" ") if text.strip() else characters[:0]
+        if len(whole) == count and whole.max(initial=0) < 10**_EXACT_DIGITS:
+            return whole.astype(np.float64)
+    marks = np.flatnonzero(is_mark)
+    spaces = np.flatnonzero(characters[marks] == ord(" "))
+    ends = marks[spaces]
     starts = np.concatenate([[0], ends + 1])[:-1]
     negative = characters[starts] == ord("-")
-    marks = np.flatnonzero(characters - np.uint8(ord("0")) > 9)
-    marks_in_word = np.diff(np.flatnonzero(characters[marks] == ord(" ")), prepend=-1) - 1
-    last_mark = marks[np.cumsum(marks_in_word + 1) - 2]
+    marks_in_word = spaces - np.concatenate([[0], spaces + 1])[:-1]
+    last_mark = marks[spaces - 1]
     has_point = (marks_in_word > 0) & (characters[last_mark] == ord("."))
     digits = ends - starts - marks_in_word
     is_plain = (marks_in_word - negative == has_point) & (digits >= 1) & (digits <= _EXACT_DIGITS)
     if 4 * is_plain.sum() <= 3 * len(ends):
         return np.fromiter(map(float, text.split(b" ")[:-1]), np.float64, len(ends))
     others = np.flatnonzero(~is_plain)
-    blanked = characters.copy()
-    blanked[expand_ranges(starts[others], (ends - starts)[others])] = ord("0")
     parsed = [float(text[start:end]) for start, end in zip(starts[others].tolist(), ends[others].tolist(), strict=True)]
-    values = np.fromstring(blanked.tobytes().translate(None, b".-"), np.int64, sep=" ").astype(np.float64)
+    if parsed:
+        blanked = characters.copy()
+        blanked[expand_ranges(starts[others], (ends - starts)[others])] = ord("0")
+        text = blanked.tobytes()
+    values = np.fromstring(text.translate(None, b".-"), np.int64, sep=" ").astype(np.float64)
     values /= _POWERS_OF_TEN[np.where(has_point & is_plain, ends - last_mark - 1, 0)]
     np.negative(values, out=values, where=negative)
     values[others] = parsed

@@ -22,7 +22,7 @@ _ATTRIBUTES = rb'(?:\s++\w++\s*+=\s*+"[^"<]*+"){1,8}+\s*+/>'
 _VERTEX = rb"vertex>(?:\s*+<\w++" + _ATTRIBUTES + rb"){1,32}+\s*+</vertex>"
 _RECORD = re.compile(rb"<(?:" + _VERTEX + rb"|(?:face|vertexboneassignment|poseoffset)" + _ATTRIBUTES + rb")\s*+")
 _TAG_OR_ATTRIBUTE = re.compile(rb'<(\w+)|(\w++)\s*+=\s*+"[^"]*+"')
-_FIRST_WINDOW, _LARGEST_WINDOW = 1 << 13, 1 << 17
+_FIRST_WINDOW, _LARGEST_WINDOW = 1 << 13, 1 << 18
 _ALL_BUT_SEPARATORS = bytes(set(range(256)) - set(b' "'))
 
 
@@ -95,7 +95,9 @@ class _Shape:
         stride = 2 * self.values
         count = min(len(piece_ends) // stride, len(window) // (len(self.markup) + len(self.separators)))
         piece_ends = piece_ends[: count * stride]
-        in_value = np.tile([True, False], count * self.values).repeat(np.diff(piece_ends, prepend=0))
+        lengths = piece_ends.copy()
+        lengths[1:] -= piece_ends[:-1]
+        in_value = np.frombuffer(b"\1\0" * (count * self.values), bool).repeat(lengths)
         characters = characters[: len(in_value)]
         count = _repeats(characters[~in_value].tobytes(), self.markup, count)
         if not count:
