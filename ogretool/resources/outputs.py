@@ -122,7 +122,10 @@ def _write(folder: Path, contents: dict[Path, bytes], to_back_up: list[Path]) ->
             if not os.path.lexists(backup):
                 made.append(backup)
                 _keep_copy(path, backup)
-        _replace_all(folder, contents)
+        if len(contents) == 1:
+            _replace_one(*next(iter(contents.items())))
+        else:
+            _replace_all(folder, contents)
     except BaseException as error:
         for each in reversed(made):
             with suppress(OSError):
@@ -155,6 +158,19 @@ def _make_folder(folder: Path, made: list[Path]) -> None:
     for each in reversed([each for each in (folder, *folder.parents) if not each.exists()]):
         each.mkdir(exist_ok=True)
         made.append(each)
+
+
+def _replace_one(target: Path, data: bytes) -> None:
+    """One rename needs no undoing, and so no staging folder, which would be most of the cost of a small file."""
+    staged = target.with_name(f".ogretool-{os.urandom(8).hex()}")
+    try:
+        staged.write_bytes(data)
+        with suppress(OSError):
+            shutil.copymode(target, staged)
+        staged.replace(target)
+    except BaseException:
+        staged.unlink(missing_ok=True)
+        raise
 
 
 def _replace_all(folder: Path, contents: dict[Path, bytes]) -> None:

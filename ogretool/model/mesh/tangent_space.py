@@ -7,13 +7,14 @@ import numpy as np
 from ogretool.geometry.arrays import Array, unit_vectors
 from ogretool.geometry.groups import label_rows
 from ogretool.geometry.tangent_space import corner_tangents, fan_normals, perpendiculars, smooth_fans
-from ogretool.geometry.welding import label_places
+from ogretool.geometry.welding import label_places, subdivide
 from ogretool.model.mesh import Mesh, Semantic, VertexData, VertexElement
 from ogretool.model.mesh.edge_lists import renewed
 from ogretool.model.mesh.posing import with_vertices
 from ogretool.model.mesh.renumbering import Owner, split_by_corner, surfaces_of
 
 _UP = (0.0, 1.0, 0.0)
+_SAME_NORMAL = 1e-4
 
 
 def with_tangents(mesh: Mesh, owners: set[Owner] | None = None, uv_set: int = 0) -> Mesh:
@@ -29,9 +30,10 @@ def with_tangents(mesh: Mesh, owners: set[Owner] | None = None, uv_set: int = 0)
             and vertices.normals is not None
             and vertices.element(Semantic.UV, uv_set)
         ):
-            columns = [_finite(each) for each in (vertices.positions, vertices.normals, vertices.uvs[uv_set])]
-            corners, normals, uvs = (each[triangles] for each in columns)
-            tangents[owner] = corner_tangents(corners, normals, uvs, label_rows(*columns)[triangles]).astype(np.float32)
+            positions, normals, uvs = map(_finite, (vertices.positions, vertices.normals, vertices.uvs[uv_set]))
+            alike = subdivide(label_rows(positions, uvs), normals, _SAME_NORMAL)
+            at_corners = (each[triangles] for each in (positions, normals, uvs, alike))
+            tangents[owner] = corner_tangents(*at_corners).astype(np.float32)
     mesh, corners_of = split_by_corner(mesh, tangents)
 
     vertex_sets, animated = mesh.vertex_sets(), _animated(mesh)
