@@ -38,6 +38,8 @@ def check_mesh(path, bundle, folder):
     """OGRE 14.6 reads no mesh older than 1.8, so the original is the same mesh in today's version."""
     original, exported, back = folder / "original" / "a.mesh", folder / "a.glb", folder / "back" / "a.mesh"
     bundle.root.lods = []
+    if bundle.root.skeleton and not bundle.skeleton(bundle.root.skeleton):
+        bundle.root.skeleton = None  # its poses can still be played
     ogretool.save(bundle, original, bundle=True)
     ogretool.save(bundle, exported)
     ogretool.convert(exported, back)

@@ -47,6 +47,6 @@ OPERATIONS = (
         for name in ("normals", "weld", "simplify", "tangents", "lod", "optimize")
     ),
     Operation("edge_lists", edits_meshes=True),
-    Operation("thin_keys"),
+    Operation("thin_keys", edits_meshes=True),
     Operation("prefix", neutral=""),
 )

@@ -27,21 +27,23 @@ def on_mesh(bundle: Bundle[Mesh], *, thin_keys: bool) -> Bundle[Mesh]:
 
 
 def on_scene(bundle: Bundle[Scene], *, thin_keys: bool) -> Bundle[Scene]:
-    """With the meshes that are saved with the scene. Those that it only names stay as they are."""
     scene, report, generated = bundle.root.copy(), bundle.report, bundle.generated
     for node in scene.nodes():
         node.animations = [_thinned_animation(each, report) for each in node.animations]
-    holders = [entity for _, entity in scene.objects(Entity)]
-    own = dict.fromkeys([*generated.meshes.values(), *(each.mesh for each in holders if isinstance(each.mesh, Mesh))])
+    entities = [entity for _, entity in scene.objects(Entity)]
+    meshes = {entity.mesh: bundle.mesh(entity.mesh) for entity in entities}
+    own = dict.fromkeys(mesh for mesh in meshes.values() if mesh and (mesh.skeleton or mesh.animations))
     names = list(dict.fromkeys([*generated.skeletons, *(mesh.skeleton for mesh in own if mesh.skeleton)]))
     copies = changed_copies(bundle, names, lambda each: _thinned_skeleton(each, report), "thinned")
     thinned = {
         mesh: replace(_thinned_mesh(mesh, report), skeleton=mesh.skeleton and copies.get(mesh.skeleton, mesh.skeleton))
         for mesh in own
     }
-    generated.meshes = {name: thinned[mesh] for name, mesh in generated.meshes.items()}
-    for entity in holders:
-        entity.mesh = thinned[entity.mesh] if isinstance(entity.mesh, Mesh) else entity.mesh
+    for entity in entities:
+        if (mesh := meshes[entity.mesh]) in thinned and isinstance(entity.mesh, str):
+            generated.meshes[entity.mesh] = thinned[mesh]
+        elif mesh in thinned:
+            entity.mesh = thinned[mesh]
     return bundle.with_root(scene, "scene")
 
 

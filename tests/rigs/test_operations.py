@@ -51,10 +51,20 @@ def test_thinning_gives_back_the_keys_that_were_baked(tmp_path):
     mesh.animations[0].tracks[0].pose_keys = [PoseKey(n / 8, [(0, min(n / 8, 1))]) for n in range(17)]
     path = save_arm(tmp_path, baked(skeleton()), mesh)
     result = ogretool.convert(path, tmp_path / "thin.mesh", thin_keys=True)
-    assert result.figures["keys kept"] < 200 and result.figures["keys kept"] + result.figures["keys dropped"] == 419
+    assert result.figures["keys kept"] < 20 and result.figures["keys kept"] + result.figures["keys dropped"] == 419
     assert [key.time for key in ogretool.load(result.output).root.animations[0].tracks[0].pose_keys] == [0, 1, 2]
     for time in np.linspace(0, 2, 14):
         assert gap(our_corners(result.output, "wave", time), our_corners(path, "wave", time)) < 3e-4
+
+
+def test_a_scene_gets_thinned_copies_of_its_meshes_and_their_skeleton(tmp_path):
+    save_arm(tmp_path, baked(skeleton()))
+    ogretool.save(arm(), tmp_path / "leg.mesh")
+    node = Node("a", objects=[Entity(name, f"{name}.mesh") for name in ("arm", "leg")])
+    scene = ogretool.save(Scene(Node(children=[node])), tmp_path / "a.scene").output
+    result = ogretool.convert(scene, tmp_path / "b.scene", thin_keys=True)
+    assert {path.name for path in result.files} == {"b.scene", "b_arm.mesh", "b_leg.mesh", "b.skeleton"}
+    assert ogretool.load(tmp_path / "b.skeleton").root.animations[0].key_count < 20
 
 
 def thinned(keys, folder, **fields):
