@@ -15,6 +15,7 @@ import numpy as np
 
 import ogretool
 from ogretool.core.errors import AssetError
+from ogretool.model.mesh.posing import laid_out_for_animation
 from tests.gltf.judges import khronos_reports
 from tests.outside import CORPUS
 from tests.rigs.judges import Player, gap, ogre_corners, our_corners
@@ -35,12 +36,12 @@ def loaded(paths):
 
 
 def check_mesh(path, bundle, folder):
-    """OGRE 14.6 reads no mesh older than 1.8, so the original is the same mesh in today's version."""
+    """OGRE 14.6 reads no mesh older than 1.8, and morphs only a buffer of positions, so the original is rewritten."""
     original, exported, back = folder / "original" / "a.mesh", folder / "a.glb", folder / "back" / "a.mesh"
     bundle.root.lods = []
     if bundle.root.skeleton and not bundle.skeleton(bundle.root.skeleton):
         bundle.root.skeleton = None  # its poses can still be played
-    ogretool.save(bundle, original, bundle=True)
+    ogretool.save(bundle.with_root(laid_out_for_animation(bundle.root), "mesh"), original, bundle=True)
     ogretool.save(bundle, exported)
     ogretool.convert(exported, back)
     wanted, returned = ogre_corners(original, back)

@@ -27,6 +27,8 @@ MeshChange = Callable[["Bundle[Mesh]"], "Bundle[Mesh]"]
 
 def mesh_names(bundle: Bundle[Any], *, with_low: bool = True) -> list[str]:
     """Each once: those of a scene's entities, and the low-detail meshes of terrain blocks."""
+    if bundle.kind == "skeleton":
+        return []
     if bundle.kind == "terrain":
         full, low = bundle.root.meshes, bundle.root.lod_meshes
     else:

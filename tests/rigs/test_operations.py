@@ -57,6 +57,10 @@ def test_thinning_gives_back_the_keys_that_were_baked(tmp_path):
         assert gap(our_corners(result.output, "wave", time), our_corners(path, "wave", time)) < 3e-4
 
 
+def test_a_skeleton_is_thinned_by_itself(tmp_path):
+    assert ogretool.save(baked(skeleton()), tmp_path / "a.skeleton", thin_keys=True).figures["keys kept"] < 20
+
+
 def test_a_scene_gets_thinned_copies_of_its_meshes_and_their_skeleton(tmp_path):
     save_arm(tmp_path, baked(skeleton()))
     ogretool.save(arm(), tmp_path / "leg.mesh")

@@ -66,7 +66,7 @@ def deformable(document: Document, item: Item, mesh: Mesh, origins: dict[int | N
     """`origins` has the keys of `Mesh.vertex_sets`."""
     if any(origin.primitive.array("targets") for origin in origins.values()):
         mesh = _with_poses(document, item, mesh, origins, by)
-    if by.binding:
+    if by.binding and origins:
         mesh = _with_bones(document, item, mesh, origins, by.binding)
     return laid_out_for_animation(mesh) if mesh.poses or mesh.skeleton else mesh
 
