@@ -17,7 +17,7 @@ from ogretool.formats.mesh.reader import read_chunks
 from tests.outside import CORPUS, run_ogre_live
 
 REFUSALS = (
-    "file/unreadable", "mesh/unsupported-version", "mesh/old-version", "mesh/chunk-too-short",
+    "file/unreadable", "mesh/unsupported-version", "mesh/old-version", "mesh/chunk-length",
     "mesh/bone-order", "mesh/bad-bone-parent", "mesh/bad-skeleton",
 )  # fmt: skip
 CHANGED_COPIES = 600
@@ -69,7 +69,9 @@ def with_changed_lengths(files, folder):
 
 
 def main(places):
-    paths = sorted(path for place in places for suffix in ("mesh", "skeleton") for path in place.rglob(f"*.{suffix}"))
+    paths = sorted(
+        path for place in places for suffix in ("mesh", "skeleton") for path in place.rglob(f"[!.]*.{suffix}")
+    )
     with tempfile.TemporaryDirectory() as folder:
         files = [save(folder, name, data) for data, name in {path.read_bytes(): path.name for path in paths}.items()]
         wrong, loaded = disagreements("as they are", files)

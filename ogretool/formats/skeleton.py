@@ -159,11 +159,11 @@ class _Reader:
             identifier, size = header(data, offset)
             if identifier != key_id:
                 break
+            if not HEADER_SIZE <= size <= _KEY_WITHOUT_SCALE + _SCALE_SIZE:
+                chunks.note_member(_Id.KEY, offset, size)
             if size > _KEY_WITHOUT_SCALE:
                 pieces += data[offset : (offset := offset + _KEY_WITHOUT_SCALE + _SCALE_SIZE)]
             else:
-                if size < HEADER_SIZE:
-                    chunks.note_member(_Id.KEY, offset, size)
                 pieces += data[offset : (offset := offset + _KEY_WITHOUT_SCALE)] + no_scale
         chunks.offset = offset
         stored = np.frombuffer(pieces, _KEY_CHUNK.newbyteorder(chunks.order))

@@ -137,13 +137,13 @@ def _tell_of_rewriting(asset: Bundle[Any], report: Report, options: Options) -> 
 
 
 def _is_refused(mesh: Bundle[Any], release: Release) -> bool:
-    from ogretool.formats.common.ogre_chunks import PAST_END, TOO_SHORT
+    from ogretool.formats.common.ogre_chunks import BAD_LENGTH, PAST_END
     from ogretool.formats.mesh.downgrade import has_later_types
     from ogretool.formats.mesh.layout import at_least
 
     if mesh.format != "mesh" or not at_least(mesh.version or "", release.oldest_mesh_version):
         return True
-    has_wrong_lengths = any(each.rule in (TOO_SHORT, PAST_END) for each in mesh.report.findings)
+    has_wrong_lengths = any(each.rule in (BAD_LENGTH, PAST_END) for each in mesh.report.findings)
     return (has_wrong_lengths and release.checks_chunk_lengths) or has_later_types(mesh.root, release)
 
 

@@ -119,7 +119,7 @@ def test_a_damaged_skeleton_is_reported_once(rules_of, tmp_path):
 
 
 def test_every_rule_has_a_test():
-    tested = {rule for rule, _ in FAULTS} | {"unsupported-type", "missing-mtl"}
+    tested = {rule for rule, _ in FAULTS} | {"unsupported-type", "missing-mtl", "chunk-length", "chunk-past-end"}
     assert {f"mesh/{rule}" for rule in tested} == {rule.name for rule in RULES}
 
 

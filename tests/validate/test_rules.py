@@ -252,7 +252,7 @@ def test_every_rule_is_tested():
         "budget/visible-triangles",
     }
     tested |= {"script/newer-word", "reference/order-of-files"}
-    tested |= {"file/not-checked", "reference/unknown-root", "file/linked-folder"}
+    tested |= {"file/not-checked", "reference/unknown-root", "file/linked-folder", "reference/resources-cfg"}
     assert tested == {rule.name for rule in RULES}
 
 

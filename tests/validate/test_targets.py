@@ -22,12 +22,14 @@ KEYED = little.skeleton(little.bone("a", 0), little.animation("wave"))
 FILES = {
     "sound.mesh": (SOUND, None),
     "old.mesh": (little.triangle("1.41"), "mesh/old-version"),
-    "no-length.mesh": (stating(SOUND, 0x9000, 0), "mesh/chunk-too-short"),
-    "few-indices.mesh": (stating(SOUND, 0x4000, 11), "mesh/chunk-too-short"),
+    "no-length.mesh": (stating(SOUND, 0x9000, 0), "mesh/chunk-length"),
+    "few-indices.mesh": (stating(SOUND, 0x4000, 11), "mesh/chunk-length"),
     "enough-indices.mesh": (stating(SOUND, 0x4000, 12), None),
-    "few-vertices.mesh": (stating(SOUND, 0x5210, 41), "mesh/chunk-too-short"),
+    "few-vertices.mesh": (stating(SOUND, 0x5210, 41), "mesh/chunk-length"),
+    "past-end.mesh": (stating(little.triangle("1.100"), 0x9000, 35), "mesh/chunk-length"),
+    "past-end.skeleton": (stating(little.skeleton(little.bone("a", 0)), 0x1010, 99), "mesh/chunk-length"),
     "sound.skeleton": (KEYED, None),
-    "no-length.skeleton": (stating(KEYED, 0x4110, 5), "mesh/chunk-too-short"),
+    "no-length.skeleton": (stating(KEYED, 0x4110, 5), "mesh/chunk-length"),
     "unsorted.skeleton": (little.skeleton(little.bone("b", 1), little.bone("a", 0)), "mesh/bone-order"),
 }
 REFUSED = [name for name, (_, rule) in FILES.items() if rule]
@@ -48,7 +50,7 @@ def test_what_14_6_refuses_is_an_error_only_there(here, name):
         assert not rule or "convert" in findings[rule].message
 
 
-def test_a_length_past_the_end_is_only_a_warning(here):
+def test_a_length_past_the_end_is_only_a_warning_in_version_1_8(here):
     write(here, {"a.mesh": PAST_END})
     assert found("a.mesh", "14.6")["mesh/chunk-past-end"].severity == "warning"
 

@@ -21,16 +21,16 @@ OLD_VERSION = Rule(
     f"{_REWRITE} writes the current version.",
     severity_in_14_6="error", severity_in_1_12="note",
 )  # fmt: skip
-CHUNK_TOO_SHORT = Rule(
-    "mesh/chunk-too-short", "warning", "A chunk of a mesh or skeleton whose stated length cannot hold its content.",
+CHUNK_LENGTH = Rule(
+    "mesh/chunk-length", "warning", "A chunk whose stated length is too small, or runs past the file's end.",
     "OGRE 14.6 throws. Earlier releases go by the counts, and load it.",
     f"{_REWRITE} writes exact lengths; for a skeleton, name a `.skeleton` as the output.",
     severity_in_14_6="error", severity_in_1_12="note",
 )  # fmt: skip
 CHUNK_PAST_END = Rule(
-    "mesh/chunk-past-end", "warning", "A chunk of a whole mesh or skeleton whose stated length runs past the file.",
+    "mesh/chunk-past-end", "warning", "A chunk of a version 1.8 mesh whose stated length runs past the end.",
     "OGRE 14.6.2 logs a warning and loads it, and the development version throws. Earlier releases take no notice.",
-    f"{_REWRITE} writes exact lengths; for a skeleton, name a `.skeleton` as the output.",
+    f"{_REWRITE} writes exact lengths.",
     severity_in_1_12="note",
 )  # fmt: skip
 BAD_INDEX = Rule(

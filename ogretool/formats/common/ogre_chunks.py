@@ -18,7 +18,7 @@ from ogretool.core.names import encode_name
 from ogretool.formats.common.binary import BinaryReader
 from ogretool.geometry.arrays import Array
 
-TOO_SHORT, PAST_END = "mesh/chunk-too-short", "mesh/chunk-past-end"
+BAD_LENGTH, PAST_END = "mesh/chunk-length", "mesh/chunk-past-end"
 CURE = "`ogretool convert` writes it anew"
 
 HEADER_SIZE = 6
@@ -140,17 +140,17 @@ class ChunkReader(BinaryReader):
         """One of a run of small chunks, whose length may be worth reporting."""
         self._members.append(Chunk(kind, offset, self._depth, stated_size))
 
-    def report_lengths(self, report: Report) -> None:
-        """The first of each kind that OGRE 14.6 minds. It passes over a header that ends the file."""
+    def report_lengths(self, report: Report, *, past_end: str | None = BAD_LENGTH) -> None:
+        """The first too short, and under the rule `past_end` the first too long. A header at the end is exempt."""
         end = len(self.data)
         single = (each for each in self.chunks if each.count == 1)
         chunks = [each for each in (*single, *self._members) if each.offset + HEADER_SIZE < end]
         if short := next((each for each in chunks if each.stated_size < each.least_size), None):
             fault = f"states {counted(short.stated_size, 'byte')}, and OGRE 14.6 wants at least {short.least_size:,}"
-            report.add("note", TOO_SHORT, f"the {short.name} chunk {fault}; {CURE}", offset=short.offset)
-        if long := next((each for each in chunks if each.offset + each.stated_size > end), None):
+            report.add("note", BAD_LENGTH, f"the {short.name} chunk {fault}; {CURE}", offset=short.offset)
+        if past_end and (long := next((each for each in chunks if each.offset + each.stated_size > end), None)):
             fault = f"states {counted(long.offset + long.stated_size - end, 'byte')} more than the file has"
-            report.add("note", PAST_END, f"the {long.name} chunk {fault}; {CURE}", offset=long.offset)
+            report.add("note", past_end, f"the {long.name} chunk {fault}; {CURE}", offset=long.offset)
 
     def _record(self, chunk: Chunk) -> Chunk:
         self.chunks.append(chunk)

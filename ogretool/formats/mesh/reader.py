@@ -7,8 +7,7 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted
-from ogretool.core.releases import NEWEST
-from ogretool.formats.common.ogre_chunks import HEADER_SIZE, Chunk, ChunkReader
+from ogretool.formats.common.ogre_chunks import HEADER_SIZE, PAST_END, Chunk, ChunkReader
 from ogretool.formats.context import ReadContext
 from ogretool.formats.mesh.animations import read_animations, read_poses
 from ogretool.formats.mesh.edges import read_edge_lists
@@ -73,6 +72,7 @@ class _MeshReader:
         self.mesh = Mesh()
         self._index_offsets: list[int] = []
         self._has_edge_lists = False
+        self._is_cut_short = False
         self._weights: dict[VertexData, list[Array]] = {}
 
     def read(self) -> Mesh:
@@ -100,8 +100,7 @@ class _MeshReader:
         else:
             self._require_whole(whole)
         self._check_indices()
-        if at_least(reader.version, NEWEST.oldest_mesh_version):  # older ones need writing anew in any case
-            reader.report_lengths(self.report)
+        self._report_lengths()
         if reader.order == ">":
             self._report_reversed_colours()
         for vertices, runs in self._weights.items():
@@ -123,7 +122,15 @@ class _MeshReader:
         unexplained = whole.stated_size - sum(max(chunk.stated_size, chunk.size) for chunk in parts)
         if unexplained > _MOST_OVERSTATED:
             message = f"the file ends about {unexplained:,} bytes before its mesh chunk says, between two chunks"
+            self._is_cut_short = True
             self.report.add("warning", CUT_SHORT, message, offset=len(reader.data))
+
+    def _report_lengths(self) -> None:
+        """OGRE 14.6 forgives only version 1.8 a chunk that runs past the end. Older ones it does not read at all."""
+        if self.reader.version == "1.100":
+            self.reader.report_lengths(self.report)
+        elif self.reader.version == "1.8":
+            self.reader.report_lengths(self.report, past_end=None if self._is_cut_short else PAST_END)
 
     def _report_reversed_colours(self) -> None:
         for owner, vertices in self.mesh.vertex_sets().items():
