@@ -20,6 +20,7 @@ SECTIONS = {
     "scenes": "Scenes",
     "loader": "Loading in a running OGRE",
     "meshes": "Meshes",
+    "mesh_operations": "Mesh operations",
     "rigs": "Characters",
     "levels": "Reading and querying levels",
     "validate": "Validation",

@@ -19,7 +19,7 @@ def level_shown_by_ogre_1_12(path, level, folder):
     """Stand just past a level's distance. Returns that level or 0, whichever alone looks more like the view."""
     mesh = replace(ogretool.load(path).root, skeleton=None)
     mesh.submeshes = [replace(each, material="BaseWhite") for each in mesh.submeshes]
-    distance = 1.1 * mesh.lods[level - 1].value + mesh.bounds.radius
+    distance = np.hypot(1.1 * mesh.lods[level - 1].value, mesh.bounds.radius)
     fov = np.degrees(2 * np.arctan(1.5 * mesh.bounds.radius / distance))
 
     def picture(drawn):
@@ -32,4 +32,4 @@ def level_shown_by_ogre_1_12(path, level, folder):
         return replace(with_triangles(mesh, triangles), lods=[], edge_lists=[])
 
     seen = picture(mesh)
-    return min((0, level), key=lambda each: np.count_nonzero(seen != picture(alone(each))))
+    return min((level, 0), key=lambda each: np.count_nonzero(seen != picture(alone(each))))

@@ -5,6 +5,7 @@ The meshes must have different names. Skeletons are looked for beside them.
 """
 
 import json
+import math
 import os
 import sys
 import tempfile
@@ -21,7 +22,7 @@ def drawn(root, manager, target, eye, path):
     mesh, counts = entity.getMesh(), []
     for level in range(mesh.getNumLodLevels()):
         past = 1.1 * mesh.getLodLevel(level).userValue if level else 0
-        eye.setPosition(0, 0, past + mesh.getBoundingSphereRadius())
+        eye.setPosition(0, 0, math.hypot(past, mesh.getBoundingSphereRadius()))  # OGRE subtracts squares
         root.renderOneFrame()
         counts.append(target.getStatistics().triangleCount)
     manager.destroyEntity(entity)
