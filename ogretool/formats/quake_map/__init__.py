@@ -1,0 +1,1 @@
+"""Quake 3's `.map`, the source text of a level, as Radiant and TrenchBroom save it."""
