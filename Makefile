@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PYTEST_FLAGS ?= -n auto --dist worksteal
 DEMO := build/demo
 SCENE := examples/courtyard/courtyard.scene
 
