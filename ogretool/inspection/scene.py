@@ -5,7 +5,9 @@ from collections import Counter
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from ogretool.core.findings import LOSS
 from ogretool.core.limits import check_limit
+from ogretool.core.losses import unread_findings
 from ogretool.formats.common.numbers import short_float
 from ogretool.model import scene as model
 from ogretool.model.material import BUILT_IN_MATERIALS
@@ -37,6 +39,7 @@ def scene_summary(bundle: Bundle[Scene], limit: int | None = None) -> Data:
     kinds = Counter(type(thing) for node in scene.nodes() for thing in node.objects)
     meshes = _meshes(bundle)
     warnings = [each for each in bundle.report.findings if each.severity != "note"]
+    unread = unread_findings((each for each in bundle.report.unread if each.matters), LOSS, "warning", "{}")
     lists = {
         "meshes": meshes,
         "lights": [_object(light) | {"node": node.name} for node, light in scene.objects(model.Light)],
@@ -59,7 +62,8 @@ def scene_summary(bundle: Bundle[Scene], limit: int | None = None) -> Data:
         **{name: rows[:limit] for name, rows in lists.items()},
         "left_out": {name: len(rows) - len(rows[:limit]) for name, rows in lists.items()},
         "findings": dict(Counter(each.rule for each in warnings if not each.rule.startswith("convert/"))),
-        "losses": [each.message for each in warnings if each.rule.startswith("convert/")],
+        "losses": [each.message for each in warnings if each.rule.startswith("convert/")]
+        + [each.message for each in unread],
     }
 
 

@@ -39,7 +39,10 @@ def test_a_name_resolves_in_the_scenes_own_folder_first(cli, own):
 
 def test_a_scene_in_a_zip_has_an_own_folder_too():
     pk3("a.zip", {"x.mesh.xml": mesh_xml(2), "b/a.scene": scene("x.mesh"), "b/x.mesh.xml": mesh_xml(1)})
-    assert triangles_in(ogretool.convert("a.zip", "a.glb", strict=True).output) == 1
+    result = ogretool.convert("a.zip", "a.glb")
+    assert triangles_in(result.output) == 1
+    (left_out,) = (each for each in result.findings if each.severity == "warning")
+    assert left_out.rule == "convert/loss" and "(x.mesh.xml)" in left_out.message
 
 
 def test_a_name_from_elsewhere_with_a_namesake_is_a_warning():

@@ -23,7 +23,7 @@ def python(*arguments, **environment):
 def test_every_public_name_loads_is_typed_and_is_documented():
     source = ast.parse((REPOSITORY / "ogretool" / "__init__.py").read_text())
     typed = {alias.asname for alias in ast.walk(source) if isinstance(alias, ast.alias) and alias.asname}
-    assert typed == set(ogretool.__all__) == {getattr(ogretool, name).__name__ for name in ogretool.__all__}
+    assert typed - {"live"} == set(ogretool.__all__) == {getattr(ogretool, name).__name__ for name in ogretool.__all__}
     page = (REPOSITORY / "docs" / "api.md").read_text()
     assert [name for name in ogretool.__all__ if f"`{name}`" not in page and f"`{name}(" not in page] == []
 

@@ -128,7 +128,14 @@ def test_objects_and_user_data_come_back(tmp_path):
     back = written.back().root
     assert back == bundle.root
     assert list(map(type, back.root.children[0].user_data.values())) == [bool, int, float, str, str]
-    assert written.json["nodes"][0]["extras"] == data | {"lens": 35}
+    assert written.json["nodes"][0]["extras"] == {
+        "on": True,
+        "count": 1,
+        "mass": 1.0,
+        "text": "1",
+        "éÿ": "",
+        "lens": 35,
+    }
     assert "the mesh 'gone.mesh' was not found" in messages(written.result)
 
 

@@ -161,7 +161,7 @@ def test_stripping_leaves_the_rest(tmp_path):
     original.submeshes[1].vertices.elements[2].source = 1
     original.submeshes[1].vertices.elements[3].source = 2
     mesh, _ = converted(original, tmp_path, strip=["levels,tangents", "skeleton", "edge-lists", "colors"])
-    assert [noun[0] for noun, count in mesh.extras().items() if count][:2] == ["pose", "vertex animation"]
+    assert [noun for noun, count in mesh.extras().items() if count][:2] == ["pose", "vertex animation"]
     assert not mesh.edge_lists
     assert [(each.label, each.source) for each in mesh.submeshes[1].vertices.elements] == [
         ("position", 0), ("normal", 0), ("uv0", 1),

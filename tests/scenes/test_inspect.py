@@ -87,10 +87,10 @@ def test_the_places_that_a_scene_names_are_searched_within_its_folder(tmp_path):
 def test_what_reading_loses_is_shown_since_validate_has_no_rule_for_it(tmp_path, cli):
     assert cli("convert", EXAMPLES / "ramp" / "ramp.scene", tmp_path / "a.gltf").exit_code == 0
     document = json.loads((tmp_path / "a.gltf").read_text())
-    next(node for node in document["nodes"] if "mesh" in node)["skin"] = 0
+    next(node for node in document["nodes"] if "mesh" in node)["extensions"] = {"ACME_wind": {"gust": 1}}
     (tmp_path / "a.gltf").write_text(json.dumps(document))
     shown = cli("inspect", tmp_path / "a.gltf").stdout
-    assert ("the skin of 1 node" in shown, "`ogretool validate`" in shown) == (True, False)
+    assert ("ACME_wind" in shown, "`ogretool validate`" in shown) == (True, False)
 
 
 def test_the_tree_says_where_each_submesh_gets_its_material(cli, tmp_path):

@@ -54,7 +54,7 @@ def test_the_pattern_takes_scripts_images_and_shaders():
     [
         ("a\n{\n{\nmap a.tga\n}\n}\n", "no findings"),
         ("a\n{\n{\nmap a.tga\n}\n", "a.shader:1: warning [level/bad-shader] the whole script"),
-        ("a\n{\n}\nb\n{\nsparkle\n}\n", "a.shader:4: warning [level/bad-shader] shader b"),
+        ("a\n{\n}\nb\n{\nsparkle\n}\n", "a.shader:6: warning [level/bad-shader] shader b"),
         ('Shader "Custom/A" { SubShader { } }', "1 note"),
     ],
 )
