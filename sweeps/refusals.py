@@ -20,6 +20,7 @@ REFUSALS = (
     "file/unreadable", "mesh/unsupported-version", "mesh/old-version", "mesh/chunk-length",
     "mesh/bone-order", "mesh/bad-bone-parent", "mesh/bad-skeleton",
 )  # fmt: skip
+REFUSED_BY = {(False, False): "neither", (True, True): "both", (True, False): "us alone", (False, True): "OGRE alone"}
 CHANGED_COPIES = 600
 LARGEST_COPY = 200_000
 
@@ -32,17 +33,17 @@ def save(folder, name, data):
 
 
 def disagreements(title, files):
-    """Also returns the files that OGRE loads."""
+    """Prints them. Returns how many refusals we missed, and the files that OGRE loads."""
     tally, loaded = Counter(), []
     for path, report in zip(files, run_ogre_live("meshes", *files), strict=True):
         theirs = [each for each in report["errors"] if "Unable to load skeleton" not in each]
         ours = ogretool.validate(path, ogre="14.6", select=REFUSALS).findings
-        tally["disagree" if bool(ours) != bool(theirs) else "refused by both" if ours else "taken by both"] += 1
+        tally[REFUSED_BY[bool(ours), bool(theirs)]] += 1
         loaded += [path] * (not theirs)
         if bool(ours) != bool(theirs):
             print(f"  {path.name}: {ours[0].message if ours else 'we take it'}; OGRE: {theirs[:1] or 'loads it'}")
-    print(f"{title}: {dict(tally)}", flush=True)
-    return tally["disagree"], loaded
+    print(f"{title}, refused by: {dict(tally)}", flush=True)
+    return tally["OGRE alone"], loaded
 
 
 def converted(files):
