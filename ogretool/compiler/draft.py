@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ogretool.compiler.faces.records import FaceSet
-from ogretool.geometry.arrays import Array, starts_of
+from ogretool.geometry.arrays import Array, expand_ranges, starts_of
 from ogretool.geometry.transform import Vector
 from ogretool.model.level import LevelEntity
 from ogretool.model.level.data import CarriedGrid
@@ -29,6 +29,10 @@ class _Table:
         self._batches.append(rows.astype(self._batches[0].dtype, copy=False))
         self._count += len(rows)
 
+    def keep(self, chosen: Array) -> None:
+        self._batches = [self.rows[chosen]]
+        self._count = len(self._batches[0])
+
     @property
     def rows(self) -> Array:
         if len(self._batches) > 1:
@@ -46,6 +50,8 @@ class Draft:
     model_count: int = 1
     carried_models: dict[int, tuple[int, Vector]] = field(default_factory=dict)
     """The carried brush model that new geometry below a node joins, and that model's origin, by the node's `id`."""
+    carried_materials: dict[str, str] = field(default_factory=dict)
+    """For the name of each of an earlier level's shaders, a material that the scene draws it with."""
     shaders: dict[tuple[str, int, int], int] = field(default_factory=dict)
     fogs: list[tuple[str, int, int]] = field(default_factory=list)
     """Each fog's shader name, its brush as `add_brushes` numbered it, and the visible side of that brush."""
@@ -83,6 +89,19 @@ class Draft:
         self.opaque_faces.add(np.broadcast_to(opaque, len(faces)))
         self.vertices.add(added.vertices)
         self.indices.add(added.indices)
+
+    def drop_faces(self, chosen: Array) -> None:
+        """Take some faces out, with the vertices and lightmap pages that no other uses."""
+        if not chosen.any():
+            return
+        for table in (self.faces, self.face_models, self.opaque_faces):
+            table.keep(~chosen)
+        faces = self.faces.rows
+        self.vertices.keep(expand_ranges(faces["first_vertex"], faces["vertex_count"]))
+        faces["first_vertex"] = starts_of(faces["vertex_count"])
+        has_page = faces["lightmap"] >= 0
+        used, faces["lightmap"][has_page] = np.unique(faces["lightmap"][has_page], return_inverse=True)
+        self.lightmaps = [self.lightmaps[number] for number in used]
 
     def add_brushes(
         self,

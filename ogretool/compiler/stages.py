@@ -21,12 +21,12 @@ from ogretool.compiler.gathering.artwork import Artwork
 from ogretool.compiler.gathering.finishes import Finishes
 from ogretool.compiler.gathering.geometry import gather
 from ogretool.compiler.light.grid import grid_fits
-from ogretool.compiler.light.lamps import lamps_of
-from ogretool.compiler.light.lightmaps import baked_lightmaps, even_lightmaps, no_lightmaps
-from ogretool.compiler.light.sources import Sources, add_light_grid, sources_of
+from ogretool.compiler.light.lighting import Lighting
+from ogretool.compiler.light.modes import LightOptions, light_mode
 from ogretool.compiler.visibility import VisMode, add_tree
 from ogretool.formats.context import Generated
 from ogretool.geometry.arrays import Array
+from ogretool.geometry.transform import Vector
 from ogretool.model.level import PLAYER_STARTS, Level
 from ogretool.model.level.brushes import brush_polygons
 from ogretool.model.scene import Scene
@@ -34,18 +34,28 @@ from ogretool.resources.bundle import Bundle
 
 
 class _Options(NamedTuple):
-    light: str
-    texel_size: float
+    light: LightOptions
     vis: VisMode
     scale: float
     """What the scene has been multiplied by already."""
 
 
-def compile_level(bundle: Bundle[Scene], *, light: str, texel_size: float, vis: VisMode, scale: float) -> Bundle[Level]:
+def compile_level(
+    bundle: Bundle[Scene],
+    *,
+    light: str | None,
+    texel_size: float,
+    sky: Vector | None,
+    bounces: int | None,
+    light_quality: str,
+    vis: VisMode,
+    scale: float,
+) -> Bundle[Level]:
     """The scene as a level. Its shader script and images are the new bundle's generated files."""
     scene_files = set(bundle.generated.files)
     bundle.report.progress("Gathering faces", 0)
-    compilation = _Compilation(bundle, _Options(light, texel_size, vis, scale))
+    lighting = LightOptions(light_mode(bundle, light), texel_size, sky, bounces, light_quality)
+    compilation = _Compilation(bundle, _Options(lighting, vis, scale))
     level = compilation.run()
     files = {name: data for name, data in bundle.generated.files.items() if name not in scene_files}
     compilation.artwork.add_to(files)
@@ -59,7 +69,8 @@ class _Compilation:
         self._options, self._report = options, bundle.report
         self._draft = draft = Draft()
         changes = KeyChanges()
-        bundle, self._moved = restore(bundle, draft, changes)
+        whole = bundle
+        bundle, self._moved = restore(bundle, draft, changes, options.light.mode)
         self._bundle = bundle
         self._is_carried = bool(len(draft.faces) or len(draft.brushes))
         add_world_keys(draft, bundle.root, changes)
@@ -67,9 +78,9 @@ class _Compilation:
             message = "the light grid does not fit the world's gridsize, so players and items are lit otherwise"
             bundle.report.add("warning", STALE, message)
             draft.grid = None
-        self._lamps = lamps_of(bundle.root, bundle.report) if options.light == "bake" and not draft.grid else []
+        self._lighting = lighting = Lighting(whole, draft, options.light)
         self.artwork = Artwork(bundle, taken=[name for name, _, _ in draft.shaders])
-        self._finishes = Finishes(bundle, self.artwork, evenly_lit=not (self._lamps or draft.grid))
+        self._finishes = Finishes(bundle, self.artwork, not (lighting.lamps or draft.grid), lighting.is_physical)
         geometry = gather(bundle, self._finishes, draft)
         advice.check_geometry(geometry, self._is_carried, bundle.report)
         self._triangles = geometry.triangles
@@ -86,10 +97,7 @@ class _Compilation:
         add_brushes(draft, self._triangles, self._placed.origins, keep_hollow=np.reshape(starts, (-1, 3)))
 
         report.progress("Baking light", 0.15)
-        sources = sources_of(
-            self._bundle.root, self._lamps, self._triangles, self._finishes.made, draft, self._options.light, report
-        )
-        self._add_faces(sources)
+        self._add_faces()
         assembled = assemble(draft)
         level = assembled.level
 
@@ -100,7 +108,7 @@ class _Compilation:
         sky = self._sky_if_open(level, survey)
 
         report.progress("Lighting the grid", 0.55)
-        add_light_grid(level, draft.grid, sources)
+        self._lighting.add_grid(level)
 
         level = add_tree(level, assembled.opaque_faces, assembled.structural_brushes, self._options.vis, report)
         level = with_sky(level, sky) if sky else level
@@ -108,15 +116,12 @@ class _Compilation:
         advice.summarise(level, report)
         return level
 
-    def _add_faces(self, sources: Sources | None) -> None:
-        triangles, finishes = self._triangles[self._triangles["drawn"]], self._finishes.made
-        is_lit = np.array([finish.lit for finish in finishes], bool)[triangles["finish"]]
-        if sources and is_lit.any():
-            lit = baked_lightmaps(triangles[is_lit], finishes, sources, self._options.texel_size, self._report)
-        else:
-            lit = even_lightmaps(triangles[is_lit])
-        for lightmaps in (lit, no_lightmaps(triangles[~is_lit])):
-            add_surfaces(self._draft, lightmaps, finishes, self._placed.origins)
+    def _add_faces(self) -> None:
+        triangles, origins = self._triangles[self._triangles["drawn"]], self._placed.origins
+        for model, origin in self._draft.carried_models.values():
+            origins[model] = origin
+        for lit in self._lighting.lightmaps(triangles, self._finishes, self.artwork, origins, self._placed.entities):
+            add_surfaces(self._draft, lit, self._finishes.made, origins)
 
     def _place_players(self, level: Level, survey: Survey) -> None:
         lift_stuck_entities(level, self._placed.entities, self._moved, self._report)
@@ -137,4 +142,4 @@ class _Compilation:
         if self._is_carried or not survey.is_open(np.array([each.vector("origin") for each in level.player_starts])):
             return None
         make_room_for_sky(level)
-        return sky_shader(self._bundle, self.artwork, evenly_lit=not self._lamps)
+        return sky_shader(self._bundle, self.artwork, not self._lighting.lamps, self._lighting.sky_colour)

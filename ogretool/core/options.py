@@ -61,6 +61,20 @@ def _percent(value: Any) -> float:
     return numbers[0]
 
 
+def _colour(value: Any) -> tuple[float, ...]:
+    numbers = _numbers(value)
+    if len(numbers) not in (1, 3) or not all(0 <= number <= 1000 for number in numbers):
+        raise ValueError("three numbers from 0 to 1000, such as 0.3,0.4,0.7")
+    return (numbers * 3)[:3]
+
+
+def _bounces(value: Any) -> int:
+    numbers = _numbers(value)
+    if len(numbers) != 1 or numbers[0] not in range(101):
+        raise ValueError("a whole number from 0 to 100")
+    return int(numbers[0])
+
+
 def _falling_percents(value: Any) -> tuple[float, ...]:
     numbers = _numbers(value)
     if not numbers or not all(first > second for first, second in pairwise((100, *numbers, 0))):
@@ -178,11 +192,22 @@ BY_SUBJECT = {
         Option("entities", "Replace its entity text.", parse=os.fspath, metavar="FILE"),
         Option("bsp_version", "Level to level: write this version.", None, (46,)),
     ),
-    "Compiling a level": (
-        Option("light", "Bake lightmaps, or leave it evenly lit.", "bake", ("bake", "none")),
+    "Baking light": (
+        Option(
+            "light",
+            "bake: as OGRE shows it. full: with bounces, sky and glow. add: new lamps, onto a level's own light. "
+            "none: even.  [default for a level: full from glTF, else bake]",
+            None,
+            ("bake", "full", "add", "none"),
+        ),
         Option("texel_size", "The units that a lightmap texel covers.", 16.0, parse=positive, metavar="NUMBER"),
-        Option("vis", "How hard to work out visibility.", "full", ("full", "fast", "none")),
+        Option(
+            "sky", "The sky's light, linear: Blender's World colour times its strength.", parse=_colour, metavar="R,G,B"
+        ),
+        Option("bounces", "How often light bounces.  [default: until it settles]", parse=_bounces, metavar="N"),
+        Option("light_quality", "Trade time for smoothness.", "normal", ("draft", "normal", "final")),
     ),
+    "Compiling a level": (Option("vis", "How hard to work out visibility.", "full", ("full", "fast", "none")),),
 }
 OPTIONS = {option.name: option for group in BY_SUBJECT.values() for option in group}
 

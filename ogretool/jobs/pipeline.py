@@ -14,6 +14,8 @@ from ogretool.operations import OPERATIONS, Operation
 from ogretool.resources.archives import lose_other_members
 from ogretool.resources.bundle import Bundle
 
+_PHYSICAL_LIGHT = ("sky", "bounces", "light_quality")
+
 
 def convert_bundle(bundle: Bundle[Any], target: Format, options: Options) -> Bundle[Any]:
     """The bundle as the model that `target` is written from. The given model is left as it was."""
@@ -21,7 +23,7 @@ def convert_bundle(bundle: Bundle[Any], target: Format, options: Options) -> Bun
     lose_unread(bundle.report.unread, bundle.report)
     if not (bundle.kind == "level" and target.name == "pk3"):  # which keeps them
         lose_other_members(bundle)
-    overruled = _overruled(bundle.kind, target, options)
+    overruled = _overruled(bundle, target, options)
     steps = _plan(bundle.kind, target, options.replace(**dict.fromkeys(overruled)))
     used = _used_in_reading(bundle)
     for step, is_needed in steps:
@@ -40,7 +42,8 @@ def _plan(source: Kind, target: Format, options: Options) -> list[tuple[Step, bo
     """Each step, and whether it would change anything."""
     asked = {each: options[each.name] != each.neutral for each in OPERATIONS if each.name in options.given}
     through_scene = any(is_needed and each.moves and not each.on(source) for each, is_needed in asked.items())
-    kinds = route(source, target.kind, through_scene=through_scene)
+    relights = source == target.kind == "level" and options["light"] == "full"
+    kinds = route(source, target.kind, through_scene=through_scene or relights)
     steps: list[tuple[Step, bool]] = []
     for number, kind in enumerate(kinds):
         if number:
@@ -114,17 +117,24 @@ def _refuse_unusable(bundle: Bundle[Any], target: Format, options: Options) -> N
         raise JobError(f"--entities replaces the entities of a level, and this is a {bundle.kind}")
 
 
-def _overruled(source: Kind, target: Format, options: Options) -> set[str]:
+def _overruled(bundle: Bundle[Any], target: Format, options: Options) -> set[str]:
     """Options that a step would take, but to no effect."""
     writes_ogre_meshes = target.name == "mesh" or (target.kind in ("scene", "terrain") and not target.embeds_assets)
     is_overruled = {
-        "up_axis": source == "level",  # its axes are known, and turned anyway
+        "up_axis": bundle.kind == "level",  # its axes are known, and turned anyway
         "prefix": target.kind == "mesh" and options["object"] is None,
         "lod": not writes_ogre_meshes and target.name != "mesh-xml",
         "edge_lists": not writes_ogre_meshes,
         "texel_size": options["light"] == "none",
+        **{name: not _bakes_physical_light(bundle, options) for name in _PHYSICAL_LIGHT if name in options.given},
     }
     return {name for name, holds in is_overruled.items() if holds}
+
+
+def _bakes_physical_light(bundle: Bundle[Any], options: Options) -> bool:
+    from ogretool.compiler.light.modes import PHYSICAL, light_mode
+
+    return (options["light"] or light_mode(bundle)) in PHYSICAL
 
 
 def _used_in_reading(bundle: Bundle[Any]) -> set[str]:

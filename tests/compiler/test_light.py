@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from ogretool.compiler.light.grid import Lattice
-from ogretool.compiler.light.sources import EVEN_BRIGHTNESS
+from ogretool.compiler.light.lightmaps import EVEN_BRIGHTNESS
 from ogretool.core.errors import AssetError
 from ogretool.geometry.arrays import unit_vectors
 from ogretool.model.material import ALPHA_BLEND, Material, Pass, TextureUnit

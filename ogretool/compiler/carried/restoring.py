@@ -29,8 +29,8 @@ class Restored(NamedTuple):
     """The earlier level's point entities that stand somewhere else now."""
 
 
-def restore(bundle: Bundle[Scene], draft: Draft, changes: KeyChanges) -> Restored:
-    """Add what the scene carries to the draft."""
+def restore(bundle: Bundle[Scene], draft: Draft, changes: KeyChanges, light: str) -> Restored:
+    """Add what the scene carries to the draft. `light` is the mode in which it will be lit."""
     scene = bundle.root
     if not any(keys.DATA_KEY in node.user_data for node in scene.nodes()):
         return Restored(bundle, [])
@@ -39,7 +39,7 @@ def restore(bundle: Bundle[Scene], draft: Draft, changes: KeyChanges) -> Restore
     rest = {id(node): restorer.take(node, world, id(node) in with_geometry) for node, world in scene.placed_nodes()}
     for node in rest.values():
         node.children = [rest[id(child)] for child in node.children]
-    restorer.finish()
+    restorer.finish(light)
     return Restored(bundle.with_root(replace(scene, root=rest[id(scene.root)]), "scene"), restorer.entities.moved)
 
 
@@ -90,23 +90,34 @@ class _Restorer:
             rest.user_data = node.user_data
         return rest
 
-    def finish(self) -> None:
+    def finish(self, light: str) -> None:
         for faces, opaque, model, origin, owner, keep_their_fog in self._faces:
             if keep_their_fog:
                 faces.faces["fog"] = [owner.fog_numbers.get(fog, -1) for fog in faces.faces["fog"].tolist()]
             else:
                 mark_fog(faces, self._draft.fog_boxes, np.array(origin))
             self._draft.add_faces(faces, opaque=opaque, model=model)
-        self._note_what_has_no_effect()
+        for data in (source.data for source in self._sources.values() if source):
+            self._draft.carried_materials |= {
+                data.shaders[each.shader].name: name for name, each in data.materials.items()
+            }
+        self._note_what_has_no_effect(light)
         self._stale.report_to(self._bundle.report)
 
-    def _note_what_has_no_effect(self) -> None:
+    def _note_what_has_no_effect(self, light: str) -> None:
         for file, source in self._sources.items():
             for name, carried in source.data.nodes.items() if source else ():
-                if (file, name) not in self._taken and carried.mesh_digest:
+                if (file, name) not in self._taken and carried.mesh_digest and light != "full":
                     self._stale.note("no longer in the scene, though a shadow may remain in the lightmaps", name)
-        for name in self._added_lights + self.entities.changed_lights if self._draft.grid else ():
-            self._stale.note("a new or moved light changes nothing, because the level keeps its baked light", name)
+        if self._draft.grid and light != "full":
+            for name in self._added_lights if light != "add" else ():
+                self._stale.note(
+                    "a new light changes nothing, because the level keeps its baked light; see --light add", name
+                )
+            for name in self.entities.changed_lights:
+                self._stale.note(
+                    "a moved light changes nothing, because the level keeps its baked light; see --light full", name
+                )
         # The material of the level's own sky is named after its shader.
         for sky in self._bundle.root.skies if self._world else ():
             if not any(f"/{name.lower()}" in sky.material.lower() for name, _, _ in self._draft.shaders):

@@ -2,31 +2,34 @@
 
 from dataclasses import replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from ogretool.compiler.engine_limits import WORLD_EDGE
 from ogretool.compiler.faces.records import triangle_faces
 from ogretool.compiler.gathering.artwork import Artwork, tinted
+from ogretool.compiler.gathering.optics import Paint
 from ogretool.core.names import encode_name
 from ogretool.geometry.arrays import Array, expand_ranges, starts_of
+from ogretool.geometry.transform import Vector
 from ogretool.model.level import Level
 from ogretool.model.level.records import NO_LIGHTMAP, SHADER, VERTEX, Surface
 from ogretool.model.material import TextureUnit
 from ogretool.model.material.appearance import appearance_of
 from ogretool.model.material.quake_shader import SKY_BOX_SIDES, Setting, Shader, SkyParameters, Stage
+from ogretool.model.material.srgb import shown_colour
 from ogretool.model.scene import Scene
 from ogretool.resources.bundle import Bundle
 
 # Far enough for a rocket jump from the highest point.
 _MARGIN = 512
-_DAYLIGHT = (0.45, 0.6, 0.8, 1.0)
+DAYLIGHT = (0.45, 0.6, 0.8, 1.0)
 _BLACK = 0.1
 _CLOUD_HEIGHT = 256
 _FLAGS = Surface.SKY | Surface.NOIMPACT | Surface.NOMARKS | Surface.NOLIGHTMAP | Surface.NODLIGHT | Surface.NONSOLID
 # For each of Quake's images: OGRE's that belongs there, and the quarter turns to the left that it needs.
 _CUBE_SIDES = {"rt": ("rt", 0), "lf": ("lf", 0), "bk": ("fr", 0), "ft": ("bk", 0), "up": ("up", -1), "dn": ("dn", 1)}
+_AXIS_SIDES = ("rt", "lf", "bk", "ft", "up", "dn")
 _CUBE_ORDER = ("fr", "bk", "lf", "rt", "up", "dn")
 
 
@@ -35,16 +38,26 @@ def make_room_for_sky(level: Level) -> None:
     world["min"], world["max"] = np.clip([world["min"] - _MARGIN, world["max"] + _MARGIN], -WORLD_EDGE, WORLD_EDGE)
 
 
-def sky_shader(bundle: Bundle[Scene], artwork: Artwork, evenly_lit: bool) -> str:
-    """The scene's sky box, or its dome or plane as clouds, over its background colour."""
-    name = artwork.name("sky")
-    sky = next((sky for sky in bundle.root.skies if sky.active), None)
-    material = sky.material if sky else ""
-    unit = _texture_of(bundle, material)
+def sky_light(bundle: Bundle[Scene], artwork: Artwork) -> Array | None:
+    """The mean linear colour of the scene's sky towards +X, -X, +Y, -Y, +Z and -Z. None if it names no sky."""
+    material, unit = _sky_texture(bundle, quietly=True)
     background = bundle.root.background
+    if not unit.images and (background is None or max(background[:3]) < _BLACK):
+        return None
+    plain = tinted(None, background or DAYLIGHT)
+    names = [_cube_image(unit, _CUBE_SIDES[side][0]) or next(iter(unit.images), None) for side in _AXIS_SIDES]
+    images = {name: artwork.pixels(name, material) for name in names}
+    return np.array([Paint.of((1, 1, 1), plain if images[name] is None else images[name]).mean for name in names])
+
+
+def sky_shader(bundle: Bundle[Scene], artwork: Artwork, evenly_lit: bool, colour: Vector | None = None) -> str:
+    """The scene's sky box, or its dome or plane as clouds, over the linear `colour` or else its background colour."""
+    name = artwork.name("sky")
+    material, unit = _sky_texture(bundle)
+    background = shown_colour((*colour, 1)) if colour else bundle.root.background
     # Exporters write black when nothing was chosen. Without lights, that is no night scene.
-    if background is None or (evenly_lit and max(background[:3]) < _BLACK):
-        background = _DAYLIGHT
+    if background is None or (evenly_lit and not colour and max(background[:3]) < _BLACK):
+        background = DAYLIGHT
     plain = tinted(None, (*background[:3], 1))
     for side in SKY_BOX_SIDES:
         source, turns = _CUBE_SIDES[side]
@@ -61,12 +74,14 @@ def sky_shader(bundle: Bundle[Scene], artwork: Artwork, evenly_lit: bool) -> str
     return name
 
 
-def _texture_of(bundle: Bundle[Any], name: str) -> TextureUnit:
+def _sky_texture(bundle: Bundle[Scene], quietly: bool = False) -> tuple[str, TextureUnit]:
+    """The name of the sky's material, and its image."""
+    name = next((sky.material for sky in bundle.root.skies if sky.active), "")
     material = bundle.material(name) if name else None
-    if name and material is None:
+    if name and material is None and not quietly:
         message = f"the sky's material '{name}' was not found (-r adds a place to look); a plain colour stands in"
         bundle.report.add("warning", "convert/missing-material", message)
-    return appearance_of(material).texture or TextureUnit()
+    return name, appearance_of(material).texture or TextureUnit()
 
 
 def _cube_image(unit: TextureUnit, side: str) -> str | None:

@@ -1,20 +1,22 @@
 """The light grid, which lights players and items."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogretool.compiler.light.lamps import FAINTEST, Lamp
+from ogretool.compiler.light.lamps import FAINTEST, Lamp, Tiles
 from ogretool.compiler.light.shadows import Shadows
 from ogretool.core.errors import AssetError
 from ogretool.geometry.arrays import Array, dot, unit_vectors
+from ogretool.geometry.groups import label_rows
 from ogretool.model.level import LevelEntity
 from ogretool.model.level.data import CarriedGrid
-from ogretool.model.level.light import OVERBRIGHT
+from ogretool.model.level.light import OVERBRIGHT, SHOWN_OF_STORED
 from ogretool.model.level.records import GRID_POINT
 
 _USUAL_CELL = (64.0, 64.0, 128.0)
@@ -22,6 +24,8 @@ _COMFORTABLE_POINTS = 1 << 17
 _MOST_POINTS = 1 << 22
 _FARTHEST = 1e9
 _TURN = 256
+_OFF_THE_SURFACE = 8
+_TILE = 512
 _SCATTERED = 0.25
 """The share of the light from other directions than the main one that counts as ambient."""
 _PROBES = np.array(list(product((-1.0, 1.1), (-1.2, 0.9), (-0.8, 1.0))))
@@ -63,6 +67,14 @@ class Lattice:
         result: Array = np.indices(self.counts[::-1].tolist()).reshape(3, -1).T[:, ::-1] + self.first
         return result
 
+    def points(self) -> Array:
+        """Where each takes its light. Many lie exactly on a floor or a wall, so all move up, and towards the middle."""
+        points = self.steps() * self.cell
+        nudges = np.where(points < points.mean(axis=0), 0.7, -0.7)
+        nudges[(points[:, 2] < points[:, 2].max()) | (self.counts[2] == 1), 2] = 0.9
+        result: Array = points + nudges
+        return result
+
     def rows(self, steps: Array) -> Array:
         """The nearest point's row in the lump."""
         x, y, z = (steps - self.first).clip(0, self.counts - 1).T
@@ -96,51 +108,92 @@ def even_grid(count: int, brightness: float) -> Array:
     return grid
 
 
-def baked_grid(points: Array, ambient: Array, lamps: Sequence[Lamp], shadows: Shadows) -> Array:
-    """Points inside solid things stay zero, and the engine leaves them out of its blend."""
-    backs = shadows.backs_seen(points, np.broadcast_to(_PROBES, (len(points), *_PROBES.shape)))
-    is_open = backs.sum(axis=1) < _BACKS_WHEN_BURIED
-    points = points[is_open]
-    total, flows = np.zeros((len(points), 3)), np.zeros((len(points), 3, 3))
-    for lamp in lamps:
-        directions, distances, shares = lamp.arriving(points)
-        rows = np.flatnonzero(shares * lamp.colour.max() > FAINTEST)
-        if lamp.light.cast_shadows:
-            rows = rows[~shadows.in_shadow(points[rows], directions[rows], distances[rows])]
-        colours = shares[rows, None] * lamp.colour
-        total[rows] += colours
-        flows[rows] += colours[:, :, None] * directions[rows, None]
-    main = unit_vectors(flows.sum(axis=1))
-    # Half of the lamps' light plus half of its flow is what a surface turned to the main direction receives.
-    directed = (total + dot(flows, main[:, None])).clip(min=0) / 2
+class GridLight(NamedTuple):
+    """At some points: the light from all sides, what is added to it on the side of the main direction, and that."""
 
-    grid = np.zeros(len(is_open), GRID_POINT)
-    grid["ambient"][is_open] = light_bytes(ambient + _SCATTERED * (total - directed).clip(min=0)).clip(min=1)
-    grid["directed"][is_open] = light_bytes(directed)
-    for name, angle in (("polar", np.arccos(main[:, 2].clip(-1, 1))), ("azimuth", np.arctan2(main[:, 1], main[:, 0]))):
-        grid[name][is_open] = np.rint(angle * _TURN / math.tau).astype(np.int64) % _TURN
-    return grid
+    ambient: Array
+    directed: Array
+    main: Array
+
+    @classmethod
+    def of_lamps(cls, total: Array, flows: Array) -> "GridLight":
+        main = unit_vectors(flows.sum(axis=1))
+        # Half of the lamps' light plus half of its flow is what a surface turned to the main direction receives.
+        directed = (total + dot(flows, main[:, None])).clip(min=0) / 2
+        return cls(_SCATTERED * (total - directed).clip(min=0), directed, main)
+
+    @classmethod
+    def of_all_sides(cls, total: Array, flows: Array) -> "GridLight":
+        """Exact for one lamp in even surroundings."""
+        main = unit_vectors(flows.sum(axis=1))
+        directed = dot(flows, main[:, None]).clip(min=0)
+        return cls(_SCATTERED * (total - directed).clip(min=0), directed, main)
+
+    @classmethod
+    def of_records(cls, cells: Array) -> "GridLight":
+        polar, azimuth = (cells[name] * (math.tau / _TURN) for name in ("polar", "azimuth"))
+        main = np.stack([np.cos(azimuth) * np.sin(polar), np.sin(azimuth) * np.sin(polar), np.cos(polar)], axis=1)
+        return cls(cells["ambient"] * SHOWN_OF_STORED, cells["directed"] * SHOWN_OF_STORED, main)
+
+    def plus(self, other: "GridLight") -> "GridLight":
+        flows = sum(each.directed[:, :, None] * each.main[:, None] for each in (self, other))
+        both = GridLight.of_all_sides(self.directed + other.directed, np.asarray(flows))
+        return both._replace(ambient=both.ambient + self.ambient + other.ambient)
+
+    def mapped(self, change: Callable[[Array], Array]) -> "GridLight":
+        """In other units, which need not add up as these do."""
+        ambient = change(self.ambient)
+        return GridLight(ambient, change(self.ambient + self.directed) - ambient, self.main)
+
+    def records(self) -> Array:
+        """None is quite dark, since the engine takes such a point for one inside a wall."""
+        grid = np.zeros(len(self.main), GRID_POINT)
+        grid["ambient"], grid["directed"] = light_bytes(self.ambient).clip(min=1), light_bytes(self.directed)
+        x, y, z = self.main.T
+        for name, angle in (("polar", np.arccos(z.clip(-1, 1))), ("azimuth", np.arctan2(y, x))):
+            grid[name] = np.rint(angle * _TURN / math.tau).astype(np.int64) % _TURN
+        return grid
+
+
+def are_in_the_open(points: Array, shadows: Shadows) -> Array:
+    """Grid points inside solid things stay zero, and the engine leaves them out of its blend."""
+    backs = shadows.backs_seen(points, np.broadcast_to(_PROBES, (len(points), *_PROBES.shape)))
+    return np.asarray(backs.sum(axis=1) < _BACKS_WHEN_BURIED)
+
+
+def lamp_flows(points: Array, lamps: Sequence[Lamp], shadows: Shadows) -> tuple[Array, Array]:
+    """The sum of the lamps' light at each point, and of its directions for each channel."""
+    total, flows = np.zeros((len(points), 3)), np.zeros((len(points), 3, 3))
+    tiles = Tiles(points, label_rows(np.floor(points / _TILE)))
+    for lamp in lamps:
+        near = tiles.rows_near(lamp)
+        directions, distances, shares = lamp.arriving(points[near])
+        rows = np.flatnonzero(shares * lamp.colour.max() > FAINTEST)
+        colours = shares[rows, None] * lamp.colour
+        if lamp.light.cast_shadows:
+            colours *= shadows.passing(points[near[rows]], directions[rows], distances[rows])
+        total[near[rows]] += colours
+        flows[near[rows]] += colours[:, :, None] * directions[rows, None]
+    return total, flows
 
 
 def light_from_grid(grid: Array, lattice: Lattice, points: Array, normals: Array) -> Array:
     """What the grid says falls on a surface, blended as the engine does for a model there."""
-    places = points / lattice.cell
+    places = (points + normals * _OFF_THE_SURFACE) / lattice.cell
     lows = np.floor(places).astype(np.int64)
     total, weight = np.zeros((len(points), 3)), np.zeros(len(points))
     for corner in product((0, 1), repeat=3):
         cells = grid[lattice.rows(lows + corner)]
-        shares = (1 - np.abs(lows + corner - places)).prod(axis=1).clip(min=1e-6) * _is_open(cells)
-        polar, azimuth = (cells[name] * (math.tau / _TURN) for name in ("polar", "azimuth"))
-        directions = np.stack([np.cos(azimuth) * np.sin(polar), np.sin(azimuth) * np.sin(polar), np.cos(polar)], axis=1)
-        facing = dot(directions, normals).clip(min=0)
+        shares = (1 - np.abs(lows + corner - places)).prod(axis=1).clip(min=1e-6) * is_open(cells)
+        facing = dot(GridLight.of_records(cells).main, normals).clip(min=0)
         total += (cells["ambient"] + cells["directed"] * facing[:, None]) * shares[:, None]
         weight += shares
     # Beyond the old level's rooms, the grid knows nothing. Its usual light will do there.
-    known = grid[_is_open(grid)]
+    known = grid[is_open(grid)]
     total[weight == 0] = (known["ambient"] + known["directed"] / 4).mean(axis=0) if len(known) else 255 / OVERBRIGHT
     result: Array = total / np.where(weight > 0, weight, 1)[:, None] * OVERBRIGHT / 255
     return result
 
 
-def _is_open(cells: Array) -> Array:
+def is_open(cells: Array) -> Array:
     return np.asarray(cells["ambient"].any(axis=1))

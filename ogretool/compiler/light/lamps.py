@@ -1,31 +1,29 @@
 """The scene's lights by OGRE's formulas, and what falls on texels from them. 1 shows an image at its own brightness."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import product
 
 import numpy as np
 
-from ogretool.compiler.light.shadows import Shadows
-from ogretool.compiler.light.texels import Texels
+from ogretool.compiler.light.shadows import FAR, Shadows
+from ogretool.compiler.light.texels import Texels, around, blocks_of
+from ogretool.compiler.roles import classname_of
 from ogretool.core.findings import Report, counted, examples
-from ogretool.geometry.arrays import Array, dot, scene_to_level_axes, unit_vectors
-from ogretool.geometry.transform import FORWARD, rotate
+from ogretool.geometry.arrays import Array, dot, expand_ranges, scene_to_level_axes, starts_of
+from ogretool.geometry.groups import label_rows, maxima, sums
+from ogretool.geometry.transform import FORWARD, Quaternion, rotate
 from ogretool.model.scene import Light, Scene
-from ogretool.model.scene.falloff import falloff
+from ogretool.model.scene.falloff import attenuation, falloff
 
 FAINTEST = 1 / 2048
 """Light that is weaker is not worth a shadow ray."""
 
-_FAR = 1e7
 _LARGEST = 1e12
 
-_LIT, _SHADED = 1, 2
-# Around a surface's normal, which is the last column: six low rays and two steep ones.
-_PROBES = np.array([(np.cos(turn), np.sin(turn), 0.3) for turn in np.arange(6) * np.pi / 3 + 0.2])
-_PROBES = np.concatenate([_PROBES, [(0.3, 0.2, 1), (-0.3, -0.2, 1)]])
-# The steep ones count twice. One wall seen from behind gives at most 5.
-_VOTES = np.array([1, 1, 1, 1, 1, 1, 2, 2])
-_VOTES_WHEN_BURIED = 6
+_TILE = 16
+_SHADES = 4
+_SAMPLES_ACROSS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,89 +32,143 @@ class Lamp:
     colour: Array
     position: Array
     heading: Array
+    lights_surfaces: bool = field(default=True, kw_only=True)
+    lights_grid: bool = field(default=True, kw_only=True)
 
     def arriving(self, points: Array) -> tuple[Array, Array, Array]:
         """At each point: the direction of the lamp, its distance, and the share of its colour that arrives."""
         light = self.light
         if light.type == "directional":
-            return np.broadcast_to(-self.heading, points.shape), np.full(len(points), _FAR), np.ones(len(points))
+            return np.broadcast_to(-self.heading, points.shape), np.full(len(points), FAR), np.ones(len(points))
         offsets = self.position - points
         distances = np.sqrt(dot(offsets, offsets)).clip(min=1e-3)
         directions = offsets / distances[:, None]
-        return directions, distances, falloff(light, distances, -dot(directions, self.heading))
+        return directions, distances, self.share(distances, -dot(directions, self.heading))
+
+    def share(self, distances: Array, cosines: Array) -> Array:
+        """`cosines` are of the angles off the lamp's axis."""
+        return falloff(self.light, distances, cosines)
+
+    def most_at(self, distances: Array) -> Array:
+        """No more than this share arrives from that far or further."""
+        light = self.light
+        if light.type == "directional" or min(light.linear, light.quadratic) < 0:
+            return np.ones(len(distances))
+        return np.asarray(attenuation(light, distances) * (distances <= np.float64(light.range)))
+
+    def on_surface(self, cosines: Array) -> Array:
+        """The share that a surface takes of light that falls on it at a slant."""
+        return cosines.clip(min=0)
 
 
-def lamps_of(scene: Scene, report: Report) -> list[Lamp]:
-    """The lights that are switched on, in level axes."""
+@dataclass(frozen=True, slots=True)
+class _BlenderSpot(Lamp):
+    """Its edge fades in an S curve."""
+
+    def share(self, distances: Array, cosines: Array) -> Array:
+        edge = falloff(replace(self.light, constant=1, linear=0, quadratic=0, falloff=1), distances, cosines)
+        return np.asarray(attenuation(self.light, distances) * edge * edge * (3 - 2 * edge))
+
+
+@dataclass(frozen=True, slots=True)
+class _PanelPoint(Lamp):
+    """One point of a rectangular light."""
+
+    def share(self, distances: Array, cosines: Array) -> Array:
+        return np.asarray(falloff(self.light, distances, cosines) * cosines.clip(min=0))
+
+
+def lamps_of(scene: Scene, report: Report, *, physical: bool) -> list[Lamp]:
+    """The lights that are switched on, in level axes. In physical light, a `light` entity shines by its keys."""
     lamps, unusable = [], []
     for node, world in scene.placed_nodes():
+        if physical and is_light_class(classname_of(node)):
+            continue
         for light in (each for each in node.objects if isinstance(each, Light) and each.visible):
             facing = rotate(world.rotation, FORWARD)
             colour = [channel * light.power for channel in light.diffuse[:3]]
             shape = (light.constant, light.linear, light.quadratic, light.inner_angle, light.outer_angle, light.falloff)
             if (
-                all(abs(number) < _LARGEST for number in (*world.position, *facing, *colour, *shape))
+                all(
+                    abs(number) < _LARGEST for number in (*world.position, *facing, *colour, *shape, *light.source_size)
+                )
                 and light.range >= 0
             ):
                 position, heading = scene_to_level_axes([world.position, facing]).astype(np.float32)
-                lamps.append(Lamp(light, np.maximum(colour, 0), position, heading))
+                lamp = Lamp(light, np.maximum(colour, 0), position, heading)
+                lamps += _physical(lamp, world.rotation) if physical else [lamp]
             else:
                 unusable.append(light.name or node.name)
     if unusable:
         report.loss(f"left out {counted(len(unusable), 'light')} with huge or invalid numbers: {examples(unusable)}")
-    if areas := sum(lamp.light.type == "rect" for lamp in lamps):
+    if not physical and (areas := sum(lamp.light.type == "rect" for lamp in lamps)):
         report.loss(f"baked {counted(areas, 'rectangular light')} as shining from a point")
     return lamps
 
 
+def is_light_class(classname: str) -> bool:
+    return classname.lower().startswith("light")
+
+
+def _physical(lamp: Lamp, rotation: Quaternion) -> list[Lamp]:
+    light = lamp.light
+    if light.type == "spot" and light.gltf_white:
+        return [_BlenderSpot(light, lamp.colour, lamp.position, lamp.heading)]
+    if light.type != "rect":
+        return [lamp]
+    width, height = light.source_size
+    steps = ((np.arange(_SAMPLES_ACROSS) + 0.5) / _SAMPLES_ACROSS - 0.5).tolist()
+    offsets = scene_to_level_axes([rotate(rotation, (x * width, y * height, 0)) for x, y in product(steps, steps)])
+    places = lamp.position + offsets.astype(np.float32)
+    return [_PanelPoint(light, lamp.colour / len(places), place, lamp.heading) for place in places]
+
+
 def direct_light(texels: Texels, lamps: Sequence[Lamp], shadows: Shadows) -> Array:
-    total = np.zeros((3, len(texels.slots)))
+    total = np.zeros((len(texels.slots), 3))
+    if not lamps:
+        return total
+    tiles = Tiles(texels.points, label_rows(blocks_of(texels.slots, _TILE), texels.charts))
+    neighbours = around(texels.neighbours, len(total))
     for lamp in lamps:
-        directions, distances, shares = lamp.arriving(texels.points)
-        shares = shares * dot(directions, texels.normals).clip(min=0)
+        rows = tiles.rows_near(lamp)
+        points = texels.points.take(rows, axis=0)
+        directions, distances, shares = lamp.arriving(points)
+        shares = shares * lamp.on_surface(dot(directions, texels.normals.take(rows, axis=0)))
+        colours = lamp.colour
         if lamp.light.cast_shadows:
-            rows = np.flatnonzero(shares * lamp.colour.max() > FAINTEST)
-            states = np.zeros(len(shares), np.uint8)
-            states[rows] = _LIT + shadows.in_shadow(texels.points[rows], directions[rows], distances[rows])
-            shares *= _share_in_the_open(texels, states, lamp, shadows)
-        total += lamp.colour[:, None] * shares
-    return total.T
+            bright = np.flatnonzero(shares * lamp.colour.max() > FAINTEST)
+            passing = shadows.passing(points[bright], directions[bright], distances[bright])
+            rows, shares = rows[bright], shares[bright]
+            _soften_edges(passing, rows, texels, neighbours, lamp, shadows)
+            lit = np.flatnonzero(passing.any(axis=1))
+            rows, shares, colours = rows[lit], shares[lit], passing[lit] * colours
+        total[rows] += shares[:, None] * colours
+    return total
 
 
-def _share_in_the_open(texels: Texels, states: Array, lamp: Lamp, shadows: Shadows) -> Array:
-    """1 or 0 for most texels. Those at the edge of a shadow cast four more rays."""
-    result: Array = (states == _LIT).astype(np.float64)
-    first, second = texels.neighbours
-    differ = np.flatnonzero(states[first] | states[second] == _LIT | _SHADED)
-    edge = np.flatnonzero(np.bincount(texels.neighbours[:, differ].ravel()))
-    points = texels.spread[edge].reshape(-1, 3)
-    result[edge] = 1 - shadows.in_shadow(points, *lamp.arriving(points)[:2]).reshape(-1, 4).mean(axis=1)
-    return result
+class Tiles:
+    """Points in small groups, so that a lamp costs nothing where it does not reach."""
+
+    def __init__(self, points: Array, labels: Array) -> None:
+        self._order, self._counts = np.argsort(labels, kind="stable"), np.bincount(labels)
+        self._starts = starts_of(self._counts)
+        self._centres = sums(labels, points) / self._counts[:, None]
+        self._radii = maxima(labels, np.linalg.norm(points - self._centres[labels], axis=1))
+
+    def rows_near(self, lamp: Lamp) -> Array:
+        distances = (np.linalg.norm(self._centres - lamp.position, axis=1) - self._radii - 1).clip(min=0)
+        near = lamp.most_at(distances) * lamp.colour.max() > (FAINTEST if lamp.light.cast_shadows else 0)
+        result: Array = self._order[expand_ranges(self._starts[near], self._counts[near])]
+        return result
 
 
-def stop_leaks(light: Array, texels: Texels, curved: Array, shadows: Shadows, texel_size: float) -> Array:
-    """Keep the engine's filtering from carrying light, or darkness, under a wall that stands on a chart.
-
-    Two texels with a wall between them both take the darker light. One that is buried inside the wall has no say.
-    """
-    # On a hill, the straight way between two texels would run through the ground.
-    raised = texels.points + texels.normals * (curved[:, None] * texel_size / 4)
-    first, second = texels.neighbours
-    walls = shadows.first_wall(raised[first], raised[second])
-    pairs, walls = texels.neighbours[:, walls >= 0], walls[walls >= 0]
-    is_ground = dot(shadows.walls["front"][walls], texels.normals[pairs]).max(axis=0) > 0.5
-    pairs = pairs[:, ~(is_ground & curved[pairs[0]])]
-
-    beside_walls = np.unique(pairs)
-    sources = light.copy()
-    sources[beside_walls[_are_buried(texels.points[beside_walls], texels.normals[beside_walls], shadows)]] = np.inf
-    result = sources.copy()
-    np.minimum.at(result, pairs.ravel(), sources[pairs[::-1].ravel()])
-    return np.where(np.isinf(result), light, result)
-
-
-def _are_buried(points: Array, normals: Array, shadows: Shadows) -> Array:
-    across = unit_vectors(np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)]))
-    frames = np.stack([across, np.cross(normals, across), normals], axis=1)
-    result: Array = shadows.backs_seen(points, _PROBES @ frames) @ _VOTES >= _VOTES_WHEN_BURIED
-    return result
+def _soften_edges(passing: Array, rows: Array, texels: Texels, neighbours: Array, lamp: Lamp, shadows: Shadows) -> None:
+    """Of the texels `rows`, those at the edge of a shadow cast four more rays, and `passing` takes their mean."""
+    if not passing.any():
+        return
+    shades = np.zeros(len(texels.slots), np.uint8)
+    shades[rows] = own = 1 + np.ceil(passing[:, 0] * _SHADES).astype(np.uint8)
+    beside = shades.take(neighbours.take(rows, axis=1))
+    edge = np.flatnonzero(((beside != own) & (beside != 0)).any(axis=0))
+    points = texels.spread[rows[edge]].reshape(-1, 3)
+    passing[edge] = shadows.passing(points, *lamp.arriving(points)[:2]).reshape(-1, 4, passing.shape[1]).mean(axis=1)

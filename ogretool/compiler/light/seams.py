@@ -1,5 +1,7 @@
 """Makes the two sides of each chart border show the same light."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ogretool.compiler.light.charts import Atlas
@@ -21,21 +23,37 @@ def walled_edges(triangles: Array, shared: SharedEdges, shadows: Shadows) -> Sha
     return flat.where(_are_walled(triangles, flat, np.full(len(flat.first), 0.5), shadows))
 
 
-def stitch(light: Array, triangles: Array, atlas: Atlas, smooth: SharedEdges, shadows: Shadows) -> None:
-    """Change `light`, a row for each texel of every page, as little as will close the seams along `smooth` edges."""
-    first, second = smooth.triangles
-    seams = smooth.where(atlas.charts[first] != atlas.charts[second])
-    spans = at_edges(atlas.places, seams.first, 1) - at_edges(atlas.places, seams.first)
-    counts = (np.linalg.norm(spans, axis=1) * _SAMPLES_PER_TEXEL).astype(np.int64) + 2
-    along = (expand_ranges(np.zeros_like(counts), counts) + 0.5) / np.repeat(counts, counts)
-    samples = seams.where(np.repeat(np.arange(len(counts)), counts))
-    is_open = ~_are_walled(triangles, samples, along, shadows)
-    own_slots, own_weights = _taps(atlas, samples.first[is_open], along[is_open])
-    other_slots, other_weights = _taps(atlas, samples.second[is_open], 1 - along[is_open])
-    slots, taps = np.unique(np.hstack([own_slots, other_slots]), return_inverse=True)
-    weights = np.hstack([own_weights, -other_weights])
-    for channel in range(3 if len(slots) else 0):
-        light[slots, channel] = _solve(light[slots, channel], taps.reshape(-1, 8), weights).clip(min=0)
+@dataclass(frozen=True, slots=True)
+class Seams:
+    """A row for each of many places along the borders: the four texels that either side blends there."""
+
+    slots: Array
+    weights: Array
+    """Those of the second side are negative."""
+
+    @classmethod
+    def along(cls, smooth: SharedEdges, triangles: Array, atlas: Atlas, shadows: Shadows) -> "Seams":
+        first, second = smooth.triangles
+        seams = smooth.where(atlas.charts[first] != atlas.charts[second])
+        spans = at_edges(atlas.places, seams.first, 1) - at_edges(atlas.places, seams.first)
+        counts = (np.linalg.norm(spans, axis=1) * _SAMPLES_PER_TEXEL).astype(np.int64) + 2
+        along = (expand_ranges(np.zeros_like(counts), counts) + 0.5) / np.repeat(counts, counts)
+        samples = seams.where(np.repeat(np.arange(len(counts)), counts))
+        is_open = ~_are_walled(triangles, samples, along, shadows)
+        own_slots, own_weights = _taps(atlas, samples.first[is_open], along[is_open])
+        other_slots, other_weights = _taps(atlas, samples.second[is_open], 1 - along[is_open])
+        return cls(np.hstack([own_slots, other_slots]), np.hstack([own_weights, -other_weights]))
+
+    def nearest_slots(self) -> Array:
+        """The texel that counts most on either side, shaped (2, n)."""
+        result: Array = self.slots[np.arange(len(self.slots)), [self.weights.argmax(1), self.weights.argmin(1)]]
+        return result
+
+    def stitch(self, light: Array) -> None:
+        """Change `light`, a row for each texel of every page, as little as will close the seams."""
+        slots, taps = np.unique(self.slots, return_inverse=True)
+        for channel in range(3 if len(slots) else 0):
+            light[slots, channel] = _solve(light[slots, channel], taps.reshape(-1, 8), self.weights).clip(min=0)
 
 
 def _corner_weights(edges: Array, along: Array) -> Array:

@@ -1,92 +1,99 @@
-"""Where a level's light comes from: the scene's lamps, the grid of an earlier level, or nowhere in particular."""
+"""Finds all that shines in a scene: its lamps, its `light` entities, its sky and its glowing surfaces."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from ogretool.compiler.draft import WORLD, Draft
-from ogretool.compiler.gathering.finishes import Finish
-from ogretool.compiler.light.grid import Lattice, baked_grid, choose_cell, even_grid, light_from_grid
-from ogretool.compiler.light.lamps import Lamp, direct_light, stop_leaks
-from ogretool.compiler.light.shadows import Shadows
-from ogretool.compiler.light.texels import Texels
+from ogretool.compiler.draft import Draft
+from ogretool.compiler.faces.sky import DAYLIGHT, sky_light
+from ogretool.compiler.gathering.artwork import Artwork
+from ogretool.compiler.gathering.finishes import Finishes
+from ogretool.compiler.gathering.optics import Optics
+from ogretool.compiler.light.bounces import QUALITIES
+from ogretool.compiler.light.full import Lights
+from ogretool.compiler.light.lamps import Lamp
+from ogretool.compiler.light.modes import LightOptions
+from ogretool.compiler.light.quake import WorldLight, entity_lamps, skylight_lamps, sun_lamps
+from ogretool.compiler.light.skylight import Skylight
 from ogretool.core.findings import Report, counted, examples
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.groups import label_rows, maxima, minima
-from ogretool.geometry.rays import NOT_AVAILABLE, rays_available
-from ogretool.geometry.transform import BLACK
-from ogretool.model.level import PLAYER_BOX, Level
-from ogretool.model.level.data import CarriedGrid
+from ogretool.geometry.rays import RayTracer
+from ogretool.model.level import PLAYER_BOX, PLAYER_STARTS, LevelEntity
+from ogretool.model.material.srgb import linear_colour
 from ogretool.model.scene import Scene
+from ogretool.resources.bundle import Bundle
 
-EVEN_BRIGHTNESS = 0.8
-
-_EARLIER = "the earlier level"
-_OFF_THE_SURFACE = 8
 _LARGEST_FIXTURE = 256
+_EYE = (0, 0, 26)
+_NIGHT = (0.0, 0.0, 0.0)
 
 
-@dataclass(frozen=True, slots=True)
-class Sources:
-    shadows: Shadows
-    lamps: Sequence[Lamp]
-    ambient: Array
-    carried: tuple[Array, Lattice] | None = None
-
-    def light_on(self, texels: Texels, curved: Array, texel_size: float) -> Array:
-        if self.carried:
-            return light_from_grid(*self.carried, texels.points + texels.normals * _OFF_THE_SURFACE, texels.normals)
-        if not self.lamps:
-            return np.full((len(texels.slots), 3), EVEN_BRIGHTNESS)
-        direct = direct_light(texels, self.lamps, self.shadows)
-        result: Array = self.ambient + stop_leaks(direct, texels, curved, self.shadows, texel_size)
-        return result
-
-    def grid(self, lattice: Lattice) -> Array:
-        points = lattice.steps() * lattice.cell
-        # Points often lie exactly on a floor or a wall. Move them up, and towards the middle.
-        nudges = np.where(points < points.mean(axis=0), 0.7, -0.7)
-        nudges[(points[:, 2] < points[:, 2].max()) | (lattice.counts[2] == 1), 2] = 0.9
-        return baked_grid(points + nudges, self.ambient, self.lamps, self.shadows)
-
-
-def sources_of(
-    scene: Scene,
+def lights_of(
+    bundle: Bundle[Scene],
+    draft: Draft,
+    finishes: Finishes,
+    artwork: Artwork,
     lamps: Sequence[Lamp],
     triangles: Array,
-    finishes: Sequence[Finish],
-    draft: Draft,
-    mode: str,
-    report: Report,
-) -> Sources | None:
-    """None if there is nothing to bake, and the level is to be evenly lit. The summary says which."""
-    grid = draft.grid
-    carried = (grid.points, Lattice.of(draft.entities[0], grid.minimum, grid.maximum)) if grid else None
+    entities: Sequence[LevelEntity],
+    options: LightOptions,
+) -> Lights:
+    """Of the surfaces and the entities, only those given count."""
+    used = {finishes.made[number].shader: finishes.made[number].optics for number in np.unique(triangles["finish"])}
+    quake_lamps = entity_lamps(entities, draft.entities)
+    shader_suns = [lamp for optics in used.values() for lamp in _suns_of(optics, draft.entities[0])]
+    glows = np.array([bool(each.optics.emission or each.optics.surface_light) for each in finishes.made])
+    glowing = triangles[glows[triangles["finish"]]]
+
+    colour, sky = options.sky, Skylight.even(options.sky or _NIGHT)
+    # An earlier level's sky, and any other of the game's, shines as its shader says.
+    if colour is None and not len(draft.faces) and not any(optics.is_sky for optics in used.values()):
+        shining = [*lamps, *quake_lamps]
+        if (sides := sky_light(bundle, artwork)) is not None:
+            sky = Skylight(sides.astype(np.float32))
+        elif shining or len(glowing) or _is_open_above(triangles, draft):
+            is_day = any(lamp.light.type == "directional" for lamp in shining) or not (shining or len(glowing))
+            colour = linear_colour(DAYLIGHT)[:3] if is_day else _NIGHT
+            sky = Skylight.even(colour)
+    return Lights(lamps, quake_lamps, shader_suns, sky, colour, glowing, options.bounces, QUALITIES[options.quality])
+
+
+def _suns_of(optics: Optics, world: LevelEntity) -> list[Lamp]:
+    light = optics.shader_light
+    if optics.sky_colour is None or world.get("_noshadersun")[:1] == "1":
+        return []
+    suns = [lamp for sun in light.suns for lamp in sun_lamps(sun)]
+    return suns + (skylight_lamps(optics.sky_colour * light.sky, light.sky_steps) if light.sky > 0 else [])
+
+
+def _is_open_above(triangles: Array, draft: Draft) -> bool:
+    """Whether there are player starts, and all stand under the open sky."""
+    starts = viewpoints_of(draft, [])
+    return bool(len(starts)) and not RayTracer(triangles["corners"]).blocked(starts, (0.01, 0.02, 1)).any()
+
+
+def viewpoints_of(draft: Draft, lamps: Sequence[Lamp]) -> Array:
+    """Places that are sure to be in the open air."""
+    starts = [np.add(each.vector("origin"), _EYE) for each in draft.entities if each.classname in PLAYER_STARTS]
+    return np.reshape([*starts, *(lamp.position for lamp in lamps if lamp.light.type != "directional")], (-1, 3))
+
+
+def describe(lights: Lights, world: WorldLight) -> list[str]:
+    """The kinds of light that there are, in words."""
+    count = len({id(lamp.light) for lamp in (*lights.lamps, *lights.entity_lamps)})
+    glowing = len(np.unique(lights.glowing["finish"]))
+    sky = "a sky of " + ",".join(f"{part:.2g}" for part in lights.sky_colour) if lights.sky_colour else "the sky"
     found = {
-        _EARLIER: carried or draft.lightmaps,
-        counted(len(lamps), "light"): lamps,
-        "the materials' lightmaps": any(finish.lightmap is not None for finish in finishes),
+        counted(count, "light"): count,
+        counted(glowing, "glowing material"): glowing,
+        sky: lights.sky or lights.shader_suns,
+        "worldspawn's ambient light": np.any(world),
     }
-    names = [name for name, is_there in found.items() if is_there]
-    report.figures["light"] = f"from {_EARLIER}, and even elsewhere" if found[_EARLIER] else "even"
-    if mode == "none":
-        return None
-    if not names:
-        report.figures["light"] = "even, since the scene has no lights"
-        return None
-    if len(triangles) and not rays_available():
-        report.add("warning", "convert/unlit", f"no light is baked: {NOT_AVAILABLE}")
-        return None
-    report.figures["light"] = "from " + " and ".join(names)
-    if not len(triangles):
-        return None
-    casts = triangles["casts_shadow"] & ~_are_fixtures(triangles, lamps, report)
-    ambient = np.nan_to_num(np.array((scene.ambient or BLACK)[:3])).clip(0, 4)
-    return Sources(Shadows(triangles[casts], finishes), lamps, ambient, carried)
+    return [name for name, is_there in found.items() if is_there]
 
 
-def _are_fixtures(triangles: Array, lamps: Sequence[Lamp], report: Report) -> Array:
+def are_fixtures(triangles: Array, lamps: Sequence[Lamp], report: Report) -> Array:
     """Which triangles belong to a small object around a lamp. OGRE shines through such a bulb or shade."""
     objects, corners = label_rows(triangles["object"]), triangles["corners"]
     lows, highs = minima(objects, corners.min(axis=1)), maxima(objects, corners.max(axis=1))
@@ -102,21 +109,3 @@ def _are_fixtures(triangles: Array, lamps: Sequence[Lamp], report: Report) -> Ar
         report.add("note", "convert/light-fixture", message)
     result: Array = fixtures[objects]
     return result
-
-
-def add_light_grid(level: Level, carried: CarriedGrid | None, sources: Sources | None) -> None:
-    entity, world = level.entities[0], level.models[WORLD]
-    if carried:
-        world["min"] = np.minimum(world["min"], carried.minimum)
-        world["max"] = np.maximum(world["max"], carried.maximum)
-    else:
-        world["min"], world["max"] = np.floor(world["min"]), np.ceil(world["max"])
-        choose_cell(entity, world["min"], world["max"])
-    lattice = Lattice.of(entity, world["min"], world["max"])
-    if carried:
-        # The lattice is anchored at the origin, so a larger world only adds points around the old ones.
-        level.light_grid = carried.points[Lattice.of(entity, carried.minimum, carried.maximum).rows(lattice.steps())]
-    elif sources and sources.lamps:
-        level.light_grid = sources.grid(lattice)
-    else:
-        level.light_grid = even_grid(len(lattice.steps()), EVEN_BRIGHTNESS)

@@ -24,14 +24,13 @@ class Texels:
     slots: Array
     """Its number, counted through all pages."""
     triangles: Array
-    weights: Array
-    """Of the corners of its triangle, for the nearest point on it."""
     points: Array
     normals: Array
+    charts: Array
     spread: Array
     """Four points around it, for smoothing the edges of shadows."""
     neighbours: Array
-    """Pairs of rows that lie side by side or corner to corner in one chart, shaped (2, n)."""
+    """Pairs of rows that lie side by side or corner to corner in one chart, and the way between them: (3, n)."""
 
 
 def locate_texels(triangles: Array, atlas: Atlas, rows: Array, shadows: Shadows, texel_size: float) -> Texels:
@@ -60,12 +59,34 @@ def locate_texels(triangles: Array, atlas: Atlas, rows: Array, shadows: Shadows,
     spread = np.stack([moved(points, cells + offset) for offset in _SPREAD], axis=1)
     shading = unit_vectors(interpolated(normals, weights))
     points, shading, spread = (each.astype(np.float32) for each in (points, shading, spread))
-    return Texels(slots, rows, weights, points, shading, spread, _neighbours(slots, atlas.charts[rows]))
+    charts = atlas.charts[rows]
+    return Texels(slots, rows, points, shading, charts, spread, _neighbours(slots, charts))
+
+
+def blocks_of(slots: Array, side: int) -> Array:
+    """A number for each square of `side` texels across."""
+    rows, columns = np.divmod(slots, LIGHTMAP_SIZE)
+    result: Array = rows // side * LIGHTMAP_SIZE + columns // side
+    return result
 
 
 def interpolated(per_corner: Array, weights: Array) -> Array:
     result: Array = np.einsum("ijk,ij->ik", per_corner, weights)
     return result
+
+
+def around(pairs: Array, count: int) -> Array:
+    """The eight neighbours of each texel, shaped (8, count), from pairs of them. Itself where it has none."""
+    table = np.tile(np.arange(count, dtype=np.int32), (2 * len(_STEPS), 1))
+    first, second, steps = pairs
+    table[steps, first], table[steps + len(_STEPS), second] = second, first
+    return table
+
+
+def frames_of(normals: Array) -> Array:
+    """For each normal, three rows: two directions across it, and itself."""
+    across = unit_vectors(np.cross(normals, np.eye(3, dtype=normals.dtype)[np.abs(normals).argmin(axis=1)]))
+    return np.stack([across, np.cross(normals, across), normals], axis=1)
 
 
 def inset(corners: Array, weights: Array) -> Array:
@@ -86,10 +107,10 @@ def _bulge(corners: Array, normals: Array, fronts: Array, weights: Array, texel_
 
 def _neighbours(slots: Array, charts: Array) -> Array:
     pairs = []
-    for x, y in _STEPS:
+    for step, (x, y) in enumerate(_STEPS):
         wanted = slots + y * LIGHTMAP_SIZE + x
         found = np.searchsorted(slots, wanted).clip(max=len(slots) - 1)
         in_row = (slots + x) // LIGHTMAP_SIZE == slots // LIGHTMAP_SIZE
         rows = np.flatnonzero((slots[found] == wanted) & (charts[found] == charts) & in_row)
-        pairs.append([rows, found[rows]])
-    return np.concatenate(pairs, axis=1)
+        pairs.append([rows, found[rows], np.full(len(rows), step)])
+    return np.concatenate(pairs, axis=1, dtype=np.int32)

@@ -26,19 +26,14 @@ from ogretool.model.level.data import (
     shape_digest,
 )
 from ogretool.model.level.facing import entity_angles, rotation_of_angles
-from ogretool.model.level.light import clipped_light
+from ogretool.model.level.light import DEFAULT_INTENSITY, PHOTONS, SPOT_BLUR, SPOT_RADIUS, clipped_light
 from ogretool.model.level.patches import level_triangles
 from ogretool.model.level.records import Contents, FaceType, Surface
 from ogretool.model.mesh import Mesh
 from ogretool.model.scene import Entity, Light, Node, UserData
 from ogretool.resources.bundle import Bundle
 
-_DEFAULT_INTENSITY = 300.0
-# q3map2 gives a point light 7500 * intensity / distance ** 2, where 64 is shown as full brightness.
-_PHOTONS = 7500
 _FULL_BRIGHTNESS = 64
-_SPOT_RADIUS = 64.0
-_SPOT_BLUR = 16.0
 
 
 class NodeMaker:
@@ -176,20 +171,20 @@ def _rounded(rotation: Quaternion) -> Quaternion:
 
 
 def _add_light(node: Node, entity: LevelEntity, target: Vector | None) -> None:
-    intensity = abs(quake_number(entity.get("_light") or entity.get("light"))) or _DEFAULT_INTENSITY
+    intensity = abs(quake_number(entity.get("_light") or entity.get("light"))) or DEFAULT_INTENSITY
     colour = entity.vector("_color", (1.0, 1.0, 1.0))
     red, green, blue = (float32(max(part, 0) / max(*colour, 1e-6)) for part in colour)
-    photons = _PHOTONS * max(intensity, 1e-6)
+    photons = PHOTONS * max(intensity, 1e-6)
     light = Light(f"{node.name}_light", diffuse=(red, green, blue, 1.0), range=float32(math.sqrt(photons)))
     light.quadratic = float32(_FULL_BRIGHTNESS / photons)
     aim = _scene_point(target) if target else node.position
     if distance := math.dist(aim, node.position):
         x, y, z = (to - start for to, start in zip(aim, node.position, strict=True))
         node.rotation = _rounded(rotation_between(FORWARD, (x, y, z)))
-        radius = abs(quake_number(entity.get("radius"))) or _SPOT_RADIUS
+        radius = abs(quake_number(entity.get("radius"))) or SPOT_RADIUS
         light.type = "spot"
-        light.inner_angle = float32(2 * math.atan(max(radius - _SPOT_BLUR, 0) / distance))
-        light.outer_angle = float32(2 * math.atan((radius + _SPOT_BLUR) / distance))
+        light.inner_angle = float32(2 * math.atan(max(radius - SPOT_BLUR, 0) / distance))
+        light.outer_angle = float32(2 * math.atan((radius + SPOT_BLUR) / distance))
     node.objects.append(light)
 
 

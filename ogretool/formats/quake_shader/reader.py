@@ -23,8 +23,10 @@ from ogretool.model.material.quake_shader import (
     FogParameters,
     Setting,
     Shader,
+    ShaderLight,
     SkyParameters,
     Stage,
+    Sun,
     Wave,
 )
 
@@ -33,6 +35,8 @@ _COMMENT = re.compile(r"/(?:/[^\n]*|\*.*?(?:\*/|\Z))", re.DOTALL)
 _BRACE = re.compile(r"[{}](?<![^\x00- ].)(?![^\x00- ])")
 
 _DEFAULT_CLOUD_HEIGHT = 512.0
+_MOST_SUNS = 16
+_BRIGHTEST = 1e9
 
 _NAMED_BLENDS = {"add": ADD, "filter": MODULATE, "blend": ALPHA_BLEND}
 FACTORS = {
@@ -184,7 +188,26 @@ def _apply_general(keyword: str, words: _Words, shader: Shader) -> None:
             shader.is_implicit = True
             shader.cull = shader.cull if keyword == "implicitmap" else "none"
         case _:
-            words.rest_of_line()
+            _apply_light(keyword, words.rest_of_line(), shader.light)
+
+
+def _apply_light(keyword: str, words: list[str], light: ShaderLight) -> None:
+    numbers = [number if abs(number := quake_number(word)) < _BRIGHTEST else 0.0 for word in words[:8]] + [0.0] * 8
+    match keyword:
+        case "q3map_surfacelight":
+            light.surface = numbers[0]
+        case "q3map_lightrgb":
+            light.colour = (numbers[0], numbers[1], numbers[2])
+        case "q3map_lightimage":
+            light.image = "".join(words[:1])
+        case "qer_editorimage":
+            light.editor_image = "".join(words[:1])
+        case "q3map_skylight":
+            light.sky, light.sky_steps = numbers[0], max(int(numbers[1]), 2)
+        case "q3map_sun" | "q3map_sunext" | "sun" if len(light.suns) < _MOST_SUNS:
+            red, green, blue, strength, azimuth, elevation, deviance, samples = numbers[:8]
+            samples = samples if keyword == "q3map_sunext" else 1
+            light.suns.append(Sun((red, green, blue), strength, azimuth, elevation, deviance, int(samples)))
 
 
 def _implicit_stages(keyword: str, image: str) -> list[Stage]:

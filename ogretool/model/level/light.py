@@ -5,6 +5,15 @@ import numpy as np
 from ogretool.geometry.arrays import Array
 
 OVERBRIGHT = 4
+SHOWN_OF_STORED = OVERBRIGHT / 255
+"""From a stored byte to the factor by which it multiplies an image."""
+
+# What q3map2 makes of a `light` entity. It stores PHOTONS * intensity / distance ** 2.
+PHOTONS = 7500
+DEFAULT_INTENSITY = 300.0
+SPOT_RADIUS = 64.0
+SPOT_BLUR = 16.0
+
 _BRIGHTEST_UNCLIPPED = 255 // OVERBRIGHT
 
 

@@ -64,6 +64,31 @@ class FogParameters(NamedTuple):
     opaque_distance: float
 
 
+class Sun(NamedTuple):
+    """The angles are in degrees."""
+
+    colour: Vector
+    strength: float
+    azimuth: float
+    elevation: float
+    deviance: float
+    samples: int
+
+
+@dataclass(slots=True)
+class ShaderLight:
+    """What the `q3map_` lines tell a compiler of a shader's light. The engine ignores them."""
+
+    surface: float = 0.0
+    colour: Vector | None = None
+    image: str = ""
+    editor_image: str = ""
+    """Without a `colour`, the light takes that of `image`, of the shader's namesake, or of this one."""
+    suns: list[Sun] = field(default_factory=list)
+    sky: float = 0.0
+    sky_steps: int = 0
+
+
 @dataclass(slots=True)
 class Shader:
     name: str
@@ -84,6 +109,7 @@ class Shader:
     """Why the engine would draw its default shader instead."""
     path: str | None = field(default=None, compare=False)
     line: int | None = field(default=None, compare=False)
+    light: ShaderLight = field(default_factory=ShaderLight)
 
     @property
     def images(self) -> list[str]:
