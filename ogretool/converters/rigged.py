@@ -14,7 +14,14 @@ from ogretool.geometry.quaternions import Transforms, are_even
 from ogretool.geometry.transform import Transform
 from ogretool.model.mesh import Mesh, SubMesh, VertexData
 from ogretool.model.mesh.extras import PoseKey, VertexAnimation
-from ogretool.model.mesh.posing import laid_out_for_animation, reshaped, turned_over, weight_records, with_vertices
+from ogretool.model.mesh.posing import (
+    laid_out_for_animation,
+    normals_or_up,
+    reshaped,
+    turned_over,
+    weight_records,
+    with_vertices,
+)
 from ogretool.model.mesh.skeleton import MAX_BONES, Bone, BoneTrack, Clip, Skeleton, unique_names
 from ogretool.model.scene import Entity, Node, Scene
 from ogretool.operations.flatten import Instance, instances
@@ -177,10 +184,11 @@ def _append(result: Mesh, mesh: Mesh) -> None:
 
 
 def _agree_on_normals(mesh: Mesh) -> None:
-    """OGRE throws unless all poses of a mesh have normals, or none. A zero normal leaves the vertex its own."""
+    """OGRE throws unless all poses of a mesh have normals, or none."""
     if any(pose.normals is not None for pose in mesh.poses):
         for pose in mesh.poses:
-            pose.normals = np.zeros_like(pose.offsets) if pose.normals is None else pose.normals
+            if pose.normals is None:
+                pose.normals = normals_or_up(mesh.vertex_sets()[pose.submesh])[pose.vertices]
 
 
 def _weighted(vertices: VertexData, skeleton: Skeleton) -> VertexData:

@@ -86,6 +86,14 @@ def resting_morphs():
     return limb
 
 
+def tiny_morphs():
+    """OGRE drops an offset under a thousandth, and throws if only some poses have normals."""
+    limb = Limb()
+    limb.morph(np.full((8, 3), 5e-4), np.zeros((8, 3)))
+    limb.animate("weights", [0, 2], [0, 0, 9, 0])
+    return limb
+
+
 def with_scenery():
     limb = Limb(translation=[0, 0, 2])
     limb.hang(limb.armature, name="ground", translation=[4, 0, 0])
@@ -94,7 +102,8 @@ def with_scenery():
 
 FILES = [
     Limb, in_centimetres, resting_elsewhere, stepped_and_cubic, moving_armature, stretched_along_the_model,
-    two_meshes_two_skins, two_bind_poses, dressed, without_normals_or_matrices, resting_morphs, with_scenery,
+    two_meshes_two_skins, two_bind_poses, dressed, without_normals_or_matrices, resting_morphs, tiny_morphs,
+    with_scenery,
 ]  # fmt: skip
 
 

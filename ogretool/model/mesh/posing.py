@@ -177,6 +177,13 @@ def with_poses(vertices: VertexData, amounts: list[tuple[Pose, float]]) -> Verte
     return with_shape(vertices, positions, normals + shortfall * base)
 
 
+def normals_or_up(vertices: VertexData) -> Array:
+    """For a pose that must have normals because another of its mesh has."""
+    return (
+        np.tile(np.array([0, 1, 0], np.float32), (vertices.count, 1)) if vertices.normals is None else vertices.normals
+    )
+
+
 def pose_amounts(mesh: Mesh, animation: VertexAnimation, track: VertexTrack, moments: Array) -> Array:
     """How much of each of the mesh's poses a track applies, in a row for each moment."""
     key_times, amounts = pose_table(mesh, track)
@@ -204,12 +211,13 @@ def pose_table(mesh: Mesh, track: VertexTrack) -> tuple[Array, Array]:
 
 def laid_out_for_animation(mesh: Mesh) -> Mesh:
     """With what moves in a vertex buffer of its own, as OGRE's tools have it: each frame rewrites that buffer."""
-    normals_move = any(pose.normals is not None for pose in mesh.poses) or any(
-        key.normals is not None for each in mesh.animations for track in each.tracks for key in track.morph_keys
-    )
-    normal_source = int(bool(mesh.poses or mesh.animations) and not normals_move)
+    tracks = [track for animation in mesh.animations for track in animation.tracks]
+    shapes: list[tuple[int | None, Pose | MorphKey]] = [(pose.submesh, pose) for pose in mesh.poses]
+    shapes += [(track.submesh, key) for track in tracks for key in track.morph_keys]
+    normals_stand_still = {owner for owner, shape in shapes if shape.normals is None}
 
-    def laid_out(vertices: VertexData) -> VertexData:
+    def laid_out(owner: int | None, vertices: VertexData) -> VertexData:
+        normal_source = int(owner in normals_stand_still)
         sources = {Semantic.POSITION: 0, Semantic.NORMAL: normal_source}
         rest = 1 + (normal_source if vertices.element(Semantic.NORMAL) else 0)
         ordered = sorted(vertices.elements, key=lambda each: (sources.get(each.semantic, rest), each.semantic))
@@ -218,4 +226,4 @@ def laid_out_for_animation(mesh: Mesh) -> Mesh:
         ]
         return replace(vertices, elements=elements)
 
-    return with_vertices(mesh, {owner: laid_out(each) for owner, each in mesh.vertex_sets().items()})
+    return with_vertices(mesh, {owner: laid_out(owner, each) for owner, each in mesh.vertex_sets().items()})

@@ -19,6 +19,7 @@ from ogretool.model.mesh.extras import Pose, PoseKey, VertexAnimation, VertexTra
 from ogretool.model.mesh.posing import (
     influences,
     laid_out_for_animation,
+    normals_or_up,
     reshaped,
     turned_over,
     weight_records,
@@ -29,6 +30,7 @@ from ogretool.model.mesh.skeleton import MAX_WEIGHTS
 
 _CURVE_STEPS = 128
 _LONGEST_NAME = 1024
+_SHORTEST_OFFSET = 1e-3
 
 
 class Origin(NamedTuple):
@@ -74,41 +76,23 @@ def deformable(document: Document, item: Item, mesh: Mesh, origins: dict[int | N
 def _with_poses(document: Document, item: Item, mesh: Mesh, origins: dict[int | None, Origin], by: Deformers) -> Mesh:
     """OGRE has no weights at rest, so those go into the vertices, and the keys count from there."""
     count = max(len(origin.primitive.array("targets").members) for origin in origins.values())
-    extras = item.members.get("extras")
-    given = extras.get("targetNames") if isinstance(extras, dict) else None
-    listed = dict(enumerate(given if isinstance(given, list) else ()))
-    names = [clean_text(str(listed.get(n) or f"target{n}"))[:_LONGEST_NAME].replace("\n", " ") for n in range(count)]
-    resting = np.pad(by.weights, (0, count))[:count]
-    tables = [(clip, curve, *_weight_keys(document, curve, resting)) for clip, curve in by.curves]
-    # OGRE blends whole normals, which a negative weight would turn inside out.
-    moves_normals = all((weights > -0.05).all() for *_, weights in tables) and any(
-        "NORMAL" in target for origin in origins.values() for target in origin.primitive.children("targets")
-    )
-    sets, poses, targets = mesh.vertex_sets(), [], []
-    for owner, origin in origins.items():
-        offsets = _read_targets(document, item, origin, count)
-        vertices = sets[owner]
-        if resting.any():
-            positions, normals = np.tensordot(resting, offsets, 1)
-            base = vertices.normals
-            vertices = sets[owner] = with_shape(
-                vertices, vertices.positions + positions, None if base is None else base + normals
-            )
-        for number, (positions, normals) in enumerate(offsets):
-            moved = np.flatnonzero(positions.any(axis=1) | (normals.any(axis=1) & moves_normals)).astype(np.uint32)
-            pose = Pose(names[number], owner, moved, positions[moved])
-            if moves_normals:
-                base = np.zeros(normals.shape) if vertices.normals is None else vertices.normals
-                pose.normals = unit_vectors(base[moved] + normals[moved]).astype(np.float32)
-            poses.append(pose)
-            targets.append(number)
-    # An empty pose is kept only where its name would otherwise be lost.
-    shown = {target for pose, target in zip(poses, targets, strict=True) if len(pose.vertices)}
-    kept = [n for n, pose in enumerate(poses) if len(pose.vertices) or (n < count and targets[n] not in shown)]
-    poses, targets = [_with_a_vertex(poses[n]) for n in kept], [targets[n] for n in kept]
+    offsets = {owner: _read_targets(document, item, origin, count) for owner, origin in origins.items()}
+    sets, resting = mesh.vertex_sets(), np.pad(by.weights, (0, count))[:count]
     if resting.any():
+        sets = {owner: _shifted(each, *np.tensordot(resting, offsets[owner], 1)) for owner, each in sets.items()}
         message = "OGRE has no morph weights at rest, so they are put into the vertices, and poses count from there"
         document.context.report.add("note", "convert/resting-weights", message, where=item.pointer)
+    tables = [(clip, curve, *_weight_keys(document, curve, resting)) for clip, curve in by.curves]
+    # OGRE blends whole normals, which a negative weight would turn inside out.
+    has_normals = all((weights > -0.05).all() for *_, weights in tables) and any(
+        sets[owner].normals is not None and _needs_normals(each) for owner, each in offsets.items()
+    )
+    poses, targets = [], []
+    for number, name in enumerate(_target_names(item, count)):
+        # A target that moves nothing still keeps its name.
+        for owner in [owner for owner, each in offsets.items() if each[number].any()] or [next(iter(offsets))]:
+            poses.append(_pose(name, owner, sets[owner], offsets[owner][number], has_normals=has_normals))
+            targets.append(number)
     animations = []
     for clip, curve, times, weights in tables:
         check_limit("objects", len(times) * len(poses), "pose weights in one animation", where=clip.item.pointer)
@@ -117,12 +101,33 @@ def _with_poses(document: Document, item: Item, mesh: Mesh, origins: dict[int | 
     return replace(with_vertices(mesh, sets), poses=poses, animations=animations)
 
 
-def _with_a_vertex(pose: Pose) -> Pose:
-    """OGRE tells by a pose's vertices whether it has normals, and throws if the poses of a mesh differ in that."""
-    if len(pose.vertices):
-        return pose
-    nothing = np.zeros((1, 3), np.float32)
-    return Pose(pose.name, pose.submesh, np.zeros(1, np.uint32), nothing, None if pose.normals is None else nothing)
+def _target_names(mesh: Item, count: int) -> list[str]:
+    extras = mesh.members.get("extras")
+    given = extras.get("targetNames") if isinstance(extras, dict) else None
+    listed = dict(enumerate(given if isinstance(given, list) else ()))
+    return [clean_text(str(listed.get(n) or f"target{n}"))[:_LONGEST_NAME].replace("\n", " ") for n in range(count)]
+
+
+def _shifted(vertices: VertexData, positions: Array, normals: Array) -> VertexData:
+    own = vertices.normals
+    return with_shape(vertices, vertices.positions + positions, None if own is None else own + normals)
+
+
+def _needs_normals(offsets: Array) -> bool:
+    """Also to save short offsets, which OGRE keeps only on a vertex with a normal."""
+    lengths = np.linalg.norm(offsets[:, 0], axis=-1)
+    return bool(offsets[:, 1].any() or ((lengths > _SHORTEST_OFFSET / 100) & (lengths < _SHORTEST_OFFSET)).any())
+
+
+def _pose(name: str, owner: int | None, vertices: VertexData, offsets: Array, *, has_normals: bool) -> Pose:
+    """OGRE throws unless all poses of a mesh have normals or none has, and tells that by their vertices."""
+    positions, normals = offsets
+    is_moved = positions.any(axis=1) | (normals.any(axis=1) & has_normals)
+    moved = np.flatnonzero(is_moved).astype(np.uint32) if is_moved.any() else np.zeros(1, np.uint32)
+    pose = Pose(name, owner, moved, positions[moved])
+    if has_normals:
+        pose.normals = unit_vectors(normals_or_up(vertices)[moved] + normals[moved]).astype(np.float32)
+    return pose
 
 
 def _read_targets(document: Document, item: Item, origin: Origin, count: int) -> Array:
