@@ -7,7 +7,6 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from ogretool.converters.rigged import joined, playable
 from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import examples
 from ogretool.core.losses import Losses
@@ -91,6 +90,8 @@ def _mesh_with_materials(bundle: Bundle[Scene], node: Node, subject: SceneObject
 
 
 def _flattened(bundle: Bundle[Scene]) -> Mesh:
+    from ogretool.converters.rigged import joined, playable
+
     placed = instances(bundle)
     animated = playable(bundle, placed)
     kept = set(map(id, animated))

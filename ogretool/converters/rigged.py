@@ -184,7 +184,7 @@ def _append(result: Mesh, mesh: Mesh) -> None:
 
 
 def _agree_on_normals(mesh: Mesh) -> None:
-    """OGRE throws unless all poses of a mesh have normals, or none."""
+    """OGRE moves normals only if every pose of the mesh has some."""
     if any(pose.normals is not None for pose in mesh.poses):
         for pose in mesh.poses:
             if pose.normals is None:

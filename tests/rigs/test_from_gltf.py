@@ -87,7 +87,7 @@ def resting_morphs():
 
 
 def tiny_morphs():
-    """OGRE drops an offset under a thousandth, and throws if only some poses have normals."""
+    """OGRE drops an offset under a thousandth from a pose without normals."""
     limb = Limb()
     limb.morph(np.full((8, 3), 5e-4), np.zeros((8, 3)))
     limb.animate("weights", [0, 2], [0, 0, 9, 0])

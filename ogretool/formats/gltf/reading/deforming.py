@@ -120,7 +120,7 @@ def _needs_normals(offsets: Array) -> bool:
 
 
 def _pose(name: str, owner: int | None, vertices: VertexData, offsets: Array, *, has_normals: bool) -> Pose:
-    """OGRE throws unless all poses of a mesh have normals or none has, and tells that by their vertices."""
+    """OGRE moves normals only if every pose of the mesh has some, so none is left without a vertex."""
     positions, normals = offsets
     is_moved = positions.any(axis=1) | (normals.any(axis=1) & has_normals)
     moved = np.flatnonzero(is_moved).astype(np.uint32) if is_moved.any() else np.zeros(1, np.uint32)

@@ -11,7 +11,6 @@ from ogretool.formats.gltf.writing.animations import Animations
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.gltf.writing.meshes import Meshes
 from ogretool.geometry.transform import ZERO, Vector
-from ogretool.model.level.data import KEY_PREFIX
 from ogretool.model.scene import (
     Camera,
     Entity,
@@ -72,6 +71,10 @@ class Objects:
                 self._builder.keep(carrier, {slot: kept})
 
     def _write_user_data(self, node: Node, item: Json) -> None:
+        if not node.user_data:
+            return
+        from ogretool.model.level.data import KEY_PREFIX
+
         own = {key: value for key, value in node.user_data.items() if not key.startswith(KEY_PREFIX)}
         if own:
             item["extras"] = write_extras(own)
