@@ -280,6 +280,8 @@ def test_variables_that_multiply_are_cut_short():
 
 def test_depth_is_bounded():
     assert read("material M {\n" + "technique {\n" * 1500 + "}\n" * 1501)[0].materials
+    nested = "".join(f"abstract pass P{number + 1} {{ pass : P{number} {{ }} }}\n" for number in range(1200))
+    assert read(block("abstract pass P0") + nested + block("material M : P1200"))[0].materials
     with pytest.raises(LimitError):
         read("a {\n" * 3000)
     chain = {f"f{number}": f"import * from f{number + 1}\n" for number in range(3000)}

@@ -14,7 +14,7 @@ from ogretool.formats.material_script.grammar.terms import History, Section, Wor
 from ogretool.formats.material_script.grammar.values import Misfit, fit
 from ogretool.formats.material_script.inheritance import Linked, Scope
 from ogretool.formats.material_script.properties import MOST_FRAMES, frame_count, name_with_spaces
-from ogretool.formats.material_script.syntax import Block, Origin, Property
+from ogretool.formats.material_script.syntax import DEEPEST_BLOCK, Block, Origin, Property
 from ogretool.formats.material_script.variables import expanded, global_scope
 from ogretool.model.material import Reference
 from ogretool.model.material.script import Cut, Release
@@ -69,7 +69,7 @@ class Checker:
     def node(self, block: Block) -> Node:
         """Of a block that stands outside any other."""
         self._top = block.origin
-        return self._node(block, SCRIPT, self._globals)
+        return self._node(block, SCRIPT, self._globals, 1)
 
     def check_base(self, block: Block) -> None:
         """Of an abstract block, OGRE itself checks only this. The rest is checked in its heirs."""
@@ -82,7 +82,7 @@ class Checker:
         for child in block.children:
             self.check_base(child)
 
-    def _node(self, block: Block, parent: Section, scope: Scope) -> Node:
+    def _node(self, block: Block, parent: Section, scope: Scope, depth: int) -> Node:
         scope = scope.new_child(block.variables) if block.variables else scope
         values = self._expanded(Property(block.kind, block.values, block.origin), scope).values
         node = Node(block, self._section(block, parent), block.name, values)
@@ -90,9 +90,9 @@ class Checker:
             node.section = _SKIPPED
         for written in block.properties:
             self._read_property(node, written, scope)
-        for child in block.children:
+        for child in block.children if depth < DEEPEST_BLOCK else ():  # inheritance can make it deeper than the text
             if not child.abstract:
-                node.children.append(self._node(child, node.section, scope))
+                node.children.append(self._node(child, node.section, scope, depth + 1))
         return node
 
     def _expanded(self, written: Property, scope: Scope) -> Property:

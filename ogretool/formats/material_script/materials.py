@@ -77,15 +77,15 @@ class MaterialReader:
 
     def _apply(self, node: Node, owner: object, setters: Mapping[str, Setter[Any]], place: str | None) -> None:
         """Without a `place`, what the model does not hold is already on record."""
-        left: list[Property] = []
+        left: dict[str, list[Property]] = {}
         for each in node.properties:
             is_left = each.name not in setters or setters[each.name](owner, each.values)
             if _is_default(each, node.section.properties[each.name]):
-                left = [other for other in left if other.name != each.name]
+                left.pop(each.name, None)
             elif is_left:
-                left.append(each)
+                left.setdefault(each.name, []).append(each)
         if place is not None:
-            self._pass_over_lines(left, place)
+            self._pass_over_lines([each for same in left.values() for each in same], place)
 
     def _pass_over_lines(self, lines: list[Property], place: str) -> None:
         by_name: dict[str, list[Property]] = {}

@@ -10,8 +10,8 @@ from ogretool.core.findings import Finding, Report
 from ogretool.core.limits import check_limit
 from ogretool.formats.common.text import decode_text, marked_encoding
 
-DEEPEST_BLOCK = 8
-"""Nothing below this depth means anything to OGRE. It bounds every walk over blocks."""
+DEEPEST_BLOCK = 16
+"""Only overlay elements can nest at will, and none go this deep. It bounds every walk over blocks."""
 
 QUOTED = r'"(?:\\"|[^"])*+"'
 # A brace or colon ends a word, but one that follows a space starts a word: `{pass` is a single token.

@@ -54,7 +54,7 @@ FONT = Section("font", table({
     "source": lenient("ANY"),
     "size resolution": lenient("NUMBER"),
     "code_points": takes("ANY..."),
-    "glyph": takes("ANY NUMBER NUMBER NUMBER NUMBER"),
+    "glyph": takes("GLYPH NUMBER NUMBER NUMBER NUMBER"),
     "merge_fonts": takes("FONT...", added=(14, 4), is_early=True),
     "antialias_colour": takes("FLAG ? ANY...", deprecated=Deprecation((13, 0), "remove it")),
     "character_spacer": takes("ANY...", deprecated=Deprecation(EVERY_RELEASE, "it has no effect")),

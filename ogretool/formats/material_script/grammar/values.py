@@ -25,6 +25,7 @@ _CLASSES = {
     "FLAG": ("true or false", re.compile(r"(?i)true|yes|on|1|false|no|off|0")),
     "PIXELS": ("a pixel format such as PF_R8G8B8", re.compile(_PIXEL_FORMATS)),
     "NUMERIC_TYPE": ("a type such as float4", re.compile(r"float|u?int|double")),
+    "GLYPH": ("a character; write a colon as u58", re.compile(r"(?!:\Z)")),
     "BOOL_TYPE": ("bool", re.compile(r"bool")),
     "SHARED_TYPE": ("a type such as float4", re.compile(r"((float|double|u?int|bool)[1-4]?|matrix[2-4].[2-4])\Z")),
     "ARRAY_SIZE": ("a size such as [4]", re.compile(r"\[0*[1-9]\d*\]\Z")),
