@@ -59,6 +59,12 @@ SCRIPT_CASES = [
     ("script/bad-value", {"a.program": program("param_named_auto wvp texture_matrix")}, "wvp", "error"),
     ("script/bad-value", compositor("first_render_queue first"), "first", "error"),
     ("script/bad-value", font("type image", "source a.png", "glyph a 0 0 1"), "glyph", "error"),
+    (
+        "script/bad-value",
+        {"a.program": program(header="vertex_program V hlsl", source="source v.vert 1")},
+        "1",
+        "error",
+    ),
     ("script/ignored-value", particles("quota many"), "many", None),
     ("script/fatal-value", particles("billboard_type pointed"), "pointed", "error"),
     ("script/fatal-value", in_unit("scroll 1"), "scroll", "error"),
@@ -112,6 +118,9 @@ SCRIPT_CASES = [
 ]
 
 SOUND = {
+    "a pass as a base": {
+        "a.material": block("pass Dim", "ambient 0 0 0") + block("material M", block("technique", block("pass : Dim")))
+    },
     "an image font": text_area("font_name F", "caption Two words") | font(),
     "a template": {
         "a.overlay": block("overlay_element Plain Panel", "material Hud")

@@ -24,6 +24,10 @@ def in_glsl(name: str, resources: Resources, depth: int = 0) -> Definition | Non
     return next(filter(None, (in_glsl(each.name, resources, depth + 1) for each in delegates)), None)
 
 
+def is_in_another_language(name: str, resources: Resources) -> bool:
+    return resources.scripts.find("program", name) is not None and in_glsl(name, resources) is None
+
+
 class Programs:
     """Remembers what it has learnt of the programs of one set of resources."""
 
@@ -59,7 +63,7 @@ class Programs:
         programs = {(each.path, each.line): each.program for owner in definitions for each in owner.program_lines}
         for finding in findings:
             name = programs.get((finding.path or "", finding.line or 0)) if finding.severity == "warning" else None
-            if name and self._resources.scripts.find("program", name) and not in_glsl(name, self._resources):
+            if name and is_in_another_language(name, self._resources):
                 message = f"{finding.message} (program '{name}' is not in GLSL)"
                 yield replace(finding, rule=rules.OTHER_LANGUAGE.name, message=message)
             else:

@@ -10,10 +10,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from ogretool.checks.assets.programs import in_glsl
+from ogretool.checks.assets.programs import in_glsl, is_in_another_language
 from ogretool.checks.config_file import shown_path
 from ogretool.core.errors import AssetError
-from ogretool.core.findings import Finding
+from ogretool.core.findings import SEVERITIES, Finding, Severity
 from ogretool.model.material import DefinitionKind, Reference
 from ogretool.model.material.script import Definition
 from ogretool.resources.bundle import entry_source
@@ -101,14 +101,21 @@ class Usage:
         reference = self._doubtful.get(spot)
         if reference is None or not finding.rule.startswith("reference/"):
             return finding
-        need, severity = self._needs.get(spot), finding.severity
-        # OGRE says nothing of a delegate or a shadow material that is not there.
-        is_optional = reference.kind in ("program", "material") and not reference.is_early
-        if need is None or need.spare_of:
-            severity = "note" if is_optional or severity == "note" else "warning"
-        elif is_optional and reference.kind == "material":
-            severity = "warning"
+        need = self._needs.get(spot)
+        severity = min(finding.severity, self._worst(reference, need), key=SEVERITIES[::-1].index)
         return replace(finding, severity=severity, message=f"{finding.message} ({self._story(reference, need)})")
+
+    def _worst(self, reference: Reference, need: _Need | None) -> Severity:
+        """A note where OGRE says nothing: of a shadow material, a spare delegate, or a program that it cannot run."""
+        is_needed = need is not None and not need.spare_of
+        if not reference.is_early and reference.kind == "material":
+            return "note"
+        if not reference.is_early and reference.kind == "program":
+            return "error" if is_needed else "note"
+        lines = need.holder.program_lines if need and reference.kind == "shared-params" else []
+        if any(each.line == reference.line and is_in_another_language(each.program, self._resources) for each in lines):
+            return "note"
+        return "error" if is_needed else "warning"
 
     def _story(self, reference: Reference, need: _Need | None) -> str:
         place = f"in {reference.user}"

@@ -7,7 +7,7 @@ from ogretool.core.limits import check_limit
 from ogretool.core.names import did_you_mean
 from ogretool.formats.material_script.checking import Checker, Node
 from ogretool.formats.material_script.faults import Faults
-from ogretool.formats.material_script.grammar import SCRIPT
+from ogretool.formats.material_script.grammar import BLOCK_KEYWORDS, SCRIPT
 from ogretool.formats.material_script.inheritance import Linked
 from ogretool.formats.material_script.materials import MaterialReader
 from ogretool.formats.material_script.properties import name_with_spaces, texture_settings
@@ -27,14 +27,16 @@ def read_definitions(linked: Linked, report: Report) -> MaterialScript:
     faults = Faults(script)
     checker = Checker(linked, faults)
     for written, block in zip(source.blocks, linked.blocks, strict=True):
-        node = None if block.abstract else checker.node(block)
+        # A pass that stands by itself can only be a base, whether or not it is called abstract.
+        is_base = block.abstract or (block.kind in BLOCK_KEYWORDS and block.kind not in SCRIPT.blocks)
+        node = None if is_base else checker.node(block)
         if node and node.section.defines:
             definitions = _definitions(node, faults)
             linked.spend(len(definitions[0].references), block.origin.line)
             script.definitions += definitions
         else:
             script.unread.append(_unread("block", f"{block.kind} '{block.name}'", written.tokens, block.origin))
-        if block.abstract:
+        if is_base:
             checker.check_base(written)
             if block.kind in SCRIPT.blocks and (kind := SCRIPT.blocks[block.kind].defines):
                 script.abstract.add((kind, block.name))
@@ -85,7 +87,8 @@ def _program_lines(node: Node) -> Iterator[ProgramLine]:
             for each in part.properties:
                 uniform = each.values[0] if each.name.startswith("param_named") else None
                 yield ProgramLine(node.name, uniform, each.origin.path, each.origin.line)
-            faulty = (each for each in part.skipped if each.values)  # an empty one is an error in any language
+            # These, and an empty line, are read in any language.
+            faulty = (each for each in part.skipped if each.values and each.name not in ("source", "delegate"))
             yield from (ProgramLine(node.name, None, each.origin.path, each.origin.line) for each in faulty)
 
 

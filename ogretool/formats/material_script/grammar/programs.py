@@ -3,6 +3,7 @@
 from ogretool.formats.material_script.grammar.terms import (
     EVERY_RELEASE,
     MATRIX,
+    VECTOR,
     Deprecation,
     History,
     Section,
@@ -51,7 +52,12 @@ _AUTOMATIC = (
     f"{_CYCLES} NUMBER ? ANY...",
     "time|frame_time|animation_parametric ? ANY...",
 )
-_CONSTANT = (f"matrix4x4 {MATRIX}", "NUMERIC_TYPE NUMBER...", "BOOL_TYPE SWITCH...")
+_CONSTANT = (
+    f"matrix4x4 {MATRIX}",
+    f"VECTOR_TYPE {VECTOR} NUMBER ANY...",
+    "NUMERIC_TYPE NUMBER...",
+    "BOOL_TYPE SWITCH...",
+)
 _BOOL = Deprecation((13, 4), "use uint for bool", r"^\S+ bool")
 
 _PARAMETERS = {

@@ -26,6 +26,7 @@ _CLASSES = {
     "PIXELS": ("a pixel format such as PF_R8G8B8", re.compile(_PIXEL_FORMATS)),
     "NUMERIC_TYPE": ("a type such as float4", re.compile(r"float|u?int|double")),
     "GLYPH": ("a character; write a colon as u58", re.compile(r"(?!:\Z)")),
+    "VECTOR_TYPE": ("a type such as float4", re.compile(r"(float|u?int|double)[1-4]?\Z")),
     "BOOL_TYPE": ("bool", re.compile(r"bool")),
     "SHARED_TYPE": ("a type such as float4", re.compile(r"((float|double|u?int|bool)[1-4]?|matrix[2-4].[2-4])\Z")),
     "ARRAY_SIZE": ("a size such as [4]", re.compile(r"\[0*[1-9]\d*\]\Z")),
