@@ -75,7 +75,7 @@ def _around(
 
     first, last = measuring(with_cache=options["optimize"]) if any(each.reshapes for each in operations) else ([], [])
     if kind != "mesh":
-        last.append(lambda bundle: name_copies(bundle, keeps_names=options["bundle"] or target.embeds_assets))
+        last.append(lambda bundle: name_copies(bundle, is_bundled=options["bundle"], is_embedded=target.embeds_assets))
     return first, last
 
 

@@ -12,6 +12,7 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from ogretool.core.errors import errors_in
+from ogretool.core.findings import examples
 from ogretool.core.losses import Losses, lose_as_read
 from ogretool.formats.registry import stem_of
 from ogretool.model.scene import Entity
@@ -81,9 +82,13 @@ def mesh_stem(name: str) -> str:
     return stem_of(PurePosixPath(copied_name(name)).name)
 
 
-def name_copies(bundle: Bundle[Any], *, keeps_names: bool) -> Bundle[Any]:
+def name_copies(bundle: Bundle[Any], *, is_bundled: bool, is_embedded: bool) -> Bundle[Any]:
     """Source meshes are never replaced: a copy is named after the output, unless it is bundled or embedded."""
-    made, renamed, missing = bundle.generated, {}, Losses()
+    made, renamed, missing, keeps_names = bundle.generated, {}, Losses(), is_bundled or is_embedded
+    if is_embedded and (
+        low := (set(mesh_names(bundle)) - set(mesh_names(bundle, with_low=False))) & made.meshes.keys()
+    ):
+        bundle.report.loss(f"only a scene or table can have the low-detail meshes of blocks: {examples(sorted(low))}")
     for name in mesh_names(bundle):
         source = bundle.loaded.get(("mesh", name))
         if source and name in made.meshes:

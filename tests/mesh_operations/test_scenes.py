@@ -139,3 +139,8 @@ def test_a_skirted_block_keeps_its_rim_in_levels_of_detail(tmp_path):
 
     assert rim(1) == rim(0)
     assert len(at_corners(mesh, 1)) == 324
+
+
+def test_low_meshes_that_gltf_cannot_hold_are_a_loss(tmp_path):
+    done = ogretool.convert(EXAMPLES / "terrain" / "world.terrain.csv", tmp_path / "a.glb", simplify=25)
+    assert any("low-detail meshes of blocks: a_cave_floor_low.mesh" in message for message in messages(done))

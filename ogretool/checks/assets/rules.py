@@ -310,7 +310,7 @@ IMAGE_CODEC = _rule(
 _OWN_LIMIT = "Nothing breaks: the limit is the project's own, `{}` under `[budgets]` in its config."
 TRIANGLES = _rule(
     "budget/triangles", "error", "A scene, mesh or level has more triangles than its budget.",
-    _OWN_LIMIT.format("triangles"), "Simplify the meshes or place fewer. Every entity counts, shared mesh or not.",
+    _OWN_LIMIT.format("triangles"), "Use `convert --simplify`, or place fewer meshes. Every entity counts.",
 )  # fmt: skip
 BATCHES = _rule(
     "budget/batches", "error", "A scene, mesh or level takes more draw calls than its budget.",
