@@ -1,21 +1,23 @@
 """Writes `.skeleton.xml` with every number exact."""
 
 from collections.abc import Iterator
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
+from ogretool.core.parallel import on_threads
 from ogretool.formats.common.numbers import format_float
 from ogretool.formats.common.rows import format_rows
 from ogretool.formats.common.xml.writing import encode_document, escape
 from ogretool.formats.context import WriteContext
 from ogretool.formats.skeleton_xml.keyframes import QUATERNION, angles_and_axes
 from ogretool.geometry.arrays import Array
-from ogretool.geometry.keys import KEY
 from ogretool.geometry.transform import UNIT_SCALE, Vector
 from ogretool.model.mesh.skeleton import Bone, Clip, Skeleton
 
 _KEYS = "\0"
 """Stands for a track's keyframes until they are put in. `escape` leaves none in a name."""
+_KEYS_AT_ONCE = 1 << 14
 _XYZ = 'x="{}" y="{}" z="{}"'
 _TURN = f'angle="{{}}" {QUATERNION}="{{}} {{}} {{}} {{}}"><axis {_XYZ}/>'
 _KEYFRAME = f'            <keyframe time="{{}}"><translate {_XYZ}/><rotate {_TURN}</rotate>'
@@ -89,24 +91,28 @@ def _clip_lines(clip: Clip, names: dict[int, str]) -> Iterator[str]:
 
 
 def _keyframes(tracks: list[Array]) -> list[memoryview]:
-    """The text of each track's keys, a line for each. All are formatted together, since most tracks are short."""
-    is_scaled = [bool((keys["scale"] != 1).any()) for keys in tracks]
-    texts = {
-        scaled: _texts([keys for keys, its in zip(tracks, is_scaled, strict=True) if its == scaled], scaled)
-        for scaled in (False, True)
-    }
-    return [next(texts[scaled]) for scaled in is_scaled]
+    """The text of each track's keys, a line for each. Most tracks are short, so many are formatted together."""
+    batches: dict[tuple[bool, int], list[int]] = {}
+    for number, (keys, so_far) in enumerate(zip(tracks, accumulate(map(len, tracks)), strict=True)):
+        batches.setdefault((bool((keys["scale"] != 1).any()), so_far // _KEYS_AT_ONCE), []).append(number)
+    results = on_threads(lambda batch: _texts([tracks[n] for n in batches[batch]], scaled=batch[0]), batches)
+    texts = dict(zip(chain(*batches.values()), chain.from_iterable(results), strict=True))
+    return [texts[number] for number in range(len(tracks))]
 
 
-def _texts(tracks: list[Array], scaled: bool) -> Iterator[memoryview]:
-    keys = np.concatenate([np.empty(0, KEY), *tracks])
-    turns = angles_and_axes(keys["rotation"])
-    tables = [keys["time"], keys["position"], turns[:, 0], keys["rotation"], turns[:, 1:], *[keys["scale"]] * scaled]
-    blocks = list(format_rows(_KEYFRAME + f"<scale {_XYZ}/>" * scaled + "</keyframe>\n", tables))
-    lengths = [np.diff(np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n")), prepend=-1) for block in blocks]
-    line_starts = np.concatenate([[0], *lengths]).cumsum()
-    text, first = memoryview(b"".join(blocks)), 0
-    del blocks
-    for track in tracks:
-        yield text[line_starts[first] : line_starts[first + len(track)]]
-        first += len(track)
+def _texts(tracks: list[Array], *, scaled: bool) -> list[memoryview]:
+    keys = np.concatenate(tracks)
+    with np.errstate(all="ignore"):
+        turns = angles_and_axes(keys["rotation"])
+        tables = [
+            keys["time"],
+            keys["position"],
+            turns[:, 0],
+            keys["rotation"],
+            turns[:, 1:],
+            *[keys["scale"]] * scaled,
+        ]
+        text = b"".join(format_rows(_KEYFRAME + f"<scale {_XYZ}/>" * scaled + "</keyframe>\n", tables))
+    line_starts = np.append(0, np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1)
+    track_starts = line_starts[list(accumulate(map(len, tracks), initial=0))]
+    return [memoryview(text)[start:end] for start, end in pairwise(track_starts)]
