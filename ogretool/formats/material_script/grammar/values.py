@@ -18,18 +18,19 @@ _PIXEL_FORMATS = r"""(?ix) PF_(
     | [AX]?8?(R8G8B8|B8G8R8) | (R8G8B8|B8G8R8)A8 | A2R10G10B10 | A2B10G10R10 | R11G11B10_FLOAT | R9G9B9E5_SHAREDEXP
     | FLOAT(16|32)_(R|GR|RGBA?) | SHORT_(GR|RGBA?) | DEPTH(16|32F?|24_STENCIL8)
     | (R8(G8(B8(A8)?)?)?|R16(G16(B16(A16)?)?)?)_(UINT|SINT|SNORM) | R32(G32(B32(A32)?)?)?_[US]INT )\Z"""
+# Each is compiled when it is first needed, which for most is never.
 _CLASSES = {
-    "NUMBER": ("a number", NUMBER),
-    "WHOLE": ("a whole number", re.compile(r"[-+]?[0-9]")),
-    "SWITCH": ("on or off", re.compile(rf"({'|'.join(SWITCHES)})\Z")),
-    "FLAG": ("true or false", re.compile(r"(?i)true|yes|on|1|false|no|off|0")),
-    "PIXELS": ("a pixel format such as PF_R8G8B8", re.compile(_PIXEL_FORMATS)),
-    "NUMERIC_TYPE": ("a type such as float4", re.compile(r"float|u?int|double")),
-    "GLYPH": ("a character; write a colon as u58", re.compile(r"(?!:\Z)")),
-    "VECTOR_TYPE": ("a type such as float4", re.compile(r"(float|u?int|double)[1-4]?\Z")),
-    "BOOL_TYPE": ("bool", re.compile(r"bool")),
-    "SHARED_TYPE": ("a type such as float4", re.compile(r"((float|double|u?int|bool)[1-4]?|matrix[2-4].[2-4])\Z")),
-    "ARRAY_SIZE": ("a size such as [4]", re.compile(r"\[0*[1-9]\d*\]\Z")),
+    "NUMBER": ("a number", NUMBER.pattern),
+    "WHOLE": ("a whole number", r"[-+]?[0-9]"),
+    "SWITCH": ("on or off", rf"({'|'.join(SWITCHES)})\Z"),
+    "FLAG": ("true or false", r"(?i)true|yes|on|1|false|no|off|0"),
+    "PIXELS": ("a pixel format such as PF_R8G8B8", _PIXEL_FORMATS),
+    "NUMERIC_TYPE": ("a type such as float4", r"float|u?int|double"),
+    "GLYPH": ("a character; write a colon as u58", r"(?!:\Z)"),
+    "VECTOR_TYPE": ("a type such as float4", r"(float|u?int|double)[1-4]?\Z"),
+    "BOOL_TYPE": ("bool", r"bool"),
+    "SHARED_TYPE": ("a type such as float4", r"((float|double|u?int|bool)[1-4]?|matrix[2-4].[2-4])\Z"),
+    "ARRAY_SIZE": ("a size such as [4]", r"\[0*[1-9]\d*\]\Z"),
 }
 NAMES = {
     "MATERIAL": "material",
@@ -53,7 +54,11 @@ class Slot(NamedTuple):
     is_any: bool
 
     def takes(self, value: str) -> bool:
-        return self.is_any or value in self.words or any(_CLASSES[each][1].match(value) for each in self.classes)
+        return (
+            self.is_any
+            or value in self.words
+            or any(re.match(_CLASSES[each][1], value, re.ASCII) for each in self.classes)
+        )
 
 
 class Form(NamedTuple):
