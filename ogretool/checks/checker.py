@@ -126,7 +126,7 @@ class Checker:
 
     def resources_of(self, targets: Iterable[Target]) -> Resources:
         """All that any of them may draw on."""
-        distinct = {(each.roots or each.path.parent, each.is_named, each.config): each for each in targets}
+        distinct = {(each.roots or self.entry(each).place, each.config): each for each in targets}
         return Resources(place for each in distinct.values() for place in self._places(each, is_level=False))
 
     def entry(self, target: Target) -> Entry:

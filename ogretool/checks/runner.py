@@ -143,7 +143,7 @@ class Run:
         resources = self.checker.resources_of(target for target, _ in found)
         roots = {glob for target in self.targets for glob in target.config.roots}
         usage = Usage(seen, resources, roots, {target.identity for target in self.targets})
-        weighed = [each if each.rule in target.config.severities else usage.weigh(each) for target, each in found]
+        weighed = [usage.weigh(each, target.config.severities.get(each.rule)) for target, each in found]
         return with_spare_mesh(weighed, resources, seen.files)
 
     def _passed_over(self, outcomes: list[Outcome], seen: Sightings) -> tuple[str, ...]:

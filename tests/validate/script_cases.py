@@ -121,6 +121,10 @@ SOUND = {
     "a pass as a base": {
         "a.material": block("pass Dim", "ambient 0 0 0") + block("material M", block("technique", block("pass : Dim")))
     },
+    "a source that is overridden": {
+        "a.program": block("abstract vertex_program B glsl", "source none.vert")
+        + program(header="vertex_program V glsl : B")
+    },
     "an image font": text_area("font_name F", "caption Two words") | font(),
     "a template": {
         "a.overlay": block("overlay_element Plain Panel", "material Hud")

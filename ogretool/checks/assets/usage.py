@@ -92,17 +92,17 @@ class Usage:
         if seen.doubtful:
             self._explore(seen, roots, checked)
 
-    def weigh(self, finding: Finding) -> Finding:
-        """The finding with who needs what it is about, and as no error if nothing does."""
+    def weigh(self, finding: Finding, chosen: Severity | None) -> Finding:
+        """The finding with who needs what it is about; if nothing does, no error unless the config has `chosen` so."""
         if finding.rule == "script/unquoted-name":
             is_missed = any(name.startswith(f"{finding.where} ") for name in self._asked_for)
-            return finding if is_missed else replace(finding, severity="note")
+            return finding if is_missed or chosen else replace(finding, severity="note")
         spot = spot_of(finding.path, finding.line, finding.where)
         reference = self._doubtful.get(spot)
         if reference is None or not finding.rule.startswith("reference/"):
             return finding
         need = self._needs.get(spot)
-        severity = min(finding.severity, self._worst(reference, need), key=SEVERITIES[::-1].index)
+        severity = chosen or min(finding.severity, self._worst(reference, need), key=SEVERITIES[::-1].index)
         return replace(finding, severity=severity, message=f"{finding.message} ({self._story(reference, need)})")
 
     def _worst(self, reference: Reference, need: _Need | None) -> Severity:

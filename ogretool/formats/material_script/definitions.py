@@ -68,8 +68,10 @@ def _definition(node: Node, kind: DefinitionKind, faults: Faults) -> Definition:
     origin, parts = node.block.origin, node.descendants()
     references: dict[tuple[str, str], Reference] = {}
     for part in parts:
+        source = next((each for each in reversed(part.references) if each.kind == "source"), None)
         for each in part.references:
-            references.setdefault((each.kind, each.name), each._replace(role="script"))
+            if each.kind != "source" or each is source:  # an heir's replaces its base's
+                references.setdefault((each.kind, each.name), each._replace(role="script"))
     result = Definition(kind, node.name, list(references.values()), origin.path, origin.line)
     result.owner, result.bases = origin.owner, node.block.bases
     result.program_lines = [line for part in parts for line in _program_lines(part)]
