@@ -57,6 +57,12 @@ def _plan(source: Kind, target: Format, options: Options) -> list[tuple[Step, bo
         steps += [(step, True) for step in first]
         steps += [(step, asked[operation]) for operation, step in here.items()]
         steps += [(step, True) for step in last]
+    if target.kind == "scene" and source != "level" and options["light"] == "full":
+        from ogretool.converters.lit_scene import scene_baker
+
+        steps.append(
+            (scene_baker(chooses_texel_size="texel_size" not in options.given, is_gltf=target.embeds_assets), True)
+        )
     if target.kind == "level" and target.embeds_assets:
         from ogretool.operations.game_files import gather_game_files
 

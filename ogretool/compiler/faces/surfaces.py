@@ -29,7 +29,7 @@ def add_surfaces(draft: Draft, lit: Lightmaps, finishes: Sequence[Finish], origi
     pages = lit.page_of + len(draft.lightmaps) if lit.pages else np.full(len(triangles), NO_LIGHTMAP)
     blended = np.array([finish.lit and finish.blended for finish in finishes])[triangles["finish"]]
     pages = np.where(blended, VERTEX_LIT, pages)
-    draft.lightmaps += [light_bytes(page) for page in lit.pages]
+    draft.lightmaps += [light_bytes(page, steady_hue=lit.is_physical) for page in lit.pages]
     groups = _cut_for_culling(_face_groups(triangles, lit.charts), triangles["corners"].mean(axis=1))
     vertices = _vertices(lit, finishes, origins)
     numbers = label_rows(vertices.view(np.uint32).reshape(len(vertices), -1))

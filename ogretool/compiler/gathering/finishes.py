@@ -1,7 +1,6 @@
 """Materials as the level shows them: a shader, its image, and how it takes light."""
 
 import math
-from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ogretool.compiler.gathering.artwork import Artwork, tinted
-from ogretool.compiler.gathering.optics import Optics, Paint, optics_of_pbr, optics_of_shader
+from ogretool.compiler.gathering.optics import Optics, Paint, optics_of_pbr, optics_of_shader, through_glass
 from ogretool.core.errors import AssetError, LimitError
 from ogretool.core.losses import Losses
 from ogretool.formats.images import read_image
@@ -29,6 +28,8 @@ from ogretool.resources.bundle import Bundle
 MOST_GAIN = 2.0
 """How much brighter than its image a shader can draw a surface."""
 
+_GLASS = 0.9
+"""With so much transmission, a surface only tints what lies behind it."""
 _CLIPPED_SHARE = 0.001
 _BLENDS = {"opaque": OPAQUE, "alpha": ALPHA_BLEND, "add": ADD, "modulate": MODULATE}
 _VERTEX_COLOUR = Setting("exactVertex")
@@ -49,7 +50,7 @@ class Finish:
     """A blended surface takes its light by vertex: a lightmap would darken what lies behind it too."""
     optics: Optics = field(default_factory=Optics)
     gain: float = 1.0
-    """By which the shader, if it is one of the game's, multiplies its lightmap."""
+    """By which the shader multiplies its lightmap."""
     is_deformed: bool = False
     """Whether the shader moves vertices, so that its faces must not be cut."""
     lightmap: Array | None = None
@@ -62,6 +63,9 @@ class Finish:
     """Whether it is the stand-in for no material at all, where neither image nor shading would show a shape."""
     uv_set: int = 0
     uv_transform: UvTransform = field(default_factory=UvTransform)
+    material: str = ""
+    pbr: Pbr | None = None
+    """The name and description of the material that it was made from."""
 
     @property
     def lit(self) -> bool:
@@ -71,9 +75,16 @@ class Finish:
 class Finishes:
     """Makes each material's finish when it is first asked for."""
 
-    def __init__(self, bundle: Bundle[Any], artwork: Artwork, evenly_lit: bool, physical: bool = False) -> None:
+    def __init__(
+        self,
+        bundle: Bundle[Any],
+        artwork: Artwork,
+        evenly_lit: bool,
+        physical: bool = False,
+        most_gain: float = MOST_GAIN,
+    ) -> None:
         """For physical light, colours are linear, a glow is drawn apart, and what is blended casts a faint shadow."""
-        self._evenly_lit, self._physical = evenly_lit, physical
+        self._evenly_lit, self._physical, self._most_gain = evenly_lit, physical, most_gain
         self._shaders: dict[str, Shader] = {}
         self.made: list[Finish] = []
         self._bundle = bundle
@@ -113,8 +124,9 @@ class Finishes:
         for number in np.unique(numbers[brightest > 1]).tolist():
             shader = self._shaders.get(self.made[number].shader)
             needed = np.quantile(brightest[numbers == number], 1 - _CLIPPED_SHARE)
-            if shader and needed > 1 and [LIGHTMAP] in (stage.images for stage in shader.stages):
-                gains[number] = gain = min(math.ceil(needed * 8) / 8, MOST_GAIN)
+            if shader and min(needed, self._most_gain) > 1 and [LIGHTMAP] in (stage.images for stage in shader.stages):
+                gains[number] = gain = min(math.ceil(needed * 8) / 8, self._most_gain)
+                self.made[number] = replace(self.made[number], gain=gain)
                 shader.stages[1].blend, shader.stages[1].colour = _MODULATE_TWICE, Setting("const", (gain / 2,) * 3)
         return gains
 
@@ -211,7 +223,10 @@ class Finishes:
         tint = np.maximum(diffuse, emissive).clip(min=1e-6)
         source = unit.images[0] if unit.images and not unit.cubic else None
         image = self._artwork.pixels(source, material)
-        if self._physical and look.lit:
+        is_glass = self._physical and pbr.transmission >= _GLASS and pbr.blending == "opaque" and cutoff is None
+        if is_glass:
+            blend, pixels = MODULATE, _in_linear_light(tinted(image), through_glass(np.clip(pbr.base_colour[:3], 0, 1)))
+        elif self._physical and look.lit:
             pixels = _in_linear_light(tinted(image, (1, 1, 1, look.colour[3])), pbr.base_colour[:3])
         else:
             pixels = tinted(image, np.append(tint, look.colour[3]))
@@ -221,10 +236,13 @@ class Finishes:
             pixels[..., 3] = 255
 
         lightmap = self._artwork.pixels(look.lightmap.images[0], material) if look.lightmap else None
+        if lightmap is not None and look.lightmap and look.lightmap.colour.operation == "modulate_x2":
+            lightmap = lightmap * np.uint16(2)
         lit = look.lit or lightmap is not None
         stage = _stage(self._artwork.add_image(name, pixels, source), unit)
         stage.blend, stage.alpha_test = blend, None if cutoff is None else "ge128"
         shader = _shader(name, stage, look, lit)
+        stage.colour = IDENTITY if is_glass else stage.colour
         self._add_shader(shader)
         if self._physical:
             optics = optics_of_pbr(pbr, lambda each: self._pixels(each, material))
@@ -248,6 +266,8 @@ class Finishes:
             glows=tuple(emissive / tint),
             uv_set=unit.uv_set,
             uv_transform=UvTransform.of(unit),
+            material=material,
+            pbr=pbr,
         )
 
     def _pixels(self, source: Map | None, material: str) -> Array | None:
@@ -298,7 +318,7 @@ def _without_glow(material: Material, pbr: Pbr, look: Appearance) -> Appearance:
     return replace(bare, dropped_layers=look.dropped_layers)
 
 
-def _in_linear_light(pixels: Array, colour: Sequence[float]) -> Array:
+def _in_linear_light(pixels: Array, colour: Vector | Array) -> Array:
     """RGBA bytes, with their light multiplied by a linear colour."""
     products = linear(np.arange(256) / 255) * np.nan_to_num(colour).clip(0, 1e6)[:, None]
     for channel, table in enumerate(np.rint(shown(products.clip(max=1)) * 255).astype(np.uint8)):

@@ -29,16 +29,19 @@ class Geometry:
     """The brush model of each entity that has one, by its node's `id`."""
     dropped: int
     """How many triangles had no area."""
+    nodes: dict[int, Node]
+    """That of each `object`."""
 
 
 def gather(bundle: Bundle[Scene], finishes: Finishes, draft: Draft) -> Geometry:
     batches = [np.zeros(0, TRIANGLE)]
     objects: dict[tuple[int, int], int] = {}
     holders: dict[int, Node | None] = {}
+    nodes: dict[int, Node] = {}
     for part, role in _parts_in_play(bundle, roles_of(bundle.root, draft.carried_models)):
         batches.append(_records(part, role, finishes))
         batches[-1]["object"] = number = objects.setdefault((id(part.node), id(part.object)), len(objects))
-        holders[number] = role.holder
+        holders[number], nodes[number] = role.holder, part.node
     everything = _finite(np.concatenate(batches, dtype=TRIANGLE), bundle.report)
     triangles = _in_level_axes(everything)
     _project_grids(triangles, finishes)
@@ -52,7 +55,7 @@ def gather(bundle: Bundle[Scene], finishes: Finishes, draft: Draft) -> Geometry:
                 models[id(holder)] = carried[0] if carried else draft.add_model()
             model_of_object[number] = models[id(holder)]
     triangles["model"] = model_of_object[triangles["object"]]
-    return Geometry(triangles, models, len(everything) - len(triangles))
+    return Geometry(triangles, models, len(everything) - len(triangles), nodes)
 
 
 def _parts_in_play(bundle: Bundle[Scene], roles: dict[int, Role]) -> Iterator[tuple[Part, Role]]:

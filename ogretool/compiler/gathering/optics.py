@@ -15,6 +15,7 @@ from ogretool.model.material.srgb import linear
 
 _LINEAR_OF_BYTE = linear(np.arange(256) / 255).astype(np.float32)
 _UNKNOWN_ALBEDO = (0.2, 0.2, 0.2)
+_NOT_MIRRORED = 0.91
 _SURFACE_LIGHT = 0.75
 """What q3map2 stores right in front of a surface light of strength 1."""
 _DETAIL = 128
@@ -87,14 +88,18 @@ def optics_of_pbr(pbr: Pbr, pixels_of: Callable[[Map | None], Array | None]) -> 
         clear = np.ones((1, 1, 1)) if pbr.blending == "add" else colour.pixels
     else:
         covered = _reduced(np.nan_to_num(alphas).clip(0, 1)) if pbr.blending == "alpha" else 1
-        # Glass takes its colour half on the way in and half on the way out.
-        clear = 1 - covered + covered * transmission * np.sqrt(colour.pixels)
+        clear = 1 - covered + covered * transmission * through_glass(colour.pixels)
     glow = Paint.of(pbr.emission, pixels_of(pbr.emissive_map))
     return Optics(
         Paint(colour.pixels * np.float32(1 - transmission)),
         glow if pbr.lit and glow.pixels.any() else None,
         Paint(clear) if clear.any() else None,
     )
+
+
+def through_glass(colour: Array) -> Array:
+    """The share of light that passes one face of a pane. It takes half its colour there, and some is mirrored."""
+    return np.asarray(_NOT_MIRRORED * np.sqrt(colour))
 
 
 def optics_of_shader(shader: Shader, pixels_of: Callable[[str], Array | None]) -> Optics:

@@ -32,10 +32,16 @@ _PROBES = np.array(list(product((-1.0, 1.1), (-1.2, 0.9), (-0.8, 1.0))))
 _BACKS_WHEN_BURIED = 4
 
 
-def light_bytes(light: Array) -> Array:
-    """Light as a level stores it. What is too bright keeps its hue."""
+def light_bytes(light: Array, *, steady_hue: bool = False) -> Array:
+    """Light as a level stores it. What is too bright keeps its hue.
+
+    Its steps are coarse. With `steady_hue` all channels take each step together, so gradients have no coloured bands.
+    """
     scaled = light * (255 / OVERBRIGHT)
-    result: Array = np.rint(scaled * 255 / scaled.max(axis=-1, keepdims=True).clip(min=255)).astype(np.uint8)
+    scaled = scaled * 255 / scaled.max(axis=-1, keepdims=True).clip(min=255)
+    if steady_hue:
+        scaled = (np.rint(scaled[..., 1:2]) + np.rint(scaled - scaled[..., 1:2])).clip(0, 255)
+    result: Array = np.rint(scaled).astype(np.uint8)
     return result
 
 

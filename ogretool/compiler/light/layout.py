@@ -27,7 +27,8 @@ MOST_THREADS = 8
 _MOST_PAGES = 1024
 _PAGES_A_TASK = 2
 _FINEST, _COARSEST = 1e-6, 1e6
-_LONGEST_BLENDED_EDGE = 8
+_MOST_BLENDED_SQUARES = 4096
+_LONGEST_BLENDED_EDGE = 4
 """In texels. Such a surface has its light only at its vertices."""
 
 Result = TypeVar("Result")
@@ -70,11 +71,11 @@ def lay_out(
     texel_size = min(max(texel_size, _FINEST), _COARSEST)
     is_lit = finishes.column("lit")[triangles["finish"]]
     lit, unlit = triangles[is_lit], triangles[~is_lit]
-    _check_pages(
-        np.linalg.norm(area_normals(lit["corners"]), axis=1).sum() / 2 / (LIGHTMAP_SIZE * texel_size) ** 2, texel_size
-    )
+    areas = np.linalg.norm(area_normals(lit["corners"]), axis=1) / 2
+    _check_pages(areas.sum() / (LIGHTMAP_SIZE * texel_size) ** 2, texel_size)
     if physical and (is_blended := finishes.column("blended")[lit["finish"]]).any():
-        lit = np.concatenate([lit[~is_blended], split_long_edges(lit[is_blended], _LONGEST_BLENDED_EDGE * texel_size)])
+        longest = max(_LONGEST_BLENDED_EDGE * texel_size, math.sqrt(areas[is_blended].sum() / _MOST_BLENDED_SQUARES))
+        lit = np.concatenate([lit[~is_blended], split_long_edges(lit[is_blended], longest)])
     lit = split_long_edges(lit, LONGEST_EDGE * texel_size)
 
     everything = np.concatenate([lit, unlit]) if len(unlit) else lit

@@ -1,6 +1,7 @@
 """Decides how a level is lit, and runs the bake for its faces and for its grid."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -148,15 +149,15 @@ class Lighting:
             values = exposure.brightened(self._earlier_values(earlier, layout, bake), bake.light, numbers)
             is_kept = is_new | earlier.add_light(layout, self._on_pages(layout, bake), exposure.brightened)
         else:
-            least = np.maximum(bake.quake_light + world.ambient, world.least) / exposure.gains[numbers]
-            values = np.maximum(exposure.values(bake.light, numbers), least)
+            values = world.added_to(exposure.values(bake.light, numbers), bake.quake_light, exposure.gains[numbers])
             is_kept = is_new | ~finishes.column("is_deformed")[layout.triangles["finish"]]
             self._warn_if_dark(values)
         keep_painted(values, layout, bake.triangles, bake.slots, finishes.made)
         if earlier:
             earlier.drop(layout.triangles[is_kept & ~is_new])
         factors = 1 / finishes.make_room_for(values, numbers)[:, None]
-        return baked_lightmaps(layout, bake.slots, values, factors, np.zeros_like(factors)).only(is_kept)
+        lit = baked_lightmaps(layout, bake.slots, values, factors, np.zeros_like(factors))
+        return replace(lit.only(is_kept), is_physical=True)
 
     def _earlier_values(self, earlier: EarlierFaces, layout: Layout, bake: FullBake) -> Array:
         """What the earlier level has at each texel: in its lightmaps, or for new geometry in its grid."""

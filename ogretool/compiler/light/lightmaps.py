@@ -29,6 +29,7 @@ class Lightmaps:
     uvs: Array
     corner_light: Array
     charts: Array | None = None
+    is_physical: bool = False
 
     def only(self, keep: Array) -> "Lightmaps":
         """Some of the triangles, and the pages that they use."""

@@ -55,8 +55,6 @@ class EntityLamp(Lamp):
 
 
 class WorldLight(NamedTuple):
-    """`ambient` is added to Quake's lights. It stands in for bounced light, so to physical light it is a floor."""
-
     ambient: Array
     least: Array
     least_on_grid: Array
@@ -67,6 +65,12 @@ class WorldLight(NamedTuple):
         on_grid = _number(world, "_mingridlight" if world.get("_mingridlight") else "_minlight")
         amounts = _number(world, "_ambient", "ambient"), _number(world, "_minlight"), on_grid
         return cls(*(colour * max(amount, 0) for amount in amounts))
+
+    def added_to(self, values: Array, from_quake_lights: Array, gains: Array) -> Array:
+        """Ambient light stands in for bounced light. So it adds to Quake's lights, and gives way to any other."""
+        other = (values * gains - from_quake_lights).max(axis=1, keepdims=True).clip(min=0)
+        shares = (1 - other / max(self.ambient.max(), 1e-6)).clip(min=0)
+        return np.asarray(np.maximum(values + shares * self.ambient / gains, self.least / gains), np.float32)
 
 
 def _number(entity: LevelEntity, *keys: str) -> float:
