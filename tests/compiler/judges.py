@@ -81,7 +81,10 @@ def light_at(level, points, normals=(0, 0, 1)):
     """The filtered lightmap at points on surfaces, as RGB where 1 shows an image as it is."""
     triangles, faces = level.face_triangles(drawn_faces(level))
     points, normals = np.broadcast_arrays(np.asarray(points, float).reshape(-1, 3), normals)
-    hits = RayTracer(level.vertices["position"][triangles]).nearest(points + normals * 0.3, -normals, 4)
+    corners = level.vertices["position"][triangles]
+    # The two sides of a sheet lie in one place, so each moves a little towards its front.
+    corners = corners - 0.01 * unit_vectors(area_normals(corners))[:, None]
+    hits = RayTracer(corners).nearest(points + normals * 0.3, -normals, 4)
     assert (hits.triangle >= 0).all()
     uvs = (level.vertices["lightmap_uv"][triangles[hits.triangle]] * hits.weights[..., None]).sum(axis=1)
     return filtered(level, faces[hits.triangle], uvs)

@@ -110,7 +110,7 @@ class _Restorer:
                 if (file, name) not in self._taken and carried.mesh_digest and light != "full":
                     self._stale.note("no longer in the scene, though a shadow may remain in the lightmaps", name)
         if self._draft.grid and light != "full":
-            for name in self._added_lights if light != "add" else ():
+            for name in self._added_lights + self.entities.new_lights if light != "add" else ():
                 self._stale.note(
                     "a new light changes nothing, because the level keeps its baked light; see --light add", name
                 )
@@ -190,6 +190,7 @@ class CarriedEntities:
         self._draft, self._changes, self._stale = draft, changes, stale
         self.moved: list[LevelEntity] = []
         self.changed_lights: list[str] = []
+        self.new_lights: list[str] = []
 
     def take_point(self, node: Node, world: Transform, shadowed: Pairs) -> bool:
         """False for an entity that was added to the scene: one whose keys do not tell of a place in the level."""
@@ -200,9 +201,10 @@ class CarriedEntities:
         else:
             entity = entity_of(node.user_data, world)
         is_changed = entity.pairs != stated.pairs
+        is_new = is_changed and not stated.get("origin") and DATA_KEY not in node.user_data and stated.model is None
         if is_changed and stated.classname.lower() == "light":
-            self.changed_lights.append(node.name)
-        if is_changed and not stated.get("origin") and DATA_KEY not in node.user_data and stated.model is None:
+            (self.new_lights if is_new else self.changed_lights).append(node.name)
+        if is_new:
             return False
         if stated.model is not None:
             self._stale.note("left out, since the level data has no such brush model", node.name)

@@ -168,7 +168,7 @@ class Gather:
         if surroundings.emitters:
             normals = np.repeat(self._frames[rows, 2], rays // 2, axis=0)
             aims = (np.arange(rays // 2) + random.random((len(rows), 1))) / (rays // 2)
-            _, glow = surroundings.emitters.aimed_at(points[:, ::2].reshape(-1, 3), normals, aims.ravel())
+            _, glow = surroundings.emitters.aimed_at(points[:, : rays // 2].reshape(-1, 3), normals, aims.ravel())
             halves += _halves(glow.T.reshape(3, len(rows), -1))
         return seen, halves
 

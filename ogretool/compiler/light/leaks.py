@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.compiler.light.shadows import Shadows
-from ogretool.compiler.light.texels import Texels, frames_of
+from ogretool.compiler.light.texels import Texels, around, frames_of
 from ogretool.geometry.arrays import Array, dot
 
 # Around a surface's normal, which is the last column: six low rays and two steep ones.
@@ -37,6 +37,7 @@ class Barriers:
         pairs = neighbours[:, is_walled]
         is_ground = dot(shadows.casters["front"][walls[is_walled]], texels.normals[pairs]).max(axis=0) > 0.5
         is_walled[is_walled] = ~(is_ground & curved[pairs[0]])
+        is_walled &= ~_round_a_corner(texels, is_walled)
         pairs = neighbours[:, is_walled]
         beside = np.unique(pairs)
         return cls(is_walled, pairs, beside[are_buried(texels.points[beside], texels.normals[beside], shadows)])
@@ -63,6 +64,15 @@ class Barriers:
         for channel in range(3):
             np.minimum.at(result[:, channel], self.pairs.ravel(), sources[self.pairs[::-1].ravel(), channel])
         return np.where(np.isinf(result), light, result)
+
+
+def _round_a_corner(texels: Texels, is_walled: Array) -> Array:
+    """Which neighbours are joined by way of a third, as they are across the very corner of a crate."""
+    table = around(texels.neighbours[:, ~is_walled], len(texels.slots))
+    first, second, _ = texels.neighbours[:, is_walled]
+    result = np.zeros(len(is_walled), bool)
+    result[is_walled] = (table[:, None, first] == table[None, :, second]).any(axis=(0, 1))
+    return result
 
 
 def are_buried(points: Array, normals: Array, shadows: Shadows) -> Array:

@@ -60,17 +60,27 @@ def local_means(values: Array, links: Array) -> Array:
 
 
 def denoised(light: Array, variances: Array, normals: Array, links: Array) -> Array:
-    """Linked patches even out their light wherever it differs by no more than its noise. The sum stays the same."""
+    """Linked patches even out their light wherever it differs by no more than its noise."""
     first, second = links[:, (normals[links[0]] * normals[links[1]]).sum(axis=1) > _LEAST_ALIKE]
     count = len(light)
     degrees = np.bincount(first, minlength=count) + np.bincount(second, minlength=count)
     rates = 1 / (np.maximum(degrees[first], degrees[second]) + 1).astype(np.float32)
     noise = (variances[first] + variances[second] + 1e-12).astype(np.float32)
     channels = light.T.astype(np.float32, order="C")
-    for done in range(_SMOOTHING_ROUNDS):
-        steps = channels.take(second, axis=1) - channels.take(first, axis=1)
-        # Each round leaves less noise, and so takes a smaller step for a real one.
-        steps *= rates / (1 + (np.abs(steps).mean(axis=0) ** 2 / noise * np.float32((done + 1) ** 1.5 / 16)) ** 2)
-        for channel, step in zip(channels, steps, strict=True):
+
+    def even_out(values: Array, steps: Array) -> None:
+        for channel, step in zip(values, steps, strict=True):
             channel += np.bincount(first, step, count) - np.bincount(second, step, count)
-    return channels.T
+
+    # Smoothing also flattens real peaks. What it took, smoothed in the same way, has little noise and puts them back.
+    smooth, all_weights = channels.copy(), []
+    for done in range(_SMOOTHING_ROUNDS):
+        steps = smooth.take(second, axis=1) - smooth.take(first, axis=1)
+        # Each round leaves less noise, and so takes a smaller step for a real one.
+        sizes = np.abs(steps).mean(axis=0) ** 2 / noise * np.float32((done + 1) ** 1.5 / 16)
+        all_weights.append((rates / (1 + sizes.clip(max=1e3) ** 2)).astype(np.float16))
+        even_out(smooth, steps * all_weights[-1])
+    channels -= smooth
+    for weights in all_weights:
+        even_out(channels, (channels.take(second, axis=1) - channels.take(first, axis=1)) * weights)
+    return np.asarray(np.maximum(smooth + channels, smooth / 2).T)

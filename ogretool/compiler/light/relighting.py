@@ -18,6 +18,7 @@ from ogretool.geometry.groups import first_rows, label_rows, maxima, minima
 from ogretool.model.level.light import SHOWN_OF_STORED
 from ogretool.model.level.records import LIGHTMAP_SIZE, Contents, FaceType, Surface
 
+_FAINTEST = 0.004
 _SMALLEST_AREA = 1e-3
 _LARGEST_TEXEL = 128
 """One that seems to lie in places further apart than this serves several faces, or a whole one."""
@@ -89,6 +90,10 @@ class EarlierFaces:
         rows = np.flatnonzero(owners >= 0)
         rows = rows[self._faces["lightmap"][owners[rows]] >= 0]
         places = (layout.triangles["second_uvs"][rows] * LIGHTMAP_SIZE - 0.5).clip(0, LIGHTMAP_SIZE - 1)
+        is_collapsed = np.abs(area_normals(np.pad(places, ((0, 0), (0, 0), (0, 1))))[:, 2]) == 0
+        is_collapsed &= np.ptp(layout.atlas.places[rows], axis=1).min(axis=1) > 1
+        lacks_room = np.zeros(len(owners), bool)
+        lacks_room[rows[is_collapsed]] = True
         near, cells = texels_near(places.astype(np.float64), margin=0.95)
         rows, places = rows[near], places[near]
         slots = (self._faces["lightmap"][owners[rows]] * LIGHTMAP_SIZE + cells[:, 1]) * LIGHTMAP_SIZE + cells[:, 0]
@@ -100,16 +105,15 @@ class EarlierFaces:
         texels = label_rows(slots)
         points = interpolated(layout.triangles["corners"][rows], weights)
         is_shared = (maxima(texels, points) - minima(texels, points)).max(axis=1)[texels] > _LARGEST_TEXEL
-        is_shared |= np.ptp(places, axis=1).max(axis=1) < 0.01
-        needs_room = np.zeros(len(self._faces) + 1, bool)
-        needs_room[owners[rows[is_shared & (brighter != stored[slots]).any(axis=1)]]] = True
+        lacks_room[rows[is_shared]] = True
+        charts = np.append(layout.atlas.charts, -1)[layout.atlas.owners.ravel()] + 1
+        is_reached = maxima(charts, light.max(axis=1))[layout.atlas.charts + 1] > _FAINTEST
         order = np.lexsort([distances, slots])
         best = order[np.diff(slots[order], prepend=-1) != 0]
         best = best[np.bincount(texels, is_shared)[texels[best]] == 0]
         stored[slots[best]] = brighter[best]
         self._draft.lightmaps[:] = stored.reshape(-1, LIGHTMAP_SIZE, LIGHTMAP_SIZE, 3)
-        result: Array = needs_room[owners.clip(min=-1)]
-        return result
+        return np.isin(owners, owners[lacks_room & is_reached])
 
     def _add_to_vertices(self, layout: Layout, light: Array, brighten: Brighten) -> None:
         """Cutting triangles keeps their corners, so each vertex is found in the layout by its face and place."""
