@@ -30,7 +30,7 @@ from ogretool.model.material.derivation import passes_from_pbr
 from ogretool.model.material.pbr import Map, Pbr
 from ogretool.model.material.srgb import linear, shown_colour
 from ogretool.model.mesh import Mesh, SubMesh, VertexData
-from ogretool.model.scene import Entity, Light, Node, Scene
+from ogretool.model.scene import Entity, Light, Node, Scene, SkyDome
 from ogretool.operations import scale
 from ogretool.operations.every_mesh import mesh_names
 from ogretool.operations.flatten import Instance, instances, parts_of
@@ -47,7 +47,6 @@ class _Baked(NamedTuple):
     finishes: list[Finish]
     rows: dict[int, Array]
     """The triangles of each instance, by its number."""
-    sky: Vector | None
 
 
 def scene_baker(*, chooses_texel_size: bool, is_gltf: bool) -> Step:
@@ -63,14 +62,12 @@ def scene_baker(*, chooses_texel_size: bool, is_gltf: bool) -> Step:
         light_quality: str,
     ) -> Bundle[Scene]:
         options = LightOptions(light, texel_size, sky, bounces, light_quality)
-        return _lit_scene(bundle, options, chooses_texel_size, 1 if is_gltf else MOST_GAIN)
+        return _lit_scene(bundle, options, chooses_texel_size, is_gltf)
 
     return step
 
 
-def _lit_scene(
-    bundle: Bundle[Scene], options: LightOptions, chooses_texel_size: bool, most_gain: float
-) -> Bundle[Scene]:
+def _lit_scene(bundle: Bundle[Scene], options: LightOptions, chooses_texel_size: bool, is_gltf: bool) -> Bundle[Scene]:
     made = bundle.generated
     made = replace(made, meshes=dict(made.meshes), materials=dict(made.materials), files=dict(made.files))
     bundle = replace(bundle, root=bundle.root.copy(), generated=made)
@@ -85,7 +82,7 @@ def _lit_scene(
         raise AssetError("there is nothing to bake light on: no triangle stands still")
     if chooses_texel_size:
         options = options._replace(texel_size=float(f"{math.sqrt(area / _USUAL_TEXELS):.2g}"))
-    baked = _bake(bundle, still, options, most_gain)
+    baked = _bake(bundle, still, options, 1 if is_gltf else MOST_GAIN)
 
     atlas, uvs = _atlas(bundle, baked.lit)
     losses = Losses()
@@ -95,10 +92,21 @@ def _lit_scene(
         _replace_mesh(bundle, still[number], baked.lit.triangles[rows], uvs[rows], baked.finishes, materials, losses)
     losses.report_to(bundle.report)
     _forget_unused(bundle, meshes_before, {finish.material for finish in baked.finishes})
-    if baked.sky and any(baked.sky) and bundle.root.background is None:
-        bundle.root.background = shown_colour((*baked.sky, 1))
+    if options.sky and any(options.sky) and not is_gltf:
+        _show_sky(bundle, options.sky)
     bundle.report.figures["texel size"] = options.texel_size
     return bundle
+
+
+def _show_sky(bundle: Bundle[Scene], colour: Vector) -> None:
+    """A scene with no sky of its own gets a dome in the colour that lit it, as OGRE's loader shows no background."""
+    if not any(sky.active for sky in bundle.root.skies):
+        red, green, blue = (min(part, 1) for part in colour)
+        passes = passes_from_pbr(Pbr((red, green, blue, 1), lit=False))
+        passes[0].depth_write = False
+        material = Material(bundle.generated.names.material("sky"), passes)
+        bundle.generated.materials[material.name] = material
+        bundle.root.skies.append(SkyDome(material.name))
 
 
 def _forget_unused(bundle: Bundle[Scene], meshes: set[str], materials: set[str]) -> None:
@@ -149,7 +157,7 @@ def _bake(bundle: Bundle[Scene], still: list[Instance], options: LightOptions, m
             bundle.report.add(finding.severity, finding.rule, finding.message, where=finding.where)
     bundle.report.figures.update(staged.report.figures)
     lit.triangles["corners"] /= factor
-    return _Baked(lit, finishes.made, dict(_rows_by_instance(lit, geometry)), lighting.sky_colour)
+    return _Baked(lit, finishes.made, dict(_rows_by_instance(lit, geometry)))
 
 
 def _flat_scene(scene: Scene, still: list[Instance]) -> Scene:

@@ -115,8 +115,8 @@ def test_bounces_take_the_colour_of_an_image():
         bounces=1,
         texel_size=32,
     )
-    assert linear_light(bundle, [(20, y, 0) for y in range(-200, 200, 20)]).mean(axis=0) == pytest.approx(
-        (0.39, 0, 0.195), abs=0.03
+    assert linear_light(bundle, [(60, y, 0) for y in range(-200, 200, 20)]).mean(axis=0) == pytest.approx(
+        (0.36, 0, 0.18), abs=0.03
     )
 
 
@@ -204,7 +204,7 @@ def test_the_default_sky_is_day_under_a_sun_and_night_without():
     assert "a sky of 0.17,0.32,0.6" in day.report.figures["light"]
     assert light_at(night.root, (0, 0, 0)).max() == 0
     dusk = baked(ground(), start(), sky=None, environment={"background": (0.8, 0.5, 0.3, 1)})
-    assert linear_light(dusk, (0, 0, 0))[0] == pytest.approx(linear(np.array((0.8, 0.5, 0.3))), abs=0.015)
+    assert linear_light(dusk, (0, 0, 0))[0] == pytest.approx(linear(np.array((0.8, 0.5, 0.3))), rel=0.04)
 
 
 @pytest.mark.parametrize(
@@ -240,7 +240,8 @@ def test_worldspawns_ambient_and_least_light():
 def test_a_games_shaders_shine_as_for_q3map2(tmp_path):
     (tmp_path / "game/scripts").mkdir(parents=True)
     (tmp_path / "game/scripts/a.shader").write_text(
-        "textures/a/lamp\n{\nq3map_surfacelight 100\nq3map_lightRGB 0.5 0 0\nsurfaceparm nolightmap\n{\nmap $whiteimage\n}\n}\n"
+        "textures/a/lamp\n{\nq3map_surfacelight 100\nq3map_lightRGB 0.5 0 0\n"
+        "surfaceparm nolightmap\n{\nmap $whiteimage\n}\n}\n"
         "textures/a/sky\n{\nq3map_sun 0 2 0 60 0 30\nq3map_skylight 50 3\nq3map_lightRGB 0 0 1\nskyParms - 512 -\n}\n"
     )
     nodes = thing(room((-512, -512, -9), (512, 512, 300)), material="textures/a/sky"), ground(), start()

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.compiler.light.emitters import Emitters
+from ogretool.compiler.light.emitters import Emitters, z_order
 from ogretool.compiler.light.layout import MOST_THREADS
 from ogretool.compiler.light.patches import denoised, local_means
 from ogretool.compiler.light.shadows import Shadows
@@ -25,7 +25,7 @@ from ogretool.geometry.rays import Hits
 _RAYS_A_BATCH = 1 << 15
 _GOLDEN = (5**0.5 - 1) / 2
 _SETTLED = 0.002
-_MOST_BOUNCES = 100
+_MOST_BOUNCES = 20
 _FULL_BOUNCES = 2
 """Later ones add little and evenly, and use a quarter of the rays."""
 _MOST_REPEATS = 12
@@ -149,7 +149,7 @@ class Gather:
             views.append(view)
             progress(len(views) / len(self._batches) / 2)
         if bounces != 0:
-            surroundings.radiance = self._bounce(views, direct + halves.mean(axis=0), reflect, bounces or _MOST_BOUNCES)
+            surroundings.radiance = self._bounce(views, direct + halves.mean(axis=0), reflect, bounces)
             for rows, view in zip(self._batches, views, strict=True):
                 halves[:, rows] += _halves(view.reflected(surroundings.radiance))
         views.clear()
@@ -172,12 +172,14 @@ class Gather:
             halves += _halves(glow.T.reshape(3, len(rows), -1))
         return seen, halves
 
-    def _bounce(self, views: list[_Seen], first: Array, reflect: Callable[[Array], Array], bounces: int) -> Array:
+    def _bounce(
+        self, views: list[_Seen], first: Array, reflect: Callable[[Array], Array], bounces: int | None
+    ) -> Array:
         """The radiance after all but the last bounce."""
         total, added = first.copy(), first
-        for bounce in range(1, bounces):
+        for bounce in range(1, bounces or _MOST_BOUNCES):
             radiance, step = reflect(added), 1 if bounce < _FULL_BOUNCES else 4
-            added = np.empty_like(total)
+            before, added = added.sum(axis=0), np.empty_like(total)
 
             def gather(number: int, radiance: Array = radiance, step: int = step, added: Array = added) -> None:
                 added[self._batches[number]] = views[number].reflected(radiance, step).mean(axis=2).T
@@ -185,7 +187,11 @@ class Gather:
             list(on_threads(gather, range(len(views)), MOST_THREADS))
             total += added
             if np.quantile(added.max(axis=1) / (total.max(axis=1) + 1e-3), 0.95) < _SETTLED:
-                break
+                return reflect(total)
+        if bounces is None:
+            # By now each bounce is a fixed share of the last, so the rest is a geometric series.
+            ratio = (added.sum(axis=0) / before.clip(min=1e-9)).clip(max=0.98)
+            total += added * ratio / (1 - ratio)
         return reflect(total)
 
     def _refined(
@@ -230,9 +236,7 @@ def _directions(cosines: Array, turns: Array) -> Array:
 
 
 def _batches(points: Array, rays: int) -> list[Array]:
-    """Rows of points that lie near each other, by their order on a Z curve."""
+    """Rows of points that lie near each other."""
     if not len(points):
         return []
-    cells = ((points - points.min(axis=0)) / max(np.ptp(points, axis=0).max(), 1) * 1023).astype(np.int64)
-    codes = sum(((cells >> bit) & 1) @ (1, 2, 4) << 3 * bit for bit in range(10))
-    return np.array_split(np.argsort(codes, kind="stable"), math.ceil(len(points) * rays / _RAYS_A_BATCH))
+    return np.array_split(z_order(points), math.ceil(len(points) * rays / _RAYS_A_BATCH))

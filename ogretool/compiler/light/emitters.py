@@ -20,6 +20,14 @@ _NEIGHBOURHOOD = 256
 _EVEN_STEPS = np.array([0.7548776662, 0.5698402910])
 
 
+def z_order(points: Array) -> Array:
+    """The rows in their order on a Z curve, on which those that follow each other mostly lie near each other."""
+    if not len(points):
+        return np.zeros(0, np.int64)
+    cells = ((points - points.min(axis=0)) / max(np.ptp(points, axis=0).max(), 1) * 1023).astype(np.int64)
+    return np.argsort(sum(((cells >> bit) & 1) @ (1, 2, 4) << 3 * bit for bit in range(10)), kind="stable")
+
+
 class Emitters:
     def __init__(self, triangles: Array, paints: list[Paint | None], two_sided: Array, shadows: Shadows) -> None:
         """`paints` and `two_sided` have an item for each finish."""
@@ -44,9 +52,11 @@ class Emitters:
         stands_for = areas[rows] * wanted.sum() / wanted[rows] / _POINTS
         powers = painted(paints, triangles, rows, weights) * (stands_for / np.pi)[:, None]
         powers *= 1 - painted(shadows.clearness, triangles, rows, weights).max(axis=1, keepdims=True)
-        keep = powers.any(axis=1)
-        rows, self._powers = rows[keep], powers[keep].astype(np.float32)
-        self._points = interpolated(triangles["corners"][rows], weights[keep]).astype(np.float32)
+        points = interpolated(triangles["corners"][rows], weights)
+        # In this order, even steps through the points spread evenly over the surfaces.
+        keep = z_order(points)
+        keep = keep[powers.any(axis=1)[keep]]
+        rows, self._powers, self._points = rows[keep], powers[keep].astype(np.float32), points[keep].astype(np.float32)
         self._fronts = triangles["front"][rows].astype(np.float32)
         self._finishes = triangles["finish"][rows]
         self._is_caster = triangles["casts_shadow"][rows]
@@ -65,7 +75,7 @@ class Emitters:
 
     def _random_share(self, finishes: Array, squared_distances: Array) -> Array:
         near = self._nearness[finishes] ** 2
-        result: Array = near / (near + (squared_distances.astype(np.float64) * 2) ** 2 + 1e-12)
+        result: Array = near / (near + (squared_distances.astype(np.float64) * 5) ** 2 + 1e-12)
         return result
 
     def aimed_at(self, points: Array, normals: Array | None, turns: Array) -> tuple[Array, Array]:

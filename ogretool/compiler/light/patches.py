@@ -77,7 +77,7 @@ def denoised(light: Array, variances: Array, normals: Array, links: Array) -> Ar
     for done in range(_SMOOTHING_ROUNDS):
         steps = smooth.take(second, axis=1) - smooth.take(first, axis=1)
         # Each round leaves less noise, and so takes a smaller step for a real one.
-        sizes = np.abs(steps).mean(axis=0) ** 2 / noise * np.float32((done + 1) ** 1.5 / 16)
+        sizes = np.abs(steps).mean(axis=0) ** 2 / noise * np.float32((done + 1) ** 1.5 / 3)
         all_weights.append((rates / (1 + sizes.clip(max=1e3) ** 2)).astype(np.float16))
         even_out(smooth, steps * all_weights[-1])
     channels -= smooth
