@@ -26,6 +26,7 @@ SECTIONS = {
     "validate": "Validation",
     "terrain": "Terrain",
     "compiler": "Compiling levels",
+    "light": "Baking light",
     "visibility": "Visibility",
     "gltf": "glTF and pictures",
     "batch": "Batches",
