@@ -85,7 +85,7 @@ class Checker:
         if target.full_path.suffix.lower() == ".shader":
             from ogretool.checks.level.shaders import script_findings
 
-            report.findings += script_findings(self.entry(target).read(), target.full_path.as_posix())
+            report.findings += script_findings(self.entry(target).read(), target.full_path.as_posix(), config.game)
             return True
         source = self.source(target)
         if source is None:

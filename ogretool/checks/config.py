@@ -113,10 +113,11 @@ class Config:
     roots: tuple[str, ...] = ()
     """Globs of the names that the game's code loads."""
     own_scene_loader: bool = False
+    game: str | None = None
 
     @property
     def settings(self) -> CheckSettings:
-        return CheckSettings(self.ogre, self.dialect, self.north, self.start, self.seam_tolerance)
+        return CheckSettings(self.ogre, self.dialect, self.north, self.start, self.seam_tolerance, self.game)
 
     def excludes(self, path: Path | str) -> bool:
         return bool(self.exclude) and any(each.matches(absolute(Path(path))) for each in self.exclude)

@@ -20,7 +20,7 @@ Value = TypeVar("Value")
 
 _TYPE_NAMES = {dict: "a table", str: "a string", bool: "true or false"}
 _SIZE = re.compile(r"(\d{1,15}(?:\.\d{1,9})?) ?([KMG]?)(?:i?B)?", re.IGNORECASE)
-_OPTIONS = ("ogre", "north", "dialect")
+_OPTIONS = ("ogre", "north", "dialect", "game")
 
 
 def _typed(value: object, kind: type[Value]) -> Value:
@@ -101,6 +101,7 @@ _READERS: dict[str, Callable[[Any, Path], object]] = {
     "ogre": lambda value, _: str(value),
     "north": lambda value, _: _typed(value, str),
     "dialect": lambda value, _: _typed(value, str),
+    "game": lambda value, _: _typed(value, str),
     "start": lambda value, _: _typed(value, str),
     "seam-tolerance": _tolerance,
 }

@@ -49,6 +49,7 @@ class CheckSettings:
     start: str | None = None
     """The terrain block that all others must be reachable from."""
     seam_tolerance: float | None = None
+    game: str | None = None
 
     @property
     def release(self) -> Release:
@@ -56,7 +57,7 @@ class CheckSettings:
 
     @property
     def reading(self) -> ReadOptions:
-        return ReadOptions(self.dialect, self.ogre)
+        return ReadOptions(self.dialect, self.ogre, game=self.game)
 
 
 Check = Callable[[Bundle[Any], CheckSettings], Iterable[Finding]]

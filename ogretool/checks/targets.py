@@ -14,7 +14,7 @@ from ogretool.core.findings import Finding
 from ogretool.core.names import did_you_mean
 from ogretool.resources.inputs import is_archive, map_key, maps_in, maps_named
 from ogretool.resources.library import PlaceCache, Resources
-from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Entry, is_finder_note
+from ogretool.resources.places import ARCHIVE_SUFFIXES, GAME_ARCHIVES, Archive, Entry, is_finder_note
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,9 +103,10 @@ class Discovery:
         self._add_files(files, roots)
         in_effect: dict[Path, dict[str, Entry]] = {}
         for archive in archives:
-            if archive.suffix.lower() == ".pk3" and archive.parent not in in_effect:
+            is_game = archive.suffix.lower() in GAME_ARCHIVES
+            if is_game and archive.parent not in in_effect:
                 in_effect[archive.parent] = maps_in(Resources(self.cache.game(archive.parent)).places)
-            self._add_archive(archive, roots, in_effect[archive.parent] if archive.suffix.lower() == ".pk3" else None)
+            self._add_archive(archive, roots, in_effect[archive.parent] if is_game else None)
 
     def _advise_of_cfg(self, files: list[Path]) -> None:
         for path in files:
@@ -153,7 +154,7 @@ class Discovery:
         if not self._opens(path):
             return
         archive = self.cache.archive(path)
-        is_game = path.suffix.lower() == ".pk3"
+        is_game = path.suffix.lower() in GAME_ARCHIVES
         for name in archive.names:
             role, file = role_of(name), Path(name.lower())
             if file.name.startswith("."):

@@ -129,6 +129,7 @@ resources_option = click.option(
     help="Also look for meshes, materials and images in this folder, zip, pk3 or resources.cfg.",
 )
 dialect_option = option_flag("dialect")
+game_option = option_flag("game")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 jobs_option = click.option("-j", "--jobs", type=click.IntRange(1), help="Worker processes.  [default: all cores]")
 north_option = option_flag("north")

@@ -52,6 +52,7 @@ class _Box(Numbers):
 @click.argument("file", type=PATH)
 @shared.map_option
 @shared.resources_option
+@shared.game_option
 @shared.dialect_option
 @shared.north_option
 @click.option("--tree", is_flag=True, help="A scene's nodes, a level's tree or a mesh's chunks.")
@@ -101,7 +102,7 @@ def inspect(
 
     flags["json"] = flags.pop("as_json")
     view = _chosen_view(flags)
-    options = Options(map=map, dialect=dialect, north=north)
+    options = Options(map=map, dialect=dialect, north=north, game=flags.pop("game"))
     if view == "dump":
         _dump(file, options, resources)
     elif view != "summary" or map is not None or not _show_collection(file, options, flags):

@@ -40,6 +40,8 @@ def _parse_size(_context: click.Context, _parameter: click.Parameter, value: str
 @click.option("--at", type=POINT, help="Shade on the plan what the PVS lets this point see.")
 @shared.map_option
 @shared.resources_option
+@shared.game_option
+@shared.option_flag("overbright")
 @shared.dialect_option
 @shared.north_option
 def render(
@@ -50,6 +52,8 @@ def render(
     map: str | None,
     dialect: str | None,
     north: Any,
+    game: str | None,
+    overbright: int | None,
     **choices: Any,
 ) -> None:
     """Draw a mesh, scene, level or terrain graph, with no GPU.
@@ -68,7 +72,8 @@ def render(
     from ogretool.jobs.render import render_file
     from ogretool.resources.outputs import BACKUP
 
-    job = Job(resources=resources, options=Options(map=map, dialect=dialect, north=north))
+    options = Options(map=map, dialect=dialect, north=north, game=game, overbright=overbright)
+    job = Job(resources=resources, options=options)
     with progress_bar() as on_progress:
         shot = Shot(size=size or DEFAULT_SIZE, **choices)
         bundle = render_file(job, file, output, shot, size, Report(on_progress=on_progress))

@@ -49,6 +49,7 @@ def _rules_option(name: str, help: str) -> shared.Decorator:
 @click.option("--prune-baseline", "change", flag_value="prune", help="Remove what is no longer found from it.")
 @shared.jobs_option
 @click.option("--map", "map_name", metavar="NAME", help="Check only this map of a pk3 or game folder.")
+@shared.game_option
 @shared.dialect_option
 @click.option("--start", metavar="BLOCK", help="Terrain: the block that all others must be reachable from.")
 @click.option(

@@ -15,6 +15,8 @@ from typing import Any, NamedTuple
 from ogretool.core.errors import JobError
 from ogretool.core.releases import DEFAULT_RELEASE, RELEASES, Release, ReleaseName
 
+GAME_NAMES = ("quake3", "quake-live", "enemy-territory", "jedi-academy", "warsow", "xonotic", "unvanquished")
+"""Those of the records in `model.level.games`."""
 IDLE_FLAG = "convert/idle-flag"
 _FARTHEST = 1e18
 """Its square still fits a 32-bit float."""
@@ -126,6 +128,13 @@ BY_SUBJECT = {
     "Reading": (
         Option("map", "The map to take from a pk3 or game folder.", metavar="NAME"),
         Option("dialect", "Read a DotScene file as this exporter meant it.", metavar="NAME"),
+        Option(
+            "game",
+            f"The game of a level: {', '.join(GAME_NAMES)}.  [default: worked out]",
+            None,
+            GAME_NAMES,
+            metavar="NAME",
+        ),
     ),
     "Writing for OGRE": (
         Option("ogre", "The OGRE release to target; 14 is 14.5.", DEFAULT_RELEASE.name, tuple(RELEASES)),
@@ -189,6 +198,7 @@ BY_SUBJECT = {
     "Animation": (Option("thin_keys", "Drop the keys that interpolation gives back.", False, parse=bool),),
     "From a level": (
         Option("patch_error", "How far triangles may lie from a curve.", 1.0, parse=positive, metavar="NUMBER"),
+        Option("overbright", "Double its light 0 to 3 times.  [default: as its game]", None, (0, 1, 2, 3), metavar="N"),
         Option("entities", "Replace its entity text.", parse=os.fspath, metavar="FILE"),
         Option("bsp_version", "Level to level: write this version.", None, (46,)),
     ),
@@ -216,6 +226,8 @@ class ReadOptions(NamedTuple):
     dialect: str | None = None
     ogre: ReleaseName = DEFAULT_RELEASE.name
     up_axis: str | None = None
+    game: str | None = None
+    overbright: int | None = None
 
     @property
     def release(self) -> Release:

@@ -83,7 +83,7 @@ FORMATS = (
     Format("bscene", "binary scene", (".bscene",), "scene", "bscene", _starts(rb"\x89BSC")),
     Format(
         "bsp", "Quake 3 level", (".bsp",), "level", "bsp", _starts(rb"[IRFV]BSP"),
-        read_options=("map",), write_options=("bsp_version",),
+        read_options=("map", "game", "overbright"), write_options=("bsp_version",),
     ),
     Format("pk3", "Quake 3 archive", (".pk3",), "level", "pk3", embeds_assets=True, write_options=("bsp_version",)),
     Format(

@@ -18,15 +18,17 @@ from ogretool.resources.game import drawn_shaders, missing_images
 
 
 def summarise_level(bundle: Bundle[Level]) -> dict[str, Any]:
-    level = bundle.root
+    level, game = bundle.root, bundle.resources.game
+    rules = game.rules
     classes = Counter(entity.classname for entity in level.entities)
     return {
         "title": level.entities[0].get("message") if level.entities else "",
+        "game": {"name": rules.name, "title": rules.title, "reason": game.reason, "overbright": rules.overbright},
         "counts": level_counts(level),
         "bounds": {end: short_floats(level.models[end][0]).tolist() for end in ("min", "max")},
         "shaders": _shaders_by_area(bundle),
         "entity_classes": dict(sorted(classes.items(), key=lambda item: (-item[1], item[0]))),
-        "player_starts": [_player_start(entity) for entity in level.player_starts],
+        "player_starts": [_player_start(entity) for entity in level.entities if entity.classname in rules.starts],
         "lighting": _lighting(level),
         "visibility": _visibility(level),
     }

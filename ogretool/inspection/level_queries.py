@@ -11,6 +11,7 @@ from ogretool.geometry.arrays import Array, dot, scene_to_level_axes, transform_
 from ogretool.geometry.transform import Vector
 from ogretool.model.level import Level
 from ogretool.model.level.figures import clusters_seen, drawn_triangles
+from ogretool.model.level.games import Game
 from ogretool.model.level.queries import LevelQueries, boxes_in_frustum
 from ogretool.model.level.records import Contents, FaceType, Surface, flag_names
 from ogretool.model.material import OPAQUE
@@ -40,15 +41,15 @@ class Viewpoint:
         return queries.visible_leaves(self.eye, self.look, self.fov, self.aspect)
 
 
-def describe_point(queries: LevelQueries, point: Vector) -> dict[str, Any]:
+def describe_point(queries: LevelQueries, point: Vector, game: Game) -> dict[str, Any]:
     leaf = int(queries.leaf_at(point))
     cluster, area = queries.level.leaves[["cluster", "area"]][leaf].tolist()
-    contents = flag_names(Contents, int(queries.contents_at(point)))
+    contents = flag_names(Contents, int(queries.contents_at(point)), game.content_names)
     return {"point": list(point), "leaf": leaf, "cluster": cluster, "area": area, "contents": contents}
 
 
-def describe_viewpoint(queries: LevelQueries, viewpoint: Viewpoint) -> dict[str, Any]:
-    level, place = queries.level, describe_point(queries, viewpoint.eye)
+def describe_viewpoint(queries: LevelQueries, viewpoint: Viewpoint, game: Game) -> dict[str, Any]:
+    level, place = queries.level, describe_point(queries, viewpoint.eye, game)
     has_row = place["cluster"] >= 0 and len(level.visibility)
     clusters = clusters_seen(level)[place["cluster"]] if has_row else int(level.leaves["cluster"].max()) + 1
     leaves = viewpoint.leaves(queries)
@@ -56,9 +57,9 @@ def describe_viewpoint(queries: LevelQueries, viewpoint: Viewpoint) -> dict[str,
     return place | {"visible_clusters": int(clusters), "visible_leaves": len(leaves), "visible_faces": len(faces)}
 
 
-def describe_sight(queries: LevelQueries, eye: Vector, target: Vector) -> dict[str, Any]:
+def describe_sight(queries: LevelQueries, eye: Vector, target: Vector, game: Game) -> dict[str, Any]:
     visible = queries.sees(queries.leaf_at(eye), queries.leaf_at(target))
-    return describe_point(queries, target) | {"visible": bool(visible)}
+    return describe_point(queries, target, game) | {"visible": bool(visible)}
 
 
 def describe_leaves(level: Level, leaves: Array) -> dict[str, Any]:
@@ -67,7 +68,9 @@ def describe_leaves(level: Level, leaves: Array) -> dict[str, Any]:
     return {"leaves": leaves.tolist(), **numbers}
 
 
-def describe_trace(queries: LevelQueries, start: Vector, end: Vector, box: Box, mask: int) -> dict[str, Any]:
+def describe_trace(
+    queries: LevelQueries, start: Vector, end: Vector, box: Box, mask: int, game: Game
+) -> dict[str, Any]:
     hit = queries.trace(start, end, box, mask=mask)
     shader = int(hit["shader"])
     plane = {"normal": short_floats(hit["normal"] + 0).tolist(), "distance": round(float(hit["distance"]), 4) + 0}
@@ -77,8 +80,8 @@ def describe_trace(queries: LevelQueries, start: Vector, end: Vector, box: Box, 
         "point": short_floats(hit["point"]).tolist(),
         "plane": plane if hit["normal"].any() else None,
         "shader": queries.level.shader_names[shader] if shader >= 0 else None,
-        "surface_flags": flag_names(Surface, flags),
-        "contents": flag_names(Contents, int(hit["contents"])),
+        "surface_flags": flag_names(Surface, flags, game.surface_names),
+        "contents": flag_names(Contents, int(hit["contents"]), game.content_names),
         **{name: int(hit[name]) if hit[name] >= 0 else None for name in ("brush", "patch")},
         **{name: bool(hit[name]) for name in ("start_solid", "all_solid")},
     }

@@ -130,10 +130,18 @@ def target_format(output: Path, name: str | None) -> Format:
 
 
 def load(
-    path: StrPath, *, map: str | None = None, resources: StrPath | Iterable[StrPath] = (), dialect: str | None = None
+    path: StrPath,
+    *,
+    map: str | None = None,
+    resources: StrPath | Iterable[StrPath] = (),
+    dialect: str | None = None,
+    game: str | None = None,
+    overbright: int | None = None,
 ) -> Bundle[Any]:
     """Read any supported file. The model is the bundle's `root`."""
-    job = Job(resources=paths_of(resources), options=Options(map=map, dialect=dialect))
+    job = Job(
+        resources=paths_of(resources), options=Options(map=map, dialect=dialect, game=game, overbright=overbright)
+    )
     return job.load(Path(path), Report(), None, None)
 
 

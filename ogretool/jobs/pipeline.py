@@ -126,10 +126,12 @@ def _refuse_unusable(bundle: Bundle[Any], target: Format, options: Options) -> N
 def _overruled(bundle: Bundle[Any], target: Format, options: Options) -> set[str]:
     """Options that a step would take, but to no effect."""
     writes_ogre_meshes = target.name == "mesh" or (target.kind in ("scene", "terrain") and not target.embeds_assets)
+    moves = any(each.moves and each.name in options.given for each in OPERATIONS)
     is_overruled = {
         "up_axis": bundle.kind == "level",  # its axes are known, and turned anyway
         "prefix": target.kind == "mesh" and options["object"] is None,
         "lod": not writes_ogre_meshes and target.name != "mesh-xml",
+        "overbright": target.kind == bundle.kind and not (options["bsp_version"] or moves),
         "edge_lists": not writes_ogre_meshes,
         "texel_size": options["light"] == "none",
         **{name: not _bakes_physical_light(bundle, options) for name in _PHYSICAL_LIGHT if name in options.given},

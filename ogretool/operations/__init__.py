@@ -49,4 +49,5 @@ OPERATIONS = (
     Operation("edge_lists", edits_meshes=True),
     Operation("thin_keys", edits_meshes=True),
     Operation("prefix", neutral=""),
+    Operation("bsp_version"),
 )

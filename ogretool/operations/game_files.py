@@ -44,7 +44,7 @@ def _add_shaders(bundle: Bundle[Level], made: set[str], source: Entry | None) ->
     definitions = dict.fromkeys(found[0] for found in map(game.definitions, names) if found)
     kept = {Entry(source.place, name).path for name in source.place.names} if source else set()
     if script := "\n".join(each.text for each in definitions if each.path not in kept):
-        _append(files, f"scripts/{bundle.generated.names.stem}.shader", encode_name(script))
+        _append(files, f"{game.rules.script_folder}/{bundle.generated.names.stem}.shader", encode_name(script))
     images = {entry.name: entry for name in names for entry in game.images_of(name).values() if entry}
     files.update((name, entry.read()) for name, entry in images.items() if name not in files)
     bundle.report.figures |= {"shaders": len(definitions), "images": len(images)}

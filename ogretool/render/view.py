@@ -12,6 +12,7 @@ from ogretool.core.errors import JobError
 from ogretool.geometry.arrays import Array, area_normals, rotation_matrix, unit_vectors
 from ogretool.geometry.transform import FORWARD, Transform, rotate
 from ogretool.model.level import EYE_HEIGHT, PLAYER_STARTS
+from ogretool.model.level.games import GAMES
 from ogretool.model.scene import Camera, Scene
 from ogretool.operations.flatten import Part
 from ogretool.render.shot import Shot
@@ -110,10 +111,12 @@ def _shows(view: View, parts: list[Part]) -> bool:
 
 
 def _player_view(scene: Scene, shot: Shot) -> View | None:
-    for node, world in scene.placed_nodes():
-        if node.user_data.get("classname") in PLAYER_STARTS and _is_usable(world):
-            x, _, z = rotate(world.rotation, FORWARD)
-            return _aimed(np.add(world.position, (0, EYE_HEIGHT, 0)), np.array([x, 0, z]), shot, _GAME_FOV)
+    """A scene does not say which game it came from, so any game's start will do; Quake 3's first."""
+    for starts in (PLAYER_STARTS, {name for game in GAMES.values() for name in game.starts}):
+        for node, world in scene.placed_nodes():
+            if str(node.user_data.get("classname")) in starts and _is_usable(world):
+                x, _, z = rotate(world.rotation, FORWARD)
+                return _aimed(np.add(world.position, (0, EYE_HEIGHT, 0)), np.array([x, 0, z]), shot, _GAME_FOV)
     return None
 
 

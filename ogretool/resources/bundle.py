@@ -1,6 +1,7 @@
 """A model together with the meshes, materials and images that it names, and the one way to load any of them."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
@@ -112,6 +113,10 @@ class Source(NamedTuple):
             from ogretool.resources.scene_places import with_scene_places
 
             resources = with_scene_places(resources, root.resource_locations, root.external_files)
+        elif kind == "level":
+            from ogretool.resources.which_game import game_of
+
+            resources = resources.of_level(partial(game_of, root, context.version, self.path, context.options))
         return Bundle(root, kind, resources, generated, report, self.path, name, context.version)
 
 

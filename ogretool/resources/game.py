@@ -1,4 +1,4 @@
-"""Quake 3's shaders and images, found by the engine's rules, and those of them that a level needs."""
+"""A game's shaders and images, found by its engine's rules, and those of them that a level needs."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,12 +10,15 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding
 from ogretool.formats.common.text import decode_text
 from ogretool.formats.quake_shader import Definition, parse_shader, split_script
+from ogretool.formats.quake_shader.relatives import resolved, unknown_keyword
+from ogretool.formats.quake_shader.verdict import Verdict
 from ogretool.model.level import Level, record_name
+from ogretool.model.level.games import QUAKE_3, Game
 from ogretool.model.material.quake_shader import Shader
 from ogretool.resources.places import Entry
 from ogretool.resources.search import Search
 
-_IMAGE_SUFFIXES = (".tga", ".jpg", ".jpeg", ".png", ".pcx", ".bmp")
+_UNDECODED = {"crn": "Crunch (CRN)", "ktx": "KTX"}
 _WORD = re.compile(r'[^\s{}"]+')
 _SUFFIX = re.compile(r"\.[^./\\]*\Z")
 
@@ -25,6 +28,18 @@ _NO_SHADER = "noshader"
 
 def without_suffix(name: str) -> str:
     return _SUFFIX.sub("", name)
+
+
+def undecoded_type(image: Entry) -> str | None:
+    """The name of its type, if games load that and ogretool cannot."""
+    return _UNDECODED.get(image.name.rpartition(".")[2].lower())
+
+
+def verdict_in(game: Game, definition: Definition) -> Verdict | None:
+    """None if the game draws it. Of other engines than ioquake3, only the keywords are known."""
+    if game.is_ioquake3:
+        return definition.verdict
+    return unknown_keyword(definition, game.keywords) if game.keywords else None
 
 
 class _Script:
@@ -55,7 +70,10 @@ class _Script:
 
 
 class GameFiles:
-    def __init__(self, resources: Search) -> None:
+    def __init__(self, resources: Search, rules: Game = QUAKE_3, reason: str = "") -> None:
+        self.rules = rules
+        self.reason = reason
+        """What completes "it is this game, because"."""
         self._resources = resources
         self._definitions: dict[str, list[tuple[_Script, Definition]]] = {}
         self._shaders: dict[Definition, Shader] = {}
@@ -75,8 +93,12 @@ class GameFiles:
         if not definitions:
             return None
         if definitions[0] not in self._shaders:
-            self._shaders[definitions[0]] = parse_shader(definitions[0])
+            definition = resolved(definitions[0], self.definitions) if self.rules.has_conditions else definitions[0]
+            self._shaders[definitions[0]] = parse_shader(definition)
         return self._shaders[definitions[0]]
+
+    def verdict(self, definition: Definition) -> Verdict | None:
+        return verdict_in(self.rules, definition)
 
     def image(self, name: str) -> Entry | None:
         """The file of that name, or failing that one of another image type."""
@@ -85,14 +107,21 @@ class GameFiles:
     def image_candidates(self, name: str) -> Iterator[Entry]:
         """In the order in which the engine tries them."""
         stem = without_suffix(name)
-        candidates = [name] if name.lower().endswith(_IMAGE_SUFFIXES) else []
-        candidates += [stem + suffix for suffix in _IMAGE_SUFFIXES]
+        candidates = [name] if name.lower().endswith(self.rules.image_suffixes) else []
+        candidates += [pattern.format(stem) for pattern in self.rules.image_names]
         return filter(None, map(self._resources.find_by_path, dict.fromkeys(candidates)))
+
+    def companions(self, image: str) -> dict[str, str]:
+        """The names of the maps that the game finds for an image by their endings, by what they are."""
+        names = {role: without_suffix(image) + ending for role, ending in self.rules.companions.items()}
+        return {role: name for role, name in names.items() if self.image(name)}
 
     def images_of(self, name: str) -> dict[str, Entry | None]:
         """Each image that a level's shader name needs, with None for one that is missing."""
         shader = self.shader(name)
-        return {image: self.image(image) for image in (shader.images if shader else [name])}
+        images = shader.images if shader else [name]
+        images += [companion for image in images for companion in self.companions(image).values()]
+        return {image: self.image(image) for image in images}
 
     def discarded_with(self, names: Iterable[str]) -> list[Finding]:
         """Why the engine ignores script files that seem to define one of these shaders."""
@@ -106,7 +135,7 @@ class GameFiles:
         """In the order in which the engine lists them. A file hides others of its path."""
         files: dict[str, Entry] = {}
         for place in self._resources.places:
-            for name in place.names_under("scripts"):
+            for name in place.names_under(self.rules.script_folder):
                 if name.lower().endswith(".shader"):
                     files.setdefault(name.lower(), Entry(place, name))
         return list(files.values())

@@ -9,7 +9,16 @@ from ogretool.core.names import did_you_mean
 from ogretool.formats.registry import identify
 from ogretool.resources.bundle import Source, entry_source
 from ogretool.resources.library import PlaceCache, Resources
-from ogretool.resources.places import ARCHIVE_SUFFIXES, Entry, Place, absolute, address_of, base_name_of, read_file
+from ogretool.resources.places import (
+    ARCHIVE_SUFFIXES,
+    UNPACKED_ARCHIVES,
+    Entry,
+    Place,
+    absolute,
+    address_of,
+    base_name_of,
+    read_file,
+)
 from ogretool.resources.reads import Reads
 from ogretool.resources.search import Site
 
@@ -68,7 +77,8 @@ def open_source(
         map_name = map_name or configured_map
     if path.is_dir():
         own = cache.game(path)
-        return entry_source(_choose_map(own, map_name, path), Resources([*own, *given], reads))
+        beside = cache.game(absolute(path).parent) if path.suffix.lower() in UNPACKED_ARCHIVES else []
+        return entry_source(_choose_map(own, map_name, path), Resources([*own, *beside, *given], reads))
     if is_archive(path):
         archive = cache.archive(path)
         if not maps_in([archive]):
@@ -88,7 +98,7 @@ def places_of_level(path: Path, cache: PlaceCache) -> list[Place]:
     nearby = absolute(path).parents[:_DEEPEST_MAP]
     if folder := next((each for each in nearby if each.name.lower() == "maps"), None):
         places = [*(places[:1] if folder == nearby[0] else places), *cache.game(folder.parent)]
-        if folder.parent.suffix.lower() == ".pk3dir":
+        if folder.parent.suffix.lower() in UNPACKED_ARCHIVES:
             places += cache.game(folder.parent.parent)
     return places
 

@@ -1,6 +1,6 @@
 """An asset's resources with what their scripts define, and the places that a user's paths stand for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -18,13 +18,15 @@ if TYPE_CHECKING:
     from ogretool.resources.game import GameFiles
     from ogretool.resources.scripts import ScriptLibrary
 
-_BASE_GAMES = ("baseoa", "baseq3")
+_BASE_GAMES = ("baseoa", "baseq3", "etmain", "basewsw", "basewf")
 _DEFINITION_KINDS = frozenset(get_args(DefinitionKind))
 _MOST_NAMESAKES = 16
 
 
 class Resources(Search):
     """The files of some places, and what their scripts and shaders define."""
+
+    _find_game: "Callable[[Resources], GameFiles] | None" = None
 
     @cached_property
     def scripts(self) -> "ScriptLibrary":
@@ -35,10 +37,16 @@ class Resources(Search):
 
     @cached_property
     def game(self) -> "GameFiles":
-        """The Quake 3 shaders and images in these places."""
+        """The shaders and images in these places, as the game of their level finds them, or else Quake 3."""
         from ogretool.resources.game import GameFiles
 
-        return GameFiles(self)
+        return self._find_game(self) if self._find_game else GameFiles(self)
+
+    def of_level(self, find_game: "Callable[[Resources], GameFiles]") -> "Resources":
+        """The same places for one level, whose game is worked out when it is first asked for."""
+        resources = Resources(self._offered, self.reads, self.site)
+        resources._find_game = find_game
+        return resources
 
     def look_up(self, sought: str, name: str, *, parse: bool) -> None:
         """Make an earlier job's look-up again. Without `parse`, the first script that mentions a name is the answer."""

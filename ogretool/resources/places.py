@@ -19,7 +19,9 @@ from ogretool.formats.registry import refuse_lfs_pointer
 
 Value = TypeVar("Value")
 
-ARCHIVE_SUFFIXES = (".pk3", ".zip")
+GAME_ARCHIVES = (".pk3", ".dpk")
+UNPACKED_ARCHIVES = (".pk3dir", ".dpkdir")
+ARCHIVE_SUFFIXES = (*GAME_ARCHIVES, ".zip")
 
 # An input may lie in a home folder, which must not be walked to its end for a file that is not there.
 _NEARBY_ENTRIES = 5_000
@@ -227,12 +229,12 @@ class Folder(Place):
 
     def archives(self) -> list[Path]:
         """The pk3s and `.pk3dir` folders that lie here, in Quake's order of precedence."""
-        names = [name for name in self._listing("") if name.lower().endswith((".pk3", ".pk3dir"))]
+        names = [name for name in self._listing("") if name.lower().endswith(GAME_ARCHIVES + UNPACKED_ARCHIVES)]
         return [self.path / name for name in sorted(names, key=str.upper, reverse=True)]
 
     def folders_with_archives(self) -> list[Path]:
         """This folder and those below it, wherever a pk3 lies."""
-        return list(dict.fromkeys(path.parent for path in self.archives_below if path.suffix.lower() == ".pk3"))
+        return list(dict.fromkeys(path.parent for path in self.archives_below if path.suffix.lower() in GAME_ARCHIVES))
 
     @cached_property
     def archives_below(self) -> list[Path]:

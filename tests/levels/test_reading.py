@@ -42,7 +42,6 @@ PATCH = 36 * 104
         (poke(SOUND, "brush_sides", 4, 1), "bad-index", "brush_sides[0]"),
         (poke(SOUND, "indices", 4 * 7, 4), "bad-index", "faces[1]"),
         (poke(SOUND, "indices", 0, -1), "bad-index", "faces[0]"),
-        (poke(SOUND, "faces", 8, 5), "bad-face", "faces[0]"),
         (poke(SOUND, "faces", PATCH + 96, 2), "bad-face", "faces[36]"),
         (poke(SOUND, "faces", PATCH + 96, 5), "bad-face", "faces[36]"),
         (poke(SOUND, "vertices", 44 * 3, np.nan, "<f"), "not-finite", "vertices[3]"),

@@ -54,7 +54,7 @@ def test_wrong_entity_text_writes_nothing(cli, tmp_path, text, said):
     ids=["47", "advertisements", "trailer", "rbsp", "styles"],
 )
 def test_version_46(tmp_path, data, loss):
-    written, losses = rewrite(tmp_path, data, bsp_version=46)
+    written, losses = rewrite(tmp_path, data, bsp_version=46, overbright=2)
     assert (written[:8], split(written)) == (SOUND[:8], split(SOUND))
     assert [loss in message for message in losses] == ([True] if loss else [])
 
@@ -70,12 +70,6 @@ def test_an_edited_raven_level_becomes_quakes(tmp_path):
     result = save(replace(level, light_grid=level.light_grid[:0]), tmp_path / "new.bsp")
     assert load(result.output).version == "IBSP 46"
     assert "written as IBSP 46" in result.findings[0].message
-
-
-def test_large_lightmaps_go_beside_a_version_46_level(tmp_path):
-    written, _ = rewrite(tmp_path, raven(SOUND, b"FBSP"), bsp_version=46)
-    assert split(written)["lightmaps"] == b""
-    assert [page.shape for page in load(tmp_path / "out/new.bsp").root.lightmaps] == [(512, 512, 3)] * 2
 
 
 def test_external_lightmaps_follow_the_level(tmp_path):

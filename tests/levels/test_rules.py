@@ -69,7 +69,8 @@ FAULTY = {
     "missing-key": peopled({"classname": "func_door"}),
     "unknown-class": peopled(item("0 0 32", "item_helth")),
     "misread-value": peopled(item("0,0,32")),
-    "version": quake_live(SOUND),
+    "other-game": quake_live(SOUND),
+    "unknown-face": poke(SOUND, "faces", 8, 9),
     "too-many-models": edited(models=LEVEL.models.repeat(257)),
     "reserved-model": edited(models=LEVEL.models.repeat(255)),
     "too-many-fogs": edited(fogs=np.zeros(32, FOG)),
@@ -162,7 +163,8 @@ def found(folder, case):
 
 
 def test_every_rule_has_a_case():
-    assert {rule.name for rule in RULES} == {f"level/{name}" for name in [*FAULTY, "memory"]}
+    elsewhere = ("memory", "version", "mod-start", "undecoded-image")  # the last three in test_games
+    assert {rule.name for rule in RULES} == {f"level/{name}" for name in [*FAULTY, *elsewhere]}
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from ogretool.model.level.brushes import brush_polygons, convex_polygons
 from ogretool.model.level.queries import PLAYER_SOLID, facets
 from ogretool.model.level.records import FaceType
 
-_MOST_VERTICES, _MOST_INDICES, _MOST_POLYGON_VERTICES = 999, 5997, 64
+_MOST_POLYGON_VERTICES = 64
 _MOST_CONTROL_POINTS = _MOST_FACETS = 1024
 _AXIAL_NORMALS = np.kron(np.eye(3), [[-1], [1]])
 # A compiler adds bevels everywhere or nowhere, so a few small brushes tell.
@@ -23,16 +23,18 @@ _PLAYER_HALF_SIZE = np.array([15, 15, 28])
 
 
 def check_face_sizes(subject: Subject) -> Iterator[Finding]:
-    if not subject.is_quake_3:
+    most = subject.game.most_face_vertices
+    if most is None:
         return
+    most_indices = 6 * (most + 1) - 3
     faces, is_drawn = subject.level.faces, subject.level.is_drawn
     vertices, indices = faces["vertex_count"], faces["index_count"]
-    too_large = is_drawn & (faces["type"] != FaceType.PATCH) & ((vertices > _MOST_VERTICES) | (indices > _MOST_INDICES))
-    message = f"it has {{:,}} vertices and {{:,}} indices, and the limits are {_MOST_VERTICES} and {_MOST_INDICES:,}"
+    too_large = is_drawn & (faces["type"] != FaceType.PATCH) & ((vertices > most) | (indices > most_indices))
+    message = f"it has {{:,}} vertices and {{:,}} indices, and the limits are {most:,} and {most_indices:,}"
     yield from subject.at_first(rules.FACE_TOO_LARGE, "faces", too_large, message, vertices, indices)
     too_many = is_drawn & ~too_large & (faces["type"] == FaceType.POLYGON) & (vertices > _MOST_POLYGON_VERTICES)
     message = f"the polygon has {{}} vertices, and the limit is {_MOST_POLYGON_VERTICES}"
-    yield from subject.at_first(rules.POLYGON_TOO_LARGE, "faces", too_many, message, vertices)
+    yield from subject.at_first(rules.POLYGON_TOO_LARGE, "faces", too_many & subject.is_quake_3, message, vertices)
 
 
 def check_patch_sizes(subject: Subject) -> Iterator[Finding]:

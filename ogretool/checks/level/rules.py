@@ -48,12 +48,22 @@ BAD_ENTITY_TEXT = Rule(
 # The level as a whole
 
 VERSION = Rule(
-    "level/version", "error", "The level is a relative of Quake 3's, not IBSP 46.",
-    "ioquake3 refuses it.",
-    "Convert it with `--bsp-version 46`, or ignore this rule if your engine reads that version.",
+    "level/version", "error", "The game that was asked for does not load this kind of level file.",
+    "The engine refuses it.",
+    "For Quake 3, convert it with `--bsp-version 46`. Without `--game`, it is judged as its own game's.",
+)  # fmt: skip
+OTHER_GAME = Rule(
+    "level/other-game", "note", "The level is judged by the rules of another game than Quake 3.",
+    "Its format, files, shader keywords, player starts and main limits are checked. Its other entities are not.",
+    "If the game is the wrong one, name the right one with `--game`.",
+)  # fmt: skip
+UNKNOWN_FACE = Rule(
+    "level/unknown-face", "warning", "A face is of a type that ogretool does not know, and is skipped.",
+    "An engine that does not know it either skips it, or refuses the map.",
+    "Compile the level again for a game that is known.",
 )  # fmt: skip
 TOO_MANY_MODELS = Rule(
-    "level/too-many-models", "error", "There are more than 256 models.",
+    "level/too-many-models", "error", "There are more models than the game takes: 256 in Quake 3.",
     "ioquake3 stops loading with an error.",
     "Make fewer brush entities.",
 )  # fmt: skip
@@ -199,9 +209,14 @@ MISREAD_VALUE = Rule(
     "Write each pair as `\"origin\" \"0 64 24\"`.",
 )  # fmt: skip
 NO_PLAYER_START = Rule(
-    "level/no-player-start", "error", "There is no info_player_deathmatch or info_player_start.",
+    "level/no-player-start", "error", "There is no player start, such as info_player_deathmatch.",
     "The map loads, then stops with an error when a player joins.",
     "Add a player start.",
+)  # fmt: skip
+MOD_START = Rule(
+    "level/mod-start", "note", "The only player starts seem to be of a mod's classes.",
+    "The stock game stops with an error when a player joins. The mod may not.",
+    "Add one of the stock game's starts if the map is meant for that too.",
 )  # fmt: skip
 NO_CLASSNAME = Rule(
     "level/no-classname", "warning", "An entity has no classname.",
@@ -272,6 +287,11 @@ UNLOADABLE_IMAGE = Rule(
     "level/unloadable-image", "error", "A JPEG or PNG image that ioquake3 cannot decode, such as a CMYK one.",
     "It takes the image for missing, so the whole shader becomes the default grid.",
     "Save the image in RGB with 8 bits, under its format's suffix.",
+)  # fmt: skip
+UNDECODED_IMAGE = Rule(
+    "level/undecoded-image", "note", "An image is of a type that the game loads and ogretool does not: CRN or KTX.",
+    "The game draws it. A conversion gives it a placeholder.",
+    "To convert the level, give the game's source images with `-r`.",
 )  # fmt: skip
 LONG_NAME = Rule(
     "level/long-name", "warning", "A shader's name has more than 63 bytes.",

@@ -11,7 +11,8 @@ from ogretool.core.findings import Finding
 from ogretool.core.names import encode_name
 from ogretool.formats.quake_shader import split_script
 from ogretool.formats.quake_shader.verdict import LONGEST_NAME
-from ogretool.resources.game import GameFiles, loaded_shaders, missing_images
+from ogretool.resources.game import GameFiles, loaded_shaders, missing_images, undecoded_type, verdict_in
+from ogretool.resources.which_game import game_of_script
 
 _MOST_IMAGES, _MOST_COMBINATIONS = 2048, 16_384
 _OTHER_ENGINES = re.compile(rb'\bShader\s+"|\bshader_type\s')  # Unity; Godot
@@ -26,6 +27,9 @@ def check_shaders(subject: Subject) -> Iterator[Finding]:
     unknown = []
     for name, record in subject.shaders.items():
         shader, missing = game.shader(name), missing_images(game, name)
+        for entry in filter(None, game.images_of(name).values()):
+            if kind := undecoded_type(entry):
+                yield rules.UNDECODED_IMAGE.found(f"ogretool cannot decode this {kind} image", path=entry.path)
         if shader is None:
             if missing:
                 unknown.append(name)
@@ -47,7 +51,7 @@ def check_verdicts(subject: Subject) -> Iterator[Finding]:
     game, level = subject.resources.game, subject.level
     for name in loaded_shaders(level):
         definition = next(iter(game.definitions(name)), None)
-        verdict, record = definition and definition.verdict, subject.shaders.get(name)
+        verdict, record = definition and game.verdict(definition), subject.shaders.get(name)
         if definition and verdict and (record is not None or verdict.outcome == "aborts"):
             rule, fate = _FATES[verdict.outcome]
             message = f"'{name}' ({definition.path}:{verdict.line}) {fate}: {verdict.cause}"
@@ -60,7 +64,7 @@ def check_verdicts(subject: Subject) -> Iterator[Finding]:
             yield subject.at_record(rules.LONG_NAME, "shaders", record, f"'{name}' is past {LONGEST_NAME} bytes")
 
 
-def script_findings(data: bytes, path: str) -> Iterator[Finding]:
+def script_findings(data: bytes, path: str, game_name: str | None = None) -> Iterator[Finding]:
     """A `.shader` file by itself. Which of its images matter, only a level can tell."""
     if _OTHER_ENGINES.search(data):
         yield UNRELATED.found("this is another program's file, and was not checked")
@@ -70,12 +74,13 @@ def script_findings(data: bytes, path: str) -> Iterator[Finding]:
     except AssetError as error:
         yield rules.BAD_SHADER.found(f"the whole script is skipped: {error.message}", line=error.line)
         return
+    game = game_of_script(definitions, path, game_name)
     for definition in definitions:
         where = f"shader {definition.name}"
         if len(encode_name(definition.name)) > LONGEST_NAME:
             yield rules.LONG_NAME.found(f"its name is past {LONGEST_NAME} bytes", line=definition.line, where=where)
         # One without stages may be meant for the compiler alone, as a clip brush's is.
-        if (verdict := definition.verdict) and verdict.outcome != "empty":
+        if (verdict := verdict_in(game, definition)) and verdict.outcome != "empty":
             rule, fate = _FATES[verdict.outcome]
             yield rule.found(f"it {fate}: {verdict.cause}", line=verdict.line, where=where)
 

@@ -19,8 +19,9 @@ class Subject:
         self.level = bundle.root
         self.resources = bundle.resources
         self.file = None if self.level.stored is None else read_header(self.level.stored)
-        self.is_quake_3 = self.file is None or self.file.dialect is QUAKE_3
-        """Other games have limits of their own."""
+        self.game = self.resources.game.rules
+        self.is_quake_3 = self.game.is_ioquake3 and (self.file is None or self.file.dialect is QUAKE_3)
+        """Whether all that is known of ioquake3 applies. Other games are held only to what their records say."""
 
     @cached_property
     def classes(self) -> list[str]:

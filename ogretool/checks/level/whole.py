@@ -8,10 +8,11 @@ import numpy as np
 from ogretool.checks.level import rules
 from ogretool.checks.level.subject import Subject
 from ogretool.core.findings import Finding
+from ogretool.formats.bsp.odd_faces import foreign_faces
 from ogretool.model.level import Level
 from ogretool.model.level.queries import LevelQueries
 
-_MOST_MODELS, _MOST_SAFE_MODELS, _MOST_FOGS, _MOST_AREAS = 256, 254, 31, 256
+_MOST_SAFE_MODELS, _MOST_FOGS, _MOST_AREAS = 254, 31, 256
 _MEMORY = 128 << 20
 _GRID_CELL = (64.0, 64.0, 128.0)
 _TOOL_RECORDS = {
@@ -23,23 +24,30 @@ _TOOL_BYTES = {"entities": 256 << 10, "lightmaps": 8 << 20, "visibility": 2 << 2
 
 
 def check_version(subject: Subject) -> Iterator[Finding]:
-    if subject.file and not subject.is_quake_3:
-        yield rules.VERSION.found(f"it is {subject.file.dialect}, and Quake 3 loads only IBSP 46", offset=4)
+    game, file = subject.game, subject.file
+    if file and str(file.dialect) not in game.formats:
+        message = f"it is {file.dialect}, and {game.title} loads only {', '.join(game.formats)}"
+        yield rules.VERSION.found(message, offset=4)
+    if not game.is_ioquake3:
+        message = f"it is judged as a level of {game.title}, because {subject.resources.game.reason}"
+        yield rules.OTHER_GAME.found(f"{message}; the checks that need ioquake3's rules are left out")
+    elif file and subject.is_quake_3:
+        types = file.records("faces")["type"]
+        yield from subject.at_first(rules.BAD_FACE, "faces", foreign_faces(file), "its type is {}, not 1 to 4", types)
 
 
 def check_counts(subject: Subject) -> Iterator[Finding]:
     level = subject.level
-    if not subject.is_quake_3:
-        return
-    models = len(level.models)
-    model_limit = (
-        (rules.TOO_MANY_MODELS, _MOST_MODELS) if models > _MOST_MODELS else (rules.RESERVED_MODEL, _MOST_SAFE_MODELS)
-    )
-    for (rule, most), lump, count, noun in (
-        (model_limit, "models", models, "models"),
-        ((rules.TOO_MANY_FOGS, _MOST_FOGS), "fogs", len(level.fogs), "fogs"),
-        ((rules.TOO_MANY_AREAS, _MOST_AREAS), "leaves", int(level.leaves["area"].max()) + 1, "areas"),
-    ):
+    models, most_models = len(level.models), subject.game.most_models
+    limits = []
+    if most_models and models > most_models:
+        limits.append((rules.TOO_MANY_MODELS, most_models, "models", models, "models"))
+    elif subject.is_quake_3:
+        limits.append((rules.RESERVED_MODEL, _MOST_SAFE_MODELS, "models", models, "models"))
+    if subject.is_quake_3:
+        limits.append((rules.TOO_MANY_FOGS, _MOST_FOGS, "fogs", len(level.fogs), "fogs"))
+        limits.append((rules.TOO_MANY_AREAS, _MOST_AREAS, "leaves", int(level.leaves["area"].max()) + 1, "areas"))
+    for rule, most, lump, count, noun in limits:
         if count > most:
             yield subject.at_lump(rule, lump, f"there are {count:,} {noun}, and the limit is {most}")
 

@@ -30,6 +30,7 @@ def _show_summary(data: Data, out: "Console") -> None:
 
     facts = {
         "title": data["title"] or None,
+        "game": f"{data['game']['title']}, because {data['game']['reason']}",
         "bounds": f"{shown(data['bounds']['min'])} to {shown(data['bounds']['max'])}",
         "faces": f"{data['counts']['faces']:,}: "
         + listed("polygon/polygons", "patch/patches", "mesh/meshes", "flare/flares"),

@@ -25,15 +25,15 @@ _FARTHEST = 1e9
 
 def _describe(request: Request) -> Data:
     flags, queries = request.level, LevelQueries(request.bundle.root)
-    viewpoint = _viewpoint(flags)
+    viewpoint, game = _viewpoint(flags), request.bundle.resources.game.rules
     eye = viewpoint.eye
     x, y, z, far_x, far_y, far_z = flags.box or ZERO * 2
     box = (x, y, z), (far_x, far_y, far_z)
-    data = answers.describe_viewpoint(queries, viewpoint)
+    data = answers.describe_viewpoint(queries, viewpoint, game)
     if flags.sees:
-        data["sees"] = answers.describe_sight(queries, eye, flags.sees)
+        data["sees"] = answers.describe_sight(queries, eye, flags.sees, game)
     if flags.trace:
-        data["trace"] = answers.describe_trace(queries, eye, flags.trace, box, _mask(flags.mask or "solid"))
+        data["trace"] = answers.describe_trace(queries, eye, flags.trace, box, _mask(flags.mask or "solid"), game)
     elif flags.box:
         data["touches"] = answers.describe_leaves(queries.level, queries.leaves_in_box(*np.add(eye, box)))
     elif flags.radius is not None:

@@ -18,7 +18,8 @@ from ogretool.formats.images import write_image
 from ogretool.formats.level_data import write_level_data
 from ogretool.geometry.transform import Colour, float32
 from ogretool.model.level import Level
-from ogretool.model.level.light import displayed_light
+from ogretool.model.level.data import LevelData
+from ogretool.model.level.light import displayed_light, for_quake_3
 from ogretool.model.level.records import FaceType
 from ogretool.model.scene import Scene
 from ogretool.resources.bundle import Bundle
@@ -31,7 +32,8 @@ def level_to_scene(bundle: Bundle[Level], *, patch_error: float) -> Bundle[Scene
     textures = Textures(bundle)
     materials = MaterialMaker(bundle, textures)
     nodes = NodeMaker(bundle, materials, patch_error)
-    scene = Scene(ambient=_mean_ambient(level))
+    overbright = bundle.resources.game.rules.overbright
+    scene = Scene(ambient=_mean_ambient(level, overbright))
     atlases = nodes.plan.atlases.pixels
     with ThreadPoolExecutor(1) as pool:  # the encoder releases the GIL, so it runs beside the making of the meshes
         encoded = pool.map(write_image, atlases.values())
@@ -48,18 +50,26 @@ def level_to_scene(bundle: Bundle[Level], *, patch_error: float) -> Bundle[Scene
     report_unusable_numbers(level, bundle.report)
     report_unread(bundle)
 
-    bundle.generated.files[nodes.data_file] = write_level_data(nodes.level_data())
+    bundle.generated.files[nodes.data_file] = write_level_data(_in_quake_3_light(nodes.level_data(), overbright))
     bundle.report.figures |= {"triangles": nodes.triangles, "materials": len(nodes.plan.looks)}
     return bundle.with_root(scene, "scene")
 
 
-def _mean_ambient(level: Level) -> Colour | None:
+def _in_quake_3_light(data: LevelData, overbright: int) -> LevelData:
+    """What is carried is compiled for Quake 3."""
+    grid = data.light_grid.points = data.light_grid.points.copy()
+    for light in (grid["ambient"], grid["directed"], *(node.vertices["colour"][:, :3] for node in data.nodes.values())):
+        light[...] = for_quake_3(light, overbright)
+    return data
+
+
+def _mean_ambient(level: Level, overbright: int) -> Colour | None:
     """The level's own materials take no light, but what a game adds to the scene should not be black."""
     ambient = level.light_grid["ambient"][:: max(len(level.light_grid) // 4096, 1)]
     in_the_open = ambient[ambient.any(axis=1)]
     if not len(in_the_open):
         return None
-    red, green, blue = (float32(round(part / 255, 3)) for part in displayed_light(in_the_open).mean(axis=0))
+    red, green, blue = (float32(round(part / 255, 3)) for part in displayed_light(in_the_open, overbright).mean(axis=0))
     return (red, green, blue, 1.0)
 
 

@@ -28,16 +28,20 @@ class Atlases(NamedTuple):
     uv_offset: Array
     pixels: dict[str, Array]
     """What each image is to show, by its file name."""
+    overbright: int
+    """What they were baked with. Vertex colours take the same."""
 
     def holding(self, page: int) -> Atlas | None:
         across, down = self.uv_scale[page].tolist()
         return Atlas(self.images[self.atlas_of_page[page]].image, (across, down)) if page >= 0 else None
 
 
-def pack_lightmaps(pages: list[Array], used: Array, generated: Generated) -> Atlases:
+def pack_lightmaps(pages: list[Array], used: Array, generated: Generated, overbright: int) -> Atlases:
     """Bake the pages numbered in `used` into images, a grid of equal pages each."""
     rows = len(pages) + 1
-    atlases = Atlases([], np.full(rows, -1), np.ones((rows, 2), np.float32), np.zeros((rows, 2), np.float32), {})
+    atlases = Atlases(
+        [], np.full(rows, -1), np.ones((rows, 2), np.float32), np.zeros((rows, 2), np.float32), {}, overbright
+    )
     by_size: dict[tuple[int, int], list[int]] = {}
     for page in used.tolist():
         by_size.setdefault(pages[page].shape[:2], []).append(page)
@@ -65,5 +69,5 @@ def _add_atlas(atlases: Atlases, pages: list[Array], numbers: list[int], generat
         atlases.uv_scale[page] = (1 / columns, 1 / rows)
         atlases.uv_offset[page] = (column / columns, row / rows)
     name = generated.names.file("lightmap", ".png")
-    atlases.pixels[name] = displayed_light(stored)
+    atlases.pixels[name] = displayed_light(stored, atlases.overbright)
     atlases.images.append(CarriedAtlas(name, (width, height), clipped_light(stored)))

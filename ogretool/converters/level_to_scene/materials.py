@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from ogretool.converters.level_to_scene.atlas import Atlas
+from ogretool.converters.level_to_scene.detail_maps import described
 from ogretool.converters.level_to_scene.textures import Textures
 from ogretool.core.losses import Losses
 from ogretool.model.level.records import VERTEX_LIT, WHITE_LIGHTMAP
@@ -62,12 +63,28 @@ class Look:
 class MaterialMaker:
     def __init__(self, bundle: Bundle[Any], textures: Textures) -> None:
         self._bundle = bundle
+        self._game = bundle.resources.game
         self._textures = textures
         self.losses = Losses()
 
     def shader(self, name: str, lightmap: int) -> Shader:
-        """The script's shader, or the one that the engine makes of a bare image."""
-        scripted = self._bundle.resources.game.shader(name)
+        """The script's shader, or the one that the engine makes of a bare image; in Quake 3's stages alone."""
+        shader = self._plain_shader(name, lightmap)
+        first = shader.main_stage
+        stages = [self._with_companions(stage) if stage is first else stage for stage in shader.stages]
+        is_lit = not any(LIGHTMAP in stage.images for stage in stages)
+        is_lit &= "nolightmap" not in shader.surface_parameters and lightmap != WHITE_LIGHTMAP
+        lit = [each for stage in stages for each in (_lit(stage, lightmap) if is_lit and stage.is_lit else [stage])]
+        return replace(shader, stages=lit + [_glow(stage) for stage in stages if "glow" in stage.maps])
+
+    def _with_companions(self, stage: Stage) -> Stage:
+        return replace(stage, maps=self._game.companions(stage.images[0]) | stage.maps)
+
+    def _plain_shader(self, name: str, lightmap: int) -> Shader:
+        scripted = self._game.shader(name)
+        if scripted and _is_not_understood(scripted):
+            self.approximate("a shader is not understood, so the image of its own name stands in", scripted.name)
+            return replace(scripted, stages=[Stage([name], is_lit=True)])
         if scripted and scripted.is_implicit and lightmap == VERTEX_LIT:
             return replace(scripted, stages=[replace(scripted.stages[0], colour=Setting("vertex"))])
         if scripted:
@@ -85,6 +102,8 @@ class MaterialMaker:
             new = self._pass(stage, shader, atlas, look)
             if not (passes and _merge(passes[-1], new, self._textures.is_white)):
                 passes.append(new)
+        if main := shader.main_stage:
+            look.material.pbr = described(look.material, main, self._textures, shader.name)
         self._bundle.generated.materials[look.material.name] = look.material
         return look
 
@@ -92,8 +111,9 @@ class MaterialMaker:
         self.losses.add_once(what + ": {}", "shader", shader)
 
     def _note_shader(self, shader: Shader) -> None:
-        if shader.fault and self._bundle.version != "IBSP 47":  # whose games know more keywords
-            message = f"Quake 3 would draw its default shader, because {shader.fault}; the rest was converted"
+        if shader.fault and (verdict := self._game.verdict(self._game.definitions(shader.name)[0])):
+            game = self._game.rules.title
+            message = f"{game} would draw its default shader, because {verdict.cause}; the rest was converted"
             report = self._bundle.report.about(shader.path or self._bundle.path)
             report.add("warning", "convert/shader-fault", message, line=shader.line, where=f"shader {shader.name}")
         if shader.portal:
@@ -193,6 +213,27 @@ class MaterialMaker:
             self.approximate("a pulsing colour or alpha is held at its mean", shader)
         heights = [wave_height(ogre_shape(wave), time) for time in times]
         return round(sum(min(max(low + span * height, 0), 1) for height in heights) / len(heights), 3)
+
+
+def _is_not_understood(shader: Shader) -> bool:
+    """Whether it shows no image only because of words that were passed over."""
+    is_unseen = shader.sky or shader.fog or "nodraw" in shader.surface_parameters
+    shows_something = any(stage.images != [LIGHTMAP] for stage in shader.stages)
+    return shader.fault is not None and not (is_unseen or shows_something)
+
+
+def _lit(stage: Stage, lightmap: int) -> list[Stage]:
+    """A stage that lights itself. A lightmap stage would also darken what shows through one that blends."""
+    is_masked = stage.alpha_test is not None
+    if lightmap >= 0 and (stage.blend == OPAQUE or (is_masked and stage.depth_write)):
+        return [stage, Stage([LIGHTMAP], blend=MODULATE, depth_equal=is_masked)]
+    alpha = Setting("const", (1.0,)) if stage.alpha == IDENTITY else stage.alpha
+    return [replace(stage, colour=Setting("vertex"), alpha=alpha)]
+
+
+def _glow(stage: Stage) -> Stage:
+    is_masked = stage.alpha_test is not None
+    return Stage([stage.maps["glow"]], blend=("src_alpha", "one"), uv_changes=stage.uv_changes, depth_equal=is_masked)
 
 
 def _merge(earlier: Pass, later: Pass, is_white: Callable[[TextureUnit], bool]) -> bool:

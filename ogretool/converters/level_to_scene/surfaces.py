@@ -46,7 +46,8 @@ def plan_faces(bundle: Bundle[Level], maker: MaterialMaker) -> FacePlan:
     lightmaps = np.where(takes_lightmap[shader_of_face], _lightmaps_in_game(bundle), VERTEX_LIT)
     pages = np.full(len(level.faces), -1)
     pages[drawn] = np.maximum(lightmaps[drawn], -1)
-    atlases = pack_lightmaps(level.lightmaps, np.flatnonzero(np.bincount(pages[pages >= 0])), bundle.generated)
+    used = np.flatnonzero(np.bincount(pages[pages >= 0]))
+    atlases = pack_lightmaps(level.lightmaps, used, bundle.generated, bundle.resources.game.rules.overbright)
     modes = np.where(
         pages >= 0, atlases.atlas_of_page[pages], np.where(lightmaps == WHITE_LIGHTMAP, WHITE_LIGHTMAP, VERTEX_LIT)
     )
@@ -84,11 +85,11 @@ def _sort_shaders(names: list[str], used: Array, maker: MaterialMaker) -> tuple[
 
 
 def _lightmaps_in_game(bundle: Bundle[Level]) -> Array:
-    """Each face's lightmap number. Quake 3 lights triangle meshes by vertex whatever it says; its heirs do not."""
+    """Each face's lightmap number. Quake 3 lights triangle meshes by vertex whatever it says; most heirs do not."""
     level = bundle.root
     has_larger_pages = any(len(page) > LIGHTMAP_SIZE for page in level.lightmaps)
-    is_quake_3 = bundle.version in (None, "IBSP 46", "RBSP 1") and not has_larger_pages
-    return np.where((level.faces["type"] == FaceType.MESH) & is_quake_3, VERTEX_LIT, level.faces["lightmap"])
+    by_vertex = not (bundle.resources.game.rules.lightmaps_meshes or has_larger_pages)
+    return np.where((level.faces["type"] == FaceType.MESH) & by_vertex, VERTEX_LIT, level.faces["lightmap"])
 
 
 def _mode_label(mode: int) -> str:
@@ -113,7 +114,8 @@ def build_mesh(
 
     positions = level_to_scene_axes(vertices["position"])
     normals = _normals(level_to_scene_axes(_finite(vertices["normal"])), positions, indices)
-    colours = np.column_stack([displayed_light(vertices["colour"][:, :3]), vertices["colour"][:, 3]])
+    colours = vertices["colour"].copy()
+    colours[:, :3] = displayed_light(colours[:, :3], atlases.overbright)
     pages = page_of_face[face_of_vertex]
     uvs = [
         _finite(vertices["uv"]),

@@ -1,5 +1,6 @@
 """Brings a level's images beside the scene, as they are wherever OGRE reads them as Quake does."""
 
+from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -10,6 +11,7 @@ from ogretool.formats.images import image_info, read_image, write_image
 from ogretool.model.material import TextureUnit
 from ogretool.model.material.quake_shader import WHITE_IMAGE
 from ogretool.resources.bundle import Bundle
+from ogretool.resources.game import undecoded_type
 from ogretool.resources.places import Entry
 
 MISSING_IMAGE = "convert/missing-image"
@@ -28,6 +30,7 @@ class Textures:
         self._generated = bundle.generated
         self._report = bundle.report
         self._names: dict[Entry | str, str] = {}
+        self._maps: dict[tuple[str, object], str | None] = {}
 
     def name_of(self, image: str, shader: str) -> str:
         """The copy of an image, or its placeholder."""
@@ -38,6 +41,15 @@ class Textures:
             data = self._fetch(image, shader, "it gets a placeholder")
             self._names[key] = self._add(label, data) if data else self._add(f"{label}_missing", _placeholder())
         return self._names[key]
+
+    def map_of(self, image: str, shader: str, remake: Callable[[bytes], bytes | None] | None) -> str | None:
+        """The copy of a normal or gloss map, which has no placeholder."""
+        key = (image.lower(), remake)
+        if key not in self._maps:
+            data = self._fetch(image, shader, "the material does without")
+            data = remake(data) if data and remake else data
+            self._maps[key] = self._add(PurePosixPath(image.replace("\\", "/")).stem, data) if data else None
+        return self._maps[key]
 
     def white(self) -> str:
         """A stand-in for stages that have only a colour: OGRE skips a texture unit without an image."""
@@ -79,8 +91,10 @@ class Textures:
         entry = self._game.image(image)
         problem = "is missing"
         try:
-            if entry:
-                return _for_ogre(entry.read(), entry.path)
+            if entry and (kind := undecoded_type(entry)):
+                problem = f"is a {kind} image, which ogretool cannot decode"
+            elif entry:
+                return _for_ogre(entry.read(), entry.path, self._game.rules.flips_tga)
         except LimitError:
             raise
         except AssetError as error:
@@ -90,11 +104,11 @@ class Textures:
         return None
 
 
-def _for_ogre(data: bytes, path: str) -> bytes:
+def _for_ogre(data: bytes, path: str, flips_tga: bool) -> bytes:
     kind = image_info(data, path).format
     if kind not in _SUFFIXES:
         return write_image(read_image(data, path))
-    if kind == "TGA" and data[_TGA_DESCRIPTOR] & _TGA_ORIGIN_BITS:
+    if kind == "TGA" and data[_TGA_DESCRIPTOR] & _TGA_ORIGIN_BITS and not flips_tga:
         # Quake ignores these bits, and the level was made to look right in Quake.
         descriptor = bytes([data[_TGA_DESCRIPTOR] & ~_TGA_ORIGIN_BITS])
         return data[:_TGA_DESCRIPTOR] + descriptor + data[_TGA_DESCRIPTOR + 1 :]

@@ -5,7 +5,7 @@ import numpy as np
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import counted
 from ogretool.core.limits import check_limit
-from ogretool.formats.bsp.header import BAD_LUMP, QUAKE_3, LevelFile, header_size
+from ogretool.formats.bsp.header import BAD_LUMP, LevelFile, header_size
 from ogretool.geometry.arrays import Array, expand_ranges, starts_of
 from ogretool.model.level import Level
 from ogretool.model.level.records import FaceType
@@ -48,7 +48,7 @@ def check_integrity(level: Level, file: LevelFile) -> None:
         values = getattr(level, name)[column] if column else getattr(level, name)
         check_indices(file, name, values, target, lowest)
     for name, item, target in _RANGES:
-        _check_ranges(file, name, getattr(level, name), item, target)
+        _check_ranges(level, file, name, item, target)
     for name, column in _FINITE:
         values = getattr(level, name)[column]
         if (bad := _first(~np.isfinite(values))) is not None:
@@ -71,9 +71,10 @@ def check_indices(file: LevelFile, name: str, values: Array, target: str, lowest
         raise file.lumps[name].error(bad, message, BAD_INDEX)
 
 
-def _check_ranges(file: LevelFile, name: str, records: Array, item: str, target: str) -> None:
+def _check_ranges(level: Level, file: LevelFile, name: str, item: str, target: str) -> None:
+    records = getattr(level, name)
     firsts, counts = records[f"first_{item}"].astype(np.int64), records[f"{item}_count"].astype(np.int64)
-    size = file.lumps[target].count
+    size = len(getattr(level, target))
     if (bad := _first((counts < 0) | ((counts > 0) & ((firsts < 0) | (firsts + counts > size))))) is not None:
         message = (
             f"it takes {counts[bad]:,} from {target}[{firsts[bad]}] on, but that lump has {counted(size, 'record')}"
@@ -115,9 +116,6 @@ def _check_clusters(level: Level, file: LevelFile) -> None:
 
 def _check_faces(level: Level, file: LevelFile) -> None:
     lump, faces = file.lumps["faces"], level.faces
-    last = FaceType.FLARE if file.dialect is QUAKE_3 else FaceType.FOLIAGE
-    if (bad := _first((faces["type"] < 1) | (faces["type"] > last))) is not None:
-        raise lump.error(bad, f"its type is {faces['type'][bad]}, not 1 to {last}", BAD_FACE)
     is_patch = faces["type"] == FaceType.PATCH
     sizes = faces["patch_size"].astype(np.int64)
     if (bad := _first(is_patch & ((sizes < 3) | (sizes % 2 == 0)).any(axis=1))) is not None:

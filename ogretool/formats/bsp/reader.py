@@ -12,6 +12,7 @@ from ogretool.formats.bsp import raven
 from ogretool.formats.bsp.entities import parse_entities
 from ogretool.formats.bsp.header import LUMP_NAMES, QUAKE_3, LevelFile, read_header
 from ogretool.formats.bsp.integrity import BAD_VISIBILITY, check_indices, check_integrity
+from ogretool.formats.bsp.odd_faces import report_unknown_faces, settle_odd_faces
 from ogretool.formats.context import ReadContext
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level
@@ -27,6 +28,7 @@ def read(data: bytes, context: ReadContext) -> Level:
     context.version = str(file.dialect)
     level = decode_lumps(file)
     check_integrity(level, file)
+    report_unknown_faces(file, context.report)
     if not level.lightmaps:
         level.lightmaps = _external_lightmaps(int(level.faces["lightmap"].max(initial=-1)) + 1, context)
     mend_references(level, file, context.report)
@@ -49,7 +51,9 @@ def decode_lumps(file: LevelFile) -> Level:
     lumps["faces"] = _without_unread_ranges(lumps["faces"])
     lumps["lightmaps"] = list(lumps["lightmaps"])
     lumps["visibility"] = visibility_rows(file)
-    return Level(**lumps, entity_text=text, stored=file.data)
+    level = Level(**lumps, entity_text=text, stored=file.data)
+    settle_odd_faces(level, file)
+    return level
 
 
 def _without_unread_ranges(faces: Array) -> Array:

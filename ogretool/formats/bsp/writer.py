@@ -8,6 +8,7 @@ from ogretool.core.findings import Report, counted
 from ogretool.formats.bsp.entities import format_entities, parse_entities
 from ogretool.formats.bsp.header import LUMP_NAMES, QUAKE_3, Dialect, LevelFile, join_lumps, read_header
 from ogretool.formats.bsp.leftovers import styled_faces, trailer_of
+from ogretool.formats.bsp.odd_faces import foreign_faces
 from ogretool.formats.bsp.reader import decode_lumps, external_lightmap_name, mend_references
 from ogretool.formats.context import WriteContext
 from ogretool.model.level import Level
@@ -21,14 +22,19 @@ def write(level: Level, context: WriteContext) -> bytes:
         return join_lumps(QUAKE_3, _quake_3_lumps(level, context))
     file = read_header(level.stored)
     changed = _changed_lumps(level, file)
-    if context.options.bsp_version == 46 and file.dialect is not QUAKE_3:
+    has_lightmaps_beside = bool(level.lightmaps) and not file.lumps["lightmaps"].count
+    is_plain = file.dialect is QUAKE_3 and not has_lightmaps_beside and not foreign_faces(file).any()
+    if context.options.bsp_version == 46 and not is_plain:
         return _as_quake_3(level, file, context)
     if file.dialect.has_styles and changed & _STYLED_LUMPS:
         context.report.loss(f"an edited {file.dialect} level is written as {QUAKE_3}")
         return _as_quake_3(level, file, context)
-    if level.lightmaps and not file.lumps["lightmaps"].count:
+    if has_lightmaps_beside:
         _write_lightmaps_beside(level, context)
         changed.discard("lightmaps")
+    if changed & {"faces", "vertices"} and foreign_faces(file).any():
+        context.report.loss("an edited level has plain patches for fixed ones, and empty faces for unknown ones")
+        changed |= {"faces", "vertices"}
     if not changed:
         return file.data
     lumps = {name: bytes(file.raw(name)) for name in _file_order(file)}

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from ogretool.core.errors import AssetError
@@ -144,15 +145,27 @@ def parse_shader(definition: Definition) -> Shader:
     shader = Shader(definition.name, path=definition.path, line=definition.line)
     words = _Words(definition.body)
     words.keyword()
+    loose = Stage()
     while (keyword := words.keyword()) != "}":
         if keyword == "{":
-            shader.stages.append(_parse_stage(words))
+            shader.stages.append(_parse_stage(words, shader.name))
+        elif keyword in _MAP_KEYWORDS:  # Daemon's older form, without braces
+            _MAP_KEYWORDS[keyword](loose, words)
         elif keyword not in _IGNORED_WORDS:
             _apply_general(keyword, words, shader)
     if (verdict := definition.verdict) and verdict.outcome == "dropped":
         shader.fault = verdict.cause
-    shader.stages = [stage for stage in shader.stages[:MOST_STAGES] if stage.images or stage.video]
+    shader.stages = _with_maps_joined([loose] * (not shader.is_implicit) + shader.stages[:MOST_STAGES])
     return shader
+
+
+def _with_maps_joined(stages: list[Stage]) -> list[Stage]:
+    """The stages that show something. One that only names further maps gives them to the first that is lit."""
+    shown = [stage for stage in stages if stage.images or stage.video]
+    if lit := next((stage for stage in shown if stage.is_lit), None):
+        for stage in stages:
+            lit.maps |= {} if stage.images else stage.maps
+    return shown
 
 
 def _apply_general(keyword: str, words: _Words, shader: Shader) -> None:
@@ -221,20 +234,51 @@ def _implicit_stages(keyword: str, image: str) -> list[Stage]:
     ]
 
 
-def _parse_stage(words: _Words) -> Stage:
-    stage = Stage()
+def _parse_stage(words: _Words, shader: str) -> Stage:
+    stage, role = Stage(), ""
     while (keyword := words.keyword()) != "}":
         if keyword in _STAGE_KEYWORDS:
             _STAGE_KEYWORDS[keyword](stage, words)
             continue
         if keyword in _LATER_STAGE_KEYWORDS:
             _LATER_STAGE_KEYWORDS[keyword](stage, words)
+        elif keyword == "material":
+            _read_material(stage, words.rest_of_line() or [shader])
+        elif keyword in ("stage", "blend"):
+            word = words.argument().lower()
+            stage.blend, role = (_NAMED_BLENDS[word], role) if word in _NAMED_BLENDS else (stage.blend, word)
         words.rest_of_line()
+    # XreaL's way: `stage normalMap`, and the image after `map`.
+    stage.is_lit |= role == "diffusemap"
+    if role in _MAP_ROLES and stage.images:
+        stage.maps[_MAP_ROLES[role]], stage.images = stage.images[0], []
     return stage
+
+
+def _read_material(stage: Stage, names: list[str]) -> None:
+    """Qfusion's image, normal map, gloss map and decal. A number among them is from older versions."""
+    image, *others = (name for name in names if name is names[0] or not name.isdigit())
+    stage.images, stage.is_lit = [image if _is_file(image) else WHITE_IMAGE], True
+    stage.maps = {role: name for role, name in zip(("normal", "gloss", "glow"), others, strict=False) if _is_file(name)}
+
+
+def _is_file(name: str) -> bool:
+    return name[:1] not in "$*-"
+
+
+def _read_diffuse_map(stage: Stage, words: _Words) -> None:
+    _read_map(stage, words)
+    stage.is_lit = True
+
+
+def _read_further_map(role: str, stage: Stage, words: _Words) -> None:
+    if _is_file(name := words.argument()):
+        stage.maps[role] = name
 
 
 def _read_map(stage: Stage, words: _Words) -> None:
     name = words.argument()
+    name = WHITE_IMAGE if name.lower() in ("*white", "$white") else name
     stage.images = [name.lower() if name.lower() in (LIGHTMAP, WHITE_IMAGE) else name] if name else []
 
 
@@ -297,8 +341,19 @@ _STAGE_KEYWORDS: dict[str, Callable[[Stage, _Words], None]] = {
     "depthwrite": lambda stage, _: setattr(stage, "depth_write", True),
     "detail": lambda _stage, _words: None,
 }
-# Wolfenstein's ways to name an image. Quake 3 rejects them, but the stage is plain enough.
+_MAP_ROLES = {
+    **dict.fromkeys(("normalmap", "bumpmap", "normalheightmap"), "normal_down"),
+    "specularmap": "gloss",
+    "physicalmap": "physical",
+    "glowmap": "glow",
+}
+_MAP_KEYWORDS: dict[str, Callable[[Stage, _Words], None]] = {
+    "diffusemap": _read_diffuse_map,
+    **{keyword: partial(_read_further_map, role) for keyword, role in _MAP_ROLES.items()},
+}
+# Later engines' ways to name an image. Quake 3 rejects them, but the stage is plain enough.
 _LATER_STAGE_KEYWORDS = {
     **dict.fromkeys(("lightmap", "map32", "mapnocomp"), _read_map),
-    "animmapnocomp": _read_frames,
+    **dict.fromkeys(("animmapnocomp", "animclampmap", "clampanimmap", "oneshotanimmap"), _read_frames),
+    **_MAP_KEYWORDS,
 }

@@ -17,7 +17,7 @@ MOST_UV_CHANGES = 4
 LONGEST_NAME = 63
 """In bytes, of a shader or an image."""
 
-_SKIPPED_PREFIXES = ("qer", "q3map")
+SKIPPED_PREFIXES = ("qer", "q3map")
 _SUNS = ("q3map_sun", "q3map_sunext")
 _VALUES = {
     **dict.fromkeys(("nomipmaps", "nopicmip", "polygonoffset", "entitymergable", "portal"), 0),
@@ -144,7 +144,7 @@ class _Engine:
     def _general(self, keyword: str) -> None:
         if keyword in _VALUES:
             self._values(_VALUES[keyword])
-        elif keyword.startswith(_SKIPPED_PREFIXES) or keyword == "tesssize":
+        elif keyword.startswith(SKIPPED_PREFIXES) or keyword == "tesssize":
             for _ in range(6 * (keyword in _SUNS)):
                 self._value()
             self._rest_of_line()

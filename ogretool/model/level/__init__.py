@@ -83,6 +83,8 @@ class Level:
     """The spelling of `entities`. It is written for as long as it still means them."""
     stored: bytes | None = field(default=None, repr=False)
     """The file that it was read from. The writer keeps its version, its layout and what the arrays do not hold."""
+    patch_steps: Array | None = field(default=None, repr=False)
+    """For each face, into how many segments each span is cut along and down it; 0 leaves that to a tolerance."""
 
     @property
     def shader_names(self) -> list[str]:

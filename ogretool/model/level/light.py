@@ -17,12 +17,12 @@ SPOT_BLUR = 16.0
 _BRIGHTEST_UNCLIPPED = 255 // OVERBRIGHT
 
 
-def displayed_light(stored: Array) -> Array:
-    """RGB bytes as the engine shows them: four times as bright, and scaled down as a whole where that passes 255."""
+def displayed_light(stored: Array, overbright: int = 2) -> Array:
+    """RGB bytes as the engine shows them: doubled so many times, and scaled down as a whole where that passes 255."""
     rows = stored.reshape(-1, 3)
     brightest = _brightest(rows)
-    shown = rows * np.uint8(OVERBRIGHT)
-    clipped = np.flatnonzero(brightest > _BRIGHTEST_UNCLIPPED)
+    shown = rows << np.uint8(overbright)
+    clipped = np.flatnonzero(brightest > 255 >> overbright)
     shown[clipped] = rows.take(clipped, axis=0) * np.uint16(255) // brightest.take(clipped)[:, None]
     return shown.reshape(stored.shape)
 
@@ -40,6 +40,11 @@ def stored_light(shown: Array, clipped: Array | None = None) -> Array:
         unchanged = (displayed_light(clipped) == shown).all(axis=-1)
         stored[unchanged] = clipped[unchanged]
     return stored
+
+
+def for_quake_3(stored: Array, overbright: int) -> Array:
+    """The RGB bytes that Quake 3 shows as a game of another overbright shows these."""
+    return stored if 1 << overbright == OVERBRIGHT else stored_light(displayed_light(stored, overbright))
 
 
 def _brightest(light: Array) -> Array:

@@ -52,13 +52,16 @@ def tessellate(level: Level, patches: Array, max_error: float) -> Triangles:
         return Triangles(np.empty(0, VERTEX), np.empty((0, 3), np.int64), np.empty(0, np.int64))
     check_limit("triangles", int(level.faces["vertex_count"][patches].sum(dtype=np.int64)), "patch control points")
     nets = [_control_net(level, face) for face in patches]
-    depths = _span_depths([net[..., :3] for net in nets], max_error)
-    cells = sum(int((1 << rows).sum()) * int((1 << columns).sum()) for rows, columns in depths)
+    steps = [(1 << rows, 1 << columns) for rows, columns in _span_depths([net[..., :3] for net in nets], max_error)]
+    for number, (along, down) in enumerate([] if level.patch_steps is None else level.patch_steps[patches].tolist()):
+        if along:
+            steps[number][0][:], steps[number][1][:] = min(down, 1 << _DEEPEST), min(along, 1 << _DEEPEST)
+    cells = sum(int(rows.sum()) * int(columns.sum()) for rows, columns in steps)
     check_limit("triangles", 2 * cells, "patch triangles (a larger --patch-error makes fewer)")
 
     triangles_of = cache(_grid_triangles)
     samples, indices, first = [], [], 0
-    for net, (rows, columns) in zip(nets, depths, strict=True):
+    for net, (rows, columns) in zip(nets, steps, strict=True):
         down = _basis(tuple(rows.tolist())) @ net.reshape(len(net), -1)
         grid = _basis(tuple(columns.tolist())) @ down.reshape(-1, *net.shape[1:])
         samples.append(grid.reshape(-1, net.shape[-1]))
@@ -70,6 +73,15 @@ def tessellate(level: Level, patches: Array, max_error: float) -> Triangles:
     # An edge that is pinched to a point, as at the tip of a cone, gives triangles with no area.
     has_area = area_normals(vertices["position"][triangles].astype(np.float64)).any(axis=1)
     return Triangles(vertices, triangles[has_area], faces[has_area])
+
+
+def straight_net(level: Level, face: int) -> Array:
+    """The control points of the patch that joins those of this one by straight lines."""
+    net = _control_net(level, face)
+    for axis in (0, 1):
+        doubled = np.moveaxis(net, axis, 0).repeat(2, axis=0)
+        net = np.moveaxis((doubled[:-1] + doubled[1:]) / 2, 0, axis)
+    return _as_vertices(net.reshape(-1, net.shape[-1]))
 
 
 def _control_net(level: Level, face: int) -> Array:
@@ -91,12 +103,12 @@ def _as_vertices(values: Array) -> Array:
 
 
 @cache
-def _basis(depths: tuple[int, ...]) -> Array:
+def _basis(steps: tuple[int, ...]) -> Array:
     """The weights of a line of control points at each sample along it."""
-    weights = np.zeros((sum(1 << depth for depth in depths) + 1, 2 * len(depths) + 1))
+    weights = np.zeros((sum(steps) + 1, 2 * len(steps) + 1))
     row = 0
-    for span, depth in enumerate(depths):
-        t = np.linspace(0, 1, (1 << depth) + 1)
+    for span, segments in enumerate(steps):
+        t = np.linspace(0, 1, segments + 1)
         weights[row : row + len(t), 2 * span : 2 * span + 3] = np.stack([(1 - t) ** 2, 2 * t * (1 - t), t**2], axis=1)
         row += len(t) - 1
     return weights

@@ -1,5 +1,6 @@
 """The records of a compiled level, in the layout of Quake 3's IBSP 46, and the names of their flags."""
 
+from collections.abc import Mapping
 from enum import IntEnum, IntFlag
 
 import numpy as np
@@ -101,8 +102,9 @@ class Surface(IntFlag):
     DUST = 0x40000
 
 
-def flag_names(kind: type[IntFlag], bits: int) -> list[str]:
+def flag_names(kind: type[IntFlag], bits: int, renamed: Mapping[int, str] | None = None) -> list[str]:
     """The set bits by their names in lower case, and any that have no name as one hexadecimal number."""
-    unnamed = bits & ~sum(flag.value for flag in kind)
-    names = [name.lower() for name, flag in kind.__members__.items() if bits & flag.value]
+    known = {flag.value: name.lower() for name, flag in kind.__members__.items()} | dict(renamed or {})
+    unnamed = bits & ~sum(known)
+    names = [name for bit, name in sorted(known.items()) if bits & bit]
     return [*names, hex(unnamed)] if unnamed else names

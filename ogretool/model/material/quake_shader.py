@@ -48,6 +48,10 @@ class Stage:
     depth_equal: bool = False
     depth_write: bool = False
     """Whether the script asks for it. A stage that does not blend always writes depth."""
+    is_lit: bool = False
+    """Whether it takes the level's light without a lightmap stage, as `diffuseMap` and `material` do."""
+    maps: dict[str, str] = field(default_factory=dict)
+    """Further images by role: `normal`, `normal_down` (its green points down), `gloss`, `physical` or `glow`."""
 
 
 class SkyParameters(NamedTuple):
@@ -112,9 +116,15 @@ class Shader:
     light: ShaderLight = field(default_factory=ShaderLight)
 
     @property
+    def main_stage(self) -> Stage | None:
+        """The first with an image file."""
+        return next((stage for stage in self.stages if set(stage.images) - {LIGHTMAP, WHITE_IMAGE}), None)
+
+    @property
     def images(self) -> list[str]:
         """Every image file that the engine loads for it."""
-        staged = [image for stage in self.stages for image in stage.images if image not in (LIGHTMAP, WHITE_IMAGE)]
+        named = (image for stage in self.stages for image in (*stage.images, *stage.maps.values()))
+        staged = [image for image in named if image not in (LIGHTMAP, WHITE_IMAGE)]
         return list(dict.fromkeys(staged + (self.sky.box_images if self.sky else [])))
 
     @property
