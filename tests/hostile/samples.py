@@ -31,6 +31,17 @@ material Stone : Base
 }
 """
 BASE = "abstract material Base { technique { pass { texture_unit { texture $image } } } }\n"
+LATER_SHADER = f"""{WALL} {{
+    template base wall
+}}
+base {{
+    if deluxe && ! GLSL || maxTextureUnits >= 2
+    {{ material $1 $1 - $1 }}
+    endif
+    {{ diffuseMap wall
+      specularMap wall }}
+}}
+""".encode()
 SHADER = f"""{WALL}
 {{
     cull none
@@ -72,6 +83,7 @@ SAMPLES = {
     "bsp": Sample("game/a.bsp", "scene"),
     "pk3": Sample("packed/a.pk3", "bscene"),
     "shader": Sample("game/scripts/a.shader", "bscene", "game/a.bsp"),
+    "later-shader": Sample("basewsw/scripts/a.shader", "glb", "basewsw/a.bsp"),
     "level-data": Sample("carried/a.level.json", "bsp", "carried/a.scene"),
     "mesh": Sample("mesh/a.mesh", "mesh.xml"),
     "mesh-xml": Sample("mesh/a.mesh.xml", "mesh"),
@@ -105,6 +117,7 @@ def make_samples(folder):
         "scene/a.scene": (frozen / "everything.scene").read_bytes(),
         "scene/a.bscene": (frozen / "version-1.bscene").read_bytes(),
         **{f"game/{name}": data for name, data in game.items()},
+        **{f"basewsw/{name}": data for name, data in (game | {"scripts/a.shader": LATER_SHADER}).items()},
         "packed/a.pk3": _zipped({name.replace("a.bsp", "maps/a.bsp"): data for name, data in game.items()}),
         "mesh/a.material": MATERIAL.encode(),
         "mesh/base.material": BASE.encode(),
