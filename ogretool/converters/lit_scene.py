@@ -274,9 +274,9 @@ def _submesh(triangles: Array, uvs: Array, world: Transform, finish: Finish, mat
         uvs.reshape(-1, 2),
     ]
     indices = label_rows(np.hstack(columns).astype(np.float32))
-    positions, normals, colours, *uv_sets = (each[first_rows(indices)].astype(np.float32) for each in columns)
+    points, directions, colours, *uv_sets = (each[first_rows(indices)].astype(np.float32) for each in columns)
     vertices = VertexData.from_arrays(
-        positions, normals=normals, colours=colours if finish.takes_colours else None, uvs=uv_sets
+        points, normals=directions, colours=colours if finish.takes_colours else None, uvs=uv_sets
     )
     return SubMesh(
         material,
