@@ -42,7 +42,10 @@ class Patch(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Brushwork:
-    """One entity's geometry, where it lies in the world. A line of 0 means that it came from no text."""
+    """One entity's geometry: in the world in a `MapEntity`, and about its node in a bundle.
+
+    A line of 0 means that it came from no text.
+    """
 
     shaders: list[str] = field(default_factory=list)
     """Whole names, with the `textures/` that a `.map` leaves off."""
@@ -73,6 +76,21 @@ class Brushwork:
     def only(self, brushes: Array) -> "Brushwork":
         """With the brushes that a mask marks, and all patches."""
         return replace(self, brushes=self.brushes[brushes], sides=self.sides[brushes[self.brush_of_side]])
+
+    def transformed(self, matrix: Array) -> "Brushwork":
+        """By a 4 x 4 matrix. The textures stay where they are on the sides."""
+        if np.array_equal(matrix, np.eye(4)):
+            return self
+        linear, offset = matrix[:3, :3].T, matrix[:3, 3]
+        order = -1 if np.linalg.det(linear) < 0 else 1
+        sides = self.sides.copy()
+        sides["points"] = (sides["points"] @ linear + offset)[:, ::order]
+        sides["projection"] = sides["projection"] @ np.linalg.pinv(matrix)
+        patches = [
+            patch._replace(points=np.dstack([patch.points[..., :3] @ linear + offset, patch.points[..., 3:]])[::order])
+            for patch in self.patches
+        ]
+        return replace(self, sides=sides, patches=patches)
 
     @staticmethod
     def joined(parts: "Sequence[Brushwork]") -> "Brushwork":
