@@ -10,6 +10,8 @@ from ogretool.core.names import NameMaker
 from ogretool.core.options import ReadOptions, WriteOptions
 
 if TYPE_CHECKING:
+    from ogretool.model.level.brushwork import Brushwork
+    from ogretool.model.level.data import LevelData
     from ogretool.model.material import Material
     from ogretool.model.mesh import Mesh
     from ogretool.model.mesh.skeleton import Skeleton
@@ -50,6 +52,10 @@ class Generated:
     materials: dict[str, "Material"] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
     skeletons: dict[str, "Skeleton"] = field(default_factory=dict)
+    brushwork: dict[str, "Brushwork"] = field(default_factory=dict)
+    """The brushes and patches of the nodes that name them. A conversion makes meshes, a level or a `.map` of these."""
+    level_data: dict[str, "LevelData"] = field(default_factory=dict)
+    """What the compiler would otherwise read from the `.level.json` of that name."""
 
 
 @dataclass(slots=True)

@@ -19,7 +19,8 @@ def plain_layout(shapes: Shapes) -> Layout:
     boxes[ROOM] = shapes.world_box
     items = np.flatnonzero(np.isfinite(shapes.boxes[:, 0, 0]))
     listing = Listing(np.full(len(items), ROOM), items)
-    return Layout(enclosure(shapes.world_box), boxes, np.zeros(ROOM + 1, np.int64), listing, np.ones((1, 1), bool))
+    clusters, areas = np.zeros((2, ROOM + 1), np.int64)
+    return Layout(enclosure(shapes.world_box), boxes, clusters, listing, np.ones((1, 1), bool), areas)
 
 
 def split_crowded_leaves(layout: Layout, item_boxes: Array) -> Layout:
@@ -68,4 +69,5 @@ def _with_splits(layout: Layout, leaves: Array, axes: Array, cuts: Array) -> Lay
     tree.fronts[leaves] = fronts
     boxes = np.concatenate([layout.boxes, layout.boxes[parents]])
     boxes[fronts, 0, axes] = boxes[fronts + 1, 1, axes] = np.clip(cuts, *layout.boxes[leaves, :, axes].T)
-    return layout._replace(tree=tree, boxes=boxes, clusters=np.concatenate([layout.clusters, layout.clusters[parents]]))
+    clusters, areas = (np.concatenate([column, column[parents]]) for column in (layout.clusters, layout.areas))
+    return layout._replace(tree=tree, boxes=boxes, clusters=clusters, areas=areas)

@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from ogretool.compiler.visibility.areas import leaf_areas, portal_brushes, portal_triangles
 from ogretool.compiler.visibility.crowding import plain_layout
 from ogretool.compiler.visibility.interior import find_interior, report_leaks
 from ogretool.compiler.visibility.listing import list_items
@@ -25,8 +26,9 @@ _MOST_IDLE_NODES, _IDLE_SHARE = 60_000, 0.99
 
 
 def culling_layout(level: Level, shapes: Shapes, mode: Literal["full", "fast"], report: Report) -> Layout:
+    doorways = portal_brushes(level, report)
     with compile_notice(report, 0.6):
-        tree, covers = build_tree(gather_occluders(shapes), shapes.world_box)
+        tree, covers = build_tree(gather_occluders(shapes, portal_triangles(level, doorways)), shapes.world_box)
         report.progress("Finding portals", 0.63)
         portals, leaf_shapes = find_portals(tree, covers, shapes.world_box)
         report.progress("Listing faces and brushes", 0.66)
@@ -40,7 +42,10 @@ def culling_layout(level: Level, shapes: Shapes, mode: Literal["full", "fast"], 
         clusters, sees = visible_sets(Space(tree, portals, leaf_shapes, interior), costs, steps, report)
     report_leaks(tree, portals, occupied, report)
     clusters[is_solid & ~interior.is_reached] = SOLID
-    layout = _pruned(Layout(tree, leaf_shapes.boxes, clusters, listing, sees))
+    areas = np.zeros_like(clusters)
+    if len(doorways):
+        areas = leaf_areas(level, doorways, portals, leaf_shapes.centres, is_solid, report) * (clusters != SOLID)
+    layout = _pruned(Layout(tree, leaf_shapes.boxes, clusters, listing, sees, areas))
     # Bumpy ground makes a huge tree that hides nothing.
     if len(layout.clusters) > _MOST_IDLE_NODES:
         seen_by_all = sees[np.unique(clusters[interior.is_played])].all(axis=0)
@@ -56,10 +61,12 @@ def _leaf_costs(shapes: Shapes, listing: Listing, nodes: int) -> Array:
 
 
 def _pruned(layout: Layout) -> Layout:
-    """Make one leaf of each subtree that is all of one cluster."""
+    """Make one leaf of each subtree that is all of one cluster and one area."""
     tree = layout.tree
     clusters = tree.gathered(layout.clusters, np.minimum)
     is_split = clusters != tree.gathered(layout.clusters, np.maximum)
+    areas = tree.gathered(layout.areas, np.minimum)
+    is_split |= areas != tree.gathered(layout.areas, np.maximum)
     is_split[:ROOM:2] = True
     tops = tree.tops(is_split)
     is_kept = tops == np.arange(len(tops))
@@ -70,4 +77,5 @@ def _pruned(layout: Layout) -> Layout:
         clusters[is_kept],
         Listing(numbers[tops[layout.listing.leaves]], layout.listing.items).distinct(),
         layout.sees,
+        areas[is_kept],
     )

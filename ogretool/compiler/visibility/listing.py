@@ -33,10 +33,10 @@ def list_items(level: Level, shapes: Shapes, tree: Tree, leaves: LeafShapes) -> 
     clear = ~shapes.blocks_sight[shapes.faces]
     inwards = -unit_vectors(area_normals(shapes.side_triangles))
     parts = [
-        _triangle_listing(tree, shapes.triangles, normals, shapes.faces),
-        _triangle_listing(tree, shapes.triangles + offsets, normals, shapes.faces),
-        _triangle_listing(tree, (shapes.triangles - offsets)[clear], -normals[clear], shapes.faces[clear]),
-        _triangle_listing(tree, shapes.side_triangles, inwards, shapes.side_items),
+        triangle_listing(tree, shapes.triangles, normals, shapes.faces),
+        triangle_listing(tree, shapes.triangles + offsets, normals, shapes.faces),
+        triangle_listing(tree, (shapes.triangles - offsets)[clear], -normals[clear], shapes.faces[clear]),
+        triangle_listing(tree, shapes.side_triangles, inwards, shapes.side_items),
     ]
     nodes = np.zeros(DEEPEST + 1, np.int64)
     near = _collect(lambda found: _list_hulls(tree, shapes.hulls, nodes, found), shapes.hulls.items)
@@ -48,7 +48,7 @@ def list_items(level: Level, shapes: Shapes, tree: Tree, leaves: LeafShapes) -> 
     return Listing.joined([*parts, near.only(~has_sides & ~is_boxed), filled, boxed]).distinct(), filled
 
 
-def _triangle_listing(tree: Tree, triangles: Array, normals: Array, items: Array) -> Listing:
+def triangle_listing(tree: Tree, triangles: Array, normals: Array, items: Array) -> Listing:
     corners, facings = np.ascontiguousarray(triangles), np.column_stack([normals, np.zeros(len(normals))])
     polygons, tasks = blank_polygons(DEEPEST + 2), np.zeros((DEEPEST + 1, 2), np.int64)
     return _collect(lambda found: _list_triangles(tree, corners, facings, polygons, tasks, found), items)

@@ -27,7 +27,7 @@ def with_layout(level: Level, layout: Layout) -> Level:
 
     leaves = np.zeros(is_leaf.sum(), records.LEAF)
     leaves["cluster"] = layout.clusters[is_leaf]
-    leaves["area"] = np.where(leaves["cluster"] == SOLID, -1, 0)
+    leaves["area"] = np.where(leaves["cluster"] == SOLID, -1, layout.areas[is_leaf])
     leaves["min"], leaves["max"] = lows[is_leaf], highs[is_leaf]
     owners, items = -1 - numbers[layout.listing.leaves], layout.listing.items
     is_face = items < len(level.faces)

@@ -92,11 +92,11 @@ def world_shapes(level: Level, opaque_faces: Array, structural_brushes: Array) -
         boxes=boxes_round(corners, corners, groups, len(level.faces) + len(level.brushes)),
         blocks_sight=np.concatenate([opaque_faces, structural_brushes]).astype(bool),
         costs=_costs(level, owners, patches),
-        world_box=_world_box(np.concatenate([corners, viewpoints(level), [world["min"], world["max"]]])),
+        world_box=box_round(np.concatenate([corners, viewpoints(level), [world["min"], world["max"]]])),
     )
 
 
-def _world_box(points: Array) -> Array:
+def box_round(points: Array) -> Array:
     points = np.clip(np.nan_to_num(points), -WORLD_REACH, WORLD_REACH)
     return np.array([np.floor(points.min(axis=0)) - _HEADROOM, np.ceil(points.max(axis=0)) + _HEADROOM])
 

@@ -51,18 +51,30 @@ class Occluders(NamedTuple):
     plane_numbers: Array
     planes: Array
     """In pairs: plane `n ^ 1` is the reverse of plane `n`."""
+    blocking_planes: int
+    """What lies on a later plane only divides space, and can be seen through."""
 
 
-def gather_occluders(shapes: Shapes) -> Occluders:
+def gather_occluders(shapes: Shapes, dividers: Array) -> Occluders:
+    """The triangles `dividers` split the tree as well, but hide nothing."""
     faces, sides = shapes.blocks_sight[shapes.faces], shapes.blocks_sight[shapes.side_items]
-    corners = np.concatenate([shapes.triangles[faces], shapes.side_triangles[sides]])
+    blocking = occluders_of(np.concatenate([shapes.triangles[faces], shapes.side_triangles[sides]]))
+    if not len(dividers):
+        return blocking
+    clear = occluders_of(dividers)
+    clear = clear._replace(plane_numbers=clear.plane_numbers + len(blocking.planes))
+    triangles, areas, numbers, planes = (np.concatenate(pair) for pair in zip(blocking[:4], clear[:4], strict=True))
+    return Occluders(triangles, areas, numbers, planes, len(blocking.planes))
+
+
+def occluders_of(corners: Array) -> Occluders:
     corners = corners[(np.abs(corners) < WORLD_REACH).all(axis=(1, 2))]
     normals = area_normals(corners)
     areas = np.linalg.norm(normals, axis=1) / 2
     largest = np.argsort(-areas, kind="stable")[: min(_MOST_OCCLUDERS, (areas > SMALLEST_AREA).sum())]
     corners = corners[largest]
     numbers, planes = _shared_planes(corners, unit_vectors(normals[largest]))
-    return Occluders(corners, areas[largest], numbers, planes)
+    return Occluders(corners, areas[largest], numbers, planes, len(planes))
 
 
 def _shared_planes(corners: Array, normals: Array) -> tuple[Array, Array]:
@@ -121,11 +133,11 @@ def build_tree(occluders: Occluders, world_box: Array) -> tuple[Tree, Covers]:
     depths = np.zeros(len(tree.fronts), np.int64)
     nodes = _split_all(pool, count, tree, waiting, depths, np.zeros(len(pool.planes)), np.zeros(len(pool.planes), "i8"))
     tree = Tree(tree.planes[:nodes].copy(), tree.fronts[:nodes].copy())
-    return tree, _covers(pool, tree)
+    return tree, _covers(pool, tree, occluders.blocking_planes)
 
 
-def _covers(pool: _Pool, tree: Tree) -> Covers:
-    pieces = pool.pieces[pool.pieces["node"] > 0]
+def _covers(pool: _Pool, tree: Tree, blocking_planes: int) -> Covers:
+    pieces = pool.pieces[(pool.pieces["node"] > 0) & (pool.pieces["plane"] < blocking_planes)]
     facings = (pool.planes[pieces["plane"], :3] * tree.planes[pieces["node"], :3]).sum(axis=1)
     # A speck can be near to a plane without lying along it.
     kept = np.flatnonzero((np.abs(facings) > 0.5) & (pieces["area"] > SMALLEST_AREA))

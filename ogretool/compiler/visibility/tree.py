@@ -97,6 +97,7 @@ class Layout(NamedTuple):
     listing: Listing
     sees: Array
     """`sees[a, b]` says whether cluster b is visible from cluster a."""
+    areas: Array
 
 
 def empty_boxes(count: int) -> Array:

@@ -89,6 +89,8 @@ class LevelData:
     atlases: list[CarriedAtlas]
     light_grid: CarriedGrid
     nodes: dict[str, CarriedNode]
+    is_unlit: bool = False
+    """True of data that was made from brushwork. All faces are then in the nodes, and know neither light nor fog."""
 
 
 def images_of(material: Material) -> tuple[str, ...]:
