@@ -31,11 +31,12 @@ def _node(entity: MapEntity, number: int, context: ReadContext) -> Node:
     origin = ZERO if keys.is_world or keys.get("_tb_type") else keys.vector("origin")
     node.position = z_up_to_y_up(origin)
     if entity.brushwork or keys.is_world:
-        held = context.generated.names.file(name, ".brushwork")
-        matrix = np.eye(4)
-        matrix[:3, 3] -= origin
-        context.generated.brushwork[held] = entity.brushwork.transformed(matrix)
-        node.user_data[BRUSHWORK_KEY] = held
+        brushwork = entity.brushwork.moved(np.negative(origin))
+        # Copies of one shape differ in their lines, by which faults are reported.
+        held = label = brushwork.label
+        if held in context.generated.brushwork:
+            held = f"{label}, of {name}"
+        context.generated.brushwork[held], node.user_data[BRUSHWORK_KEY] = brushwork, held
     elif keys.classname.lower() != "func_group":
         node.rotation = rotation_of_angles(entity_angles(keys))
     return node

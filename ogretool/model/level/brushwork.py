@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogretool.core.findings import counted, digest_of
 from ogretool.geometry.arrays import Array, dot, starts_of, unit_vectors
 from ogretool.model.level import LevelEntity
 from ogretool.model.level.brushes import Polygons, convex_polygons
@@ -76,6 +77,20 @@ class Brushwork:
     def only(self, brushes: Array) -> "Brushwork":
         """With the brushes that a mask marks, and all patches."""
         return replace(self, brushes=self.brushes[brushes], sides=self.sides[brushes[self.brush_of_side]])
+
+    @property
+    def label(self) -> str:
+        """`2 brushes, 1 patch, 5f0c...`. It changes with all but the lines, so that `diff` sees any edit."""
+        columns = [self.brushes["side_count"], *(self.sides[name] for name in SIDE.names or () if name != "line")]
+        columns += [np.append(patch.points, patch.shader) for patch in self.patches]
+        digest = digest_of([self.shaders, *(digest_of((column + 0).tobytes()) for column in columns)])
+        counts = counted(len(self.brushes), "brush", "brushes"), counted(len(self.patches), "patch", "patches")
+        return ", ".join([*counts, digest])
+
+    def moved(self, offset: Array) -> "Brushwork":
+        matrix = np.eye(4)
+        matrix[:3, 3] = offset
+        return self.transformed(matrix)
 
     def transformed(self, matrix: Array) -> "Brushwork":
         """By a 4 x 4 matrix. The textures stay where they are on the sides."""
