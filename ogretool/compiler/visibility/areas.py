@@ -42,7 +42,9 @@ def portal_triangles(level: Level, brushes: Array) -> Array:
     return result
 
 
-def leaf_areas(level: Level, brushes: Array, portals: Portals, centres: Array, is_solid: Array, report: Report) -> Array:
+def leaf_areas(
+    level: Level, brushes: Array, portals: Portals, centres: Array, is_solid: Array, report: Report
+) -> Array:
     """Each node's area. Only structural brushes bound one, since a player may walk through any face."""
     areas = np.full(len(centres), -1)
     within = [_are_within(_planes_of(level, brush), centres) for brush in brushes.tolist()]
