@@ -48,7 +48,7 @@ def leaf_areas(
     """Each node's area. Only structural brushes bound one, since a player may walk through any face."""
     areas = np.full(len(centres), -1)
     within = [_are_within(_planes_of(level, brush), centres) for brush in brushes.tolist()]
-    is_free = ~np.logical_or.reduce([is_solid, *within])
+    is_free = ~is_solid & (np.sum(within, axis=0) == 0)
     is_free[:ROOM] = False
     links = portals.leaves[portals.areas > _SMALLEST_OPENING]
     spaces = connected(len(centres), *links[is_free[links].all(axis=1)].T)
@@ -85,8 +85,7 @@ def _box_of(level: Level, brush: int) -> Array:
 
 
 def _are_within(planes: Array, points: Array) -> Array:
-    result: Array = (dot(points[:, None], planes["normal"]) < planes["distance"]).all(axis=1)
-    return result
+    return np.asarray((dot(points[:, None], planes["normal"]) < planes["distance"]).all(axis=1))
 
 
 def _report_idle(level: Level, brush: int, cause: str, report: Report) -> None:
