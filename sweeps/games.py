@@ -32,7 +32,10 @@ def drawn_triangles(bundle):
     level, game = bundle.root, bundle.resources.game
     is_unseen = [shader is not None and has_no_surface(shader) for shader in map(game.shader, level.shader_names)]
     faces = np.flatnonzero(level.is_drawn & ~np.array(is_unseen)[level.faces["shader"]])
-    return len(level_triangles(level, faces, 1.0).indices)
+    # Patches are matched to their neighbours within a model.
+    ranges = level.models[["first_face", "face_count"]].tolist()
+    by_model = (faces[(faces >= first) & (faces < first + count)] for first, count in ranges)
+    return sum(len(level_triangles(level, each, 1.0).indices) for each in by_model)
 
 
 def overlooked_images(bundle, stems):
