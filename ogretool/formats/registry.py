@@ -109,7 +109,7 @@ FORMATS = (
     Format(
         "material", "material script",
         (".material", ".program", ".particle", ".compositor", ".os", ".fontdef", ".overlay"),
-        "material", "material_script",
+        "material", "material_script.reader",
     ),
     Format("terrain", "terrain table", (".terrain.csv",), "terrain", "terrain_table", _has_terrain_header),
     Format(

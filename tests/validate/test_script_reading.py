@@ -7,8 +7,8 @@ from hypothesis import given, strategies as st
 
 from ogretool.core.errors import AssetError, LimitError
 from ogretool.core.limits import Limits, use_limits
-from ogretool.formats import material_script
 from ogretool.formats.context import ReadContext
+from ogretool.formats.material_script import reader
 from ogretool.formats.material_script.writer import write_materials
 from ogretool.model.material import ADD, ALPHA_BLEND, REPLACE, Combine, Material, Pass, TextureUnit, WaveTransform
 from tests.validate.assets import block, entity, image, material, mesh, scene, textured, unit, write
@@ -16,7 +16,7 @@ from tests.validate.assets import block, entity, image, material, mesh, scene, t
 
 def read(text, **files):
     context = ReadContext("test.material", open=lambda name: files[name].encode() if name in files else None)
-    script = material_script.read(text if isinstance(text, bytes) else text.encode(), context)
+    script = reader.read(text if isinstance(text, bytes) else text.encode(), context)
     return script, context.report.findings
 
 
