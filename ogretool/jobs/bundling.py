@@ -140,8 +140,11 @@ def _is_refused(mesh: Bundle[Any], release: Release) -> bool:
     from ogretool.formats.common.ogre_chunks import BAD_LENGTH, PAST_END
     from ogretool.formats.mesh.downgrade import has_later_types
     from ogretool.formats.mesh.layout import at_least
+    from ogretool.model.mesh.posing import misfit_morphs
 
     if mesh.format != "mesh" or not at_least(mesh.version or "", release.oldest_mesh_version):
+        return True
+    if misfit_morphs(mesh.root):
         return True
     has_wrong_lengths = any(each.rule in (BAD_LENGTH, PAST_END) for each in mesh.report.findings)
     return (has_wrong_lengths and release.checks_chunk_lengths) or has_later_types(mesh.root, release)

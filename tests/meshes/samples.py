@@ -72,7 +72,7 @@ def everything():
     shared.weights = weights((0, 0, 1), (1, 0, 0.25), (1, 1, 0.75), (2, 1, 1), (3, 1, 1))
     own = square_vertices(z=1 / 3)
     own.elements.insert(2, VertexElement.of_floats(Semantic.TANGENT, np.tile(np.float32([1, 0, 0, -1]), (4, 1))))
-    own.elements[3].source = 1
+    own.elements[2].source = own.elements[3].source = 1
     own.weights = weights(*[(vertex, 0, 1) for vertex in range(4)])
     quad = np.array([0, 1, 2, 2, 3, 0])
     buffers = (quad.copy(), quad.copy())

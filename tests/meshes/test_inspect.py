@@ -29,7 +29,7 @@ def test_the_summary_as_json(inspect):
         "element": "uv0",
         "type": "float2",
         "source": 1,
-        "offset": 0,
+        "offset": 16,
     }
     assert data["lods"][1] == {"value": 20, "mesh": None, "triangles": 2}
 

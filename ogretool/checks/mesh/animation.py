@@ -10,9 +10,11 @@ from ogretool.checks.mesh.geometry import found_in, some_vertices
 from ogretool.checks.rule import CheckSettings, Rule
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Finding, counted, examples
+from ogretool.formats.common.ogre_chunks import CURE
 from ogretool.formats.context import ReadContext
 from ogretool.formats.registry import format_named
 from ogretool.model.mesh import Mesh, VertexData, owner_name
+from ogretool.model.mesh.posing import misfit_morphs
 from ogretool.model.mesh.skeleton import MAX_WEIGHTS, Skeleton, repeated
 from ogretool.resources.bundle import Bundle
 
@@ -89,6 +91,9 @@ def check_animations(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator
                 yield rules.BAD_ANIMATION.found(f"{owner_name(track.submesh)} has no vertices of its own", where=where)
     for owner in (owner for owner, both in kinds.items() if len(both) > 1):
         yield found_in(mesh, owner, rules.BAD_ANIMATION, "both morph tracks and pose tracks move it")
+    for owner in misfit_morphs(mesh):
+        fault = "its buffer of positions does not hold just what its morph keys do, so OGRE throws when one plays"
+        yield found_in(mesh, owner, rules.BAD_ANIMATION, f"{fault}; {CURE}")
 
 
 def check_animated_values(bundle: Bundle[Mesh], _settings: CheckSettings) -> Iterator[Finding]:

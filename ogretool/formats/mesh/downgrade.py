@@ -1,5 +1,6 @@
 """Takes out of a mesh what an older file version or OGRE release cannot hold, and says so."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from ogretool.core.errors import JobError
@@ -9,6 +10,8 @@ from ogretool.core.releases import Release, version_of
 from ogretool.formats.mesh.layout import FIRST_RELEASE, at_least
 from ogretool.formats.mesh.lods import OLD_STRATEGY_NAMES
 from ogretool.model.mesh import Mesh, VertexData, VertexElement
+from ogretool.model.mesh.extras import VertexAnimation
+from ogretool.model.mesh.posing import laid_out_for_animation, misfit_morphs, morph_keys_by_owner
 from ogretool.model.mesh.vertex_types import COLOUR_ABGR, UBYTE4_NORM, VERTEX_TYPES
 
 
@@ -20,7 +23,7 @@ def fit_to_target(mesh: Mesh, options: WriteOptions, report: Report) -> Mesh:
         mesh = _fit_lods(_fit_vertex_types(mesh, FIRST_RELEASE[version], report), version, report)
     elif has_later_types(mesh, release):
         mesh = _fit_vertex_types(mesh, release.name, report)
-    return mesh if at_least(version, "1.8") else _fit_animations(mesh, version, report)
+    return _fit_morphs(mesh if at_least(version, "1.8") else _fit_animations(mesh, version, report), report)
 
 
 def has_later_types(mesh: Mesh, release: Release) -> bool:
@@ -65,6 +68,30 @@ def _fit_lods(mesh: Mesh, version: str, report: Report) -> Mesh:
     return replace(mesh, lods=[], edge_lists=[each for each in mesh.edge_lists if each.level == 0])
 
 
+def _fit_morphs(mesh: Mesh, report: Report) -> Mesh:
+    if not (mesh.animations and misfit_morphs(mesh)):
+        return mesh
+    sets, animations, lost = mesh.vertex_sets(), mesh.animations, 0
+    for owner, keys in morph_keys_by_owner(mesh).items():
+        if sets[owner].normals is None or any(key.normals is None for key in keys):
+            lost += sum(key.normals is not None for key in keys)
+            animations = [_without_morph_normals(each, [owner]) for each in animations]
+    if lost:
+        cause = "OGRE morphs normals only if the vertices and all their keys have some"
+        report.loss(f"the normals in {counted(lost, 'morph key')} are left out: {cause}")
+    return laid_out_for_animation(replace(mesh, animations=animations))
+
+
+def _without_morph_normals(animation: VertexAnimation, owners: Collection[int | None]) -> VertexAnimation:
+    tracks = [
+        replace(track, morph_keys=[replace(key, normals=None) for key in track.morph_keys])
+        if track.submesh in owners
+        else track
+        for track in animation.tracks
+    ]
+    return replace(animation, tracks=tracks)
+
+
 def _fit_animations(mesh: Mesh, version: str, report: Report) -> Mesh:
     tracks = [track for animation in mesh.animations for track in animation.tracks]
     lost = {
@@ -75,15 +102,6 @@ def _fit_animations(mesh: Mesh, version: str, report: Report) -> Mesh:
     for what, (count, noun) in lost.items():
         if count:
             report.loss(f"version {version} cannot hold {what.format(counted(count, noun))}")
-    animations = [
-        replace(
-            animation,
-            base=None,
-            tracks=[
-                replace(track, morph_keys=[replace(key, normals=None) for key in track.morph_keys])
-                for track in animation.tracks
-            ],
-        )
-        for animation in mesh.animations
-    ]
+    owners = {track.submesh for track in tracks}
+    animations = [replace(_without_morph_normals(each, owners), base=None) for each in mesh.animations]
     return replace(mesh, poses=[replace(pose, normals=None) for pose in mesh.poses], animations=animations)

@@ -1,5 +1,6 @@
 """Where a mesh's vertices are at a moment of a clip, by OGRE's arithmetic: first morphs and poses, then bones."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -207,6 +208,26 @@ def pose_table(mesh: Mesh, track: VertexTrack) -> tuple[Array, Array]:
         for pose, amount in key.influences:
             row[pose] += amount
     return np.array([key.time for key in keys]), amounts
+
+
+def morph_keys_by_owner(mesh: Mesh) -> dict[int | None, list[MorphKey]]:
+    """For each set of vertices that has some."""
+    sets, keys = mesh.vertex_sets(), defaultdict(list)
+    for track in (track for animation in mesh.animations for track in animation.tracks):
+        if track.morph_keys and track.submesh in sets:
+            keys[track.submesh] += track.morph_keys
+    return keys
+
+
+def misfit_morphs(mesh: Mesh) -> list[int | None]:
+    """The sets of vertices whose buffer of positions is not laid out as their morph keys, which OGRE copies over it."""
+    sets, misfits = mesh.vertex_sets(), []
+    for owner, keys in morph_keys_by_owner(mesh).items():
+        layouts = [[each.semantic for each in buffer] for buffer in sets[owner].buffers().values()]
+        wanted = ([Semantic.POSITION] + [Semantic.NORMAL] * (key.normals is not None) for key in keys)
+        if not all(each in layouts for each in wanted):
+            misfits.append(owner)
+    return misfits
 
 
 def laid_out_for_animation(mesh: Mesh) -> Mesh:
