@@ -7,6 +7,7 @@ from ogretool.core.limits import Limits, current_limits
 
 _LIBRARIES = 250 << 20
 _SCENE_OBJECT = 1_500
+_BONE_WEIGHT = 200
 
 # Bytes for each byte of a file, by its format.
 _READING = {"dotscene": 13, "stl": 14, "off": 12, "obj": 10, "ply": 8, "gltf": 8, "glb": 8, "bsp": 7}
@@ -20,6 +21,13 @@ _GEOMETRY = {
     "off": (280, 300),
     "obj": (130, 300),
     "mesh-xml": (60, 440),
+    "--weld": (60, 380),
+    "--normals": (1_150, 60),
+    "--tangents": (1_050, 130),
+    "--simplify": (270, 420),
+    "--lod": (270, 420),
+    "--optimize": (210, 170),
+    "--edge-lists": (550, 70),
 }
 _GEOMETRY_IN_ANY_OTHER = (60, 330)
 
@@ -28,9 +36,11 @@ def check_reading(format_name: str, size: int, path: str) -> None:
     _check(size * _READING.get(format_name, _READING_ANY_OTHER), f"{size:,} bytes of this format", path)
 
 
-def check_geometry(job: str, triangles: int, vertices: int, path: str | None = None) -> None:
+def check_geometry(job: str, triangles: int, vertices: int, path: str | None = None, *, weights: int = 0) -> None:
     each_triangle, each_vertex = _GEOMETRY.get(job, _GEOMETRY_IN_ANY_OTHER)
-    _check(triangles * each_triangle + vertices * each_vertex, f"{triangles:,} triangles", path)
+    _check(
+        triangles * each_triangle + vertices * each_vertex + weights * _BONE_WEIGHT, f"{triangles:,} triangles", path
+    )
 
 
 def check_scene_objects(count: int, path: str) -> None:

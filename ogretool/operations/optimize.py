@@ -12,10 +12,12 @@ from ogretool.model.mesh import Mesh
 from ogretool.model.mesh.edge_lists import renewed
 from ogretool.model.mesh.likeness import by_motion, motions
 from ogretool.model.mesh.renumbering import in_order_of_use, surfaces_of, triangles_by_level, with_triangles
+from ogretool.operations.surfaces import check_room_for
 from ogretool.resources.bundle import Bundle
 
 
 def on_mesh(bundle: Bundle[Mesh], *, optimize: bool) -> Bundle[Mesh]:
+    check_room_for("--optimize", bundle)
     mesh, triangles = bundle.root, {}
     motion, vertex_sets = motions(mesh), mesh.vertex_sets()
     with compile_notice(bundle.report, 0):

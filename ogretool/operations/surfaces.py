@@ -1,6 +1,7 @@
-"""What the operations on triangles say of the submeshes that they cannot work on."""
+"""What the operations on triangles say of the meshes and submeshes that they cannot work on."""
 
 from ogretool.core.findings import examples
+from ogretool.core.memory import check_geometry
 from ogretool.model.mesh import OPERATION_NAMES, Mesh
 from ogretool.model.mesh.renumbering import SURFACES, Owner, surfaces_of
 from ogretool.resources.bundle import Bundle
@@ -14,8 +15,15 @@ def submesh_label(mesh: Mesh, number: int) -> str:
     return f"submesh {number} ('{submesh.name or submesh.material}')"
 
 
+def check_room_for(flag: str, bundle: Bundle[Mesh]) -> None:
+    mesh = bundle.root
+    weights = sum(len(each.weights) for each in mesh.vertex_sets().values())
+    check_geometry(flag, *mesh.extent(), bundle.path, weights=weights)
+
+
 def surfaces_for(flag: str, bundle: Bundle[Mesh]) -> dict[Owner, list[int]]:
     """`surfaces_of` the mesh, with a note of the other submeshes."""
+    check_room_for(flag, bundle)
     mesh = bundle.root
     others = [
         f"{submesh_label(mesh, number)} is a {OPERATION_NAMES[submesh.operation]}"

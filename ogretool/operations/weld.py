@@ -6,10 +6,12 @@ from ogretool.model.mesh import Mesh
 from ogretool.model.mesh.edge_lists import renewed
 from ogretool.model.mesh.likeness import by_directions, by_motion, by_surface, motions
 from ogretool.model.mesh.renumbering import Renumbering, renumbered
+from ogretool.operations.surfaces import check_room_for
 from ogretool.resources.bundle import Bundle
 
 
 def on_mesh(bundle: Bundle[Mesh], *, weld: bool) -> Bundle[Mesh]:
+    check_room_for("--weld", bundle)
     mesh, changes = bundle.root, {}
     motion = motions(mesh)
     for owner, vertices in mesh.vertex_sets().items():

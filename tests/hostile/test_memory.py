@@ -52,3 +52,10 @@ def test_a_texture_that_passes_through_the_disk_in_bands_is_the_same(monkeypatch
     monkeypatch.setattr(textures, "_BYTES_HELD_TWICE", 100)
     monkeypatch.setattr(textures, "_BAND_ROWS", 4)
     assert np.array_equal(Texture(np.array_split(pixels, 5), address_mode, mipmaps=True).sample(uvs, steps), whole)
+
+
+@pytest.mark.parametrize("operation", ["--weld", "--tangents", "--normals=30", "--lod=50", "--edge-lists"])
+def test_an_operation_is_weighed_by_its_own_cost(cli, tmp_path, operation):
+    mesh = ogretool.convert(plane_scene(tmp_path, 47), tmp_path / "a.mesh").output
+    words = ["convert", mesh, tmp_path / "b.mesh", "--max", SMALL]
+    assert [cli(*words, *more).exit_code for more in ([], [operation])] == [0, 1]

@@ -46,7 +46,7 @@ class Meshes:
         self._rigs: dict[Mesh, Rig | None] = {}
         self._morphs: dict[Mesh, Morphs] = {}
         self._weights: dict[tuple[VertexData, Rig], Json] = {}
-        self._submesh_count = self._triangle_count = self._vertex_count = 0
+        self._submesh_count = self._triangle_count = self._vertex_count = self._weight_count = 0
 
     def rig_of(self, entity: Entity) -> Rig | None:
         mesh = self._met(entity)
@@ -77,8 +77,9 @@ class Meshes:
             triangles, vertices = mesh.extent()
             self._triangle_count += triangles
             self._vertex_count += vertices
+            self._weight_count += sum(len(each.weights) for each in mesh.vertex_sets().values())
             check_limit("triangles", self._triangle_count, "triangles in all meshes")
-            check_geometry("gltf", self._triangle_count, self._vertex_count)
+            check_geometry("gltf", self._triangle_count, self._vertex_count, weights=self._weight_count)
             for part in _parts_left_out(mesh):
                 self._builder.losses.add(f"the glTF leaves out the {part} of {{}}", "mesh", self._labels[mesh])
             self._rigs[mesh] = self._skins.rig_of(mesh, self._labels[mesh])
