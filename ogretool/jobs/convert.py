@@ -96,6 +96,10 @@ class Job:
             bundle.report.progress("Writing", 0.95)
             files = encode_bundle(converted, target, output.name, self.options)
         report_namesakes(bundle)
+        if target.name in ("bsp", "pk3"):
+            from ogretool.jobs.bot_files import report_stale_bot_file
+
+            report_stale_bot_file(converted, files, output, is_packed=target.name == "pk3")
         report, files_read = converted.report, tuple(sorted(bundle.resources.reads.files))
         if self.is_bundling(target):
             from ogretool.jobs.bundling import script_faults
@@ -153,7 +157,7 @@ def save(
     `options` are the flags of `ogretool convert`, with `_` for `-`.
     """
     output = Path(path)
-    bundle: Bundle[Any] = model if isinstance(model, Bundle) else Bundle(model, _kind_of(model))
+    bundle: Bundle[Any] = model if isinstance(model, Bundle) else _bundle_of(model)
     if bundle.kind == "scene":
         from ogretool.model.scene.soundness import sound_scene
 
@@ -185,6 +189,14 @@ def convert(
 
 def paths_of(given: StrPath | Iterable[StrPath]) -> tuple[Path, ...]:
     return (Path(given),) if isinstance(given, str | PathLike) else tuple(map(Path, given))
+
+
+def _bundle_of(model: Any) -> Bundle[Any]:
+    bundle = Bundle(model, _kind_of(model))
+    # Without the report of its reading, only the model itself knows what was left out of it.
+    for title in model.unread_columns if bundle.kind == "terrain" else ():
+        bundle.report.pass_over("column", f"'{title}'", title)
+    return bundle
 
 
 def _kind_of(model: object) -> Kind:

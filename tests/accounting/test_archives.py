@@ -50,3 +50,22 @@ def test_maps_pair_by_name_unless_each_archive_has_one(cli, tmp_path):
     first, second = {"maps/a.bsp": level, "maps/b.bsp": level}, {"maps/b.bsp": moved, "maps/c.bsp": level}
     removed, changed, added = differences(cli, tmp_path, first, second)
     assert (removed, added) == (("removed", "map a"), ("added", "map c")) and changed[1].startswith("map b: entity")
+
+
+def test_a_bot_file_that_no_longer_fits_its_map_is_a_warning(tmp_path):
+    def warns(source, output, **options):
+        return any(
+            ".aas" in each.message
+            for each in ogretool.convert(source, output, **options).findings
+            if each.severity != "note"
+        )
+
+    packed, loose = pk3(tmp_path / "a.pk3", LEVEL | {"maps/a.aas": "x"}), tmp_path / "maps" / "a.bsp"
+    (tmp_path / "new.ent").write_text('{\n"classname" "worldspawn"\n}\n')
+    assert not warns(packed, tmp_path / "out" / "b.pk3")
+    assert warns(packed, tmp_path / "out" / "b.pk3", entities=tmp_path / "new.ent")
+    first = ogretool.convert(packed, tmp_path / "out" / "first.bsp").output
+    ogretool.convert(first, loose)
+    loose.with_suffix(".aas").write_text("x")
+    assert not warns(first, loose)
+    assert warns(first, loose, entities=tmp_path / "new.ent")

@@ -119,3 +119,11 @@ def test_names_are_text_to_a_spreadsheet_and_no_comments():
     assert cells == ["'# 1", "'=1+1", "'@a", "'+b", "'-1_0", "''=c", "'d", "-7"]
     again = read(data.decode())
     assert (again.names, again.links[:, 0].tolist()) == (names, [7, 6, 5, 4, 3, 2, 1, 0])
+
+
+def test_a_bare_terrain_still_tells_of_its_further_columns(tmp_path):
+    (tmp_path / "a.terrain.csv").write_text("name,east,biome\na,b,sand\nb,,ice\n")
+    bundle = ogretool.load(tmp_path / "a.terrain.csv")
+    for model in (bundle, bundle.root):
+        findings = ogretool.save(model, tmp_path / "b.terrain.csv").findings
+        assert [each.message for each in findings] == ["not read, and so left out: 1 column ('biome')"]
