@@ -57,7 +57,7 @@ def _complete_format(_context: click.Context, _parameter: click.Parameter, start
 )
 @shared.resources_option
 @click.option("--strict", is_flag=True, help="On any warning, write nothing and exit with 1.")
-@click.option("--force", is_flag=True, help="Allow replacing a file that this run read.")
+@click.option("--force", is_flag=True, help="Replace files that this run read, or that ogretool did not write.")
 @shared.json_option
 @click.option("-v", "--verbose", is_flag=True, help="List every note and repeated warning.")
 @click.option("--out-dir", type=PATH, metavar="DIR", help="Convert all the inputs into this folder.")
@@ -84,7 +84,7 @@ def convert(
 
     \b
     Formats: scene, bscene, bsp, pk3, mesh, mesh-xml, glb, gltf, obj, ply, stl,
-    off, terrain.
+    off, skeleton, skeleton-xml, terrain.
 
     \b
     Examples:
@@ -183,9 +183,12 @@ def print_conversion(result: "Conversion") -> None:
     if len(sizes) > 1:
         line += f" and {counted(len(sizes) - 1, 'side file')} ({byte_size(sum(sizes[:-1]))})"
     click.echo(printable(line))
-    width = max(map(len, result.figures), default=0)
+    rows: dict[str, list[str]] = {}
     for name, value in result.figures.items():
-        click.echo(printable(f"  {name.replace('_', ' '):<{width}}  {shown(value)}"))
+        rows.setdefault(name.removesuffix("_before").removesuffix("_after"), []).append(shown(value))
+    width = max(map(len, rows), default=0)
+    for name, values in rows.items():
+        click.echo(printable(f"  {name.replace('_', ' '):<{width}}  {' -> '.join(values)}"))
 
 
 def batch_json(outcomes: list["Outcome"]) -> dict[str, Any]:

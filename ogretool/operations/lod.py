@@ -54,8 +54,7 @@ def _with_levels(bundle: Bundle[Mesh], percents: Numbers, distances: Numbers | N
     with compile_notice(report, 0):
         reduction = Reduction(mesh, up)
         count, distance = reduction.full_count, reduction.size
-        for step, percent in enumerate(percents):
-            triangles = reduced_to(percent, reduction, bundle, "--lod")
+        for step, triangles in enumerate(reduced_to(percents, reduction, bundle, "--lod")):
             if reduction.count == count:
                 continue  # it would only repeat the level before
             count, error = reduction.count, reduction.error()

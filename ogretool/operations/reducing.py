@@ -1,5 +1,6 @@
-"""What `--simplify` and `--lod` share: one step down, and which meshes are blocks of terrain."""
+"""What `--simplify` and `--lod` share: the steps down, and which meshes are blocks of terrain."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ogretool.core.findings import counted
@@ -16,20 +17,27 @@ NOT_REACHED = "convert/not-reached"
 _NEAR_ENOUGH = 1.02
 
 
-def reduced_to(percent: float, reduction: Reduction, bundle: Bundle[Mesh], flag: str) -> dict[int, Array]:
-    """The triangles of each submesh. If there are too many, a warning says what holds them."""
-    target = round(reduction.full_count * percent / 100)
-    triangles = reduction.reduce(target)
-    if reduction.count > max(target * _NEAR_ENOUGH, 1):
-        number, causes = reduction.obstacles()
-        left = f"{counted(reduction.count, 'triangle')} ({100 * reduction.count / reduction.full_count:.3g}%)"
-        message = (
-            f"{flag} {percent:g} cannot be reached: it stops at {left}, because "
-            f"{submesh_label(bundle.root, number)} is held at {len(triangles[number]):,} "
-            f"by {' and '.join(causes[:2])}"
-        )
-        bundle.report.add("warning", NOT_REACHED, message)
-    return triangles
+def reduced_to(
+    percents: Sequence[float], reduction: Reduction, bundle: Bundle[Mesh], flag: str
+) -> Iterator[dict[int, Array]]:
+    """The triangles of each submesh at each percentage. Where too many are left, one warning says what holds them."""
+    missed, cause = [], ""
+    for percent in percents:
+        target = round(reduction.full_count * percent / 100)
+        triangles = reduction.reduce(target)
+        if reduction.count > max(target * _NEAR_ENOUGH, 1):
+            missed.append(f"{percent:g}")
+            cause = _why_it_stops(reduction, triangles, bundle.root)
+        yield triangles
+    if missed:
+        bundle.report.add("warning", NOT_REACHED, f"{flag} {','.join(missed)} cannot be reached: {cause}")
+
+
+def _why_it_stops(reduction: Reduction, triangles: dict[int, Array], mesh: Mesh) -> str:
+    number, causes = reduction.obstacles()
+    left = f"{counted(reduction.count, 'triangle')} ({100 * reduction.count / reduction.full_count:.3g}%)"
+    held = f"{submesh_label(mesh, number)} is held at {len(triangles[number]):,} by {' and '.join(causes[:2])}"
+    return f"it stops at {left}, because {held}"
 
 
 def block_entity(node: Node) -> Entity | None:

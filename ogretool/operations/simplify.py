@@ -67,7 +67,8 @@ def _simplified(bundle: Bundle[Mesh], percent: float, up: Vector = ZERO) -> Mesh
         return mesh
     with compile_notice(bundle.report, 0):
         reduction = Reduction(mesh, up)
-        triangles = {number: {0: rows} for number, rows in reduced_to(percent, reduction, bundle, "--simplify").items()}
+        [reduced] = reduced_to([percent], reduction, bundle, "--simplify")
+        triangles = {number: {0: rows} for number, rows in reduced.items()}
         keep_largest(bundle.report, "largest_error", reduction.error())
         share = reduction.count / reduction.full_count
         for level, lod in enumerate(mesh.lods, 1):

@@ -13,6 +13,7 @@ from ogretool.model.mesh.posing import pose_table
 from ogretool.model.mesh.skeleton import BoneTrack, Skeleton
 from ogretool.model.scene import Animation, Entity, Scene
 from ogretool.model.scene.motion import keys_in, turning_of
+from ogretool.operations.mesh_figures import add_up
 from ogretool.operations.skeletons import changed_copies, with_changed_skeleton
 from ogretool.resources.bundle import Bundle
 
@@ -48,8 +49,8 @@ def on_scene(bundle: Bundle[Scene], *, thin_keys: bool) -> Bundle[Scene]:
 
 
 def _count(report: Report, before: int, after: int) -> None:
-    for name, number in (("keys kept", after), ("keys dropped", before - after)):
-        report.figures[name] = int(report.figures.get(name, 0)) + number
+    add_up(report, "keys_before", before)
+    add_up(report, "keys_after", after)
 
 
 def _thinned_animation(animation: Animation, report: Report) -> Animation:

@@ -75,6 +75,8 @@ def test_hard_edges_stay_and_the_message_names_them(tmp_path):
         "--simplify 1 cannot be reached: it stops at 12 triangles (2.78%), "
         "because submesh 0 ('M') is held at 12 by hard edges"
     ]
+    (warning,) = messages(converted(cube(6), tmp_path, lod=(50, 2, 1))[1])
+    assert warning.startswith("--lod 2,1 cannot be reached: it stops at 12 triangles")
 
 
 def test_a_faceted_mesh_without_indices_is_simplified_as_a_whole(tmp_path):

@@ -51,14 +51,14 @@ def test_thinning_gives_back_the_keys_that_were_baked(tmp_path):
     mesh.animations[0].tracks[0].pose_keys = [PoseKey(n / 8, [(0, min(n / 8, 1))]) for n in range(17)]
     path = save_arm(tmp_path, baked(skeleton()), mesh)
     result = ogretool.convert(path, tmp_path / "thin.mesh", thin_keys=True)
-    assert result.figures["keys kept"] < 20 and result.figures["keys kept"] + result.figures["keys dropped"] == 419
+    assert result.figures["keys_after"] < 20 and result.figures["keys_before"] == 419
     assert [key.time for key in ogretool.load(result.output).root.animations[0].tracks[0].pose_keys] == [0, 1, 2]
     for time in np.linspace(0, 2, 14):
         assert gap(our_corners(result.output, "wave", time), our_corners(path, "wave", time)) < 3e-4
 
 
 def test_a_skeleton_is_thinned_by_itself(tmp_path):
-    assert ogretool.save(baked(skeleton()), tmp_path / "a.skeleton", thin_keys=True).figures["keys kept"] < 20
+    assert ogretool.save(baked(skeleton()), tmp_path / "a.skeleton", thin_keys=True).figures["keys_after"] < 20
 
 
 def test_a_scene_gets_thinned_copies_of_its_meshes_and_their_skeleton(tmp_path):
