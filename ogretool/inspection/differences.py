@@ -23,6 +23,7 @@ from ogretool.operations.manual_objects import bake_manual_objects
 from ogretool.resources.bundle import Bundle
 
 _OGRE_MESHES = frozenset(("mesh", "mesh-xml", None))
+_GLTF = frozenset(("glb", "gltf"))
 _MADE_UP = re.compile(r"_(?:mesh)?\d+\.mesh\Z")
 _PLACING = frozenset(("parent", "position", "origin"))
 
@@ -55,8 +56,8 @@ def compare(a: Bundle[Any], b: Bundle[Any], tolerance: float = DEFAULT_TOLERANCE
     with collector_paused():
         first, second = parts_of(a), parts_of(b)
         # Each format boils materials down in its own way, so only like can be held against like.
-        if a.format == b.format:
-            first, second = first + embedded_looks(a), second + embedded_looks(b)
+        if a.format == b.format or {a.format, b.format} == _GLTF:
+            first, second = first + embedded_looks(a, b), second + embedded_looks(b, a)
         elif a.kind == "mesh" and not {a.format, b.format} <= _OGRE_MESHES:
             for part in first + second:
                 part.facts.pop("name", None)  # other formats make one up for each submesh, or have none

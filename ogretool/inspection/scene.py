@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:
     from ogretool.model.mesh import Mesh
+    from ogretool.model.mesh.skeleton import Skeleton
 
 Data = dict[str, Any]
 
@@ -45,6 +47,7 @@ def scene_summary(bundle: Bundle[Scene], limit: int | None = None) -> Data:
         "lights": [_object(light) | {"node": node.name} for node, light in scene.objects(model.Light)],
         "cameras": [_object(camera) | {"node": node.name} for node, camera in scene.objects(model.Camera)],
         "animations": [_animation(each) | {"node": node.name} for node in scene.nodes() for each in node.animations],
+        "clips": _clips(bundle),
         "materials": _tally(_materials(scene)),
         "user_data_keys": _tally(_user_data_keys(scene)),
         "extension_elements": _tally(_extension_tags(scene)),
@@ -169,6 +172,18 @@ def _details(thing: SceneObject) -> Data:
         case model.ParticleSystem():
             return {"template": thing.template}
     return {"type": thing.type} if isinstance(thing, model.Unknown) else {}
+
+
+def _clips(bundle: Bundle[Scene]) -> list[Data]:
+    """What the skeletons and meshes that the file itself holds can play, as those of a glTF."""
+    made = bundle.generated
+    owners: dict[str, Mapping[str, Mesh | Skeleton]] = {"bones": made.skeletons, "vertices": made.meshes}
+    return [
+        {"name": clip.name, "moves": moves, "owner": name, "length": short_float(clip.length)}
+        for moves, assets in owners.items()
+        for name, asset in assets.items()
+        for clip in asset.animations
+    ]
 
 
 def _animation(animation: model.Animation) -> Data:

@@ -23,6 +23,7 @@ _TABLES = {
     "lights": {"name": "light", "type": "type", "diffuse": "colour", "range": "range", "cone_degrees": "cone"},
     "cameras": {"name": "camera", "projection": "projection", "fov_degrees": "fov", "near": "near", "far": "far"},
     "animations": {"name": "animation", "node": "node", "length": "seconds", "keyframes": "keyframes", "loop": "loops"},
+    "clips": {"name": "clip", "moves": "moves", "owner": "of", "length": "seconds"},
 }
 _NAME_LISTS = {"materials": "materials", "user_data_keys": "user data", "extension_elements": "extension data"}
 _UNMOVED = {"position": [0, 0, 0], "rotation": [1, 0, 0, 0], "scale": [1, 1, 1]}

@@ -3,6 +3,7 @@
 Facts are taken from the fields of the model's classes, so a new field is a new fact unless it says `compare=False`.
 """
 
+import re
 from typing import Any
 
 from ogretool.core.findings import Unread
@@ -29,17 +30,22 @@ def script_parts(script: MaterialScript) -> list[Part]:
     return materials + _unread_parts([*(each for owner in script.definitions for each in owner.unread), *script.unread])
 
 
-def _plain_names(bundle: Bundle[Any]) -> dict[str, str]:
-    """What a `.glb` embeds is named after the file, which git names anew each time, so that part is left out."""
+def _plain_names(bundle: Bundle[Any], other: Bundle[Any] | None = None) -> dict[str, str]:
+    """What a `.glb` embeds is named after the file, which git names anew each time, so that part is left out.
+
+    So is the name of an `other` file, from which this one may have been converted.
+    """
     made = bundle.generated
-    return {
-        name: name.removeprefix(made.names.stem).lstrip("_/")
-        for name in (*made.meshes, *made.skeletons, *made.materials, *made.files)
-    }
+    names = (*made.meshes, *made.skeletons, *made.materials, *made.files)
+    plain = {name: name.removeprefix(made.names.stem).lstrip("_/") for name in names}
+    if other is None:
+        return plain
+    stems = re.compile(rf"\A(?:(?:{re.escape(made.names.stem)}|{re.escape(other.generated.names.stem)})[_/])+")
+    return {name: stems.sub("", rest) for name, rest in plain.items()}
 
 
-def with_plain_names(parts: list[Part], bundle: Bundle[Any]) -> list[Part]:
-    if plain := _plain_names(bundle):
+def with_plain_names(parts: list[Part], bundle: Bundle[Any], other: Bundle[Any] | None = None) -> list[Part]:
+    if plain := _plain_names(bundle, other):
         for part in (each for owner in parts for each in (owner, *owner.inner)):
             part.facts |= {key: plain.get(value, value) for key, value in part.facts.items() if isinstance(value, str)}
     return parts
@@ -55,8 +61,8 @@ def embedded_meshes(bundle: Bundle[Any]) -> list[Part]:
     return with_plain_names(parts, bundle)
 
 
-def embedded_looks(bundle: Bundle[Any]) -> list[Part]:
-    made, plain = bundle.generated, _plain_names(bundle)
+def embedded_looks(bundle: Bundle[Any], other: Bundle[Any] | None = None) -> list[Part]:
+    made, plain = bundle.generated, _plain_names(bundle, other)
     parts = [part_of(f"embedded material '{plain[name]}'", each, ("name",)) for name, each in made.materials.items()]
     if made.skeletons:
         from ogretool.inspection.facts.mesh import skeleton_facts
@@ -65,4 +71,4 @@ def embedded_looks(bundle: Bundle[Any]) -> list[Part]:
             Part(f"embedded skeleton '{plain[name]}'", skeleton_facts(each)) for name, each in made.skeletons.items()
         ]
     parts += [Part(f"embedded file '{plain[name]}'", {"data": data}) for name, data in made.files.items()]
-    return with_plain_names(parts, bundle)
+    return with_plain_names(parts, bundle, other)

@@ -19,7 +19,8 @@ _NAME_KEYS = re.compile("target|team|name|message")
 
 
 def level_parts(level: Level) -> list[Part]:
-    lumps = [_lump_part(each.name, getattr(level, each.name)) for each in fields(level) if each.name not in _NO_LUMP]
+    arrays = {each.name: getattr(level, each.name) for each in fields(level) if each.name not in _NO_LUMP}
+    lumps = [_lump_part(name, records) for name, records in arrays.items() if records is not None]
     pages = {f"page {number}": page for number, page in enumerate(level.lightmaps)}
     parts = [*map(_entity_part, level.entities), *_shader_parts(level), *lumps, Part("lightmaps", pages)]
     return parts + [Part(f"unread {singular(each.noun)}", {"data": each.content}) for each in leftovers_of(level)]
