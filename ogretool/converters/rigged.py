@@ -8,6 +8,7 @@ import numpy as np
 
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report, counted
+from ogretool.core.losses import lose_as_read
 from ogretool.formats.context import Generated, skeleton_or_warning
 from ogretool.formats.registry import stem_of
 from ogretool.geometry.quaternions import Transforms, are_even
@@ -98,6 +99,8 @@ def joined(bundle: Bundle[Scene], animated: list[Instance], still: list[SubMesh]
         result.skeleton = name if is_same else name_for_copy(bundle, name, "joined")
         if not is_same:
             bundle.generated.skeletons[result.skeleton] = skeleton
+            for source in (each for (kind, _), each in bundle.loaded.items() if each and kind == "skeleton"):
+                lose_as_read(source.report, bundle.report)
     return laid_out_for_animation(result)
 
 

@@ -76,6 +76,8 @@ class NameMaker:
 
     def __init__(self, stem: str, taken: Iterable[str] = ()) -> None:
         self.stem = stem
+        self.batch_tag = ""
+        """Set in a batch that changes shared files alike for all outputs. It tells those copies from others."""
         self._taken = {name.lower() for name in taken}
         self._next_number: dict[str, int] = {}
 
@@ -87,6 +89,10 @@ class NameMaker:
     def material(self, label: str) -> str:
         """`stem/label`, less the characters that a script cannot quote."""
         return self._unique(re.sub(r'["$\\\x00-\x1f]', "_", f"{self.stem}/{label}"), "")
+
+    def leads(self, file_name: str) -> bool:
+        """Whether the name is one that `file` could have given."""
+        return file_name.startswith((f"{self.stem}_", f"{self.stem}."))
 
     def reserve(self, name: str) -> str:
         """Take a name that a format dictates, so that it is not handed out later."""

@@ -91,8 +91,11 @@ def name_copies(bundle: Bundle[Any], *, is_bundled: bool, is_embedded: bool) -> 
         bundle.report.loss(f"only a scene or table can have the low-detail meshes of blocks: {examples(sorted(low))}")
     for name in mesh_names(bundle):
         source = bundle.loaded.get(("mesh", name))
-        if source and name in made.meshes:
-            lose_as_read(source.report, bundle.report)
+        # `load` names what it generates after the input, and other outputs may have that unchanged.
+        is_of_the_input = not (keeps_names or made.names.leads(name))
+        if name in made.meshes and (source or is_of_the_input):
+            if source:
+                lose_as_read(source.report, bundle.report)
             label = mesh_stem(name)
             renamed[name] = made.names.reserve(copied_name(name)) if keeps_names else made.names.file(label, ".mesh")
             made.meshes[renamed[name]] = made.meshes.pop(name)
@@ -100,8 +103,10 @@ def name_copies(bundle: Bundle[Any], *, is_bundled: bool, is_embedded: bool) -> 
             missing.add("not found, and so not changed: {}; -r adds a place to look in", "mesh", name)
     for message in missing:
         bundle.report.add("warning", "convert/missing-mesh", message)
-    if not renamed:
-        return bundle
+    return _with_mesh_names(bundle, renamed) if renamed else bundle
+
+
+def _with_mesh_names(bundle: Bundle[Any], renamed: Mapping[str, str]) -> Bundle[Any]:
     if bundle.kind == "terrain":
         meshes, lod_meshes = (
             [renamed.get(each, each) for each in names] for names in (bundle.root.meshes, bundle.root.lod_meshes)

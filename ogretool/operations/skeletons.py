@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from ogretool.geometry.transform import Transform
 from ogretool.model.mesh import Mesh
 from ogretool.model.mesh.skeleton import BoneTrack, Link, Skeleton
 from ogretool.resources.bundle import Bundle
-from ogretool.resources.places import copied_name
+from ogretool.resources.places import address_of, copied_name
 
 UNCHANGED = "convert/unchanged-reference"
 
@@ -47,7 +47,7 @@ def changed_copies(
             f"a skeleton is missing or damaged, and so is not {label}: {examples(missing)}; -r adds a place to look"
         )
         bundle.report.add("warning", UNCHANGED, message)
-    copies = {name: name_for_copy(bundle, name, label, is_main=name in names) for name in found if found[name]}
+    copies = {name: _name_for_changed(bundle, name, label, is_main=name in names) for name in found if found[name]}
     for name, copy in copies.items():
         original = found[name]
         assert original is not None
@@ -58,17 +58,32 @@ def changed_copies(
     return copies
 
 
+def _name_for_changed(bundle: Bundle[Any], original: str, label: str, *, is_main: bool) -> str:
+    """The meshes of a batch go on sharing a skeleton, without which their entities could not share a pose."""
+    names = bundle.generated.names
+    if names.batch_tag and original not in bundle.generated.skeletons:
+        return names.reserve(f"{PurePosixPath(copied_name(original)).stem}_{label}_{names.batch_tag}.skeleton")
+    return name_for_copy(bundle, original, label, is_main=is_main)
+
+
 def name_for_copy(bundle: Bundle[Any], original: str, label: str, *, is_main: bool = True) -> str:
     """After the output, and never the name of a file that was read: OGRE keeps one skeleton for each name."""
-    if original in bundle.generated.skeletons:
-        return original
-    names, file = bundle.generated.names, PurePosixPath(copied_name(original))
+    made, file = bundle.generated, PurePosixPath(copied_name(original))
+    names = made.names
+    if original in made.skeletons:
+        if names.batch_tag or names.leads(original):
+            return original
+        del made.skeletons[original]  # `load` named it after the input, and other outputs may have it unchanged
     for kind, name in bundle.loaded:
         if kind == "skeleton":
             names.reserve(PurePosixPath(copied_name(name)).name)
-    return names.file(
-        file.stem if not is_main else label if file.stem.lower() == names.stem.lower() else "", ".skeleton"
-    )
+    own_label = file.stem if not is_main else label if file.stem.lower() == names.stem.lower() else ""
+    name = names.file(own_label, ".skeleton")
+    # The `--force` that lets a file replace itself must not reach a skeleton that other meshes use.
+    is_in_place = bundle.resources.site.output == address_of(Path(bundle.path))
+    while is_in_place and bundle.resources.match(name, or_xml=True):
+        name = names.file(own_label or label, ".skeleton")
+    return name
 
 
 def with_moved_skeleton(bundle: Bundle[Mesh], move: Transform) -> Bundle[Mesh]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from ogretool.core.errors import AssetError, OgretoolError, StrictError
-from ogretool.core.findings import Finding, Report
+from ogretool.core.findings import Finding, Report, digest_of
 from ogretool.core.parallel import WorkerFailure, run_each
 from ogretool.jobs.batch.depfile import write_depfile
 from ogretool.jobs.batch.ledger import Ledger, new_ledger
@@ -77,6 +77,7 @@ class Runner:
         job = self.job_for(task)
         report.findings += task.notes
         bundle = job.load(task.input, report, None, self.cache, task.output)
+        bundle.generated.names.batch_tag = _batch_tag(job)
         write = partial(ledger.write, task.label) if ledger else write_files
         result = job.save(bundle, task.output, partial(write, is_named=not task.replaces_input))
         record_stamp(job, task.input, result, bundle.resources)
@@ -98,6 +99,13 @@ class Runner:
             return []
         scripts = self.job_for(task).open(task.input, task.output, self.cache).resources.scripts.all_scripts()
         return [absolute(script.file) for script in scripts if script.file not in result.files]
+
+
+def _batch_tag(job: Job) -> str:
+    """It stands for the options that change a skeleton. `--center` moves each mesh another way."""
+    if job.out_dir is None or job.options["center"]:
+        return ""
+    return digest_of([job.options[name] for name in ("scale", "up_axis", "rotate", "translate", "thin_keys")])[:6]
 
 
 def convert_all(
