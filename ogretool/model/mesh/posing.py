@@ -212,7 +212,8 @@ def pose_table(mesh: Mesh, track: VertexTrack) -> tuple[Array, Array]:
 
 def morph_keys_by_owner(mesh: Mesh) -> dict[int | None, list[MorphKey]]:
     """For each set of vertices that has some."""
-    sets, keys = mesh.vertex_sets(), defaultdict(list)
+    sets = mesh.vertex_sets()
+    keys: dict[int | None, list[MorphKey]] = defaultdict(list)
     for track in (track for animation in mesh.animations for track in animation.tracks):
         if track.morph_keys and track.submesh in sets:
             keys[track.submesh] += track.morph_keys
