@@ -26,6 +26,7 @@ SECTIONS = {
     "validate": "Validation",
     "terrain": "Terrain",
     "compiler": "Compiling levels",
+    "collision": "Collision",
     "light": "Baking light",
     "visibility": "Visibility",
     "gltf": "glTF and pictures",

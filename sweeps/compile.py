@@ -12,6 +12,7 @@ import numpy as np
 
 import ogretool
 from ogretool.checks.runner import validate
+from ogretool.core.options import OPTIONS
 from ogretool.geometry.arrays import scene_to_level_axes
 from ogretool.model.level import EYE_HEIGHT
 from tests.compiler.building import bare_map, bundle_of, lamp, scene_of, terrain, thing
@@ -35,7 +36,7 @@ SCENES = {
 
 def check_collision(name, path, corners):
     level = ogretool.load(path).root
-    found = sweep_boxes(level, corners, BOXES)
+    found = sweep_boxes(level, corners, BOXES, OPTIONS["collision_error"].default)
     errors = [finding.message for finding in validate(path).findings if finding.severity == "error"]
     print(f"{name:20} {len(corners):7} triangles {len(level.brushes):6} brushes  {found}  {errors or ''}", flush=True)
     return found.stopped > 0 and not (found.passed_through or found.stopped_early or errors)

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from ogretool.compiler.entities.nodes import holds_world_keys
 from ogretool.compiler.gathering.geometry import Geometry
 from ogretool.compiler.roles import COMPILER_KEYS, classname_of, entity_data
 from ogretool.compiler.triangles import edge_lengths
@@ -12,6 +13,7 @@ from ogretool.core.findings import Report, counted
 from ogretool.core.losses import Losses
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import Level
+from ogretool.model.level.classes import OF_THE_WORLD
 from ogretool.model.level.data import KEY_PREFIX
 from ogretool.model.scene import BillboardSet, Camera, Node, ParticleSystem, Scene, SceneObject, Unknown
 from ogretool.model.scene.extensions import count_extensions, count_pages
@@ -66,7 +68,7 @@ def report_losses(scene: Scene, report: Report) -> None:
     lose("animation", count=sum(len(node.animations) for node in scene.nodes()))
     lose("fog setting", count=scene.fog is not None and scene.fog.mode != "none")
     lose("track target", count=sum(node.track_target is not None for node in scene.nodes()))
-    for key in (key for node in scene.nodes() for key in _unused_keys(node)):
+    for key in (key for node in scene.nodes() if not holds_world_keys(node, scene) for key in _unused_keys(node)):
         losses.add("only a node with a classname keeps its user data, which leaves out {}", "value", key)
     count_pages(scene, losses, _CANNOT_HOLD)
     count_extensions(scene, losses, _CANNOT_HOLD)
@@ -74,7 +76,7 @@ def report_losses(scene: Scene, report: Report) -> None:
 
 
 def _unused_keys(node: Node) -> list[str]:
-    kept = entity_data(node) if classname_of(node).lower() != "func_group" else {"classname": ""}
+    kept = entity_data(node) if classname_of(node).lower() not in OF_THE_WORLD else {"classname": ""}
     keys = (
         key for data in (node.user_data, *(each.user_data for each in node.objects)) for key in data if key not in kept
     )

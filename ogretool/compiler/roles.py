@@ -1,17 +1,24 @@
 """What user data makes of a node's geometry: part of the world, a door, a marker, decoration or an unseen wall."""
 
-from collections.abc import Container
+import re
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
+from ogretool.compiler.triangles import Fit
+from ogretool.core.names import did_you_mean
+from ogretool.model.level import quake_number
+from ogretool.model.level.classes import is_marker, is_trigger, needs_brushes
 from ogretool.model.level.records import Contents
+from ogretool.model.level.substances import CONTENTS_BY_NAME, LIQUID, SURFACE_BY_NAME
 from ogretool.model.scene import Node, Scene, UserData
 
-COMPILER_KEYS = ("solid", "clip")
-
-_BRUSH_CLASSES = ("func_", "trigger_")
-_NO_BRUSH_CLASSES = ("func_group", "func_timer", "trigger_always")
-# The game draws these itself, or not at all. A mesh on one is only there to be seen in the editor.
-_MARKER_CLASSES = ("info_", "item_", "weapon_", "ammo_", "holdable_", "team_", "target_", "path_", "shooter_")
+_CHOICES: dict[str, Mapping[str, int]] = {
+    "contents": CONTENTS_BY_NAME,
+    "surface": SURFACE_BY_NAME,
+    "collision": {fit.name.lower(): fit for fit in Fit},
+}
+COMPILER_KEYS = ("solid", "clip", "fog_distance", *_CHOICES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +29,15 @@ class Role:
     is_marker: bool = False
     solid: bool = True
     clip: bool = False
+    stated_contents: int | None = None
+    surface: int = 0
+    fit: Fit = Fit.AUTO
+    fog_distance: float | None = None
+    """How far one sees in a fog, in the input's units."""
 
     @property
     def drawn(self) -> bool:
-        return not (self.is_marker or self.is_trigger or self.clip)
+        return not self.is_marker and (self.contents == 0 or bool(self.contents & (Contents.SOLID | LIQUID)))
 
     @property
     def contents(self) -> int:
@@ -33,11 +45,49 @@ class Role:
             return Contents.TRIGGER
         if self.clip:
             return Contents.PLAYERCLIP
-        return Contents.SOLID if self.solid and not self.is_marker else 0
+        contents = Contents.SOLID if self.stated_contents is None else self.stated_contents
+        return contents if self.solid and not self.is_marker else contents & ~Contents.SOLID
 
     def with_flags(self, data: UserData) -> "Role":
-        flags = {key: _is_true(value) for key, value in flags_in(data).items()}
-        return replace(self, solid=flags.get("solid", self.solid), clip=flags.get("clip", self.clip)) if flags else self
+        changes: dict[str, Any] = {}
+        for key, value in flags_in(data).items():
+            known = [_CHOICES[key][word] for word in _words(value) if word in _CHOICES[key]] if key in _CHOICES else []
+            if key in ("solid", "clip"):
+                changes[key] = _is_true(value)
+            elif key == "fog_distance" and quake_number(str(value)) > 0:
+                changes[key] = quake_number(str(value))
+            elif key == "collision" and known:
+                changes["fit"] = known[-1]
+            elif known:
+                changes["stated_contents" if key == "contents" else key] = sum(set(known))
+        return replace(self, **changes) if changes else self
+
+    def over(self, other: "Role") -> "Role":
+        """This role, with what it leaves open taken from that of a material."""
+        return replace(
+            self,
+            solid=self.solid and other.solid,
+            clip=self.clip or other.clip,
+            stated_contents=other.stated_contents if self.stated_contents is None else self.stated_contents,
+            surface=self.surface | other.surface,
+            fit=self.fit or other.fit,
+            fog_distance=self.fog_distance or other.fog_distance,
+        )
+
+
+def unusable_flags(data: UserData) -> Iterator[str]:
+    """A sentence for each value that `Role.with_flags` passes over."""
+    for key, value in flags_in(data).items():
+        if key == "fog_distance" and quake_number(str(value)) <= 0:
+            yield f"fog_distance must be a number above zero, not '{value}'"
+        for word in _words(value) if key in _CHOICES else ():
+            if word not in _CHOICES[key]:
+                hint = did_you_mean(word, _CHOICES[key]) or f"; it may be {', '.join(_CHOICES[key])}"
+                yield f"{key} cannot be '{word}'{hint}"
+
+
+def _words(value: object) -> list[str]:
+    return re.findall(r"[^\s,]+", str(value).lower())
 
 
 def flags_in(data: UserData) -> UserData:
@@ -61,10 +111,6 @@ def _class_in(data: UserData) -> str:
     return next((str(value).strip() for key, value in reversed(data.items()) if key.lower() == "classname"), "")
 
 
-def needs_brushes(classname: str) -> bool:
-    return classname.lower().startswith(_BRUSH_CLASSES) and classname.lower() not in _NO_BRUSH_CLASSES
-
-
 def roles_of(scene: Scene, holders: Container[int] = ()) -> dict[int, Role]:
     """The role of each node, by its `id`. Children take after their parent, except after a marker.
 
@@ -76,10 +122,10 @@ def roles_of(scene: Scene, holders: Container[int] = ()) -> dict[int, Role]:
         node, role = pending.pop()
         classname = classname_of(node).lower()
         if needs_brushes(classname) or id(node) in holders:
-            role = Role(node, is_trigger=classname.startswith("trigger_"))
+            role = Role(node, is_trigger=is_trigger(classname))
         role = role.with_flags(node.user_data)
         pending.extend((child, role) for child in node.children)
-        roles[id(node)] = Role(is_marker=True) if classname.startswith(_MARKER_CLASSES) else role
+        roles[id(node)] = Role(is_marker=True) if is_marker(classname) else role
     return roles
 
 

@@ -1,5 +1,6 @@
 """Runs the compiler's stages in order."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,21 +15,26 @@ from ogretool.compiler.draft import WORLD, Draft
 from ogretool.compiler.engine_limits import check_draft, check_memory
 from ogretool.compiler.entities.keys import KeyChanges
 from ogretool.compiler.entities.nodes import add_entities, add_world_keys
+from ogretool.compiler.entities.places import Places
+from ogretool.compiler.entities.review import review_entities, review_flags
 from ogretool.compiler.entities.starts import Survey, add_start, lift_stuck_entities
-from ogretool.compiler.faces.sky import make_room_for_sky, sky_shader, with_sky
+from ogretool.compiler.faces.sky import game_sky, make_room_for_sky, sky_shader, with_sky
 from ogretool.compiler.faces.surfaces import add_surfaces
 from ogretool.compiler.gathering.artwork import Artwork
 from ogretool.compiler.gathering.finishes import Finishes
 from ogretool.compiler.gathering.geometry import gather
+from ogretool.compiler.gathering.volumes import Volumes
 from ogretool.compiler.light.grid import grid_fits
 from ogretool.compiler.light.lighting import Lighting
 from ogretool.compiler.light.modes import LightOptions, light_mode
+from ogretool.compiler.sealing import sealed
 from ogretool.compiler.visibility import VisMode, add_tree
 from ogretool.formats.context import Generated
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.transform import Vector
-from ogretool.model.level import PLAYER_STARTS, Level
+from ogretool.model.level import PLAYER_STARTS, Level, LevelEntity
 from ogretool.model.level.brushes import brush_polygons
+from ogretool.model.level.queries import PLAYER_SOLID
 from ogretool.model.scene import Scene
 from ogretool.resources.bundle import Bundle
 
@@ -38,6 +44,8 @@ class _Options(NamedTuple):
     vis: VisMode
     scale: float
     """What the scene has been multiplied by already."""
+    up_axis: str | None
+    collision_error: float
 
 
 def compile_level(
@@ -50,12 +58,14 @@ def compile_level(
     light_quality: str,
     vis: VisMode,
     scale: float,
+    up_axis: str | None,
+    collision_error: float,
 ) -> Bundle[Level]:
     """The scene as a level. Its shader script and images are the new bundle's generated files."""
     scene_files = set(bundle.generated.files)
     bundle.report.progress("Gathering faces", 0)
     lighting = LightOptions(light_mode(bundle, light), texel_size, sky, bounces, light_quality)
-    compilation = _Compilation(bundle, _Options(lighting, vis, scale))
+    compilation = _Compilation(bundle, _Options(lighting, vis, scale, up_axis, collision_error))
     level = compilation.run()
     files = {name: data for name, data in bundle.generated.files.items() if name not in scene_files}
     compilation.artwork.add_to(files)
@@ -81,11 +91,14 @@ class _Compilation:
         self._lighting = lighting = Lighting(whole, draft, options.light)
         self.artwork = Artwork(bundle, taken=[name for name, _, _ in draft.shaders])
         self._finishes = Finishes(bundle, self.artwork, not (lighting.lamps or draft.grid), lighting.is_physical)
-        geometry = gather(bundle, self._finishes, draft)
+        volumes = Volumes(bundle, self._finishes, self.artwork, draft, options.scale)
+        geometry = gather(bundle, self._finishes, draft, volumes)
         advice.check_geometry(geometry, self._is_carried, bundle.report)
         self._triangles = geometry.triangles
         self._placed = add_entities(draft, bundle.root, geometry.models, changes, bundle.report)
         changes.report_to(bundle.report)
+        review_entities(draft.entities, self._placed.nodes, bundle.report)
+        review_flags(bundle.root, bundle.report)
         self._finishes.report_losses()
         advice.report_losses(bundle.root, bundle.report)
         check_draft(draft, len(self._finishes.made), len(self._placed.entities))
@@ -93,8 +106,10 @@ class _Compilation:
     def run(self) -> Level:
         draft, report = self._draft, self._report
         report.progress("Making brushes", 0.05)
-        starts = [entity.vector("origin") for entity in draft.entities if entity.classname in PLAYER_STARTS]
-        add_brushes(draft, self._triangles, self._placed.origins, keep_hollow=np.reshape(starts, (-1, 3)))
+        arrivals = _origins(
+            each for each in draft.entities if each.classname in (*PLAYER_STARTS, "misc_teleporter_dest")
+        )
+        add_brushes(draft, self._triangles, self._placed.origins, arrivals, self._options.collision_error)
 
         report.progress("Baking light", 0.15)
         self._add_faces()
@@ -111,7 +126,7 @@ class _Compilation:
         self._lighting.add_grid(level)
 
         level = add_tree(level, assembled.opaque_faces, assembled.structural_brushes, self._options.vis, report)
-        level = with_sky(level, sky) if sky else level
+        level = sealed(with_sky(level, sky)) if sky else level
         check_memory(level, report)
         advice.summarise(level, report)
         return level
@@ -124,8 +139,11 @@ class _Compilation:
             add_surfaces(self._draft, lit, self._finishes.made, origins)
 
     def _place_players(self, level: Level, survey: Survey) -> None:
-        lift_stuck_entities(level, self._placed.entities, self._moved, self._report)
-        is_cramped = not level.player_starts and add_start(level, survey, self._solid_corners(level), self._report)
+        places = Places(self._bundle.root.root, self._options.scale, self._options.up_axis, self._placed.nodes)
+        lift_stuck_entities(level, self._placed.entities, self._moved, places, self._report)
+        is_cramped = not level.player_starts and add_start(
+            level, survey, self._solid_corners(level), places, self._report
+        )
         if not self._is_carried:
             advice.check_scale(self._triangles, self._options.scale, is_cramped, self._report)
 
@@ -135,11 +153,22 @@ class _Compilation:
             polygons = brush_polygons(level, np.arange(level.models[WORLD]["brush_count"]))
             return np.take(polygons.points, polygons.triangles()[0], axis=0)
         triangles = self._triangles
-        return np.compress((triangles["model"] == WORLD) & (triangles["contents"] != 0), triangles["corners"], axis=0)
+        return np.compress(
+            (triangles["model"] == WORLD) & (triangles["contents"] & PLAYER_SOLID != 0), triangles["corners"], axis=0
+        )
 
     def _sky_if_open(self, level: Level, survey: Survey) -> str | None:
         """The sky's shader. An earlier level brings its own sky, or needs none."""
-        if self._is_carried or not survey.is_open(np.array([each.vector("origin") for each in level.player_starts])):
+        if self._is_carried:
             return None
-        make_room_for_sky(level)
-        return sky_shader(self._bundle, self.artwork, not self._lighting.lamps, self._lighting.sky_colour)
+        # To bspc, a closed level leaks as soon as one entity is outside.
+        points = _origins(each for each in level.entities if each.get("origin"))
+        if not (survey.is_open(_origins(level.player_starts)) or survey.sees_out(points)):
+            return None
+        make_room_for_sky(level, points)
+        named = game_sky(self._bundle, level.entities[0].get("sky"))
+        return named or sky_shader(self._bundle, self.artwork, not self._lighting.lamps, self._lighting.sky_colour)
+
+
+def _origins(entities: Iterable[LevelEntity]) -> Array:
+    return np.reshape([entity.vector("origin") for entity in entities], (-1, 3))

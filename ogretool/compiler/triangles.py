@@ -1,10 +1,13 @@
 """The loose triangles that every stage works from, and how they hang together."""
 
+from enum import IntEnum
+
 import numpy as np
 
 from ogretool.core.limits import check_limit
 from ogretool.geometry.adjacency import SharedEdges, at_edges
 from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
+from ogretool.geometry.cutting import cut_triangles
 from ogretool.geometry.groups import connected, first_rows, maxima, sums
 
 TRIANGLE = np.dtype(
@@ -22,6 +25,8 @@ TRIANGLE = np.dtype(
         ("drawn", "?"),
         ("casts_shadow", "?"),
         ("contents", "u4"),
+        ("surface", "u4"),
+        ("fit", "u1"),
     ],
     align=True,
 )
@@ -30,6 +35,15 @@ _PER_CORNER = ("corners", "normals", "uvs", "second_uvs", "colours")
 FLATNESS = 0.1
 """How far a corner may lie from the plane of its flat region."""
 _SMOOTH = 0.99
+
+
+class Fit(IntEnum):
+    """How closely collision follows a mesh."""
+
+    AUTO = 0
+    EXACT = 1
+    HULL = 2
+    BOX = 3
 
 
 def smooth_edges(triangles: Array, shared: SharedEdges) -> SharedEdges:
@@ -91,3 +105,22 @@ def split_long_edges(triangles: Array, longest: float) -> Array:
             values[rows, end] = values[rows + 1, start] = (values[rows, start] + values[rows, end]) / 2
         triangles["normals"] = unit_vectors(triangles["normals"])
     return np.concatenate([triangles, *done])
+
+
+def cut_at(triangles: Array, heights: Array) -> Array:
+    """Cut triangles in two where the heights of their corners pass through zero."""
+    rows, weights = cut_triangles(heights)
+    parts: Array = triangles[rows]
+    for name in _PER_CORNER:
+        parts[name] = weights @ parts[name]
+    parts["normals"] = unit_vectors(parts["normals"])
+    return parts
+
+
+def turned_over(triangles: Array) -> Array:
+    """Copies that face the other way."""
+    backs = triangles.copy()
+    for name in _PER_CORNER:
+        backs[name] = triangles[name][:, ::-1]
+    backs["normals"], backs["front"] = -backs["normals"], -backs["front"]
+    return backs

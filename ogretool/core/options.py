@@ -217,7 +217,13 @@ BY_SUBJECT = {
         Option("bounces", "How often light bounces.  [default: until it settles]", parse=_bounces, metavar="N"),
         Option("light_quality", "Trade time for smoothness.", "normal", ("draft", "normal", "final")),
     ),
-    "Compiling a level": (Option("vis", "How hard to work out visibility.", "full", ("full", "fast", "none")),),
+    "Compiling a level": (
+        Option(
+            "collision_error", "How far collision may lie from a detailed mesh.", 4.0, parse=positive, metavar="NUMBER"
+        ),
+        Option("aas", "Run bspc, from the PATH, to make the file that bots need.", False, parse=bool),
+        Option("vis", "How hard to work out visibility.", "full", ("full", "fast", "none")),
+    ),
 }
 OPTIONS = {option.name: option for group in BY_SUBJECT.values() for option in group}
 

@@ -106,7 +106,7 @@ def _as_rgba(image: Image.Image) -> Image.Image:
     return image if image.mode == "RGBA" else image.convert("RGBA")
 
 
-def write_image(pixels: Array, kind: Literal["PNG", "TGA"] = "PNG") -> bytes:
+def write_image(pixels: Array, kind: Literal["PNG", "TGA", "JPEG"] = "PNG") -> bytes:
     """Encode grey, RGB or RGBA bytes."""
     output = io.BytesIO()
     # For PNG, runs alone are the quickest to find, and suit lightmaps.

@@ -1,6 +1,6 @@
 """The middle of a conversion: the route to the target's model, with each operation at its place on the way."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from ogretool.converters.route import Step, converter, route
@@ -67,7 +67,23 @@ def _plan(source: Kind, target: Format, options: Options) -> list[tuple[Step, bo
         from ogretool.operations.game_files import gather_game_files
 
         steps.append((gather_game_files, True))
+    if target.kind == "level":
+        steps += [(step, True) for step in _for_a_match(source, target, options)]
     return steps
+
+
+def _for_a_match(source: Kind, target: Format, options: Options) -> Iterator[Step]:
+    """A level that was only read keeps the menu files that it has."""
+    if target.embeds_assets and source != "level":
+        from ogretool.jobs.match_files import add_menu_files
+
+        yield add_menu_files
+    if options["aas"]:
+        from ogretool.jobs.match_files import add_bot_file, find_bspc
+
+        find_bspc()  # say that it is missing before the long stages
+        folder = "maps/" if target.embeds_assets else ""
+        yield lambda bundle, *, aas: add_bot_file(bundle, folder, options["bsp_version"])
 
 
 def _around(

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ogretool.core.losses import lose_as_read
+from ogretool.core.losses import Losses, lose_as_read
 from ogretool.core.memory import check_geometry, check_scene_objects
 from ogretool.core.options import Options
 from ogretool.formats.context import WriteContext
@@ -36,9 +36,18 @@ def encode_bundle(bundle: Bundle[Any], target: Format, file_name: str, options: 
         # OGRE's scenes and meshes only name the rest.
         if referenced and (target.embeds_assets or target.kind in ("level", kind)):
             lose_as_read(referenced.report, bundle.report)
+    if target.module != "gltf":
+        _lose_material_data(bundle)
     files |= context.side_files
     files.pop(file_name, None)
     return files | {file_name: main}
+
+
+def _lose_material_data(bundle: Bundle[Any]) -> None:
+    losses = Losses()
+    for key in (key for material in bundle.generated.materials.values() for key in material.user_data):
+        losses.add("only glTF holds the user data of materials, which leaves out {}", "value", key)
+    losses.report_to(bundle.report)
 
 
 def check_memory(bundles: list[Bundle[Any]], job: str) -> None:

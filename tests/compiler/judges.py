@@ -37,8 +37,11 @@ def _meet(corners, start, end, half):
     return (enter <= leave).any()
 
 
-def sweep_boxes(level, corners, count):
-    """Sweeps players at, and closely past, random points of the triangles that a level was compiled from."""
+def sweep_boxes(level, corners, count, tolerance=0):
+    """Sweeps players at, and closely past, random points of the triangles that a level was compiled from.
+
+    A `tolerance` is taken from, or added to, each side of the box.
+    """
     random = np.random.default_rng(0)
     corners = corners[np.linalg.norm(area_normals(corners), axis=1) > 1e-3]
     chosen = corners[random.integers(len(corners), size=count)]
@@ -59,10 +62,10 @@ def sweep_boxes(level, corners, count):
     for start, end, trace, inside in zip(starts, ends, traces, _are_enclosed(corners, starts), strict=True):
         stop = start if trace["start_solid"] else start + (end - start) * trace["fraction"]
         if not trace["start_solid"]:
-            passed += touches(start, stop, HALF - GRAZE)
+            passed += touches(start, stop, HALF - max(GRAZE, tolerance))
             stopped += trace["fraction"] < 1
         if (trace["start_solid"] and not inside) or (not trace["start_solid"] and trace["fraction"] < 1):
-            early += not touches(stop, stop, HALF + NEAR)
+            early += not touches(stop, stop, HALF + max(NEAR, tolerance))
     return Collisions(int(stopped), int(passed), int(early))
 
 
@@ -75,6 +78,12 @@ def _are_enclosed(corners, points):
 
 def drawn_faces(level):
     return np.flatnonzero(level.shaders["surface_flags"][level.faces["shader"]] & Surface.SKY == 0)
+
+
+def own_brushes(level):
+    """The world's brushes, less those that seal its sky."""
+    brushes = level.brushes[: level.models[0]["brush_count"]]
+    return brushes[level.shaders["surface_flags"][brushes["shader"]] & Surface.SKY == 0]
 
 
 def light_at(level, points, normals=(0, 0, 1)):

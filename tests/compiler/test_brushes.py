@@ -7,7 +7,7 @@ from ogretool.model.level import PLAYER_BOX
 from ogretool.model.level.queries import PLAYER_SOLID, LevelQueries
 from ogretool.model.level.records import Contents
 from tests.compiler.building import ball, box, compiled, floor, quad, room, sheet, start, terrain, thing
-from tests.compiler.judges import drawn_faces, sweep_boxes
+from tests.compiler.judges import drawn_faces, own_brushes, sweep_boxes
 
 ABOVE = (0, 0, 2000)
 
@@ -43,7 +43,7 @@ SHAPES = {
 
 @pytest.mark.parametrize("name", SHAPES)
 def test_boxes_stop_at_the_triangles(name):
-    level = compiled(thing(SHAPES[name]), start(ABOVE)).root
+    level = compiled(thing(SHAPES[name], collision="exact"), start(ABOVE)).root
     found = sweep_boxes(level, SHAPES[name], 150)
     assert found.stopped > 50
     assert (found.passed_through, found.stopped_early) == (0, 0)
@@ -52,7 +52,7 @@ def test_boxes_stop_at_the_triangles(name):
 def test_the_judge_notices_missing_bevels_and_missing_brushes():
     corners = SHAPES["turned box"]
     level = compiled(thing(corners), start(ABOVE)).root
-    level.brushes["side_count"] = 12
+    level.brushes["side_count"][0] = 12
     assert sweep_boxes(level, corners, 150).stopped_early
     assert sweep_boxes(level, corners + 50, 150).passed_through
 
@@ -72,21 +72,21 @@ CORNER = [box((0, 0, 0), (300, 20, 90)), box((0, 0, 0), (20, 300, 90)), box((0, 
 @pytest.mark.parametrize("in_one_mesh", [False, True])
 def test_touching_boxes_are_one_brush_each(boxes, in_one_mesh):
     nodes = [thing(np.concatenate(boxes))] if in_one_mesh else map(thing, boxes)
-    assert len(compiled(*nodes, start(ABOVE)).root.brushes) <= len(boxes)
+    assert len(own_brushes(compiled(*nodes, start(ABOVE)).root)) <= len(boxes)
 
 
 def test_an_upright_box_has_six_sides():
-    assert compiled(thing(CUBES[0]), start(ABOVE)).root.brushes["side_count"].tolist() == [6]
+    assert own_brushes(compiled(thing(CUBES[0]), start(ABOVE)).root)["side_count"].tolist() == [6]
 
 
 def test_a_ball_is_one_brush():
-    assert len(compiled(thing(*ball((0, 0, 0), 100)), start(ABOVE)).root.brushes) == 1
+    assert len(own_brushes(compiled(thing(*ball((0, 0, 0), 100)), start(ABOVE)).root)) == 1
 
 
 def test_coplanar_triangles_merge():
     level = compiled(thing(tiles(6)), start()).root
-    assert (len(level.brushes), len(drawn_faces(level))) == (1, 1)
-    assert len(compiled(thing(tiles(8, lambda x, y: x < 4 or y < 4)), start()).root.brushes) <= 6
+    assert (len(own_brushes(level)), len(drawn_faces(level))) == (1, 1)
+    assert len(own_brushes(compiled(thing(tiles(8, lambda x, y: x < 4 or y < 4)), start()).root)) <= 6
 
 
 def test_a_gentle_hill_is_not_taken_for_a_plane():
@@ -99,7 +99,7 @@ def test_a_gentle_hill_is_not_taken_for_a_plane():
 def test_a_box_around_the_start_is_a_room():
     level = compiled(thing(box((-200, -200, 0), (200, 200, 200))), start()).root
     assert LevelQueries(level).contents_at((0, 0, 100)) == 0
-    assert len(level.brushes) == 6
+    assert len(own_brushes(level)) == 6
 
 
 @pytest.mark.parametrize(

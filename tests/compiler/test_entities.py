@@ -6,7 +6,7 @@ from ogretool.model.level import PLAYER_BOX
 from ogretool.model.level.queries import LevelQueries
 from ogretool.model.level.records import Contents
 from tests.compiler.building import box, compiled, floor, marker, quad, room, start, terrain, thing
-from tests.compiler.judges import drawn_faces
+from tests.compiler.judges import drawn_faces, own_brushes
 
 
 def keys(bundle, classname):
@@ -42,9 +42,9 @@ def test_a_door_is_a_brush_model_around_its_node():
     door.children.append(thing(box((8, 0, 40), (12, 4, 44))))
     bundle = compiled(thing(floor()), door, start())
     assert keys(bundle, "func_door") == {"classname": "func_door", "angle": "-1", "origin": "200 0 0", "model": "*1"}
-    world, model = bundle.root.models
+    world, model, _pit = bundle.root.models
     assert (model["min"].tolist(), model["max"].tolist()) == ([-8, -40, 0], [12, 40, 100])
-    assert (model["face_count"], model["brush_count"], world["brush_count"]) == (12, 2, 1)
+    assert (model["face_count"], model["brush_count"], world["brush_count"]) == (12, 2, 7)
     assert model["first_face"] == world["face_count"] > bundle.root.leaf_faces.max()
 
 
@@ -62,7 +62,7 @@ def test_a_grid_that_the_engine_could_not_hold_is_refused(gridsize):
 
 def test_a_door_without_a_mesh_is_left_out():
     bundle = compiled(thing(floor()), marker((0, 0, 0), classname="func_door"), start())
-    assert len(bundle.root.entities) == 2
+    assert "func_door" not in [entity.classname for entity in bundle.root.entities]
     assert "needs a mesh" in said(bundle, "convert/loss")
 
 
@@ -70,7 +70,7 @@ def test_a_markers_mesh_is_not_part_of_the_level():
     node = thing(box((-9, -9, -9), (9, 9, 9)), at=(0, 0, 40))
     node.objects[0].user_data["classname"] = "info_player_deathmatch"
     level = compiled(thing(floor()), node).root
-    assert (len(drawn_faces(level)), len(level.brushes), level.player_starts[0].get("origin")) == (1, 1, "0 0 40")
+    assert (len(drawn_faces(level)), len(own_brushes(level)), level.player_starts[0].get("origin")) == (1, 1, "0 0 40")
 
 
 def test_what_stands_on_the_floor_is_lifted_and_what_is_walled_in_is_reported():
@@ -80,7 +80,7 @@ def test_what_stands_on_the_floor_is_lifted_and_what_is_walled_in_is_reported():
         marker((300, 0, 50), classname="item_quad"),
     )
     bundle = compiled(thing(floor()), thing(box((250, -50, 0), (350, 50, 200))), *nodes)
-    assert [entity.vector("origin")[2] for entity in bundle.root.entities[1:]] == [25, 16, 50]
+    assert [entity.vector("origin")[2] for entity in bundle.root.entities[1:-1]] == [25, 16, 50]
     assert "item_quad" in said(bundle, "convert/stuck-entity")
 
 
@@ -126,7 +126,7 @@ def test_a_scene_on_its_side_is_told_of_the_up_axis_and_not_of_the_scale():
 def test_user_data_keys_may_be_in_any_letter_case():
     bush = thing(box((0, 0, 0), (9, 9, 9)), Solid=False)
     level = compiled(thing(floor()), bush, marker((99, 0, 40), ClassName="info_player_start")).root
-    assert ([entity.pairs[0] for entity in level.entities[1:]], len(level.brushes)) == (
+    assert ([entity.pairs[0] for entity in level.entities[1:-1]], len(own_brushes(level))) == (
         [("classname", "info_player_start")],
         1,
     )

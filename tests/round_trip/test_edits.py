@@ -29,8 +29,8 @@ def test_a_new_start_keeps_its_angle_and_is_lifted_as_in_any_scene(trip):
     assert (start.get("angle"), start.get("origin")) == ("180", "0 -150 25")
 
 
-def test_a_new_trigger_without_a_mesh_is_left_out(trip):
-    add(trip, classname="trigger_hurt")
+def test_a_new_door_without_a_mesh_is_left_out(trip):
+    add(trip, classname="func_door")
     assert len(trip.compile()[0].entities) == 3
     assert "needs a mesh" in trip.said
 

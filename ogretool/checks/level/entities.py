@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from ogretool.checks.level import rules
 from ogretool.checks.level.subject import Subject
 from ogretool.core.findings import Finding, counted
-from ogretool.core.names import did_you_mean, encode_name
+from ogretool.core.names import encode_name
 from ogretool.model.level import PLAYER_STARTS, LevelEntity
+from ogretool.model.level.classes import dangling_targets
 
 _MOST_KEYS, _MOST_CHARACTERS, _LONGEST_TOKEN = 64, 4096, 1023
 # Of 1,024 slots, 64 are the players', 8 are their corpses', and 2 stand for the world and for none.
@@ -21,9 +22,6 @@ _LIVE_CLASSES = (
     "item_", "weapon_", "ammo_", "holdable_", "team_", "info_player_", "info_notnull", "info_camp", "target_",
     "trigger_", "func_", "path_corner", "shooter_", "misc_teleporter_dest", "misc_portal_",
 )  # fmt: skip
-# Only the compiler aims these, and it may drop what they aim at.
-_AIMED_BY_COMPILER = ("light", "misc_model", "_decal")
-_MOST_HINTS, _LONGEST_NAME = 20, 64
 
 
 def check_world(subject: Subject) -> Iterator[Finding]:
@@ -87,19 +85,7 @@ def check_room(subject: Subject) -> Iterator[Finding]:
 
 
 def check_targets(subject: Subject) -> Iterator[Finding]:
-    entities = subject.level.entities
-    names = {entity.get("targetname").lower() for entity in entities}
-    dangling = [
-        (number, target)
-        for number, entity in enumerate(entities)
-        if (target := entity.get("target")) and target.lower() not in names
-        if subject.classes[number] not in _AIMED_BY_COMPILER
-    ]
-    for place, (number, target) in enumerate(dangling):
-        # Editors number their names, and t1 is no slip for t2.
-        may_be_slip = place < _MOST_HINTS and len(target) <= _LONGEST_NAME and not target[-1].isdigit()
-        hint = did_you_mean(target, names) if may_be_slip else ""
-        message = f"{subject.classes[number]} targets '{target}', which is no entity's targetname{hint}"
+    for number, message in dangling_targets(subject.level.entities):
         yield subject.at_entity(rules.DANGLING_TARGET, number, message)
 
 

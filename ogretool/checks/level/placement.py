@@ -6,12 +6,12 @@ import numpy as np
 
 from ogretool.checks.level import rules
 from ogretool.checks.level.entities import MOST_LIVE_ENTITIES
-from ogretool.checks.level.spawning import STOCK_ITEMS
 from ogretool.checks.level.subject import Subject
 from ogretool.checks.rule import Rule
 from ogretool.core.findings import Finding
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import PLAYER_BOX, PLAYER_STARTS, LevelEntity, quake_number
+from ogretool.model.level.classes import ITEMS
 from ogretool.model.level.queries import PLAYER_SOLID, LevelQueries
 
 _ITEMS = ("item_", "weapon_", "ammo_", "holdable_", "team_CTF_redflag", "team_CTF_blueflag", "team_CTF_neutralflag")
@@ -48,7 +48,7 @@ def _drop_items(subject: Subject, queries: LevelQueries) -> Iterator[Finding]:
 
 def _is_in_free_for_all(item: LevelEntity) -> bool:
     is_left_out = any(quake_number(item.get(key)) for key in ("notfree", "notq3a"))
-    return item.classname in STOCK_ITEMS and not is_left_out and "ffa" in item.get("gametype", "ffa")
+    return item.classname in ITEMS and not is_left_out and "ffa" in item.get("gametype", "ffa")
 
 
 def _drop_players(subject: Subject, queries: LevelQueries) -> Iterator[Finding]:

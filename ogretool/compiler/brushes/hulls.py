@@ -72,6 +72,12 @@ class Hulls:
         return Sides(planes, np.bincount(owners))
 
 
+def box_sides(boxes: Array) -> Sides:
+    """One brush for each upright box, given as its least and its greatest corner."""
+    hulls = Hulls(boxes.reshape(-1, 3), np.repeat(np.arange(len(boxes)), 2))
+    return hulls.sides(np.empty((0, 3)), np.empty(0, np.int64))
+
+
 def solid_sides(corners: Array, solids: Array) -> Sides:
     """One brush for each convex solid, from its counter-clockwise triangles and the solid of each."""
     starts, owners = corners.reshape(-1, 3), np.repeat(solids, 3)

@@ -10,8 +10,9 @@ import numpy as np
 
 from ogretool.compiler.draft import WORLD
 from ogretool.compiler.entities.keys import with_origin
+from ogretool.compiler.entities.places import Places
 from ogretool.core.findings import Report, counted, examples
-from ogretool.geometry.arrays import Array, area_normals, dot, level_to_scene_axes, unit_vectors
+from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
 from ogretool.geometry.rays import RayTracer, rays_available
 from ogretool.geometry.transform import Vector
 from ogretool.model.level import EYE_HEIGHT, PLAYER_BOX, PLAYER_STARTS, Level, LevelEntity
@@ -27,7 +28,11 @@ _ITEM_CLASSES = ("item_", "weapon_", "ammo_", "holdable_", "team_ctf_redflag", "
 _TEAM_STARTS = ("team_ctf_redplayer", "team_ctf_blueplayer", "team_ctf_redspawn", "team_ctf_bluespawn")
 _SPAWN_LIFT = 9
 """The game puts a player this far above a start."""
-_BODIES = ((PLAYER_STARTS + _TEAM_STARTS, PLAYER_BOX, _SPAWN_LIFT), (_ITEM_CLASSES, _ITEM_BOX, 0))
+_BODIES = (
+    (PLAYER_STARTS + _TEAM_STARTS, PLAYER_BOX, _SPAWN_LIFT),
+    (("misc_teleporter_dest",), PLAYER_BOX, 1),
+    (_ITEM_CLASSES, _ITEM_BOX, 0),
+)
 _LIFTS = np.array([0, 1, 2, 4, 8, 16, 25, 32, 40])
 _UP = np.array([0, 0, 1])
 _STEP = 18
@@ -73,6 +78,11 @@ class Survey:
             points = points + directions * ((distances - 1).clip(min=0) * random.random(len(points)))[:, None]
         return False
 
+    def sees_out(self, points: Array) -> bool:
+        """Whether the void is in sight of any of some points. Each is tried a little higher, off its floor."""
+        fronts, backs = self.surroundings(points + _UP)
+        return bool((fronts + backs < 1).any())
+
     def _look(self, points: Array, directions: Array) -> tuple[Array, Array, Array]:
         if self._walls is None:
             return np.zeros(len(points), bool), np.zeros(len(points), bool), np.full(len(points), np.inf)
@@ -108,7 +118,9 @@ def _trace(level: Level, starts: Array, ends: Array, box: tuple[Vector, Vector] 
     return LevelQueries(indexed).trace(starts, ends, box, mask=PLAYER_SOLID if box == PLAYER_BOX else Contents.SOLID)
 
 
-def lift_stuck_entities(level: Level, new: list[LevelEntity], moved: list[LevelEntity], report: Report) -> None:
+def lift_stuck_entities(
+    level: Level, new: list[LevelEntity], moved: list[LevelEntity], places: Places, report: Report
+) -> None:
     """A new node on the floor marks where a player stands or an item lies, but the game wants their middle.
 
     The node of an earlier level's entity is its middle already, so one that was `moved` stays where it was put.
@@ -121,7 +133,7 @@ def lift_stuck_entities(level: Level, new: list[LevelEntity], moved: list[LevelE
         rows = np.flatnonzero(~_are_free(level, origins, np.array([above]), box)[:, 0])
         for row, is_free in zip(rows, _are_free(level, origins[rows], lifts, box), strict=True):
             if not is_free[0]:
-                (lifted if is_free.any() else stuck).append(f"{group[row].classname} at {_scene_place(origins[row])}")
+                (lifted if is_free.any() else stuck).append(places.of_entity(group[row]))
                 x, y, z = origins[row].tolist()
                 group[row].pairs = with_origin(group[row].pairs, (x, y, z + int(lifts[is_free.argmax()])))
     if lifted:
@@ -138,24 +150,24 @@ def _are_free(level: Level, origins: Array, lifts: Array, box: tuple[Vector, Vec
     return ~_trace(level, points, points, box)["start_solid"] if len(origins) else np.zeros(points.shape[:2], bool)
 
 
-def add_start(level: Level, survey: Survey, corners: Array, report: Report) -> bool:
+def add_start(level: Level, survey: Survey, corners: Array, places: Places, report: Report) -> bool:
     """Give the level a player start on one of some triangles, and say whether there are floors, all too cramped."""
     world = level.models[WORLD]
     middle = (world["min"] + world["max"]) / 2
     fronts = area_normals(corners)
     floors = corners[fronts[:, 2] > _WALKABLE * np.linalg.norm(fronts, axis=1)]
-    places = _standing_places(level, floors)
-    if len(places):
-        origin, yaw, is_indoors = _best_place(level, places, survey, middle)
-        outcome = f"on a floor at {_scene_place(origin)}"
+    spots = _standing_places(level, floors)
+    if len(spots):
+        origin, yaw, is_indoors = _best_place(level, spots, survey, middle)
+        outcome = f"on a floor at {places.of_point(origin)}"
     else:
         origin, yaw, is_indoors = np.append(middle[:2], world["max"][2] + 1 - PLAYER_BOX[0][2]).round(), 0.0, False
-        outcome = f"above the scene at {_scene_place(origin)}, as there is no floor where a player fits"
+        outcome = f"above the scene at {places.of_point(origin)}, as there is no floor where a player fits"
     advice = f"to choose, give a node the user data classname = {PLAYER_STARTS[0]}"
     if not len(floors):
         advice = "no solid triangle faces up (+Y): check which side is the front, or use --up-axis z"
     message = f"the scene has no player start, so one was put {outcome}; {advice}"
-    report.add("note" if len(places) else "warning", "convert/no-player-start", message)
+    report.add("note" if len(spots) else "warning", "convert/no-player-start", message)
     report.figures["player_start"] = f"added {outcome}"
 
     place = " ".join(f"{part:.0f}" for part in origin + 0)
@@ -165,7 +177,7 @@ def add_start(level: Level, survey: Survey, corners: Array, report: Report) -> b
     if not is_indoors and pitch > _STEEP_VIEW:
         pairs.append(("angles", f"{min(pitch, 80):.0f} {yaw:.0f} 0"))
     level.entities.append(LevelEntity(pairs))
-    return bool(len(floors) and not len(places))
+    return bool(len(floors) and not len(spots))
 
 
 def _standing_places(level: Level, floors: Array) -> Array:
@@ -206,7 +218,3 @@ def _best_place(level: Level, places: Array, survey: Survey, middle: Array) -> t
     best = int(np.argmax(walks.mean(axis=1) - np.abs(off_centre - 0.3)))
     inwards = steps @ (middle - places[best]) / (np.linalg.norm(middle - places[best]) + 1)
     return places[best], math.degrees(_HEADINGS[np.argmax(walks[best] + inwards)]), bool(ranks.max() > 0)
-
-
-def _scene_place(origin: Array) -> str:
-    return "(" + ", ".join(f"{value:.0f}" for value in level_to_scene_axes(origin).round() + 0) + ")"

@@ -33,9 +33,25 @@ _AXIS_SIDES = ("rt", "lf", "bk", "ft", "up", "dn")
 _CUBE_ORDER = ("fr", "bk", "lf", "rt", "up", "dn")
 
 
-def make_room_for_sky(level: Level) -> None:
+def make_room_for_sky(level: Level, points: Array) -> None:
+    """Widen the world's box beyond its geometry, and beyond the `points` where entities are."""
     world = level.models[0]
-    world["min"], world["max"] = np.clip([world["min"] - _MARGIN, world["max"] + _MARGIN], -WORLD_EDGE, WORLD_EDGE)
+    corners = np.vstack([world["min"], world["max"], points])
+    world["min"], world["max"] = np.clip(
+        [corners.min(axis=0) - _MARGIN, corners.max(axis=0) + _MARGIN], -WORLD_EDGE, WORLD_EDGE
+    )
+
+
+def game_sky(bundle: Bundle[Scene], key: str) -> str | None:
+    """The game's sky shader that the world's `sky` key names, with or without its first folders."""
+    if not key:
+        return None
+    for name in (key, f"textures/{key}", f"textures/skies/{key}"):
+        if (shader := bundle.resources.game.shader(name)) and shader.sky:
+            return shader.name
+    message = f"the sky '{key}' is no sky shader of the game (-r adds a place to look); the scene's own stands in"
+    bundle.report.add("warning", "convert/missing-material", message)
+    return None
 
 
 def sky_light(bundle: Bundle[Scene], artwork: Artwork) -> Array | None:
@@ -94,7 +110,7 @@ def _cube_image(unit: TextureUnit, side: str) -> str | None:
 
 
 def with_sky(level: Level, shader: str) -> Level:
-    """The level with six faces on its world's box, which have no brushes and are drawn from everywhere.
+    """The level with six faces on its world's box, which are drawn from everywhere.
 
     They come after the tree, so that they change neither what is inside nor how large the leaves' contents are.
     """

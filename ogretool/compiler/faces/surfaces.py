@@ -31,6 +31,9 @@ def add_surfaces(draft: Draft, lit: Lightmaps, finishes: Sequence[Finish], origi
     pages = np.where(blended, VERTEX_LIT, pages)
     draft.lightmaps += [light_bytes(page, steady_hue=lit.is_physical) for page in lit.pages]
     groups = _cut_for_culling(_face_groups(triangles, lit.charts), triangles["corners"].mean(axis=1))
+    centres = triangles["corners"].mean(axis=1)
+    for least, greatest in draft.fog_boxes:
+        groups = label_rows(groups, ((least - 1 < centres) & (centres < greatest + 1)).all(axis=1))
     vertices = _vertices(lit, finishes, origins)
     numbers = label_rows(vertices.view(np.uint32).reshape(len(vertices), -1))
     vertices, clockwise = vertices[first_rows(numbers)], numbers.reshape(-1, 3)[:, [0, 2, 1]]

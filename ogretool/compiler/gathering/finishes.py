@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ogretool.compiler.gathering.artwork import Artwork, tinted
+from ogretool.compiler.gathering.makeup import name_in_game
 from ogretool.compiler.gathering.optics import Optics, Paint, optics_of_pbr, optics_of_shader, through_glass
 from ogretool.core.errors import AssetError, LimitError
 from ogretool.core.losses import Losses
@@ -138,10 +139,10 @@ class Finishes:
         self._losses.report_to(self._bundle.report)
 
     def _make(self, name: str) -> Finish:
+        if of_the_game := name_in_game(self._bundle, name):
+            return self._game_finish(of_the_game)
         material = self._bundle.material(name)
         if material is None and name and name not in BUILT_IN_MATERIALS:
-            if of_the_game := self._game_finish(name):
-                return of_the_game
             message = f"the material '{name}' was not found (-r adds a place to look); a plain one stands in"
             self._bundle.report.add("warning", "convert/missing-material", message)
         if material is None and self._evenly_lit and name != "BaseWhiteNoLighting":
@@ -165,13 +166,10 @@ class Finishes:
         self._add_shader(_shader(name, Stage([self._artwork.add_image(name, pixels)]), Appearance(), True))
         return Finish(name, is_grid=True)
 
-    def _game_finish(self, name: str) -> Finish | None:
+    def _game_finish(self, name: str) -> Finish:
         """A material that is named after one of the game's own shaders or textures becomes that."""
-        game = self._bundle.resources.game
-        if not name.lower().startswith("textures/") or not name.isascii() or len(name) > 63:
-            return None
-        if (shader := game.shader(name)) is None:
-            return self.with_optics(Finish(name)) if game.image(name) else None
+        if (shader := self._bundle.resources.game.shader(name)) is None:
+            return self.with_optics(Finish(name))
         flags = Surface.SKY | Surface.NOIMPACT if shader.sky else Surface(0)
         if shader.sky or "nolightmap" in shader.surface_parameters:
             flags |= Surface.NOLIGHTMAP

@@ -2,24 +2,31 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from ogretool.compiler.draft import WORLD, Draft
 from ogretool.compiler.engine_limits import check_within_world
-from ogretool.compiler.gathering.finishes import Finish, Finishes
+from ogretool.compiler.gathering.finishes import Finishes
+from ogretool.compiler.gathering.makeup import PLAIN, Makeups
+from ogretool.compiler.gathering.volumes import Volumes
 from ogretool.compiler.roles import Role, roles_of
 from ogretool.compiler.triangles import TRIANGLE
 from ogretool.core.findings import Report, counted
 from ogretool.core.losses import Losses
 from ogretool.geometry.arrays import Array, area_normals, dot, scene_to_level_axes, unit_vectors
-from ogretool.model.scene import Entity, Node, Scene
+from ogretool.geometry.transform import NO_ROTATION, ZERO
+from ogretool.model.level.records import Contents
+from ogretool.model.scene import Camera, Entity, Light, Node, Scene, SceneObject
+from ogretool.model.scene.shapes import PREFABS
 from ogretool.operations.flatten import Instance, Part, instances, parts_of
 from ogretool.resources.bundle import Bundle
 
 _THINNEST = 1e-6
 _LARGEST_UV = 1e6
 _GRID_SQUARE = 64
+_PREFAB_SIZE = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,15 +40,24 @@ class Geometry:
     """That of each `object`."""
 
 
-def gather(bundle: Bundle[Scene], finishes: Finishes, draft: Draft) -> Geometry:
+def gather(bundle: Bundle[Scene], finishes: Finishes, draft: Draft, volumes: Volumes | None = None) -> Geometry:
+    """Without `volumes`, for baking a scene's light, every material is a plain surface and no triangle is added."""
     batches = [np.zeros(0, TRIANGLE)]
     objects: dict[tuple[int, int], int] = {}
     holders: dict[int, Node | None] = {}
     nodes: dict[int, Node] = {}
-    for part, role in _parts_in_play(bundle, roles_of(bundle.root, draft.carried_models)):
-        batches.append(_records(part, role, finishes))
+    roles, makeups = roles_of(bundle.root, draft.carried_models), Makeups(bundle)
+    for part, role in chain(_parts_in_play(bundle, roles), _trigger_cubes(bundle.root, roles, draft)):
+        makeup = makeups.of(part.material) if volumes else PLAIN
+        role = role.over(makeup.role)
+        batches.append(_records(part, role))
+        if role.drawn and makeup.is_drawn:
+            finish = finishes.number_of(part.material)
+            _show(batches[-1], part, role, volumes.finish_for(finish, role.contents) if volumes else finish, finishes)
         batches[-1]["object"] = number = objects.setdefault((id(part.node), id(part.object)), len(objects))
         holders[number], nodes[number] = role.holder, part.node
+        if volumes and role.contents & Contents.FOG:
+            volumes.note_fog(number, part.material, role.fog_distance)
     everything = _finite(np.concatenate(batches, dtype=TRIANGLE), bundle.report)
     triangles = _in_level_axes(everything)
     _project_grids(triangles, finishes)
@@ -55,7 +71,8 @@ def gather(bundle: Bundle[Scene], finishes: Finishes, draft: Draft) -> Geometry:
                 models[id(holder)] = carried[0] if carried else draft.add_model()
             model_of_object[number] = models[id(holder)]
     triangles["model"] = model_of_object[triangles["object"]]
-    return Geometry(triangles, models, len(everything) - len(triangles), nodes)
+    dropped = len(everything) - len(triangles)
+    return Geometry(volumes.finished(triangles) if volumes else triangles, models, dropped, nodes)
 
 
 def _parts_in_play(bundle: Bundle[Scene], roles: dict[int, Role]) -> Iterator[tuple[Part, Role]]:
@@ -78,6 +95,18 @@ def _parts_in_play(bundle: Bundle[Scene], roles: dict[int, Role]) -> Iterator[tu
         bundle.report.add("note", "convert/marker-mesh", message)
 
 
+def _trigger_cubes(scene: Scene, roles: dict[int, Role], draft: Draft) -> Iterator[tuple[Part, Role]]:
+    """A trigger with no mesh is the cube that Blender draws for an Empty: from -1 to 1 in its own space."""
+    meshed = {
+        id(roles[id(node)].holder) for node, each in scene.objects(SceneObject) if not isinstance(each, Light | Camera)
+    }
+    for node, world in scene.placed_nodes():
+        role = roles[id(node)]
+        if role.is_trigger and role.holder is node and id(node) not in meshed and id(node) not in draft.carried_models:
+            cube = world.child(ZERO, NO_ROTATION, (2 / _PREFAB_SIZE,) * 3)
+            yield from ((part, role) for part in parts_of([Instance(node, cube, Entity(), PREFABS["Prefab_Cube"]())]))
+
+
 def _report_unbuilt(bundle: Bundle[Scene], placed: list[Instance], roles: dict[int, Role]) -> None:
     losses, sentence = Losses(), "a level cannot hold the scene's {}"
     for mesh in dict.fromkeys(each.mesh for each in placed if not roles[id(each.node)].is_marker):
@@ -94,22 +123,20 @@ def _has_unseen_parts(scene: Scene, roles: dict[int, Role]) -> bool:
     return any(not roles[id(node)].with_flags(entity.user_data).drawn for node, entity in hidden)
 
 
-def _records(part: Part, role: Role, finishes: Finishes) -> Array:
+def _records(part: Part, role: Role) -> Array:
     batch = np.zeros(len(part.triangles), TRIANGLE)
     batch["corners"], batch["contents"], batch["colours"] = part.positions[part.triangles], role.contents, 1
+    batch["surface"], batch["fit"] = role.surface, role.fit
     if part.normals is not None:
         batch["normals"] = part.normals[part.triangles]
-    if role.drawn:
-        batch["drawn"], batch["finish"] = True, finishes.number_of(part.material)
-        finish = finishes.made[batch["finish"][0]]
-        casts = not isinstance(part.object, Entity) or part.object.cast_shadows
-        # A door's shadow would stay behind when it opens.
-        batch["casts_shadow"] = casts and finish.casts_shadow and role.holder is None
-        _paint(batch, part, finish)
     return batch
 
 
-def _paint(batch: Array, part: Part, finish: Finish) -> None:
+def _show(batch: Array, part: Part, role: Role, number: int, finishes: Finishes) -> None:
+    batch["drawn"], batch["finish"], finish = True, number, finishes.made[number]
+    casts = not isinstance(part.object, Entity) or part.object.cast_shadows
+    # A door's shadow would stay behind when it opens.
+    batch["casts_shadow"] = casts and finish.casts_shadow and role.holder is None
     if 0 <= finish.uv_set < len(part.uvs):
         with np.errstate(all="ignore"):
             uvs = part.uvs[finish.uv_set] @ np.array(finish.uv_transform.axes) + finish.uv_transform.offset

@@ -10,7 +10,7 @@ from ogretool.model.material.quake_shader import IDENTITY, Setting, Shader, Stag
 
 
 def write_shaders(shaders: Iterable[Shader]) -> bytes:
-    """A script of these shaders' stages, surface parameters, culling, offset, sorting and sky."""
+    """A script of these shaders' stages, surface parameters, culling, offset, sorting, sky and fog."""
     return encode_name("\n".join("\n".join(_shader_lines(shader)) + "\n" for shader in shaders))
 
 
@@ -25,6 +25,10 @@ def _shader_lines(shader: Shader) -> list[str]:
     lines += [line for line, wanted in optional.items() if wanted]
     if shader.sky:
         lines.append(f"skyParms {shader.sky.box or '-'} {shader.sky.cloud_height:g} -")
+    if shader.fog:
+        lines.append(
+            f"fogParms ( {' '.join(f'{part:.4g}' for part in shader.fog.colour)} ) {shader.fog.opaque_distance:g}"
+        )
     for stage in shader.stages:
         lines += ["{", *(f"\t{line}" for line in _stage_lines(stage)), "}"]
     return [shader.name, "{", *(f"\t{line}" for line in lines), "}"]

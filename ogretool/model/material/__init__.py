@@ -151,6 +151,8 @@ class Material:
     """Only if the file had one. `derivation.pbr_of` gives one for any material."""
     unread: list[Unread] = field(default_factory=list, compare=False)
     """What its script has OGRE draw, and the model does not hold."""
+    user_data: dict[str, bool | int | float | str] = field(default_factory=dict)
+    """glTF's `extras`. The level compiler reads `contents` and `surface` here."""
 
     @property
     def images(self) -> list[str]:

@@ -18,8 +18,10 @@ from pathlib import Path
 
 EYE_HEIGHT = 26
 FINISHED = "ogre-probe-finished"
+PLAYING = "ogre-probe-playing"
 ERROR = re.compile(r"^(ERROR: |Can't find map|-+ Server Shutdown \((Server crashed|Server fatal|Signal|Received))")
 WARNING = re.compile(r"warning|couldn't find image|spawn function|startsolid|no spawn", re.I)
+VIEWPOS = re.compile(r"\((-?\d+) (-?\d+) (-?\d+)\) : (-?\d+)")
 NOISE = re.compile(r"\bcvar\b|\.aas\b|not present, using|reused image| (sound|music)/", re.I)
 
 
@@ -54,6 +56,8 @@ def parse_arguments():
     parser.add_argument("--fov", type=float, default=90)
     parser.add_argument("--size", type=size, default=(800, 600))
     parser.add_argument("--timeout", type=int, default=300)
+    parser.add_argument("--do", action="append", default=[])
+    parser.add_argument("--hunk", type=int, default=512)
     parser.add_argument("--strict", action="store_true")
     args = parser.parse_intermixed_args(words)
     for path in [args.file, *args.r]:
@@ -169,6 +173,13 @@ def console_lines(command, home, echo):
     return lines
 
 
+def played(lines):
+    """The eye's position at each `viewpos` of `--do`, and all else that the console said meanwhile."""
+    said = lines[lines.index(PLAYING) + 1 :]
+    track = [[int(v) for v in m.groups()[:3]] for line in said if (m := VIEWPOS.fullmatch(line))]
+    return {"track": track[:-1], "console": [line for line in said if not VIEWPOS.fullmatch(line)]}
+
+
 def run(args, home):
     client = args.command == "q3-shot"
     name, bsp = read_map(args)
@@ -186,8 +197,8 @@ def run(args, home):
         "net_ip": "127.0.0.1",
         "ttycon": 0,
         "sv_pure": 0,
-        "com_hunkMegs": 512,
-        "bot_enable": 0,
+        "com_hunkMegs": args.hunk,
+        "bot_enable": int(any("addbot" in step for step in args.do)),
     }
     settings = {f"sv_master{n}": "" for n in range(1, 6)}
     if client:
@@ -215,7 +226,8 @@ def run(args, home):
             activeAction="exec shot.cfg",
         )
         steps = ["team spectator"] if view else []
-        steps += ["fixedtime 100", "wait 60", "viewpos", "screenshot shot", "wait 6", f"echo {FINISHED}", "quit"]
+        steps += ["fixedtime 100", "wait 60", f"echo {PLAYING}", *args.do, "viewpos"]
+        steps += ["screenshot shot", "wait 6", f"echo {FINISHED}", "quit"]
         (game / "shot.cfg").write_text("\n".join(steps) + "\n")
         steps = [f"devmap {name}"]
     else:
@@ -242,8 +254,10 @@ def run(args, home):
         args.o.write_bytes(png)
         report["picture"] = {"file": str(args.o), "mean_rgb": mean}
         for line in lines:
-            if m := re.fullmatch(r"\((-?\d+) (-?\d+) (-?\d+)\) : (-?\d+)", line):
+            if m := VIEWPOS.fullmatch(line):
                 report["picture"].update(eye=[int(v) for v in m.groups()[:3]], yaw_degrees=int(m[4]))
+        if args.do:
+            report.update(played(lines))
     if not loaded:
         report.update(timed_out=report["seconds"] >= args.timeout, log_tail=lines[-8:])
     for key, counted in (("errors", errors), ("warnings", warnings)):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ogretool.formats.gltf.fields import read_extras
 from ogretool.formats.gltf.reading.document import Document
 from ogretool.formats.gltf.reading.textures import Textures
 from ogretool.formats.gltf.vocabulary import (
@@ -43,7 +44,7 @@ class Materials:
             label = item.name() or f"material{item.pointer.rpartition('/')[2]}"
             name = self._names[key] = names.material(label.removeprefix(names.stem + "/"))
             pbr = replace(self._pbr(item), vertex_colour=coloured)
-            self._generated.materials[name] = Material(name, passes_from_pbr(pbr), pbr=pbr)
+            self._generated.materials[name] = Material(name, passes_from_pbr(pbr), pbr=pbr, user_data=read_extras(item))
             self._renamed.setdefault(label, name)
         return self._names[key]
 

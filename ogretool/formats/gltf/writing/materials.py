@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ogretool.formats.common.json_items import Json
-from ogretool.formats.gltf.fields import json_number
+from ogretool.formats.gltf.fields import json_number, write_extras
 from ogretool.formats.gltf.vocabulary import EMISSIVE_STRENGTH, LIGHTMAP, TRANSMISSION, UNLIT
 from ogretool.formats.gltf.writing.builder import Builder
 from ogretool.formats.gltf.writing.textures import Textures, Use
@@ -68,6 +68,8 @@ class Materials:
         elif not pbr.lit:
             # Not beside a lightmap: a viewer that knows this extension would leave the occlusion out.
             self._builder.extend(item, UNLIT, {})
+        if material.user_data:
+            item["extras"] = write_extras(material.user_data)
         self._note_losses(name, material, pbr)
         uv_sets = max((each.uv_set + 1 for each in pbr.maps if self._textures.has(each)), default=0)
         return WrittenMaterial(self._builder.add("materials", item), uv_sets, pbr.vertex_colour, pbr.lit)
