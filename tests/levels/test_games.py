@@ -107,7 +107,7 @@ def test_maps_of_two_games_in_one_folder_are_each_judged_by_their_own(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "expected"),
-    [("team_CTF_redspawn", {"level/no-player-start": "error"})],
+    [("info_ut_spawn", {"level/mod-start": "note"}), ("team_CTF_redspawn", {"level/no-player-start": "error"})],
 )
 def test_a_start_of_an_unknown_class_is_a_note(tmp_path, name, expected):
     assert faults(packed(tmp_path, with_class(name, start=False))) == expected

@@ -1,14 +1,16 @@
 """The entity text, as the stock game reads it."""
 
+import re
 from collections.abc import Iterator
 
 from ogretool.checks.level import rules
 from ogretool.checks.level.subject import Subject
 from ogretool.core.findings import Finding, counted
 from ogretool.core.names import encode_name
-from ogretool.model.level import PLAYER_STARTS, LevelEntity
-from ogretool.model.level.classes import dangling_targets
+from ogretool.model.level import LevelEntity
+from ogretool.model.level.classes import CLASSES, dangling_targets
 
+_LIKE_A_START = re.compile("(?<!world)spawn|player|start", re.IGNORECASE)
 _MOST_KEYS, _MOST_CHARACTERS, _LONGEST_TOKEN = 64, 4096, 1023
 # Of 1,024 slots, 64 are the players', 8 are their corpses', and 2 stand for the world and for none.
 MOST_LIVE_ENTITIES = 950
@@ -30,8 +32,12 @@ def check_world(subject: Subject) -> Iterator[Finding]:
         yield subject.at_lump(rules.NO_WORLDSPAWN, "entities", "there are no entities")
     elif not level.entities[0].is_world:
         yield subject.at_entity(rules.NO_WORLDSPAWN, 0, f"the first entity is '{subject.classes[0]}'")
-    if subject.is_quake_3 and not any(name in PLAYER_STARTS for name in subject.classes):
-        yield subject.at_lump(rules.NO_PLAYER_START, "entities", "there is no player start")
+    if not any(name in subject.game.starts for name in subject.classes):
+        if start := next((name for name in subject.classes if name not in CLASSES and _LIKE_A_START.search(name)), ""):
+            message = f"{subject.game.title} has no player start here, but a mod may take '{start}' for one"
+            yield subject.at_lump(rules.MOD_START, "entities", message)
+        else:
+            yield subject.at_lump(rules.NO_PLAYER_START, "entities", "there is no player start")
     if subject.file and level.entity_text and b"\0" not in level.entity_text:
         yield subject.at_lump(rules.UNTERMINATED_ENTITIES, "entities", "the text does not end in a NUL byte")
 
