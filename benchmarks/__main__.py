@@ -28,6 +28,7 @@ SECTIONS = {
     "compiler": "Compiling levels",
     "collision": "Collision",
     "light": "Baking light",
+    "maps": "Compiling map sources",
     "visibility": "Visibility",
     "gltf": "glTF and pictures",
     "batch": "Batches",

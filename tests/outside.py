@@ -20,6 +20,7 @@ ENGINES_WANTED = bool(os.environ.get("OGRETOOL_ENGINES") or os.environ.get("OGRE
 REFERENCE = Path(os.environ.get("OGRETOOL_REFERENCE") or REPOSITORY / "reference").resolve()
 CORPUS = REFERENCE / "corpus"
 OPENARENA = Path(os.environ.get("OGRETOOL_OPENARENA", "/usr/share/games/openarena/baseoa"))
+MAP_PACK = OPENARENA / "z_oacmp-volume1-v3.pk3"
 
 
 def _engine_report(program, arguments):
@@ -48,6 +49,15 @@ def compare_pictures(first, second):
 def read_table(path):
     with path.open(newline="", encoding="utf-8") as stream:
         return list(csv.DictReader(stream, delimiter="\t"))
+
+
+def map_sources(folder):
+    """The 13 `.map` files of Debian's openarena-oacmp1, unpacked into a folder, by name."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(MAP_PACK) as archive:
+        for member in (name for name in archive.namelist() if name.endswith(".map")):
+            (folder / Path(member).name).write_bytes(archive.read(member))
+    return {path.stem: path for path in sorted(folder.glob("*.map"))}
 
 
 def maps_in_effect():

@@ -8,7 +8,7 @@ from types import ModuleType
 from ogretool.checks.rule import Check, Rule
 from ogretool.core.kinds import KINDS, Kind
 
-_SUBJECTS = ("assets", "scene", "mesh", "level", "terrain")
+_SUBJECTS = ("assets", "scene", "mesh", "level", "map", "terrain")
 
 
 def _packages(subjects: tuple[str, ...]) -> Iterator[ModuleType]:

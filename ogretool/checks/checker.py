@@ -119,9 +119,9 @@ class Checker:
         if is_unrelated(entry.name, data) and not target.is_named:
             return None
         found = format_named("material") if target.role == "script" else identify(data, entry.path)
-        key = (target.path if target.member else target.path.parent, found.kind == "level", target.roots, target.config)
+        key = (target.path if target.member else target.path.parent, found.is_of_a_game, target.roots, target.config)
         if key not in self._resources:
-            self._resources[key] = Resources(self._places(target, found.kind == "level"))
+            self._resources[key] = Resources(self._places(target, found.is_of_a_game))
         return Source(entry.path, data, found, self._resources[key])
 
     def resources_of(self, targets: Iterable[Target]) -> Resources:

@@ -56,6 +56,8 @@ def is_unrelated(name: str, data: bytes) -> bool:
     """Whether a file only shares its suffix with our assets. One that is merely damaged is not unrelated."""
     lower, head = name.lower(), data[:_HEAD_BYTES]
     known = format_by_content(head)
+    if lower.endswith((".map", ".ase")):  # linkers, JavaScript and Aseprite have these too
+        return known is None and not re.search(rb'"classname"|\*GEOMOBJECT|^version https://git-lfs', head)
     if lower.endswith(_SHARED_SUFFIXES) and not lower.endswith((".mesh.xml", ".skeleton.xml")):
         if head.startswith(b"version https://git-lfs"):
             return lower.endswith((".xml", ".dat"))

@@ -1,6 +1,6 @@
 """A draft's pieces, sorted by model and numbered as the lumps of a level. It has no tree and no light grid yet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -55,6 +55,13 @@ def assemble(draft: Draft) -> Assembled:
         visibility=np.zeros((0, 0), np.uint8),
     )
     return Assembled(level, draft.opaque_faces.rows[face_order], draft.structural_brushes.rows[brush_order])
+
+
+def with_one_leaf(assembled: Assembled) -> Level:
+    """In place of a tree, a solid leaf that lists the structural brushes. That is how a level tells them."""
+    listed, leaves = np.flatnonzero(assembled.structural_brushes).astype(np.int32), np.zeros(1, LEAF)
+    leaves["cluster"], leaves["brush_count"] = -1, len(listed)
+    return replace(assembled.level, leaves=leaves, leaf_brushes=listed)
 
 
 def _paired_planes(sides: Array) -> tuple[Array, Array]:

@@ -1,14 +1,15 @@
 """Runs the compiler's stages in order."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ogretool.compiler import advice
-from ogretool.compiler.assembly import assemble
+from ogretool.compiler.assembly import Assembled, assemble, with_one_leaf
 from ogretool.compiler.brushes.collision import add_brushes
+from ogretool.compiler.brushwork.props import with_props
 from ogretool.compiler.carried.restoring import restore
 from ogretool.compiler.carried.source import STALE
 from ogretool.compiler.draft import WORLD, Draft
@@ -62,11 +63,25 @@ def compile_level(
     collision_error: float,
 ) -> Bundle[Level]:
     """The scene as a level. Its shader script and images are the new bundle's generated files."""
+    lighting = LightOptions(light_mode(bundle, light), texel_size, sky, bounces, light_quality)
+    return _made(bundle, _Options(lighting, vis, scale, up_axis, collision_error), _Compilation.run)
+
+
+def sketch_level(bundle: Bundle[Scene], light: LightOptions, collision_error: float) -> Bundle[Level]:
+    """Only the faces, brushes, entities and light, for a scene to be made of. No engine could load it."""
+    return _made(bundle, _Options(light, "none", 1, None, collision_error), _Compilation.sketch)
+
+
+def _made(bundle: Bundle[Scene], options: _Options, make: Callable[["_Compilation"], Level]) -> Bundle[Level]:
     scene_files = set(bundle.generated.files)
     bundle.report.progress("Gathering faces", 0)
-    lighting = LightOptions(light_mode(bundle, light), texel_size, sky, bounces, light_quality)
-    compilation = _Compilation(bundle, _Options(lighting, vis, scale, up_axis, collision_error))
-    level = compilation.run()
+    bundle = with_props(bundle)
+    if bundle.generated.brushwork:
+        from ogretool.compiler.brushwork.building import with_level_data
+
+        bundle = with_level_data(bundle)
+    compilation = _Compilation(bundle, options)
+    level = make(compilation)
     files = {name: data for name, data in bundle.generated.files.items() if name not in scene_files}
     compilation.artwork.add_to(files)
     return replace(bundle.with_root(level, "level"), generated=Generated(bundle.generated.names, files=files))
@@ -103,7 +118,7 @@ class _Compilation:
         advice.report_losses(bundle.root, bundle.report)
         check_draft(draft, len(self._finishes.made), len(self._placed.entities))
 
-    def run(self) -> Level:
+    def _assemble(self) -> Assembled:
         draft, report = self._draft, self._report
         report.progress("Making brushes", 0.05)
         arrivals = _origins(
@@ -113,7 +128,15 @@ class _Compilation:
 
         report.progress("Baking light", 0.15)
         self._add_faces()
-        assembled = assemble(draft)
+        return assemble(draft)
+
+    def sketch(self) -> Level:
+        assembled = self._assemble()
+        self._lighting.add_grid(assembled.level)
+        return with_one_leaf(assembled)
+
+    def run(self) -> Level:
+        assembled, report = self._assemble(), self._report
         level = assembled.level
 
         report.progress("Placing the players", 0.5)

@@ -30,9 +30,14 @@ def converter(source: Kind, target: Kind) -> Step:
     return function_named(name)
 
 
+def brushwork_converter() -> Step:
+    """Gives meshes to a scene that has brushes and patches instead."""
+    return function_named("converters.brushwork:brushwork_to_meshes")
+
+
 def as_scene(bundle: Bundle[Any]) -> "Bundle[Scene]":
     """With every option at its default."""
-    if bundle.kind == "scene":
+    if bundle.kind == "scene" and not bundle.generated.brushwork:
         return bundle
-    step = converter(bundle.kind, "scene")
+    step = brushwork_converter() if bundle.kind == "scene" else converter(bundle.kind, "scene")
     return step(bundle, **Options().for_step(step))

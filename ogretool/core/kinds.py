@@ -28,7 +28,7 @@ class AssetKind(NamedTuple):
 KINDS: dict[Kind, AssetKind] = {
     "scene": AssetKind(
         model="Scene",
-        checks=("scene", "terrain"),
+        checks=("scene", "map", "terrain"),
         parts="inspection.facts.scene:scene_parts",
         references="resources.references:scene_references",
         made_from=(("scene", "level"), ("mesh", "terrain")),

@@ -11,6 +11,7 @@ _BONE_WEIGHT = 200
 
 # Bytes for each byte of a file, by its format.
 _READING = {"dotscene": 13, "stl": 14, "off": 12, "obj": 10, "ply": 8, "gltf": 8, "glb": 8, "bsp": 7}
+_READING |= {"map": 20, "ase": 15}
 _READING_ANY_OTHER = 3
 
 # Bytes for each triangle and each vertex, by the job or by the format that is written.

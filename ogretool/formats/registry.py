@@ -35,6 +35,11 @@ class Format(NamedTuple):
     write_options: tuple[str, ...] = ()
     """The options that have an effect on its reader, and on its writer."""
 
+    @property
+    def is_of_a_game(self) -> bool:
+        """Whether it names shaders and images of the Quake 3 game that it lies in."""
+        return self.kind == "level" or self.name == "map"
+
     def read(self, data: bytes, context: ReadContext) -> Any:
         context.format = self.name
         with errors_in(context.path):
@@ -68,6 +73,10 @@ def _is_skeleton_xml(head: bytes) -> bool:
     return _xml_root("skeleton")(head) and "<bones" in decode_text(head)
 
 
+def _is_map(head: bytes) -> bool:
+    return bool(_MAP_START.match(decode_text(head)))
+
+
 def _has_terrain_header(head: bytes) -> bool:
     if b"\0" in head[:64] and not marked_encoding(head):
         return False
@@ -77,6 +86,7 @@ def _has_terrain_header(head: bytes) -> bool:
 
 
 _OGRE_HEADER = rb"(\x00\x10|\x10\x00)\["
+_MAP_START = re.compile(r'(?:\s++|//[^\n]*+)*+\{(?:\s++|//[^\n]*+)*+"[^"\n]*+"[ \t]++"')
 _GLTF_JSON = re.compile(r'\s*\{.*"asset"\s*:\s*\{', re.DOTALL)
 
 FORMATS = (
@@ -102,6 +112,9 @@ FORMATS = (
     Format("mesh-xml", "OGRE XML mesh", (".mesh.xml",), "mesh", "mesh_xml", _xml_root("mesh")),
     Format("skeleton-xml", "OGRE XML skeleton", (".skeleton.xml",), "skeleton", "skeleton_xml", _is_skeleton_xml),
     Format("gltf", "glTF", (".gltf",), "scene", "gltf", _is_gltf, embeds_assets=True),
+    Format("map", "Quake 3 map source", (".map",), "scene", "quake_map", _is_map, writable=False),
+    Format("md3", "MD3 model", (".md3",), "mesh", "quake_models.md3", _starts(b"IDP3"), writable=False),
+    Format("ase", "ASE model", (".ase",), "mesh", "quake_models.ase", _starts(rb"\s*\*3DSMAX_"), writable=False),
     Format("obj", "Wavefront OBJ", (".obj",), "mesh", "exchange", embeds_assets=True),
     Format("ply", "PLY", (".ply",), "mesh", "exchange", _starts(rb"ply\s+format"), embeds_assets=True),
     Format("stl", "STL", (".stl",), "mesh", "exchange", _starts(rb"solid[^\n]*\s+facet"), embeds_assets=True),

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from ogretool.converters.route import Step, converter, route
+from ogretool.converters.route import Step, brushwork_converter, converter, route
 from ogretool.core.errors import JobError
 from ogretool.core.kinds import Kind
 from ogretool.core.losses import lose_unread
@@ -24,7 +24,11 @@ def convert_bundle(bundle: Bundle[Any], target: Format, options: Options) -> Bun
     if not (bundle.kind == "level" and target.name == "pk3"):  # which keeps them
         lose_other_members(bundle)
     overruled = _overruled(bundle, target, options)
-    steps = _plan(bundle.kind, target, options.replace(**dict.fromkeys(overruled)))
+    planned = options.replace(**dict.fromkeys(overruled))
+    if bundle.generated.brushwork and target.kind != "level" and target.name != "map":
+        steps = [(brushwork_converter(), True), *_plan(bundle.kind, target, planned.replace(light=None))]
+    else:
+        steps = _plan(bundle.kind, target, planned)
     used = _used_in_reading(bundle)
     for step, is_needed in steps:
         keywords = options.for_step(step)

@@ -89,7 +89,7 @@ def open_source(
     reads.add(path)
     data = read_file(path)
     found = identify(data, str(path))
-    own = places_of_level(path, cache) if found.kind == "level" else [cache.folder(path.parent, deep=False)]
+    own = places_of_level(path, cache) if found.is_of_a_game else [cache.folder(path.parent, deep=False)]
     return Source(path.as_posix(), data, found, Resources([*own, *given], reads, Site(own[0].address)))
 
 

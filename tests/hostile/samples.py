@@ -12,6 +12,7 @@ import numpy as np
 import ogretool
 from ogretool.formats.images import write_image
 from tests.levels.building import START, WALL, Box, arch, build_level, level_bytes
+from tests.maps import sources
 from tests.outside import EXAMPLES, REPOSITORY
 from tests.rigs.building import dressed, save_arm
 from tests.terrain.test_pages import heights_of, page
@@ -85,6 +86,9 @@ SAMPLES = {
     "shader": Sample("game/scripts/a.shader", "bscene", "game/a.bsp"),
     "later-shader": Sample("basewsw/scripts/a.shader", "glb", "basewsw/a.bsp"),
     "level-data": Sample("carried/a.level.json", "bsp", "carried/a.scene"),
+    "map": Sample("drawn/maps/a.map", "bsp"),
+    "md3": Sample("drawn/models/t/a.md3", "mesh"),
+    "ase": Sample("drawn/models/t/a.ase", "mesh"),
     "mesh": Sample("mesh/a.mesh", "mesh.xml"),
     "mesh-xml": Sample("mesh/a.mesh.xml", "mesh"),
     "skeleton": Sample("mesh/a.skeleton", "skeleton.xml"),
@@ -119,6 +123,7 @@ def make_samples(folder):
         **{f"game/{name}": data for name, data in game.items()},
         **{f"basewsw/{name}": data for name, data in (game | {"scripts/a.shader": LATER_SHADER}).items()},
         "packed/a.pk3": _zipped({name.replace("a.bsp", "maps/a.bsp"): data for name, data in game.items()}),
+        **{f"drawn/{name}": data for name, data in sources.game_files(_map()).items()},
         "mesh/a.material": MATERIAL.encode(),
         "mesh/base.material": BASE.encode(),
         "mesh/a.skeleton": _skeleton(),
@@ -149,6 +154,14 @@ def _level():
     level = build_level(things, entities=[START, door], models=[[Box((0, 0, 0), (8, 8, 8), drawn=False)]])
     level.lightmaps, level.light_grid, level.faces["lightmap"] = [], level.light_grid[:0], -3
     return level
+
+
+def _map():
+    """Without lights, which would take long to bake and add nothing to read."""
+    valve = sources.box((0, 0, 0), (8, 8, 8), "t/mist", "[ 1 0 0 0 ] [ 0 -1 0 0 ] 0 1 1")
+    door = sources.entity("func_door", sources.primitive_box((0, 0, 0), (8, 8, 8), "( ( 1 0 0 ) ( 0 1 0 ) )"))
+    model = sources.entity("misc_model", model="models/t/a.md3", origin="0 0 9", modelscale=2, angles="1 2 3")
+    return sources.entity("worldspawn", sources.walls()[4], valve, sources.ARCH) + sources.START + door + model
 
 
 def _mesh():

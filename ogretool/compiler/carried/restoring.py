@@ -128,8 +128,9 @@ class _Restorer:
             return None, None
         file, key = str(node.user_data[keys.DATA_KEY]), str(node.user_data.get(keys.NODE_KEY, node.name))
         if file not in self._sources:
-            raw = self._bundle.file(file)
-            data = None if raw is None else read_level_data(raw, file)
+            data = self._bundle.generated.level_data.get(file)
+            if data is None and (raw := self._bundle.file(file)) is not None:
+                data = read_level_data(raw, file)
             self._sources[file] = Source(data, self._draft, self._bundle.file, self._stale) if data else None
         source = self._sources[file]
         if source is None:
@@ -169,7 +170,7 @@ class _Restorer:
         numbers = add_solids(self._draft, solids, model, may_hide=meshes.is_intact)
         source.fog_numbers |= add_fogs(self._draft, carried, solids, numbers, placement)
         hidden, opaque = unshown_faces(source, carried, placement)
-        self._faces.append(_Faces(hidden, opaque, model, origin, source, not has_moved))
+        self._faces.append(_Faces(hidden, opaque, model, origin, source, not (has_moved or source.data.is_unlit)))
         for each in meshes.shown:
             faces, opaque = shown_faces(source, each, placement), source.blocks_sight(np.array(each.material.shader))
             self._faces.append(_Faces(faces, opaque, model, origin, source, each.carried is not None and not has_moved))

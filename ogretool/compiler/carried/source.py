@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from ogretool.compiler.draft import Draft
+from ogretool.compiler.light.grid import light_bytes
+from ogretool.compiler.light.lightmaps import EVEN_BRIGHTNESS
 from ogretool.core.findings import Report, examples
 from ogretool.formats.images import image_info, read_image
 from ogretool.geometry.arrays import (
@@ -41,6 +44,14 @@ class Placement:
     @property
     def is_identity(self) -> bool:
         return self.only_moves and not self.offset.any()
+
+    @property
+    def matrix(self) -> Array:
+        """4 x 4, in level axes."""
+        origin, *axes = self.points(np.eye(4, 3, -1))
+        matrix = np.eye(4)
+        matrix[:3] = np.column_stack([*(axes - origin).round(12), origin])
+        return matrix
 
     def points(self, points: Array) -> Array:
         return scene_to_level_axes(transform_points(self.transform, level_to_scene_axes(points)))
@@ -117,6 +128,12 @@ class Source:
             self._pages[atlas, cell] = len(self.draft.lightmaps)
             self.draft.lightmaps.append(pixels[row : row + LIGHTMAP_SIZE, column : column + LIGHTMAP_SIZE].copy())
         return self._pages[atlas, cell]
+
+    @cached_property
+    def even_page(self) -> int:
+        """The draft's number for a lightmap that stands in until faces are lit."""
+        self.draft.lightmaps.append(light_bytes(np.full((LIGHTMAP_SIZE, LIGHTMAP_SIZE, 3), EVEN_BRIGHTNESS)))
+        return len(self.draft.lightmaps) - 1
 
     def _read_atlas(self, atlas: CarriedAtlas) -> Array | None:
         if atlas.page_size != (LIGHTMAP_SIZE, LIGHTMAP_SIZE):

@@ -72,7 +72,7 @@ def _to_pages(vertices: Array, triangles: Array, grid: Array) -> tuple[Array, Ar
 
 
 def unshown_faces(source: Source, node: CarriedNode, placement: Placement) -> tuple[FaceSet, Array]:
-    """Sky, fog surfaces, flares and patches, and whether each blocks sight."""
+    """Sky, fog surfaces, flares, patches and all that brushwork gave, and whether each blocks sight."""
     faces, vertices, indices = node.faces.copy(), node.vertices.copy(), node.indices
     data = source.data
     is_patch = faces["type"] == FaceType.PATCH
@@ -84,9 +84,11 @@ def unshown_faces(source: Source, node: CarriedNode, placement: Placement) -> tu
     opaque = source.blocks_sight(faces["shader"]) & ~is_patch & (faces["type"] != FaceType.FLARE)
     faces["shader"][only_collides] = source.shaders(node.faces["shader"][only_collides], Surface.NODRAW)
     faces["shader"][~only_collides] = source.shaders(node.faces["shader"][~only_collides])
-    faces["lightmap"] = VERTEX_LIT
+    if data.is_unlit:
+        faces["lightmap"], vertices["lightmap_uv"] = np.where(faces["lightmap"] < 0, VERTEX_LIT, source.even_page), 0.5
+    else:
+        faces["lightmap"], vertices["lightmap_uv"] = VERTEX_LIT, 0
 
-    vertices["lightmap_uv"] = 0
     vertices["position"], vertices["normal"] = (
         placement.points(vertices["position"]),
         placement.normals(vertices["normal"]),

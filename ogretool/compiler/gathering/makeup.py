@@ -25,7 +25,8 @@ PLAIN = Makeup(Role(), is_drawn=True)
 def name_in_game(bundle: Bundle[Any], material: str) -> str | None:
     """The shader or texture that a material is named after. One with images of its own is not a mere texture."""
     match = _GAME_NAME.fullmatch(material)
-    if not match or len(name := f"textures/{match[1]}") > _LONGEST_NAME:
+    name = f"textures/{match[1]}" if match else material
+    if not (match or name.lower().startswith("models/")) or len(name) > _LONGEST_NAME:
         return None
     game, defined = bundle.resources.game, bundle.material(material)
     is_texture = not (defined and defined.images) and game.image(name)

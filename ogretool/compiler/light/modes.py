@@ -23,4 +23,5 @@ def light_mode(bundle: Bundle[Any], asked: str | None = None) -> str:
     is_from_a_level = bundle.kind == "scene" and any(DATA_KEY in node.user_data for node in bundle.root.nodes())
     if asked == "add" and not is_from_a_level:
         raise JobError("--light add is for a scene that was made from a level; use --light full for this one")
-    return asked or ("full" if bundle.format in ("gltf", "glb") and not is_from_a_level else "bake")
+    is_physical = bundle.format in ("gltf", "glb") or bool(bundle.generated.brushwork)
+    return asked or ("full" if is_physical and not is_from_a_level else "bake")

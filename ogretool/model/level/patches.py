@@ -17,6 +17,14 @@ _SAME_POINT = 8  # control points within 1/8 of a unit are taken as shared
 _FIELDS = ("position", "uv", "lightmap_uv", "normal", "colour")
 
 
+class Nets(NamedTuple):
+    """Patch faces that are not yet part of a level."""
+
+    faces: Array
+    vertices: Array
+    patch_steps: Array | None = None
+
+
 class Triangles(NamedTuple):
     vertices: Array
     """`VERTEX` records."""
@@ -46,7 +54,7 @@ def level_triangles(level: Level, faces: Array, max_error: float) -> Triangles:
     )
 
 
-def tessellate(level: Level, patches: Array, max_error: float) -> Triangles:
+def tessellate(level: Level | Nets, patches: Array, max_error: float) -> Triangles:
     """Triangles that lie within `max_error` of these patch faces."""
     if not len(patches):
         return Triangles(np.empty(0, VERTEX), np.empty((0, 3), np.int64), np.empty(0, np.int64))
@@ -84,7 +92,7 @@ def straight_net(level: Level, face: int) -> Array:
     return _as_vertices(net.reshape(-1, net.shape[-1]))
 
 
-def _control_net(level: Level, face: int) -> Array:
+def _control_net(level: Level | Nets, face: int) -> Array:
     """All attributes side by side, shaped (rows, columns, values)."""
     record = level.faces[face]
     width, height = record["patch_size"].tolist()
