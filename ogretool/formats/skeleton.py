@@ -1,8 +1,8 @@
-"""OGRE's binary `.skeleton`. Both versions and byte orders are read; it is written little-endian."""
+"""OGRE's binary `.skeleton`. Both versions and byte orders are read and written."""
 
 import struct
 from enum import IntEnum
-from typing import get_args
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -81,7 +81,7 @@ class _Reader:
     def __init__(self, chunks: ChunkReader, report: Report) -> None:
         self.chunks = chunks
         self.report = report
-        self.skeleton = Skeleton()
+        self.skeleton = Skeleton(is_big_endian=chunks.order == ">")
 
     def read(self) -> Skeleton:
         chunks = self.chunks
@@ -191,7 +191,9 @@ def version_for(mesh_version: str) -> str:
 
 def write(skeleton: Skeleton, context: WriteContext) -> bytes:
     refuse_faults(skeleton)
-    writer = ChunkWriter("Serializer", version_for(context.options.mesh_version))
+    writer = ChunkWriter(
+        "Serializer", version_for(context.options.mesh_version), ">" if skeleton.is_big_endian else "<"
+    )
     is_old = writer.version == OLD_VERSION
     if not is_old:
         writer.leaf(_Id.BLEND_MODE, "H", _BLEND_MODES.index(skeleton.blend_mode))
@@ -231,11 +233,11 @@ def _write_clip(writer: ChunkWriter, clip: Clip) -> None:
         for track in clip.tracks:
             with writer.chunk(_Id.TRACK):
                 writer.pack("H", track.bone)
-                writer.array(_key_chunks(track.keys), "=u2")
+                writer.array(_key_chunks(track.keys, writer.order), "=u2")
 
 
-def _key_chunks(keys: Array) -> Array:
-    stored = np.empty(len(keys), _KEY_CHUNK.newbyteorder("<"))
+def _key_chunks(keys: Array, order: Literal["<", ">"]) -> Array:
+    stored = np.empty(len(keys), _KEY_CHUNK.newbyteorder(order))
     x, y, z = (keys["scale"] != 1).T
     is_scaled = (x | y | z).astype(int)
     stored["id"], stored["size"] = int(_Id.KEY), _KEY_WITHOUT_SCALE + _SCALE_SIZE * is_scaled

@@ -5,7 +5,7 @@ from typing import Any
 
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.dependencies import Dependency, DependencyWalk
-from ogretool.resources.references import drawn_shaders, references_of
+from ogretool.resources.references import references_of
 
 
 def describe_dependencies(bundle: Bundle[Any], limit: int | None = None) -> dict[str, Any]:
@@ -30,9 +30,11 @@ def _row(dependency: Dependency) -> dict[str, Any]:
 
 
 def _level_rows(bundle: Bundle[Any]) -> list[dict[str, Any]]:
+    from ogretool.resources.game import drawn_shaders
+
     game = bundle.resources.game
     found: dict[tuple[str, str], tuple[str | None, int | None, str]] = {}
-    for name in drawn_shaders(bundle.root):
+    for name in sorted(drawn_shaders(bundle.root)):
         user = bundle.path
         for definition in game.definitions(name)[:1]:
             found["shader", name] = definition.path, definition.line, user

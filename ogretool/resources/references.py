@@ -21,7 +21,6 @@ from ogretool.model.terrain.compass import LOD_MESH_KEY
 from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:
-    from ogretool.model.level import Level
     from ogretool.model.mesh import Mesh
     from ogretool.model.mesh.skeleton import Skeleton
     from ogretool.model.terrain.graph import Terrain
@@ -62,12 +61,6 @@ def generated_references(material: Material, path: str) -> list[Reference]:
     cubes = {image for each in material.passes for unit in each.units if unit.cubic for image in unit.images}
     user = f"material '{material.name}'"
     return [Reference("cube-map" if image in cubes else "texture", image, path, user=user) for image in material.images]
-
-
-def drawn_shaders(level: "Level") -> list[str]:
-    """The names whose images the engine loads."""
-    names = level.shader_names
-    return sorted({names[index] for index in set(level.faces["shader"][level.is_drawn].tolist())})
 
 
 def scene_references(scene: Scene, path: str) -> Iterator[Reference]:

@@ -13,7 +13,7 @@ from ogretool.model.mesh.extras import MorphKey, VertexAnimation, VertexTrack
 from ogretool.model.mesh.posing import misfit_morphs
 from tests.gltf.building import messages
 from tests.outside import REPOSITORY
-from tests.rigs.building import NORMALS, ORDER, POINTS, arm, save_arm
+from tests.rigs.building import NORMALS, ORDER, POINTS, arm, save_arm, skeleton
 from tests.rigs.judges import gap, ogre_corners, our_corners
 
 GRUB = REPOSITORY / "examples" / "grub" / "grub.mesh"
@@ -150,3 +150,16 @@ def test_two_outputs_of_one_loaded_gltf_keep_their_own_changes(tmp_path):
     assert gap(our_corners(out / "times2.mesh", "wave", 0.6), our_corners(mesh, "wave", 0.6) * 2) < 1e-3
     flat, smooth = ({*ogretool.save(bundle, out / f"{n}.scene", normals=n).files} for n in (0, 180))
     assert {path.suffix for path in flat & smooth} == {".skeleton"}
+
+
+def test_a_big_endian_skeleton_stays_so(tmp_path):
+    mesh = save_arm(tmp_path, skeleton(is_big_endian=True))
+    ogretool.convert(mesh, tmp_path / "big.mesh", scale=2)
+    assert (tmp_path / "big.skeleton").read_bytes().startswith(b"\x10\0[Serializer")
+    little = save_arm(tmp_path / "little")
+    assert gap(our_corners(tmp_path / "big.mesh", "wave", 0.6), our_corners(little, "wave", 0.6) * 2) < 1e-6
+
+
+def test_ogre_plays_a_big_endian_skeleton(ogre_live, tmp_path):
+    big, little = ogre_corners(save_arm(tmp_path / "big", skeleton(is_big_endian=True)), save_arm(tmp_path / "little"))
+    assert big and all(np.array_equal(corners, little[moment]) for moment, corners in big.items())

@@ -10,7 +10,6 @@ from ogretool.core.errors import AssetError
 from ogretool.formats.registry import refuse_lfs_pointer
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.places import Archive, Entry
-from ogretool.resources.references import drawn_shaders
 
 # OGRE reads these and Pillow does not, so nothing can be said of them.
 _GPU_SUFFIXES = (".ktx", ".ktx2", ".pkm", ".astc", ".pvr", ".hdr", ".exr", ".pic")
@@ -36,8 +35,10 @@ class ImageFacts:
 
 def level_images(level: Bundle[Any]) -> list[Entry]:
     """Those that its drawn shaders need and that exist, each once."""
+    from ogretool.resources.game import drawn_shaders
+
     game = level.resources.game
-    found = (entry for name in drawn_shaders(level.root) for entry in game.images_of(name).values())
+    found = (entry for name in sorted(drawn_shaders(level.root)) for entry in game.images_of(name).values())
     return list(dict.fromkeys(filter(None, found)))
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Literal
 
 import numpy as np
 
@@ -177,9 +178,10 @@ def name_line(name: str) -> bytes:
 
 
 class ChunkWriter:
-    """Writes little-endian chunks with exact lengths."""
+    """Writes chunks with exact lengths. `order` is that of `struct`; an array is written in that of its type."""
 
-    def __init__(self, serializer: str, version: str) -> None:
+    def __init__(self, serializer: str, version: str, order: Literal["<", ">"] = "<") -> None:
+        self.order = order
         self._parts: list[bytes | memoryview] = []
         self._size = 0
         self.version = version
@@ -192,7 +194,7 @@ class ChunkWriter:
 
     def pack(self, fields: str, *values: float | bytes) -> None:
         try:
-            self._add(struct.pack("<" + fields, *values))
+            self._add(struct.pack(self.order + fields, *values))
         except (struct.error, OverflowError):
             raise AssetError(f"one of the numbers {values} is too large for the file format") from None
 
@@ -215,7 +217,7 @@ class ChunkWriter:
         yield
         if self._size - start >= 1 << 32:
             raise AssetError(f"the {title(kind)} chunk is past the 4 GB that the file format can hold")
-        self._parts[header] = struct.pack("<HI", kind, self._size - start)
+        self._parts[header] = struct.pack(self.order + "HI", kind, self._size - start)
 
     def run(self, kind: IntEnum, records: Array) -> None:
         """A chunk for each record."""

@@ -77,6 +77,8 @@ class Skeleton:
     animations: list[Clip] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     blend_mode: BlendMode = "average"
+    is_big_endian: bool = field(default=False, compare=False)
+    """The byte order of its binary file. OGRE reads both on any machine."""
 
     def attach(self, child: Bone, parent: Bone) -> str | None:
         """Give a bone its parent, or say why it cannot have that one."""
