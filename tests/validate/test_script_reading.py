@@ -303,3 +303,13 @@ def test_real_scripts_have_no_syntax_error(corpus):
     scripts = sorted(Path(corpus).rglob("*.material"))
     findings = [each for path in scripts for each in read(path.read_bytes())[1]]
     assert scripts and [each for each in findings if each.rule == "script/syntax"] == []
+
+
+def test_an_heirs_shader_stages_replace_those_that_it_inherits():
+    def stages(name):
+        lines = f"lighting_stage normal_map {name}_n.png", f"lighting_stage metal_roughness texture {name}_mr.png"
+        return block("rtshader_system", *lines)
+
+    _, heir = read(material("Old", stages("old")) + material("New : Old", stages("new")))[0].materials
+    assert (heir.pbr.normal_map.image, heir.pbr.metal_roughness_map.image) == ("new_n.png", "new_mr.png")
+    assert (heir.passes[0].units, heir.unread) == ([], [])

@@ -18,10 +18,14 @@ _TYPICAL_ROUGHNESS = 0.5
 
 
 class Stages:
-    """Gathers the lines of one technique's blocks into a PBR description."""
+    """Gathers the lines of one technique's blocks into a PBR description.
+
+    In one pass a later stage replaces an earlier one of its kind, such as an inherited one. The first pass wins.
+    """
 
     def __init__(self) -> None:
         self._normal_map: Map | None = None
+        self._normal_pass: Pass | None = None
         self._metal_pass: Pass | None = None
         self._metal_roughness_map: Map | None = None
         self._has_occlusion = False
@@ -39,7 +43,9 @@ class Stages:
             case ["lighting_stage", "normal_map", image, *rest]:
                 plain = TextureUnit([image], uv_set=_uv_set(rest[1:]))
                 return self._take_normal_map(plain, rest[0] if rest else "tangent_space", owner) and len(rest) < 3
-            case ["lighting_stage", "metal_roughness", *rest] if owner.lighting and not self._metal_pass:
+            case ["lighting_stage", "metal_roughness", *rest] if (
+                owner.lighting and (self._metal_pass or owner) is owner
+            ):
                 self._metal_pass, self._has_occlusion = owner, "occlusion" in rest[2:]
                 sampling = [word for word in rest[2:] if word != "occlusion"]
                 self._metal_roughness_map = map_of(TextureUnit(rest[1:2], uv_set=_uv_set(sampling[1:])))
@@ -47,10 +53,12 @@ class Stages:
         return [name, *values] == ["texturing_stage", "late_add_blend"]
 
     def _take_normal_map(self, unit: TextureUnit, space: str, owner: Pass) -> bool:
+        if self._normal_pass is owner:
+            self._normal_map = None
         if space == "object_space" or self._normal_map:
             owner.units.append(replace(unit, colour=KEEP, alpha=KEEP))  # a layer that shows nothing
             return False
-        self._normal_map = map_of(unit)
+        self._normal_map, self._normal_pass = map_of(unit), owner
         return space == "tangent_space"  # the others have heights in their alpha
 
     def finish(self, passes: list[Pass]) -> Pbr | None:
