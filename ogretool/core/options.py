@@ -39,7 +39,7 @@ class Option(NamedTuple):
 def positive(value: Any) -> float:
     try:
         number = float(value)
-    except ValueError:
+    except (TypeError, ValueError):
         number = math.nan
     if not (math.isfinite(number) and number > 0):
         raise ValueError("a number above zero")
@@ -106,9 +106,9 @@ def _angle(value: Any) -> float:
 
 
 def _renamings(value: Any) -> tuple[tuple[str, str], ...]:
-    """From one `OLD=NEW`, several, or a mapping."""
-    texts = [value] if isinstance(value, str) else value
-    pairs = value.items() if isinstance(value, Mapping) else (text.partition("=")[::2] for text in texts)
+    """From one `OLD=NEW`, several, pairs or a mapping."""
+    given = [value] if isinstance(value, str) else value.items() if isinstance(value, Mapping) else value
+    pairs = (each.partition("=")[::2] if isinstance(each, str) else each for each in given)
     renamings = tuple((str(old), str(new)) for old, new in pairs)
     if not all(old and new and new.count("*") <= old.count("*") and "\n" not in new for old, new in renamings):
         raise ValueError("OLD=NEW, with no more * in NEW than in OLD")
@@ -255,7 +255,8 @@ class Options:
 
     def __init__(self, **given: Any) -> None:
         set_ones = {name: value for name, value in given.items() if value is not None and value is not False}
-        self.given = {name: checked(name, set_ones[name]) for name in sorted(set_ones)}
+        values = {name: checked(name, set_ones[name]) for name in sorted(set_ones)}
+        self.given = {name: value for name, value in values.items() if value is not False}  # as a switch's 0 is
 
     def __getitem__(self, name: str) -> Any:
         return self.given.get(name, OPTIONS[name].default)

@@ -3,7 +3,7 @@
 import pytest
 
 import ogretool
-from ogretool.core.options import BY_SUBJECT, OPTIONS, flag
+from ogretool.core.options import BY_SUBJECT, OPTIONS, Options, flag
 from tests.outside import EXAMPLES
 
 MESH = EXAMPLES / "courtyard" / "courtyard_crate.mesh"
@@ -59,3 +59,8 @@ def test_help_lists_each_option_under_its_subject(cli):
         each.name for subject, group in BY_SUBJECT.items() for each in group if flag(each.name) in sections[subject]
     ]
     assert listed == list(OPTIONS)
+
+
+def test_keywords_take_what_a_program_has_at_hand():
+    assert Options(weld=0, optimize=1, normals=0).given == {"normals": 0, "optimize": True}
+    assert Options(rename_material=[("a", "b=c")]).given == Options(rename_material="a=b=c").given
