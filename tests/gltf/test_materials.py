@@ -301,3 +301,10 @@ def test_ogre_draws_each_map(file, tmp_path, ogre_live):
     assert shown["tilted"] == shown["clamped"] == pytest.approx([246] * 3, abs=3)
     assert shown["cut"] == shown["faded"] == shown["empty"]
     assert shown["hot"][1] == 255 and shown["hot"][0] < 60
+
+
+def test_the_fallback_of_a_specular_glossiness_material_is_only_a_note(file, tmp_path):
+    older = {"KHR_materials_pbrSpecularGlossiness": {"diffuseFactor": [1, 0, 0, 1]}}
+    file.material(extensions=older, pbrMetallicRoughness={"metallicFactor": 0, "baseColorTexture": file.texture()})
+    result = ogretool.convert(file.save(tmp_path), tmp_path / "a.glb", strict=True)
+    assert "1 metal-roughness fallback (of material 'paint')" in messages(result)

@@ -58,6 +58,8 @@ class Materials:
         normal, occlusion = item.child("normalTexture"), item.child("occlusionTexture")
         transmission = item.extension(TRANSMISSION)
         mode = item.choice("alphaMode", ("OPAQUE", "MASK", "BLEND"), "OPAQUE")
+        if older:
+            self._pass_over_fallback(item)
         if lightmap.members.get("intensity") == 1:
             lightmap.dismiss("intensity")
         return replace(
@@ -77,6 +79,14 @@ class Materials:
             lit=is_lit(item),
             lightmap=map_of(lightmap),
         )
+
+    def _pass_over_fallback(self, item: Item) -> None:
+        """It only stands in for viewers without the older extension. Its textures count among the unused."""
+        members = item.child("pbrMetallicRoughness").members
+        item.dismiss("pbrMetallicRoughness")
+        if factors := {key: value for key, value in members.items() if not key.endswith("Texture")}:
+            where = f"of material '{item.name()}'"
+            self._document.context.report.pass_over("metal-roughness fallback", where, factors, matters=False)
 
     def _surface(self, item: Item) -> Pbr:
         return Pbr(
