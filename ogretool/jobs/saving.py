@@ -57,4 +57,5 @@ def check_memory(bundles: list[Bundle[Any]], job: str) -> None:
     meshes = [each.root for each in bundles if each.kind == "mesh"]
     meshes += [mesh for each in bundles for mesh in each.generated.meshes.values()]
     extents = [mesh.extent() for mesh in meshes]
-    check_geometry(job, sum(each[0] for each in extents), sum(each[1] for each in extents), bundles[0].path)
+    triangles, vertices = sum(each[0] for each in extents), sum(each[1] for each in extents)
+    check_geometry(job, triangles, vertices, bundles[0].path, weights=sum(mesh.weight_count for mesh in meshes))

@@ -16,9 +16,7 @@ def submesh_label(mesh: Mesh, number: int) -> str:
 
 
 def check_room_for(flag: str, bundle: Bundle[Mesh]) -> None:
-    mesh = bundle.root
-    weights = sum(len(each.weights) for each in mesh.vertex_sets().values())
-    check_geometry(flag, *mesh.extent(), bundle.path, weights=weights)
+    check_geometry(flag, *bundle.root.extent(), bundle.path, weights=bundle.root.weight_count)
 
 
 def surfaces_for(flag: str, bundle: Bundle[Mesh]) -> dict[Owner, list[int]]:

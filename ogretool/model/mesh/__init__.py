@@ -304,6 +304,10 @@ class Mesh:
         indices = self.index_count(submesh)
         return max(3 * triangle_count(submesh.operation, indices), indices)
 
+    @property
+    def weight_count(self) -> int:
+        return sum(len(vertices.weights) for vertices in self.vertex_sets().values())
+
     def extent(self) -> tuple[int, int]:
         """At most how many triangles and vertices there are, once each submesh has vertices of its own."""
         corners = [self.corner_count(each) for each in self.submeshes]

@@ -77,7 +77,7 @@ class Meshes:
             triangles, vertices = mesh.extent()
             self._triangle_count += triangles
             self._vertex_count += vertices
-            self._weight_count += sum(len(each.weights) for each in mesh.vertex_sets().values())
+            self._weight_count += mesh.weight_count
             check_limit("triangles", self._triangle_count, "triangles in all meshes")
             check_geometry("gltf", self._triangle_count, self._vertex_count, weights=self._weight_count)
             for part in _parts_left_out(mesh):
