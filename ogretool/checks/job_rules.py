@@ -44,7 +44,7 @@ _RULES: dict[Severity, dict[str, tuple[str, str]]] = {
         "convert/stale-level-data": ("An edit does not fit what a scene carries from the level that it was made of.",
             "Undo the edit, or accept what the message says."),
         "convert/stuck-entity": ("There is no room for a player start or an item.", "Move it into the open."),
-        "convert/unchanged-reference": ("A mesh is scaled, turned or moved, but a file that it names is not.",
+        "convert/unchanged-reference": ("A mesh is moved or changed, but a file that it names is not.",
             "Convert that file in the same way."),
         "convert/unlit": ("No light was baked, because the ray tracer is missing.", "Install what the message names."),
         "convert/unloadable": ("OGRE will not load all of the bundle.", "Mend what the message names."),

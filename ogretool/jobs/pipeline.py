@@ -45,7 +45,8 @@ def convert_bundle(bundle: Bundle[Any], target: Format, options: Options) -> Bun
 def _plan(source: Kind, target: Format, options: Options) -> list[tuple[Step, bool]]:
     """Each step, and whether it would change anything."""
     asked = {each: options[each.name] != each.neutral for each in OPERATIONS if each.name in options.given}
-    through_scene = any(is_needed and each.moves and not each.on(source) for each, is_needed in asked.items())
+    has_geometry = source not in ("skeleton", "material")
+    through_scene = has_geometry and any(each.moves and asked[each] and not each.on(source) for each in asked)
     relights = source == target.kind == "level" and options["light"] == "full"
     kinds = route(source, target.kind, through_scene=through_scene or relights)
     steps: list[tuple[Step, bool]] = []

@@ -86,12 +86,16 @@ def moved_scene(bundle: Bundle[Scene], move: Transform) -> Bundle[Scene]:
     return bundle.with_root(scene, "scene")
 
 
+def warn_of_named_levels(bundle: "Bundle[Mesh]", change: str) -> None:
+    if others := [level.mesh for level in bundle.root.lods if level.mesh]:
+        message = f"only the mesh itself {change}, not the files that it names: {examples(others)}"
+        bundle.report.add("warning", "convert/unchanged-reference", message)
+
+
 def moved_mesh(bundle: "Bundle[Mesh]", move: Transform) -> "Bundle[Mesh]":
     """With its skeleton. `move` scales evenly."""
     from ogretool.model.mesh.moving import Move
     from ogretool.operations.skeletons import with_moved_skeleton
 
-    if others := [level.mesh for level in bundle.root.lods if level.mesh]:
-        message = f"only the mesh itself is scaled, turned or moved, not the files that it names: {examples(others)}"
-        bundle.report.add("warning", "convert/unchanged-reference", message)
+    warn_of_named_levels(bundle, "is scaled, turned or moved")
     return with_moved_skeleton(bundle.with_root(Move(move).mesh(bundle.root), "mesh"), move)

@@ -8,6 +8,7 @@ from ogretool.core.names import did_you_mean
 from ogretool.core.options import IDLE_FLAG
 from ogretool.model.scene import BillboardSet, Entity, Plane, Scene
 from ogretool.operations.every_mesh import on_every_mesh
+from ogretool.operations.moving import warn_of_named_levels
 from ogretool.resources.bundle import Bundle
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ class _Renamer:
         submeshes = [replace(each, material=self.name(each.material)) for each in mesh.submeshes]
         if all(self.name(each.material) == each.material for each in mesh.submeshes):
             return bundle
+        warn_of_named_levels(bundle, "has its materials renamed")
         return bundle.with_root(replace(mesh, submeshes=submeshes), "mesh")
 
     def finish(self, bundle: Bundle[Any]) -> Bundle[Any]:

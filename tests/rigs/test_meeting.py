@@ -9,8 +9,9 @@ import pytest
 import ogretool
 from ogretool.formats.mesh import writer
 from ogretool.model.mesh import Mesh, SubMesh, VertexData
-from ogretool.model.mesh.extras import MorphKey, VertexAnimation, VertexTrack
+from ogretool.model.mesh.extras import LodLevel, MorphKey, VertexAnimation, VertexTrack
 from ogretool.model.mesh.posing import misfit_morphs
+from ogretool.model.mesh.skeleton import Link
 from tests.gltf.building import messages
 from tests.outside import REPOSITORY
 from tests.rigs.building import NORMALS, ORDER, POINTS, arm, save_arm, skeleton
@@ -163,3 +164,14 @@ def test_a_big_endian_skeleton_stays_so(tmp_path):
 def test_ogre_plays_a_big_endian_skeleton(ogre_live, tmp_path):
     big, little = ogre_corners(save_arm(tmp_path / "big", skeleton(is_big_endian=True)), save_arm(tmp_path / "little"))
     assert big and all(np.array_equal(corners, little[moment]) for moment, corners in big.items())
+
+
+def test_renaming_says_that_it_does_not_reach_a_named_level(tmp_path):
+    mesh = replace(arm(None), lods=[LodLevel(50.0, "far.mesh")])
+    assert "far.mesh" in messages(ogretool.save(mesh, tmp_path / "a.mesh", rename_material="*=Steel"))
+
+
+def test_a_skeleton_has_no_geometry_to_centre(tmp_path):
+    source = ogretool.save(skeleton(links=[Link("more.skeleton")]), tmp_path / "a.skeleton").output
+    result = ogretool.convert(source, tmp_path / "b.skeleton", center=True)
+    assert result.output.read_bytes() == source.read_bytes() and "--center can do nothing" in messages(result)

@@ -96,8 +96,8 @@ LOD_ORDER = Rule(
 BAD_ANIMATION = Rule(
     "mesh/bad-animation", "error", "Vertex animations that OGRE refuses.",
     "OGRE throws on a repeated name, on two tracks for one target, on a target without vertices of its own, "
-    "and on morph and pose tracks for the same vertices.",
-    "Rename or merge the animations, and export either shape keys or morphs.",
+    "on morph and pose tracks for the same vertices, and on morph keys that do not fit their vertex buffer.",
+    "Rename or merge the animations, and export either shape keys or morphs. `convert` lays the buffers out anew.",
 )  # fmt: skip
 BAD_SKELETON = Rule(
     "mesh/bad-skeleton", "error", "A skeleton that OGRE cannot load.",
