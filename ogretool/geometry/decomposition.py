@@ -33,13 +33,17 @@ class Solid:
     def holds(self, points: Array) -> Array:
         return self._survey(points - self._middle)[0]
 
-    def convex_parts(self, tolerance: float, most: int) -> list[Array] | None:
-        """The triangles of hulls that together lie within `tolerance` of it; None if that takes more than `most`."""
+    def convex_parts(self, tolerance: float, most: int, *, filled: bool = False) -> list[Array] | None:
+        """The triangles of hulls that together lie within `tolerance` of it; None if that takes more than `most`.
+
+        They cover its surface, and if `filled`, all of its inside too.
+        """
         hulls: list[Array] = []
         pending = [(self._corners, np.empty((0, 4)))]
         while pending:
             corners, cuts = pending.pop()
-            points = np.concatenate([np.unique(corners.reshape(-1, 3), axis=0), self._inner_corners(cuts)])
+            points = np.unique(corners.reshape(-1, 3), axis=0)
+            points = np.concatenate([points, self._inner_corners(cuts)]) if filled else points
             hull = convex_hull(points, tolerance * _HULL_ERROR, THINNEST_HULL)
             if not len(hull):
                 continue
@@ -75,6 +79,7 @@ class Solid:
         fronts = area_normals(hull)
         normals, area = unit_vectors(fronts), np.linalg.norm(fronts, axis=1).sum() / 2
         surface, facing = self._samples(corners, _FEW_SAMPLES)
+        known = np.concatenate([surface, hull.reshape(-1, 3)])
         air = surface + facing * 2 * gap
         air = air[(air @ normals.T < dot(normals, hull[:, 0])).all(axis=1)]
         for count in (_FEW_SAMPLES, int(min(4 * area / gap**2, _MOST_SAMPLES)) + 1):
@@ -82,8 +87,14 @@ class Solid:
             points -= outwards * _ON_PLANE
             # One ray settles nearly all of them.
             hits = self._tracer.nearest(points, -outwards)
-            inside, distances = self._survey(np.concatenate([points[~hits.from_behind & (hits.distance > gap)], air]))
-            if (~inside & (distances > gap)).any():
+            points = np.concatenate([points[~hits.from_behind & (hits.distance > gap)], air])
+            inside, distances = self._survey(points)
+            # Rays may miss what is thin or small.
+            doubtful = points[~inside & (distances > gap)]
+            if (
+                len(doubtful) > _FEW_SAMPLES
+                or (np.linalg.norm(doubtful[:, None] - known, axis=2) > gap).all(axis=1).any()
+            ):
                 return False
         return True
 

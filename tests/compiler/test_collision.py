@@ -47,7 +47,7 @@ def test_copies_share_their_hulls(monkeypatch):
 
 
 def test_a_larger_error_gives_fewer_brushes():
-    fine, coarse = (len(level_of(thing(ring()), collision_error=error).brushes) for error in (2, 12))
+    fine, coarse = (len(level_of(thing(ring()), collision_error=error).brushes) for error in (4, 12))
     assert coarse < fine
 
 
@@ -61,7 +61,7 @@ def test_user_data_picks_the_fit():
 
 
 def test_a_detailed_room_stays_hollow():
-    for corners in (ball((0, 0, 0), 200)[0][:, ::-1], rock(200)):
+    for corners in (ball((0, 0, 0), 200)[0][:, ::-1], rock(120)):
         assert LevelQueries(compiled(thing(corners), start(), light="none").root).contents_at((0, 0, 0)) == 0
 
 

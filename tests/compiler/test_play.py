@@ -61,10 +61,13 @@ def test_slips_are_reported():
         marker((0, 99, 40), classname="weapon_railgunn"),
         thing(POOL, classname="trigger_push", target="nowhere"),
         thing(POOL, contents="watre"),
+        marker((0, 0, 99), classname="light", colour="red", light=200),
     )
     assert "did you mean 'weapon_railgun'" in messages(bundle, "convert/unknown-class")[0]
     assert "'nowhere'" in messages(bundle, "convert/dangling-target")[0]
-    assert "'water'" in messages(bundle, "convert/unusable-value")[0]
+    of_the_light, of_the_pool = messages(bundle, "convert/unusable-value")
+    assert "cannot use colour = red;" in of_the_light
+    assert "'water'" in of_the_pool
 
 
 def test_places_are_given_as_the_input_has_them(tmp_path):

@@ -65,7 +65,8 @@ class _Brushes:
         rest = self._take_solids(triangles[is_volume], keep_hollow=np.empty((0, 3)), most_facings=np.inf)
         for piece in _split(rest, _pieces(rest)):
             corners = piece["corners"]
-            hulls = Solid(corners).convex_parts(self._tolerance, _MOST_PARTS_OF_A_VOLUME) if rays_available() else None
+            solid = Solid(corners) if rays_available() else None
+            hulls = solid and solid.convex_parts(self._tolerance, _MOST_PARTS_OF_A_VOLUME, filled=True)
             self._keep(piece, hulls or [hull_around(corners, self._tolerance)])
         return np.compress(~is_volume, triangles)
 

@@ -1,7 +1,9 @@
 """What the game would pass over without a word: a class that it lacks, a target that names nothing, a wrong value."""
 
+from ogretool.compiler.light.lamps import is_light_class
+from ogretool.compiler.light.quake import unusable_light_keys
 from ogretool.compiler.roles import unusable_flags
-from ogretool.core.findings import Report
+from ogretool.core.findings import Report, examples
 from ogretool.model.level import LevelEntity
 from ogretool.model.level.classes import CLASSES, NEEDING_TARGET, class_meant, dangling_targets
 from ogretool.model.scene import Node, Scene, UserData
@@ -16,7 +18,7 @@ def review_entities(entities: list[LevelEntity], nodes: dict[int, Node], report:
 
     new = [entity for entity in entities if id(entity) in nodes]
     for name, entity in {entity.classname: entity for entity in reversed(new)}.items():
-        if name not in CLASSES:
+        if name not in CLASSES and not is_light_class(name):
             hint = (
                 f"did you mean '{meant}'?" if (meant := class_meant(name)) else "only a mod that has it will spawn it"
             )
@@ -24,6 +26,12 @@ def review_entities(entities: list[LevelEntity], nodes: dict[int, Node], report:
     for entity in new:
         if entity.classname in NEEDING_TARGET and not entity.get("target"):
             warn(entity, "convert/dangling-target", f"{entity.classname} has no target, so it does nothing")
+        if is_light_class(entity.classname) and (keys := unusable_light_keys(entity)):
+            warn(
+                entity,
+                "convert/unusable-value",
+                f"a light cannot use {examples(keys)}; it takes light = 300 and _color = 1 0.8 0.6",
+            )
     for number, message in dangling_targets(entities):
         warn(entities[number], "convert/dangling-target", message)
 

@@ -26,6 +26,9 @@ _NEAREST = 16
 _MOST_SAMPLES = 16
 _MOST_SKY_STEPS = 4
 _LARGEST = 1e9
+_NUMBER_KEYS = """_light light scale spawnflags radius fade _anglescale _deviance _deviation _jitter _samples _sun
+    noradiosity"""
+_OTHER_KEYS = "classname origin angle angles target targetname _color"
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +102,14 @@ def entity_lamps(entities: Iterable[LevelEntity], all_entities: Sequence[LevelEn
     targets = {each.get("targetname"): each.vector("origin") for each in all_entities[::-1] if each.get("targetname")}
     lights = (each for each in entities if is_light_class(each.classname) and each.get("noradiosity")[:1] != "1")
     return [lamp for each in lights for lamp in _lamps_of(each, targets.get(each.get("target")))]
+
+
+def unusable_light_keys(entity: LevelEntity) -> list[str]:
+    """Those of a `light` entity that mean nothing here, or lack their number."""
+    numbers, others = _NUMBER_KEYS.split(), _OTHER_KEYS.split()
+    usable = (key for key, value in entity.pairs if key.lower() in numbers and any(map(str.isdigit, value)))
+    known = {*usable, *(key for key, _ in entity.pairs if key.lower() in others)}
+    return [f"{key} = {value}" for key, value in entity.pairs if key not in known]
 
 
 def _lamps_of(entity: LevelEntity, target: Sequence[float] | None) -> list[Lamp]:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ogretool.compiler.draft import Draft
-from ogretool.compiler.faces.sky import DAYLIGHT, sky_light
+from ogretool.compiler.faces.sky import DAYLIGHT, game_sky, sky_light
 from ogretool.compiler.gathering.artwork import Artwork
-from ogretool.compiler.gathering.finishes import Finishes
+from ogretool.compiler.gathering.finishes import Finish, Finishes
 from ogretool.compiler.gathering.optics import Optics
 from ogretool.compiler.light.bounces import QUALITIES
 from ogretool.compiler.light.full import Lights
@@ -43,6 +43,9 @@ def lights_of(
     used = {finishes.made[number].shader: finishes.made[number].optics for number in np.unique(triangles["finish"])}
     quake_lamps = entity_lamps(entities, draft.entities)
     shader_suns = [lamp for optics in used.values() for lamp in _suns_of(optics, draft.entities[0])]
+    has_sun = any(lamp.light.type == "directional" for lamp in lamps)
+    if not (has_sun or len(draft.faces)) and (named := game_sky(bundle, draft.entities[0].get("sky"))):
+        shader_suns += _suns_of(finishes.with_optics(Finish(named)).optics, draft.entities[0])
     glows = np.array([bool(each.optics.emission or each.optics.surface_light) for each in finishes.made])
     glowing = triangles[glows[triangles["finish"]]]
 
