@@ -20,7 +20,7 @@ def at_level(bundle: Bundle[Scene], level: int) -> Bundle[Scene]:
             entity.mesh, most = str(node.user_data[LOD_MESH_KEY]), max(most, 1)
         elif (mesh := mesh_of(bundle, entity)) and mesh.lods:
             if mesh not in shown:
-                shown[mesh] = _mesh_at(bundle, mesh, min(level, len(mesh.lods)))
+                shown[mesh] = mesh_at(bundle, mesh, min(level, len(mesh.lods)))
             entity.mesh, most = shown[mesh], max(most, len(mesh.lods))
     if level > most:
         levels = counted(most, "level of detail", "levels of detail")
@@ -28,7 +28,7 @@ def at_level(bundle: Bundle[Scene], level: int) -> Bundle[Scene]:
     return bundle.with_root(scene, "scene")
 
 
-def _mesh_at(bundle: Bundle[Scene], mesh: Mesh, level: int) -> Mesh:
+def mesh_at(bundle: Bundle[Scene], mesh: Mesh, level: int) -> Mesh:
     lod = mesh.lods[level - 1]
     if lod.mesh is None:
         submeshes = [

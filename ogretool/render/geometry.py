@@ -12,7 +12,7 @@ from ogretool.operations.flatten import Part
 from ogretool.render.view import View
 
 _QUAD_CORNERS = np.array([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]])
-_QUAD_UVS = np.array([[0, 1], [1, 1], [1, 0], [0, 0]], np.float32)
+QUAD_UVS = np.array([[0, 1], [1, 1], [1, 0], [0, 0]], np.float32)
 _QUAD_TRIANGLES = np.array([[0, 1, 2], [0, 2, 3]])
 _LINE_PIXELS, _POINT_PIXELS = 1.5, 3.0
 
@@ -95,7 +95,7 @@ def _widened(part: Part, view: View) -> Part:
         tangents=None,
         colours=None if part.colours is None else part.colours[order],
         uvs=[uvs[order] for uvs in part.uvs],
-        triangles=_quads(len(ends)),
+        triangles=quads(len(ends)),
     )
 
 
@@ -108,15 +108,21 @@ def billboard_parts(scene: Scene, view: View) -> list[Part]:
 
 
 def _billboard_part(node: Node, world: Transform, owner: BillboardSet, view: View) -> Part:
-    boards, origin = owner.billboards, owner.origin.lower()
+    boards = owner.billboards
     centres = transform_points(world, np.array([board.position for board in boards]))
-    sizes = np.array([board.size or (owner.width, owner.height) for board in boards]) * np.abs(world.scale[:2])
-    anchor = (("left" in origin) - ("right" in origin), ("bottom" in origin) - ("top" in origin))
-    positions = centres[:, None] + ((_QUAD_CORNERS + anchor) * sizes[:, None] / 2) @ view.axes[:2]
+    positions = centres[:, None] + (billboard_corners(owner) * np.abs(world.scale[:2])) @ view.axes[:2]
     colours = np.repeat([board.colour for board in boards], 4, axis=0)
-    uvs = np.tile(_QUAD_UVS, (len(boards), 1))
-    return Part(node, owner, owner.material, positions.reshape(-1, 3), None, None, colours, [uvs], _quads(len(boards)))
+    uvs = np.tile(QUAD_UVS, (len(boards), 1))
+    return Part(node, owner, owner.material, positions.reshape(-1, 3), None, None, colours, [uvs], quads(len(boards)))
 
 
-def _quads(count: int) -> Array:
+def billboard_corners(owner: BillboardSet) -> Array:
+    """How far right of and above its position each corner lies, shaped (billboards, 4, 2)."""
+    origin = owner.origin.lower()
+    sizes = np.array([board.size or (owner.width, owner.height) for board in owner.billboards])
+    anchor = (("left" in origin) - ("right" in origin), ("bottom" in origin) - ("top" in origin))
+    return np.asarray((_QUAD_CORNERS + anchor) * sizes[:, None] / 2)
+
+
+def quads(count: int) -> Array:
     return np.reshape(4 * np.arange(count)[:, None, None] + _QUAD_TRIANGLES, (-1, 3))

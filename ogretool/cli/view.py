@@ -1,0 +1,58 @@
+"""`ogretool view`"""
+
+import contextlib
+import threading
+import webbrowser
+from pathlib import Path
+
+import click
+
+from ogretool.cli import command as shared
+from ogretool.cli.command import PATH, Command
+from ogretool.cli.terminal import byte_size, print_findings, progress_bar
+from ogretool.core.findings import Report
+from ogretool.core.names import printable
+
+
+@click.command(cls=Command)
+@click.argument("path", type=PATH)
+@shared.map_option
+@shared.resources_option
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Listen here.  [default: any free port]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--export", type=PATH, metavar="PAGE.html", help="Write one page that opens from disk, and stop.")
+def view(
+    path: Path, map: str | None, resources: tuple[Path, ...], port: int | None, no_browser: bool, export: Path | None
+) -> None:
+    """Show a mesh, scene, level or terrain in the browser; or those of a folder or pk3.
+
+    The first line printed is the page's address. The page follows changes on disk until Ctrl-C.
+
+    \b
+    Examples:
+      ogretool view robot.mesh -r media
+      ogretool view baseoa/pak1-maps.pk3 --map oa_dm1
+      ogretool view level.scene --export review.html
+    """
+    from ogretool.resources.outputs import BACKUP
+    from ogretool.viewer.export import export_page
+    from ogretool.viewer.gallery import Gallery
+    from ogretool.viewer.server import Server
+
+    if export and port is not None:
+        raise click.UsageError("--export starts no server, so it takes no --port")
+    gallery = Gallery(path, map, resources)
+    if export:
+        with progress_bar() as on_progress:
+            export_page(gallery, export, report := Report(on_progress=on_progress))
+        print_findings(each for each in dict.fromkeys(report.findings) if each.severity != "note" or each.rule == BACKUP)
+        click.echo(printable(f"{path} -> {export} ({byte_size(export.stat().st_size)})"))
+        return
+    with Server(gallery, port or 0) as server, contextlib.suppress(KeyboardInterrupt):
+        click.echo(server.address)
+        click.echo("Press Ctrl-C to stop.", err=True)
+        if not no_browser:  # a browser in the terminal would not return
+            threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+        if len(gallery.assets) == 1:
+            gallery.showing(0)  # while the browser starts
+        server.serve_forever()

@@ -1,0 +1,96 @@
+"""The local server. It answers only its own page, and reads only what the opened assets name."""
+
+import contextvars
+import secrets
+import socketserver
+import sys
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import parse_qsl
+
+from ogretool.core.errors import JobError
+from ogretool.viewer.gallery import Gallery
+from ogretool.viewer.page_files import MEDIA_TYPES, page_files
+
+_LOOPBACK = "127.0.0.1"
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Server(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 64
+    # On Windows this would let two servers share a port.
+    allow_reuse_address = sys.platform != "win32"
+
+    def __init__(self, gallery: Gallery, port: int = 0) -> None:
+        try:
+            super().__init__((_LOOPBACK, port), _Handler)
+        except OSError as error:
+            raise JobError(f"cannot listen on port {port}: {error.strerror}; without --port, any free one is used") from None
+        self.gallery = gallery
+        self.files = page_files()
+        self.token = secrets.token_urlsafe(16)
+        self.hosts = [f"{name}:{self.server_address[1]}" for name in (_LOOPBACK, "localhost")]
+        self._context = contextvars.copy_context()
+
+    @property
+    def address(self) -> str:
+        return f"http://{self.hosts[0]}/{self.token}/"
+
+    def finish_request(self, request: Any, client_address: Any) -> None:
+        # A new thread would start with the default limits, and not with those of `--max`.
+        self._context.copy().run(super().finish_request, request, client_address)
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # a tab was closed
+            super().handle_error(request, client_address)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Server
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self) -> None:
+        path, _, query = self.path.partition("?")
+        token, _, name = path.removeprefix("/").partition("/")
+        name = name or "index.html"
+        if not self._is_from_the_page(token):
+            self.send_error(HTTPStatus.FORBIDDEN, explain="Open the whole address that ogretool printed")
+        elif name in self.server.files:
+            self._send(self.server.files[name], f"{MEDIA_TYPES[PurePosixPath(name).suffix]}; charset=utf-8")
+        elif name.startswith("data/"):
+            self._send_data(name.removeprefix("data/"), dict(parse_qsl(query)))
+        else:
+            self.send_error(HTTPStatus.NOT_FOUND)
+
+    def _is_from_the_page(self, token: str) -> bool:
+        host = self.headers["Host"]
+        is_own_origin = host in self.server.hosts and self.headers["Origin"] in (None, f"http://{host}")
+        return is_own_origin and secrets.compare_digest(token.encode(), self.server.token.encode())
+
+    def _send_data(self, route: str, arguments: dict[str, str]) -> None:
+        try:
+            data = self.server.gallery.answer(route, arguments)
+        except (LookupError, ValueError) as error:
+            self.send_error(HTTPStatus.NOT_FOUND, explain=repr(error))
+        else:
+            self._send(data, "application/octet-stream")
+
+    def _send(self, data: bytes, media_type: str) -> None:
+        self.send_response(HTTPStatus.OK)
+        for name, value in (_HEADERS | {"Content-Type": media_type, "Content-Length": str(len(data))}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Requests are of no interest, and their addresses hold the token."""
