@@ -45,7 +45,9 @@ def view(
     if export:
         with progress_bar() as on_progress:
             export_page(gallery, export, report := Report(on_progress=on_progress))
-        print_findings(each for each in dict.fromkeys(report.findings) if each.severity != "note" or each.rule == BACKUP)
+        print_findings(
+            each for each in dict.fromkeys(report.findings) if each.severity != "note" or each.rule == BACKUP
+        )
         click.echo(printable(f"{path} -> {export} ({byte_size(export.stat().st_size)})"))
         return
     with Server(gallery, port or 0) as server, contextlib.suppress(KeyboardInterrupt):

@@ -57,7 +57,12 @@ class Meshes:
             "bounds": (bounds.minimum, bounds.maximum),
             "bones": _bones(skeleton) if skeleton else [],
             "poses": [
-                {"name": each.name, "vertex_set": places[each.submesh], "vertices": each.vertices, "offsets": each.offsets}
+                {
+                    "name": each.name,
+                    "vertex_set": places[each.submesh],
+                    "vertices": each.vertices,
+                    "offsets": each.offsets,
+                }
                 for each in mesh.poses
                 if each.submesh in places
             ],

@@ -34,7 +34,9 @@ class Server(socketserver.ThreadingTCPServer):
         try:
             super().__init__((_LOOPBACK, port), _Handler)
         except OSError as error:
-            raise JobError(f"cannot listen on port {port}: {error.strerror}; without --port, any free one is used") from None
+            raise JobError(
+                f"cannot listen on port {port}: {error.strerror}; without --port, any free one is used"
+            ) from None
         self.gallery = gallery
         self.files = page_files()
         self.token = secrets.token_urlsafe(16)

@@ -1,6 +1,19 @@
 // The eye: it orbits a target, or flies and takes the target along.
 
-import { add, clamp, cornersOf, cross, distance, dot, midpoint, scale, subtract, toLevelAxes, toSceneAxes, unit } from "./math.js";
+import {
+  add,
+  clamp,
+  cornersOf,
+  cross,
+  distance,
+  dot,
+  midpoint,
+  scale,
+  subtract,
+  toLevelAxes,
+  toSceneAxes,
+  unit,
+} from "./math.js";
 
 const STEEPEST = Math.PI / 2 - 1e-4;
 const FRAMING_SLOPE = Math.tan(Math.PI / 10);
@@ -102,11 +115,18 @@ export class Camera {
     const far = distance(eye, midpoint(...bounds)) + 3 * distance(...bounds) + this.reach;
     const near = Math.max(this.reach / 100, far / 1e5);
     const height = this.slope * (isOrthographic ? this.reach : 1);
-    const [stretch, shift] = isOrthographic ? [-1 / far, 0] : [(far + near) / (near - far), (2 * far * near) / (near - far)];
+    const [stretch, shift] = isOrthographic
+      ? [-1 / far, 0]
+      : [(far + near) / (near - far), (2 * far * near) / (near - far)];
     const [x, y, z] = axes.map((axis) => [...axis, -dot(axis, eye)]);
     return [0, 1, 2, 3].flatMap((column) => {
       const w = Number(column === 3);
-      return [x[column] / height / this.aspect, y[column] / height, z[column] * stretch + shift * w, isOrthographic ? w : -z[column]];
+      return [
+        x[column] / height / this.aspect,
+        y[column] / height,
+        z[column] * stretch + shift * w,
+        isOrthographic ? w : -z[column],
+      ];
     });
   }
 }

@@ -30,7 +30,11 @@ export function shown(value) {
 
 /** @param {Fact[]} rows */
 export function facts(rows) {
-  return element("dl", {}, ...rows.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, shown(value))]));
+  return element(
+    "dl",
+    {},
+    ...rows.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, shown(value))]),
+  );
 }
 
 /** @param {string} label @param {() => void} onclick */
@@ -59,7 +63,14 @@ export const field = (label, control) => element("label", { className: "field" }
 
 /** From 0 to 1. @param {string} label @param {number} value @param {(value: number) => void} onChange */
 export function slider(label, value, onChange) {
-  const input = element("input", { type: "range", ariaLabel: label, min: "0", max: "1", step: "any", value: String(value) });
+  const input = element("input", {
+    type: "range",
+    ariaLabel: label,
+    min: "0",
+    max: "1",
+    step: "any",
+    value: String(value),
+  });
   input.oninput = () => onChange(input.valueAsNumber);
   return input;
 }

@@ -22,7 +22,9 @@ if (gl) {
   const viewer = new Viewer(canvas, gl, openSource());
   const commands = commandsOf(viewer);
   Object.assign(globalThis, { viewer }); // for scripts that drive the page
-  canvas.addEventListener("webglcontextlost", () => notify("The browser took the graphics card away", "Reload the page."));
+  canvas.addEventListener("webglcontextlost", () =>
+    notify("The browser took the graphics card away", "Reload the page."),
+  );
   attachPointer(viewer);
   attachKeyboard(viewer, commands);
   attachToolbar(viewer, commands);
@@ -31,5 +33,8 @@ if (gl) {
   attachAssets(await viewer.source.read("listing"), new Loader(viewer));
 } else {
   document.body.classList.add("bare");
-  notify("This browser has no WebGL2", "Turn on hardware acceleration, or use another browser. `ogretool render` draws pictures without one.");
+  notify(
+    "This browser has no WebGL2",
+    "Turn on hardware acceleration, or use another browser. `ogretool render` draws pictures without one.",
+  );
 }

@@ -27,11 +27,23 @@ export function pickSurface(world, ray) {
       const { positions } = world.shapeOf(vertices);
       for (let triangle = 0; 3 * triangle < submesh.indices.length; triangle++) {
         const corners = rowOf(submesh.indices, triangle);
-        const hit = meetTriangle(origin, direction, corners.map((vertex) => rowOf(positions, vertex)), isOneSided);
+        const hit = meetTriangle(
+          origin,
+          direction,
+          corners.map((vertex) => rowOf(positions, vertex)),
+          isOneSided,
+        );
         if (!hit || hit.reach >= nearest) continue;
         nearest = hit.reach;
         const uv = vertices.uvs[0] && uvAt(vertices.uvs[0], corners, hit.shares);
-        choice = { node: instance.node, instance, submesh: number, triangle, uv, point: add(ray.origin, ray.direction, nearest) };
+        choice = {
+          node: instance.node,
+          instance,
+          submesh: number,
+          triangle,
+          uv,
+          point: add(ray.origin, ray.direction, nearest),
+        };
       }
     }
   }
@@ -76,5 +88,10 @@ function meetTriangle(origin, direction, [first, second, third], isOneSided) {
 
 /** @param {Float32Array} uvs @param {number[]} corners @param {number[]} shares */
 function uvAt(uvs, corners, shares) {
-  return [0, 1].map((axis) => dot(corners.map((vertex) => uvs[2 * vertex + axis]), shares));
+  return [0, 1].map((axis) =>
+    dot(
+      corners.map((vertex) => uvs[2 * vertex + axis]),
+      shares,
+    ),
+  );
 }

@@ -52,7 +52,8 @@ export class Player {
     for (const track of nodes) world.transforms.set(nodePose(track, time), 10 * track.target);
     if (nodes.length) world.place();
     for (const track of skins) world.skins.set(world.asset.meshes[track.target], blend(...framesAt(track, time)));
-    for (const mesh of new Set([...skins, ...morphs].map((track) => track.target))) this.#pose(world.asset.meshes[mesh]);
+    for (const mesh of new Set([...skins, ...morphs].map((track) => track.target)))
+      this.#pose(world.asset.meshes[mesh]);
   }
 
   /** @param {Mesh} mesh @param {Pose} pose @param {number} amount */

@@ -5,7 +5,11 @@ import { add, cornersOf, distance, IDENTITY, midpoint, rowOf, toLevelAxes, trans
 /** @import { World } from "./world.js" */
 
 export const ACCENT = [1, 0.68, 0.22, 1];
-const AXES = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
+const AXES = [
+  [1, 0, 0],
+  [0, 1, 0],
+  [0, 0, 1],
+];
 const BOX_EDGES = [0, 1, 2, 3, 4, 5, 6, 7, 0, 2, 1, 3, 4, 6, 5, 7, 0, 4, 1, 5, 2, 6, 3, 7];
 const MOST_NORMALS = 200_000;
 
@@ -19,12 +23,17 @@ export function grid(bounds, isZUp) {
   const size = distance(...bounds) || 1;
   const step = 10 ** Math.floor(Math.log10(size / 2));
   const count = Math.ceil((0.75 * size) / step);
-  const middle = midpoint(...bounds).map((value, axis) => (axis === (isZUp ? 2 : 1) ? 0 : Math.round(value / step) * step));
+  const middle = midpoint(...bounds).map((value, axis) =>
+    axis === (isZUp ? 2 : 1) ? 0 : Math.round(value / step) * step,
+  );
   const ends = [];
   for (let line = -count; line <= count; line++) {
     ends.push([line, 0, -count], [line, 0, count], [-count, 0, line], [count, 0, line]);
   }
-  return lines(ends.map((end) => add(middle, isZUp ? toLevelAxes(end) : end, step)), [0.7, 0.75, 0.85, 0.16]);
+  return lines(
+    ends.map((end) => add(middle, isZUp ? toLevelAxes(end) : end, step)),
+    [0.7, 0.75, 0.85, 0.16],
+  );
 }
 
 /** @param {number[][]} corners As `cornersOf` gives them. */
@@ -37,7 +46,10 @@ export function outline(box) {
 
 /** @param {World} world */
 export function bounds(world) {
-  return lines(world.shownInstances.flatMap((instance) => edgesOf(world.cornersOf(instance))), [0.5, 0.9, 0.6, 0.8]);
+  return lines(
+    world.shownInstances.flatMap((instance) => edgesOf(world.cornersOf(instance))),
+    [0.5, 0.9, 0.6, 0.8],
+  );
 }
 
 /** @param {World} world @param {number[]} nodes @param {number[]} colour */
@@ -85,12 +97,18 @@ export function normals(world, instances) {
 export function links(world, blocks) {
   const placeOf = (/** @type {Block} */ block) => world.placements[block.node].position;
   const endsOf = (/** @type {Block} */ block) =>
-    block.links.filter((link) => link >= 0).flatMap((link) => [placeOf(block), midpoint(placeOf(block), placeOf(blocks[link]))]);
+    block.links
+      .filter((link) => link >= 0)
+      .flatMap((link) => [placeOf(block), midpoint(placeOf(block), placeOf(blocks[link]))]);
   const faulty = blocks.filter((block) => block.is_faulty);
   const red = [1, 0.35, 0.35, 1];
   return [
     lines(blocks.filter((block) => !block.is_faulty).flatMap(endsOf), [0.5, 0.8, 1, 0.6], true),
     lines(faulty.flatMap(endsOf), red, true),
-    markers(world, faulty.map((block) => block.node), red),
+    markers(
+      world,
+      faulty.map((block) => block.node),
+      red,
+    ),
   ];
 }

@@ -26,7 +26,15 @@ export class Viewer extends EventTarget {
   /** What panels add to the picture, by name. @type {Map<string, Sketch[]>} */ layers = new Map();
   /** Called before each frame with the seconds since the last; true asks for another.
    * @type {Set<(seconds: number) => boolean>} */ tickers = new Set();
-  switches = { wireframe: false, normals: false, bones: false, bounds: false, grid: false, markers: false, motion: true };
+  switches = {
+    wireframe: false,
+    normals: false,
+    bones: false,
+    bounds: false,
+    grid: false,
+    markers: false,
+    motion: true,
+  };
   shading = "full";
   camera = new Camera();
   time = 0;
@@ -127,7 +135,12 @@ export class Viewer extends EventTarget {
     const { camera, time, shading } = this;
     this.#fitCanvas();
     visibility?.follow(camera.eye, camera.isOrthographic);
-    const looks = { shading, wireframe: this.switches.wireframe, highlight: this.selection, sketches: this.#sketches(world) };
+    const looks = {
+      shading,
+      wireframe: this.switches.wireframe,
+      highlight: this.selection,
+      sketches: this.#sketches(world),
+    };
     const moves = this.renderer.draw({ world, textures, camera, time, ...looks });
     this.frames++;
     this.dispatchEvent(new Event("frame"));
@@ -136,7 +149,9 @@ export class Viewer extends EventTarget {
 
   #fitCanvas() {
     const { canvas } = this;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio) || 1);
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map(
+      (side) => Math.round(side * devicePixelRatio) || 1,
+    );
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     this.camera.aspect = width / height;
   }
@@ -149,7 +164,8 @@ export class Viewer extends EventTarget {
     if (switches.bounds) drawn.push(sketches.bounds(world));
     if (switches.bones) drawn.push(...sketches.bones(world));
     if (switches.markers) drawn.push(sketches.markers(world, this.markedNodes, [0.6, 1, 0.7, 0.8]));
-    if (switches.normals) drawn.push(sketches.normals(world, selection?.instance ? [selection.instance] : world.shownInstances));
+    if (switches.normals)
+      drawn.push(sketches.normals(world, selection?.instance ? [selection.instance] : world.shownInstances));
     if (selection && selection.submesh === undefined) {
       const box = world.boundsOf(selection.node);
       drawn.push(sketches.markers(world, [selection.node], sketches.ACCENT), ...(box ? [sketches.outline(box)] : []));

@@ -107,7 +107,9 @@ export class World {
     const corners = this.asset.instances
       .filter((instance) => isInside(instance.node))
       .flatMap((instance) => this.cornersOf(instance));
-    return boxAround(corners) ?? boxAround(this.placements.filter((_, node) => isInside(node)).map((each) => each.position));
+    return (
+      boxAround(corners) ?? boxAround(this.placements.filter((_, node) => isInside(node)).map((each) => each.position))
+    );
   }
 
   /** @param {Instance} instance */

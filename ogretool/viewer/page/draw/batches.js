@@ -38,7 +38,13 @@ export function batchesOf(world) {
       const sort = material.shader?.sort ?? (material.passes && !isOpaque(material.passes[0].blend) ? CLEAR : SOLID);
       const isSorted = sort >= CLEAR && instances.length <= MOST_SORTED;
       const parts = isSorted ? instances.map((instance) => placed(world, [instance])) : [together];
-      return parts.map((part) => ({ ...part, submesh, material, sort, vertices: mesh.vertex_sets[submesh.vertex_set] }));
+      return parts.map((part) => ({
+        ...part,
+        submesh,
+        material,
+        sort,
+        vertices: mesh.vertex_sets[submesh.vertex_set],
+      }));
     });
   });
 }

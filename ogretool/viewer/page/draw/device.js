@@ -39,7 +39,10 @@ export const isOpaque = (blend) => blend.join() === OPAQUE.join();
 
 export class Device {
   /** @type {Map<string, Map<string, Program>>} */ #programs = new Map();
-  /** Those used in this frame, and those of the last. @type {Map<Numbers, WebGLBuffer>[]} */ #buffers = [new Map(), new Map()];
+  /** Those used in this frame, and those of the last. @type {Map<Numbers, WebGLBuffer>[]} */ #buffers = [
+    new Map(),
+    new Map(),
+  ];
   /** @type {Uniforms} */ #shared = {};
   /** @type {Set<Program>} */ #prepared = new Set();
   drawCalls = 0;
@@ -49,11 +52,24 @@ export class Device {
     this.gl = gl;
     /** @type {Record<string, number>} */
     this.words = {
-      one: gl.ONE, zero: gl.ZERO, src_colour: gl.SRC_COLOR, dest_colour: gl.DST_COLOR, src_alpha: gl.SRC_ALPHA,
-      dest_alpha: gl.DST_ALPHA, one_minus_src_colour: gl.ONE_MINUS_SRC_COLOR, one_minus_dest_colour: gl.ONE_MINUS_DST_COLOR,
-      one_minus_src_alpha: gl.ONE_MINUS_SRC_ALPHA, one_minus_dest_alpha: gl.ONE_MINUS_DST_ALPHA,
-      always_fail: gl.NEVER, always_pass: gl.ALWAYS, less: gl.LESS, less_equal: gl.LEQUAL, equal: gl.EQUAL,
-      not_equal: gl.NOTEQUAL, greater_equal: gl.GEQUAL, greater: gl.GREATER,
+      one: gl.ONE,
+      zero: gl.ZERO,
+      src_colour: gl.SRC_COLOR,
+      dest_colour: gl.DST_COLOR,
+      src_alpha: gl.SRC_ALPHA,
+      dest_alpha: gl.DST_ALPHA,
+      one_minus_src_colour: gl.ONE_MINUS_SRC_COLOR,
+      one_minus_dest_colour: gl.ONE_MINUS_DST_COLOR,
+      one_minus_src_alpha: gl.ONE_MINUS_SRC_ALPHA,
+      one_minus_dest_alpha: gl.ONE_MINUS_DST_ALPHA,
+      always_fail: gl.NEVER,
+      always_pass: gl.ALWAYS,
+      less: gl.LESS,
+      less_equal: gl.LEQUAL,
+      equal: gl.EQUAL,
+      not_equal: gl.NOTEQUAL,
+      greater_equal: gl.GEQUAL,
+      greater: gl.GREATER,
     };
     for (const feature of [gl.DEPTH_TEST, gl.POLYGON_OFFSET_FILL]) gl.enable(feature);
     for (let column = 0; column < 4; column++) gl.vertexAttribDivisor(MODEL + column, 1);

@@ -19,8 +19,14 @@ export function lightUniforms(world, camera) {
   const remoteness = (/** @type {Light} */ light) =>
     light.type === "directional" ? 0 : distance(world.placements[light.node].position, eye);
   const nearest = lights.toSorted((a, b) => remoteness(a) - remoteness(b)).slice(0, MOST_LIGHTS);
-  const rows = lights.length ? nearest.map((light) => rowsOf(light, world)) : STUDIO.map((lamp) => studioRows(lamp, axes));
-  return { lights: rows.flat(), lightCount: rows.length, sceneAmbient: (lights.length && ambient?.slice(0, 3)) || FILL };
+  const rows = lights.length
+    ? nearest.map((light) => rowsOf(light, world))
+    : STUDIO.map((lamp) => studioRows(lamp, axes));
+  return {
+    lights: rows.flat(),
+    lightCount: rows.length,
+    sceneAmbient: (lights.length && ambient?.slice(0, 3)) || FILL,
+  };
 }
 
 /** @param {Light} light @param {World} world */
@@ -33,7 +39,12 @@ function rowsOf(light, world) {
     [...scale(light.specular, light.power), 0],
     [light.constant, light.linear, light.quadratic, light.range],
     [...scale(back, -1), 0],
-    [Math.cos(light.inner_angle / 2), Math.cos(light.outer_angle / 2), Math.max(light.falloff, 0), Number(light.type === "spot")],
+    [
+      Math.cos(light.inner_angle / 2),
+      Math.cos(light.outer_angle / 2),
+      Math.max(light.falloff, 0),
+      Number(light.type === "spot"),
+    ],
   ].flat();
 }
 

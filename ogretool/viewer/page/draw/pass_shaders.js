@@ -4,7 +4,16 @@ import { ATTRIBUTES, UV_SETS } from "./device.js";
 
 export const MOST_LIGHTS = 16;
 
-const VARYINGS = ["vec3 position", "vec3 smoothNormal", "vec4 colour", "vec4 tangent", "vec2 uv0", "vec2 uv1", "vec2 uv2", "vec2 uv3"];
+const VARYINGS = [
+  "vec3 position",
+  "vec3 smoothNormal",
+  "vec4 colour",
+  "vec4 tangent",
+  "vec2 uv0",
+  "vec2 uv1",
+  "vec2 uv2",
+  "vec2 uv3",
+];
 const varyings = (/** @type {string} */ way) => VARYINGS.map((each) => `${way} ${each};`).join("\n");
 
 export const SURFACE_VERTEX = `${ATTRIBUTES}${varyings("out")}
@@ -70,10 +79,19 @@ void shine(vec3 normal, vec3 heading, float shininess, bool isMetal, out vec3 re
 
 /** @type {Record<string, string>} */
 const OPERATIONS = {
-  source1: "a", source2: "b", modulate: "a * b", modulate_x2: "2. * a * b", modulate_x4: "4. * a * b", add: "a + b",
-  add_signed: "a + b - .5", add_smooth: "a + b - a * b", subtract: "a - b",
-  dotproduct: "vec4(4. * dot(a.rgb - .5, b.rgb - .5))", blend_texture_alpha: "mix(b, a, texel.a)",
-  blend_current_alpha: "mix(b, a, current.a)", blend_diffuse_alpha: "mix(b, a, base.a)",
+  source1: "a",
+  source2: "b",
+  modulate: "a * b",
+  modulate_x2: "2. * a * b",
+  modulate_x4: "4. * a * b",
+  add: "a + b",
+  add_signed: "a + b - .5",
+  add_smooth: "a + b - a * b",
+  subtract: "a - b",
+  dotproduct: "vec4(4. * dot(a.rgb - .5, b.rgb - .5))",
+  blend_texture_alpha: "mix(b, a, texel.a)",
+  blend_current_alpha: "mix(b, a, current.a)",
+  blend_diffuse_alpha: "mix(b, a, base.a)",
   blend_diffuse_colour: "mix(b, a, base)",
 };
 /** @type {Record<string, string>} */
@@ -159,7 +177,8 @@ function lighting(forMetal) {
 
 /** @param {Unit} unit @param {number} slot @param {string} [sky] */
 function sampling(unit, slot, sky) {
-  if (unit.cubic) return `texture(image${slot}, ${unit.environment_map === "cubic_normal" ? "normal" : "mirrored"} * vec3(1, 1, -1))`;
+  if (unit.cubic)
+    return `texture(image${slot}, ${unit.environment_map === "cubic_normal" ? "normal" : "mirrored"} * vec3(1, 1, -1))`;
   const own = sky ? "skyUv" : `uv${unit.uv_set < UV_SETS ? Number(unit.uv_set) : 0}`;
   return `texture(image${slot}, layout${slot} * vec3(${unit.environment_map ? "normalize(sphere).xy / 2. + .5" : own}, 1))`;
 }
@@ -174,7 +193,8 @@ function combining(unit, texel) {
  * @param {Combine} combine @param {number} width */
 function combination({ operation, first, second, manual }, width) {
   const numbers = [...manual];
-  const formula = operation === "blend_manual" ? `mix(b, a, ${literal(numbers.shift() ?? 0)})` : lookUp(OPERATIONS, operation);
+  const formula =
+    operation === "blend_manual" ? `mix(b, a, ${literal(numbers.shift() ?? 0)})` : lookUp(OPERATIONS, operation);
   const taken = first === second ? Math.max(width, numbers.length >> 1) : width;
   const source = (/** @type {string} */ name) => {
     if (name !== "src_manual") return lookUp(SOURCES, name) ?? "current";

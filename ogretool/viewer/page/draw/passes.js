@@ -37,7 +37,13 @@ export function drawPasses(frame, material, geometry, facesEye) {
       fog: fog ? [fog.density, fog.start, fog.end, FOG_MODES.indexOf(fog.mode)] : [0, 0, 1, 0],
       fogColour: neutralColour(blend) ?? fog?.colour.slice(0, 3) ?? [0, 0, 0],
     });
-    frame.device.draw(geometry, { blend, cull, depthFunction: pass.depth_function, depthWrite: pass.depth_write, bias: pass.depth_bias });
+    frame.device.draw(geometry, {
+      blend,
+      cull,
+      depthFunction: pass.depth_function,
+      depthWrite: pass.depth_write,
+      bias: pass.depth_bias,
+    });
   }
 }
 
@@ -96,5 +102,12 @@ function uvMatrix({ scroll, scale, rotate, scroll_speed, turns_per_second, waves
   const [across, down] = [1 / (values.scale_x || 1), 1 / (values.scale_y || 1)];
   const [cosine, sine] = [Math.cos(values.rotate * TURN), Math.sin(values.rotate * TURN)];
   const [u, v] = [values.scroll_x - across / 2, values.scroll_y - down / 2];
-  return [cosine * across, sine * across, -sine * down, cosine * down, cosine * u - sine * v + 0.5, sine * u + cosine * v + 0.5];
+  return [
+    cosine * across,
+    sine * across,
+    -sine * down,
+    cosine * down,
+    cosine * u - sine * v + 0.5,
+    sine * u + cosine * v + 0.5,
+  ];
 }

@@ -94,7 +94,11 @@ export class Renderer {
   #outline(geometry, colour) {
     const { indices, corners } = geometry;
     if (!indices || corners !== 3) return;
-    const lines = edges.get(indices) ?? new Int32Array(2 * indices.length).map((_, end) => indices[3 * Math.floor(end / 6) + (((end % 6) + 1) >> 1) % 3]);
+    const lines =
+      edges.get(indices) ??
+      new Int32Array(2 * indices.length).map(
+        (_, end) => indices[3 * Math.floor(end / 6) + ((((end % 6) + 1) >> 1) % 3)],
+      );
     edges.set(indices, lines);
     this.#flat({ ...geometry, indices: lines, corners: 2 }, colour);
   }

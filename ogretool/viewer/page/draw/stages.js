@@ -3,7 +3,14 @@
 import { uvUniforms, waveAt } from "../level/waves.js";
 import { clamp } from "../math.js";
 import { ALPHA_BLEND, isOpaque, OPAQUE } from "./device.js";
-import { CLOUDS_FRAGMENT, MASKED_FRAGMENT, SKY_BOX_FRAGMENT, STAGE_FRAGMENT, STAGE_VERTEX, UV_SOURCES } from "./stage_shaders.js";
+import {
+  CLOUDS_FRAGMENT,
+  MASKED_FRAGMENT,
+  SKY_BOX_FRAGMENT,
+  STAGE_FRAGMENT,
+  STAGE_VERTEX,
+  UV_SOURCES,
+} from "./stage_shaders.js";
 
 /** @import { Geometry } from "./device.js" */
 /** @import { Frame } from "./renderer.js" */
@@ -28,19 +35,35 @@ const FOG_FADES = {
 
 /** A white stage, for what has no stage of its own. @type {Stage} */
 const BLANK = {
-  images: [], is_lightmap: false, frames_per_second: 0, clamp: false, blend: OPAQUE, uv_changes: [],
-  colour: { kind: "identity", numbers: [] }, alpha: { kind: "identity", numbers: [] }, depth_equal: false, depth_write: true,
+  images: [],
+  is_lightmap: false,
+  frames_per_second: 0,
+  clamp: false,
+  blend: OPAQUE,
+  uv_changes: [],
+  colour: { kind: "identity", numbers: [] },
+  alpha: { kind: "identity", numbers: [] },
+  depth_equal: false,
+  depth_write: true,
 };
 
 /** @param {Frame} frame @param {Shader} shader @param {Geometry} geometry */
 export function drawStages(frame, shader, geometry) {
   const { device, textures } = frame;
   const fog = frame.shading === "full" && !shader.sky ? frame.world.asset.level?.fogs[shader.fog] : null;
-  const fogging = { fogSurface: fog?.surface ?? [0, 0, 0, 1], fogDistance: Math.max(fog?.opaque_distance ?? 1, 1), fogGives: NONE };
+  const fogging = {
+    fogSurface: fog?.surface ?? [0, 0, 0, 1],
+    fogDistance: Math.max(fog?.opaque_distance ?? 1, 1),
+    fogGives: NONE,
+  };
   const state = { cull: CULLING[shader.cull], bias: Number(shader.polygon_offset) };
   if (shader.sky) {
     const hasBox = shader.sky.box !== null;
-    const uniforms = { ...stageUniforms(frame, BLANK, shader), constant: NONE, box: textures.bind(1, shader.sky.box ?? -1, CLAMPED, true) };
+    const uniforms = {
+      ...stageUniforms(frame, BLANK, shader),
+      constant: NONE,
+      box: textures.bind(1, shader.sky.box ?? -1, CLAMPED, true),
+    };
     device.use(STAGE_VERTEX, hasBox ? SKY_BOX_FRAGMENT : STAGE_FRAGMENT, { ...uniforms, ...fogging });
     device.draw(geometry, { ...state, blend: OPAQUE, depthWrite: true });
   }
@@ -51,12 +74,26 @@ export function drawStages(frame, shader, geometry) {
       ...fogging,
       fogFades: (fadesInFog && FOG_FADES[stage.blend.join()]) || NONE,
     });
-    device.draw(geometry, { ...state, blend: stage.blend, depthWrite: stage.depth_write, depthFunction: stage.depth_equal ? "equal" : "less_equal" });
+    device.draw(geometry, {
+      ...state,
+      blend: stage.blend,
+      depthWrite: stage.depth_write,
+      depthFunction: stage.depth_equal ? "equal" : "less_equal",
+    });
   }
   if (fog && (shader.sort <= OPAQUE_SORT || shader.is_fog)) {
-    const uniforms = { ...stageUniforms(frame, BLANK, shader), ...fogging, constant: [...fog.colour, 1], fogGives: [0, 0, 0, 1] };
+    const uniforms = {
+      ...stageUniforms(frame, BLANK, shader),
+      ...fogging,
+      constant: [...fog.colour, 1],
+      fogGives: [0, 0, 0, 1],
+    };
     device.use(STAGE_VERTEX, STAGE_FRAGMENT, uniforms);
-    device.draw(geometry, { ...state, blend: ALPHA_BLEND, depthFunction: shader.sort <= OPAQUE_SORT ? "equal" : "less_equal" });
+    device.draw(geometry, {
+      ...state,
+      blend: ALPHA_BLEND,
+      depthFunction: shader.sort <= OPAQUE_SORT ? "equal" : "less_equal",
+    });
   }
 }
 
@@ -65,22 +102,32 @@ function stagesToDraw({ stages, sky, sort }, shading) {
   const isByVertex = (/** @type {Stage} */ stage) => stage.colour.kind.endsWith("vertex");
   if (shading === "full" || sky) return stages;
   if (shading === "textures") {
-    return stages.map((stage) => (stage.is_lightmap ? { ...stage, images: [] } : isByVertex(stage) ? { ...stage, colour: BLANK.colour } : stage));
+    return stages.map((stage) =>
+      stage.is_lightmap ? { ...stage, images: [] } : isByVertex(stage) ? { ...stage, colour: BLANK.colour } : stage,
+    );
   }
   const lightmap = stages.find((stage) => stage.is_lightmap);
   if (sort > OPAQUE_SORT && !lightmap) return [];
-  return [lightmap ? { ...BLANK, is_lightmap: true, images: lightmap.images } : { ...BLANK, colour: (stages.find(isByVertex) ?? BLANK).colour }];
+  return [
+    lightmap
+      ? { ...BLANK, is_lightmap: true, images: lightmap.images }
+      : { ...BLANK, colour: (stages.find(isByVertex) ?? BLANK).colour },
+  ];
 }
 
 /** @param {Frame} frame @param {Stage} stage @param {Shader} shader @returns {Uniforms} */
 function stageUniforms(frame, stage, shader) {
   const { images, colour, alpha, uv_source, uv_changes, is_lightmap } = stage;
   const { time } = frame;
-  if (images.length > 1 || colour.wave || alpha.wave || uv_changes.some(({ kind }) => TIMED_CHANGES.includes(kind))) frame.moves = true;
+  if (images.length > 1 || colour.wave || alpha.wave || uv_changes.some(({ kind }) => TIMED_CHANGES.includes(kind)))
+    frame.moves = true;
   const image = images[Math.floor(time * Math.max(stage.frames_per_second, 0)) % images.length];
   const mode = stage.clamp ? "clamp" : "wrap";
   const [tint, tintShare] = generated(colour, time);
-  const [opacity, opacityShare] = generated(alpha.kind === "identity" && colour.kind === "vertex" ? colour : alpha, time);
+  const [opacity, opacityShare] = generated(
+    alpha.kind === "identity" && colour.kind === "vertex" ? colour : alpha,
+    time,
+  );
   const [red, green = red, blue = red] = tint;
   return {
     ...uvUniforms(is_lightmap ? [] : uv_changes, time),

@@ -39,7 +39,10 @@ export class Textures {
   bind(slot, image, sampling, isCube = false) {
     const { gl } = this;
     gl.activeTexture(gl.TEXTURE0 + slot);
-    gl.bindTexture(isCube ? gl.TEXTURE_CUBE_MAP : gl.TEXTURE_2D, this.#loaded.get(image ?? -1) ?? this.white[Number(isCube)]);
+    gl.bindTexture(
+      isCube ? gl.TEXTURE_CUBE_MAP : gl.TEXTURE_2D,
+      this.#loaded.get(image ?? -1) ?? this.white[Number(isCube)],
+    );
     gl.bindSampler(slot, this.#sampler(sampling));
     return slot;
   }
@@ -58,7 +61,18 @@ export class Textures {
     if (image instanceof Uint8Array) {
       for (let side = 0; side < sides; side++) {
         const target = sides > 1 ? gl.TEXTURE_CUBE_MAP_POSITIVE_X + side : kind;
-        gl.texImage2D(target, 0, gl.RGBA8, width, height, 0, gl.RGBA, gl.UNSIGNED_BYTE, image, 4 * width * height * side);
+        gl.texImage2D(
+          target,
+          0,
+          gl.RGBA8,
+          width,
+          height,
+          0,
+          gl.RGBA,
+          gl.UNSIGNED_BYTE,
+          image,
+          4 * width * height * side,
+        );
       }
     } else gl.texImage2D(kind, 0, gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE, image);
     gl.generateMipmap(kind);
@@ -77,9 +91,15 @@ export class Textures {
       shrinking === "point"
         ? [gl.NEAREST, gl.NEAREST_MIPMAP_NEAREST, gl.NEAREST_MIPMAP_LINEAR]
         : [gl.LINEAR, gl.LINEAR_MIPMAP_NEAREST, gl.LINEAR_MIPMAP_LINEAR];
-    gl.samplerParameteri(sampler, gl.TEXTURE_MIN_FILTER, filters[!mipmaps || between === "none" ? 0 : between === "point" ? 1 : 2]);
+    gl.samplerParameteri(
+      sampler,
+      gl.TEXTURE_MIN_FILTER,
+      filters[!mipmaps || between === "none" ? 0 : between === "point" ? 1 : 2],
+    );
     gl.samplerParameteri(sampler, gl.TEXTURE_MAG_FILTER, enlarging === "point" ? gl.NEAREST : gl.LINEAR);
-    const [across, down] = modes.map((mode) => (mode === "wrap" ? gl.REPEAT : mode === "mirror" ? gl.MIRRORED_REPEAT : gl.CLAMP_TO_EDGE));
+    const [across, down] = modes.map((mode) =>
+      mode === "wrap" ? gl.REPEAT : mode === "mirror" ? gl.MIRRORED_REPEAT : gl.CLAMP_TO_EDGE,
+    );
     gl.samplerParameteri(sampler, gl.TEXTURE_WRAP_S, across);
     gl.samplerParameteri(sampler, gl.TEXTURE_WRAP_T, down);
     this.#samplers.set(key, sampler);

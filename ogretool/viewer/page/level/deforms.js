@@ -1,6 +1,18 @@
 // A shader's `deformVertexes`: waves, bulges, movement, and sprites that turn to the eye.
 
-import { add, cross, distance, dot, midpoint, rowOf, scale, subtract, toLevelAxes, toSceneAxes, unit } from "../math.js";
+import {
+  add,
+  cross,
+  distance,
+  dot,
+  midpoint,
+  rowOf,
+  scale,
+  subtract,
+  toLevelAxes,
+  toSceneAxes,
+  unit,
+} from "../math.js";
 import { noise, waveAt } from "./waves.js";
 
 /** @param {Shape} shape Is changed. @param {VertexSet} vertices @param {Setting[]} motions
@@ -12,7 +24,10 @@ export function deform(shape, vertices, motions, time, axes) {
       for (let first = 0; 3 * (first + 4) <= positions.length; first += 4) {
         const corners = [0, 1, 2, 3].map((corner) => rowOf(positions, first + corner));
         const uvs = vertices.uvs[0].subarray(2 * first, 2 * first + 8);
-        const turned = motion.kind === "autosprite" ? sprite(corners, uvs, axes) : pivoted(corners, rowOf(normals ?? [], first), axes[2]);
+        const turned =
+          motion.kind === "autosprite"
+            ? sprite(corners, uvs, axes)
+            : pivoted(corners, rowOf(normals ?? [], first), axes[2]);
         positions.set(turned.flat(), 3 * first);
       }
       continue;
@@ -37,13 +52,22 @@ function moved({ kind, numbers, wave }, position, normal, u, time) {
 /** @param {Setting} motion @param {number[]} position @param {number[]} normal @param {number} time */
 function wobbled({ numbers: [amplitude, frequency] }, position, normal, time) {
   const place = dot(position, [0.98, 1.31, 0.77]) + time * frequency;
-  return unit(add(normal, [0, 100, 200].map((offset) => noise(place + offset)), amplitude));
+  return unit(
+    add(
+      normal,
+      [0, 100, 200].map((offset) => noise(place + offset)),
+      amplitude,
+    ),
+  );
 }
 
 /** A square of the same size that faces the eye, with its image upright.
  * @param {number[][]} corners @param {Float32Array} uvs @param {number[][]} axes */
 function sprite(corners, uvs, [right, up]) {
-  const middle = scale(corners.reduce((sum, corner) => add(sum, corner)), 1 / 4);
+  const middle = scale(
+    corners.reduce((sum, corner) => add(sum, corner)),
+    1 / 4,
+  );
   const half = distance(corners[0], middle) * Math.SQRT1_2;
   const side = (/** @type {number} */ corner, /** @type {number} */ axis) =>
     4 * uvs[2 * corner + axis] > uvs[axis] + uvs[2 + axis] + uvs[4 + axis] + uvs[6 + axis] ? half : -half;

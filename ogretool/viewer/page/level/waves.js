@@ -56,7 +56,10 @@ function aboutMiddle(cosine, sine) {
 
 /** @param {number[]} first @param {number[]} second */
 function followedBy(first, [uu, uv, vu, vv, u, v]) {
-  const turned = (/** @type {number} */ start) => [uu * first[start] + vu * first[start + 1], uv * first[start] + vv * first[start + 1]];
+  const turned = (/** @type {number} */ start) => [
+    uu * first[start] + vu * first[start + 1],
+    uv * first[start] + vv * first[start + 1],
+  ];
   const [across, down] = turned(4);
   return [...turned(0), ...turned(2), across + u, down + v];
 }

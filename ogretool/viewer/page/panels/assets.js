@@ -15,11 +15,16 @@ export function attachAssets({ title, assets }, loader) {
 
   function fill() {
     const found = [...assets.entries()].filter(([, { name, kind }]) => isMatch?.(`${name} ${kind}`) ?? true);
-    const rows = found.slice(0, MOST_ROWS).map(([number, { name, kind }]) =>
-      row(number === loader.number, () => open(number), element("span", { title: name }, name), quiet(kind)),
-    );
+    const rows = found
+      .slice(0, MOST_ROWS)
+      .map(([number, { name, kind }]) =>
+        row(number === loader.number, () => open(number), element("span", { title: name }, name), quiet(kind)),
+      );
     const rest = found.length - rows.length;
-    list.replaceChildren(...rows, quiet(rest ? `and ${rest.toLocaleString("en")} more: search to see them` : counted(found.length, "asset")));
+    list.replaceChildren(
+      ...rows,
+      quiet(rest ? `and ${rest.toLocaleString("en")} more: search to see them` : counted(found.length, "asset")),
+    );
   }
 
   function open(/** @type {number} */ number) {
@@ -41,6 +46,9 @@ export function attachAssets({ title, assets }, loader) {
   byId("assets").append(element("h2", {}, title), search, list);
   byId("assets").hidden = assets.length < 2;
   const wanted = new URLSearchParams(location.hash.slice(1)).get("asset");
-  const places = [assets.findIndex(({ name }) => name === wanted), assets.findIndex(({ kind }) => kind === "scene" || kind === "level")];
+  const places = [
+    assets.findIndex(({ name }) => name === wanted),
+    assets.findIndex(({ kind }) => kind === "scene" || kind === "level"),
+  ];
   open(places.find((place) => place >= 0) ?? 0);
 }

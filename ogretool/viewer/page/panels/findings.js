@@ -17,7 +17,15 @@ export function findingsPanel(viewer, { world }) {
   function card(/** @type {Finding} */ finding) {
     const { severity, rule, message, path, line, where } = finding;
     const choice = placeOf(finding, world);
-    const place = [path?.split("/").pop()?.concat(line ? `:${line}` : ""), where].filter(Boolean).join(", ");
+    const place = [
+      path
+        ?.split("/")
+        .pop()
+        ?.concat(line ? `:${line}` : ""),
+      where,
+    ]
+      .filter(Boolean)
+      .join(", ");
     return element(
       "button",
       { className: "finding", disabled: !choice, onclick: () => choice && goTo(viewer, world, choice) },
@@ -33,7 +41,10 @@ export function findingsPanel(viewer, { world }) {
     if (!findings?.length) return [quiet(findings ? "validate finds nothing wrong." : "Checking…")];
     const worstFirst = findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
     const rest = findings.length - MOST_ROWS;
-    return [...worstFirst.slice(0, MOST_ROWS).map(card), rest > 0 && quiet(`and ${rest} more: ogretool validate lists them all`)];
+    return [
+      ...worstFirst.slice(0, MOST_ROWS).map(card),
+      rest > 0 && quiet(`and ${rest} more: ogretool validate lists them all`),
+    ];
   }
 
   return { title: "Findings", badge, content };
@@ -61,15 +72,23 @@ function placeOf({ where, path, line, message }, world) {
 
   if (noun === "entities" && nodes[Number(name) + 1]) return { node: Number(name) + 1 };
   if (noun === "faces") return faceOf(world, Number(name));
-  if (noun === "submesh" && inMesh && world.meshOf(inMesh).submeshes[Number(name)]) return { node: inMesh.node, instance: inMesh, submesh: Number(name) };
+  if (noun === "submesh" && inMesh && world.meshOf(inMesh).submeshes[Number(name)])
+    return { node: inMesh.node, instance: inMesh, submesh: Number(name) };
   let node = noun === "node" || noun === "block" ? nodes.findIndex((each) => each.name === name) : -1;
-  if (node < 0 && line && inFile(world.asset.path)) node = nodes.findLastIndex((each) => each.line && each.line <= line);
+  if (node < 0 && line && inFile(world.asset.path))
+    node = nodes.findLastIndex((each) => each.line && each.line <= line);
   if (node > 0) return { node };
 
   const isNamed = (/** @type {string} */ text) => text === name || message.includes(`'${text}'`);
-  const meant = new Set(world.asset.materials.filter((each) => isNamed(each.name) || imagesOf(each).some((image) => isNamed(images[image].label))));
+  const meant = new Set(
+    world.asset.materials.filter(
+      (each) => isNamed(each.name) || imagesOf(each).some((image) => isNamed(images[image].label)),
+    ),
+  );
   for (const instance of meant.size ? instances : []) {
-    const submesh = world.meshOf(instance).submeshes.findIndex((_, number) => meant.has(world.materialOf(instance, number)));
+    const submesh = world
+      .meshOf(instance)
+      .submeshes.findIndex((_, number) => meant.has(world.materialOf(instance, number)));
     if (submesh >= 0) return { node: instance.node, instance, submesh };
   }
   return null;

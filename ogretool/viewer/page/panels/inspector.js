@@ -25,7 +25,12 @@ export function attachInspector(viewer) {
     const buttons = tabs.map(({ title, badge }) => {
       const onclick = () => fill(title);
       const count = badge?.();
-      return element("button", { role: "tab", ariaSelected: String(title === chosen), onclick }, title, count && element("b", {}, count));
+      return element(
+        "button",
+        { role: "tab", ariaSelected: String(title === chosen), onclick },
+        title,
+        count && element("b", {}, count),
+      );
     });
     byId("tabs").replaceChildren(...buttons);
   }

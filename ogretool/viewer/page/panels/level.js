@@ -9,7 +9,14 @@ import { viewpointMenu } from "./tree.js";
 /** @import { World } from "../world.js" */
 
 const SHADINGS = { full: "As in the game", light: "Light only", textures: "Textures only" };
-const BRUSH_COLOURS = [[0.6, 0.7, 1], [1, 0.4, 0.4], [0.4, 1, 0.6], [1, 0.85, 0.3], [0.9, 0.5, 1], [0.3, 0.9, 1]];
+const BRUSH_COLOURS = [
+  [0.6, 0.7, 1],
+  [1, 0.4, 0.4],
+  [0.4, 1, 0.6],
+  [1, 0.85, 0.3],
+  [0.9, 0.5, 1],
+  [0.3, 0.9, 1],
+];
 
 /** @type {import("./inspector.js").Panel} */
 export function levelPanel(viewer, { world, visibility }, until) {
@@ -70,13 +77,20 @@ function brushList(viewer, world) {
 
 /** @param {World} world @param {Choice | null} choice */
 function surface(world, choice) {
-  if (!choice?.instance || choice.submesh === undefined) return [section("Shader", quiet("Click a surface to see its shader."))];
+  if (!choice?.instance || choice.submesh === undefined)
+    return [section("Shader", quiet("Click a surface to see its shader."))];
   const mesh = world.meshOf(choice.instance);
   const { vertex_set, indices } = mesh.submeshes[choice.submesh];
   const material = world.materialOf(choice.instance, choice.submesh);
   const face = mesh.vertex_sets[vertex_set].faces?.[indices[3 * (choice.triangle ?? 0)]];
   const { surface = [], contents = [], motions = [] } = material.shader ?? {};
   /** @type {Fact[]} */
-  const rows = [["face", face], ["model", mesh.name], ["surface", surface], ["contents", contents], ["deforms", motions.map(({ kind }) => kind)]];
+  const rows = [
+    ["face", face],
+    ["model", mesh.name],
+    ["surface", surface],
+    ["contents", contents],
+    ["deforms", motions.map(({ kind }) => kind)],
+  ];
   return [materialSection(world, material), facts(rows.filter(([, value]) => String(value)))];
 }

@@ -17,7 +17,9 @@ export function imagesOf({ passes = [], pbr, shader }) {
 /** @param {World} world @param {Material} material */
 export function materialSection(world, material) {
   const { name, origin, line, fault, passes = [], shader } = material;
-  const count = shader ? counted(shader.stages.length, "stage") : `${passes.length} ${passes.length > 1 ? "passes" : "pass"}`;
+  const count = shader
+    ? counted(shader.stages.length, "stage")
+    : `${passes.length} ${passes.length > 1 ? "passes" : "pass"}`;
   return section(
     shader ? "Shader" : "Material",
     element("h3", {}, name || "unnamed"),
@@ -32,6 +34,8 @@ function imageCard(world, number) {
   const thumbnail = element("canvas", { width: THUMBNAIL, height: THUMBNAIL });
   drawImage(thumbnail, world, number);
   const problem = fault ?? (origin ? null : "not found; -r adds a place to look");
-  const about = problem ? element("p", { className: "warning" }, problem) : quiet(`${width} × ${height}, from ${origin}`);
+  const about = problem
+    ? element("p", { className: "warning" }, problem)
+    : quiet(`${width} × ${height}, from ${origin}`);
   return element("figure", {}, thumbnail, element("figcaption", {}, label, about));
 }

@@ -9,7 +9,8 @@ import { uvSection } from "./uv_layout.js";
 /** @import { World } from "../world.js" */
 
 /** @param {Mesh} mesh */
-const trianglesOf = (mesh) => mesh.submeshes.reduce((sum, each) => sum + (each.corners === 3 ? each.indices.length / 3 : 0), 0);
+const trianglesOf = (mesh) =>
+  mesh.submeshes.reduce((sum, each) => sum + (each.corners === 3 ? each.indices.length / 3 : 0), 0);
 
 /** @type {import("./inspector.js").Panel} */
 export function meshPanel(viewer, { world, player }) {
@@ -18,7 +19,8 @@ export function meshPanel(viewer, { world, player }) {
 
   function content() {
     const { selection } = viewer;
-    const instance = selection?.instance ?? instances.find(({ node }) => instances.length === 1 || node === selection?.node);
+    const instance =
+      selection?.instance ?? instances.find(({ node }) => instances.length === 1 || node === selection?.node);
     if (!instance) return [quiet("Click a mesh in the picture, or its node in the scene.")];
     const mesh = world.meshOf(instance);
     const number = selection?.submesh ?? 0;
@@ -33,7 +35,14 @@ export function meshPanel(viewer, { world, player }) {
     });
     return [
       section(mesh.name, figures(mesh), detailMenu(viewer, world, instance)),
-      section("Submeshes", element("div", { className: "list" }, ...mesh.submeshes.map((_, place) => submeshRow(viewer, world, instance, place)))),
+      section(
+        "Submeshes",
+        element(
+          "div",
+          { className: "list" },
+          ...mesh.submeshes.map((_, place) => submeshRow(viewer, world, instance, place)),
+        ),
+      ),
       poses.length > 0 && section("Poses", ...poses),
       material && materialSection(world, material),
       material && uvSection(world, mesh.vertex_sets[submesh.vertex_set], submesh, imagesOf(material)[0]),
@@ -47,7 +56,12 @@ export function meshPanel(viewer, { world, player }) {
 function figures(mesh) {
   const vertices = mesh.vertex_sets.reduce((sum, { positions }) => sum + positions.length / 3, 0);
   /** @type {Fact[]} */
-  const rows = [["triangles", trianglesOf(mesh)], ["vertices", vertices], ["bones", mesh.bones.length], ["size", subtract(mesh.bounds[1], mesh.bounds[0])]];
+  const rows = [
+    ["triangles", trianglesOf(mesh)],
+    ["vertices", vertices],
+    ["bones", mesh.bones.length],
+    ["size", subtract(mesh.bounds[1], mesh.bounds[0])],
+  ];
   return facts(rows.filter(([, value]) => value));
 }
 
@@ -55,7 +69,10 @@ function figures(mesh) {
 function detailMenu(viewer, world, instance) {
   const { meshes } = world.asset;
   const levels = [{ mesh: instance.mesh, value: 0 }, ...meshes[instance.mesh].lods];
-  const names = levels.map(({ mesh, value }, level) => `${level ? `${level}, from ${shown(value)}` : "Full"}: ${counted(trianglesOf(meshes[mesh]), "triangle")}`);
+  const names = levels.map(
+    ({ mesh, value }, level) =>
+      `${level ? `${level}, from ${shown(value)}` : "Full"}: ${counted(trianglesOf(meshes[mesh]), "triangle")}`,
+  );
   const chosen = levels.findIndex(({ mesh }) => meshes[mesh] === world.meshOf(instance));
   const choose = (/** @type {number} */ level) => {
     world.swapMesh(instance, levels[level].mesh);

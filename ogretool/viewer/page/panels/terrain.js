@@ -42,7 +42,10 @@ export function terrainPanel(viewer, { world }) {
     const here = blocks[walk.path[walk.path.length - 1]];
     const buttons = COMPASS.map((way) => {
       if (way < 0) return element("span");
-      return Object.assign(button(ARROWS[way], () => walk.moveTo(here.links[way])), { ariaLabel: directions[way], disabled: here.links[way] < 0 });
+      return Object.assign(
+        button(ARROWS[way], () => walk.moveTo(here.links[way])),
+        { ariaLabel: directions[way], disabled: here.links[way] < 0 },
+      );
     });
     return element("div", { className: "compass" }, ...buttons);
   }
@@ -52,11 +55,32 @@ export function terrainPanel(viewer, { world }) {
     const { step, levels } = walk.paging ?? {};
     return [
       checkbox(walk.path.length > 0, setWalking, "Walk a player across it"),
-      field("Strategy", menu("Strategy", STRATEGIES, STRATEGIES.indexOf(walk.strategy), (place) => walk.replay({ strategy: STRATEGIES[place] }))),
-      field("Window", menu("Window", WINDOWS.map((side) => `${side} × ${side}`), WINDOWS.indexOf(walk.window), (place) => walk.replay({ window: WINDOWS[place] }))),
+      field(
+        "Strategy",
+        menu("Strategy", STRATEGIES, STRATEGIES.indexOf(walk.strategy), (place) =>
+          walk.replay({ strategy: STRATEGIES[place] }),
+        ),
+      ),
+      field(
+        "Window",
+        menu(
+          "Window",
+          WINDOWS.map((side) => `${side} × ${side}`),
+          WINDOWS.indexOf(walk.window),
+          (place) => walk.replay({ window: WINDOWS[place] }),
+        ),
+      ),
       step && quiet("Click or drag over the blocks, or take one step:"),
       step && compass(),
-      step && facts([["centre", step.centre], ["blocks on", levels?.filter((level) => level !== null).length], ["turned on", step.on], ["turned off", step.off], ["changed detail", step.changed], ["left on by mistake", step.orphans]]),
+      step &&
+        facts([
+          ["centre", step.centre],
+          ["blocks on", levels?.filter((level) => level !== null).length],
+          ["turned on", step.on],
+          ["turned off", step.off],
+          ["changed detail", step.changed],
+          ["left on by mistake", step.orphans],
+        ]),
     ];
   }
 
@@ -64,9 +88,14 @@ export function terrainPanel(viewer, { world }) {
     const faulty = blocks.filter((block) => block.is_faulty).length;
     const chosen = blocks[blockOf(viewer.selection)];
     return [
-      section(counted(blocks.length, "block"), checkbox(Boolean(viewer.layers.get("links")?.length), showLinks, "Links"), faulty > 0 && element("p", { className: "error" }, `${counted(faulty, "block")} with faults, drawn red`)),
+      section(
+        counted(blocks.length, "block"),
+        checkbox(Boolean(viewer.layers.get("links")?.length), showLinks, "Links"),
+        faulty > 0 && element("p", { className: "error" }, `${counted(faulty, "block")} with faults, drawn red`),
+      ),
       section("Paging", ...paging()),
-      chosen && section(chosen.name, facts(chosen.links.map((link, way) => [directions[way], blocks[link]?.name ?? "none"]))),
+      chosen &&
+        section(chosen.name, facts(chosen.links.map((link, way) => [directions[way], blocks[link]?.name ?? "none"]))),
     ];
   }
 

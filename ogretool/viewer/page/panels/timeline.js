@@ -13,7 +13,9 @@ export function attachTimeline(viewer) {
   viewer.addEventListener("asset", () => {
     if (!viewer.shown) return;
     const { player, world } = viewer.shown;
-    const clips = menu("Clip", ["Rest pose", ...world.asset.clips.map(({ name }) => name)], 0, (place) => viewer.play(place - 1));
+    const clips = menu("Clip", ["Rest pose", ...world.asset.clips.map(({ name }) => name)], 0, (place) =>
+      viewer.play(place - 1),
+    );
     const play = button("Play", () => {
       togglePlay(viewer);
       viewer.redraw();
@@ -24,7 +26,13 @@ export function attachTimeline(viewer) {
       viewer.redraw();
     });
     const clock = element("output");
-    bar.replaceChildren(clips, play, scrubber, clock, checkbox(player.loops, (loops) => Object.assign(player, { loops }), "Loop"));
+    bar.replaceChildren(
+      clips,
+      play,
+      scrubber,
+      clock,
+      checkbox(player.loops, (loops) => Object.assign(player, { loops }), "Loop"),
+    );
     bar.hidden = !world.asset.clips.length;
     update = () => {
       if (clips.selectedIndex !== player.number + 1) clips.selectedIndex = player.number + 1;

@@ -26,13 +26,21 @@ export function attachToolbar(viewer, commands) {
     document.querySelector(`[data-key="${command.key}"]`)?.addEventListener("click", run(command));
     if (!command.group) continue;
     const role = command.isOn ? "menuitemcheckbox" : "menuitem";
-    const item = element("button", { role, onclick: run(command) }, command.label, element("kbd", {}, keyName(command.key)));
+    const item = element(
+      "button",
+      { role, onclick: run(command) },
+      command.label,
+      element("kbd", {}, keyName(command.key)),
+    );
     const update = () => Object.assign(item, { ariaChecked: command.isOn ? String(command.isOn()) : null });
     for (const event of ["asset", "settings"]) viewer.addEventListener(event, update);
     byId(`menu-${command.group}`).append(item);
   }
   addEventListener("pointerdown", ({ target }) => {
-    for (const menu of byId("toolbar").querySelectorAll("details")) menu.open &&= menu.contains(/** @type {Node} */ (target));
+    for (const menu of byId("toolbar").querySelectorAll("details"))
+      menu.open &&= menu.contains(/** @type {Node} */ (target));
   });
-  byId("shortcuts").append(facts([...GESTURES, ...commands.map(({ key, label }) => /** @type {Fact} */ ([keyName(key), label]))]));
+  byId("shortcuts").append(
+    facts([...GESTURES, ...commands.map(({ key, label }) => /** @type {Fact} */ ([keyName(key), label]))]),
+  );
 }

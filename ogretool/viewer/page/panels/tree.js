@@ -39,9 +39,24 @@ export function treePanel(viewer, { world }) {
       if (!opened.delete(node)) opened.add(node);
       fill();
     };
-    const arrow = element("button", { className: "fold", ariaLabel: "Fold", ariaExpanded: String(opened.has(node)), onclick: fold });
-    const label = row(node === viewer.selection?.node, () => viewer.select({ node }), element("span", {}, name || "unnamed"), quiet(objects[0]?.kind ?? ""));
-    const made = element("div", { ondblclick: () => viewer.frameSelection() }, Object.assign(arrow, { disabled: !children[node].length }), label);
+    const arrow = element("button", {
+      className: "fold",
+      ariaLabel: "Fold",
+      ariaExpanded: String(opened.has(node)),
+      onclick: fold,
+    });
+    const label = row(
+      node === viewer.selection?.node,
+      () => viewer.select({ node }),
+      element("span", {}, name || "unnamed"),
+      quiet(objects[0]?.kind ?? ""),
+    );
+    const made = element(
+      "div",
+      { ondblclick: () => viewer.frameSelection() },
+      Object.assign(arrow, { disabled: !children[node].length }),
+      label,
+    );
     made.style.paddingLeft = `${Math.min(depth, 12) * 12}px`;
     return made;
   }
@@ -67,7 +82,12 @@ export function treePanel(viewer, { world }) {
     content() {
       for (let node = nodes[viewer.selection?.node ?? 0].parent; node > 0; node = nodes[node].parent) opened.add(node);
       fill();
-      return [!level && viewpointMenu(viewer, world, "Camera"), search, list, ...(viewer.selection ? details(world, viewer.selection.node) : [])];
+      return [
+        !level && viewpointMenu(viewer, world, "Camera"),
+        search,
+        list,
+        ...(viewer.selection ? details(world, viewer.selection.node) : []),
+      ];
     },
   };
 }
@@ -87,7 +107,12 @@ function details(world, node) {
   const { name, line, objects, user_data } = world.asset.nodes[node];
   if (world.asset.level) return [section(name || "world", facts(user_data))];
   const own = [...world.transforms.subarray(10 * node, 10 * node + 10)];
-  const transform = facts([["position", own.slice(0, 3)], ["rotation", own.slice(3, 7)], ["scale", own.slice(7)], ["in the world", world.placements[node].position]]);
+  const transform = facts([
+    ["position", own.slice(0, 3)],
+    ["rotation", own.slice(3, 7)],
+    ["scale", own.slice(7)],
+    ["in the world", world.placements[node].position],
+  ]);
   return [
     section(name || "unnamed", line ? quiet(`line ${line}`) : null, transform),
     ...objects.map((each) => section(each.kind, facts(each.facts))),

@@ -14,7 +14,9 @@ export function uvSection(world, { uvs }, submesh, image) {
   const remark = quiet("");
   const show = (/** @type {number} */ set) => {
     drawLayout(lines, uvs[set], submesh);
-    const tiles = submesh.indices.some((vertex) => [0, 1].some((axis) => Math.abs(uvs[set][2 * vertex + axis] - 0.5) > 0.501));
+    const tiles = submesh.indices.some((vertex) =>
+      [0, 1].some((axis) => Math.abs(uvs[set][2 * vertex + axis] - 0.5) > 0.501),
+    );
     remark.textContent = tiles ? "Some UVs lie outside the image." : "";
   };
   if (image !== undefined) drawImage(picture, world, image);
@@ -30,7 +32,8 @@ function drawLayout(canvas, uvs, { indices, corners }) {
   context.strokeStyle = "#ffc061";
   for (let first = 0; first < indices.length; first += corners) {
     context.beginPath();
-    for (const vertex of indices.subarray(first, first + corners)) context.lineTo(uvs[2 * vertex] * SIDE, uvs[2 * vertex + 1] * SIDE);
+    for (const vertex of indices.subarray(first, first + corners))
+      context.lineTo(uvs[2 * vertex] * SIDE, uvs[2 * vertex + 1] * SIDE);
     context.closePath();
     context.stroke();
   }

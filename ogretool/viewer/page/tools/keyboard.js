@@ -6,7 +6,14 @@ import { add, scale } from "../math.js";
 /** @import { Command } from "./commands.js" */
 
 /** Right, up and back, by the key's place on the keyboard. @type {Record<string, number[]>} */
-const STEPS = { KeyW: [0, 0, -1], KeyS: [0, 0, 1], KeyA: [-1, 0, 0], KeyD: [1, 0, 0], KeyE: [0, 1, 0], KeyQ: [0, -1, 0] };
+const STEPS = {
+  KeyW: [0, 0, -1],
+  KeyS: [0, 0, 1],
+  KeyA: [-1, 0, 0],
+  KeyD: [1, 0, 0],
+  KeyE: [0, 1, 0],
+  KeyQ: [0, -1, 0],
+};
 const REACHES_PER_SECOND = 1.25;
 const HURRY = 3;
 
@@ -18,8 +25,11 @@ export function attachKeyboard(viewer, commands) {
 
   addEventListener("keydown", (event) => {
     const focused = /** @type {HTMLElement} */ (event.target);
-    const isForControl = focused.matches(event.key === " " ? "input, select, button, summary" : "[type=search], select");
-    if (isForControl || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+    const isForControl = focused.matches(
+      event.key === " " ? "input, select, button, summary" : "[type=search], select",
+    );
+    if (isForControl || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]"))
+      return;
     const command = commands.find(({ key }) => key.toLowerCase() === event.key.toLowerCase());
     speed = event.shiftKey ? HURRY : 1;
     if (event.code in STEPS) held.add(event.code);

@@ -12,7 +12,9 @@ const PIXELS_PER_LINE = 30;
 /** What is at a place in the picture. @param {Viewer} viewer @param {number[]} place */
 export function pickAt({ shown, camera, markedNodes }, place) {
   if (!shown) return null;
-  return pickMarker(shown.world, markedNodes, camera, place) ?? pickSurface(shown.world, camera.ray(place[0], place[1]));
+  return (
+    pickMarker(shown.world, markedNodes, camera, place) ?? pickSurface(shown.world, camera.ray(place[0], place[1]))
+  );
 }
 
 /** @param {Viewer} viewer */
