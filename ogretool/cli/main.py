@@ -18,6 +18,7 @@ _COMMANDS = {
     "validate": "Check assets for what would break in the engine.",
     "diff": "Compare two scenes, meshes or levels by meaning.",
     "render": "Draw a mesh, scene, level or terrain graph, with no GPU.",
+    "view": "Show assets in the browser, with their findings.",
     "simulate": "Play a terrain's paging along a path.",
 }
 

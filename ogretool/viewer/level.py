@@ -33,11 +33,12 @@ def exhibit_level(bundle: Bundle[Level]) -> Exhibit:
     surfaces = _Surfaces(bundle, images)
     nodes = [entity_node(each, node_name(each, number), {})[0] for number, each in enumerate(level.entities)]
     wearers = [(0, 0), *((number, each.model) for number, each in enumerate(level.entities, 1) if each.model)]
-    meshes = {model: surfaces.add_model(model) for model in dict(wearers).values() if model < len(level.models)}
+    meshes = [surfaces.add_model(model) for model in range(len(level.models))]
+    worn = [(node, meshes[model]) for node, model in wearers if model < len(meshes)]
     report_unread(bundle)
     document = describe_tree(Scene(Node(children=nodes))) | {
         "lights": [],
-        "instances": [{"node": node, "mesh": meshes[model]} for node, model in wearers if meshes.get(model) is not None],
+        "instances": [{"node": node, "mesh": mesh} for node, mesh in worn if mesh is not None],
         "meshes": surfaces.meshes.listed,
         "materials": surfaces.materials,
         "images": images.listed,

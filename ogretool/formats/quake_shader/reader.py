@@ -52,6 +52,7 @@ FACTORS = {
     "gl_dst_alpha": "dest_alpha",
     "gl_one_minus_dst_alpha": "one_minus_dest_alpha",
 }
+_DEFORM_NUMBERS = {"wave": 1, "normal": 2, "bulge": 3, "move": 3}
 _NUMBERS_AFTER = {"const": 3, "vector": 6, "portal": 1, "scale": 2, "scroll": 2, "rotate": 1, "transform": 6, "turb": 4}
 _NO_BOX = ("-", "full", "half")  # the words are from before there were boxes, and name no image
 _IGNORED_WORDS = ("nopicmip", "entitymergable")
@@ -185,7 +186,7 @@ def _apply_general(keyword: str, words: _Words, shader: Shader) -> None:
         case "sort":
             shader.sort = words.argument().lower()
         case "deformvertexes":
-            shader.deforms += [word.lower() for word in words.rest_of_line()[:1]]
+            _read_deform(words, shader)
         case "skyparms":
             box, height = [*words.rest_of_line(), "-", "-"][:2]
             shader.sky = SkyParameters(
@@ -202,6 +203,15 @@ def _apply_general(keyword: str, words: _Words, shader: Shader) -> None:
             shader.cull = shader.cull if keyword == "implicitmap" else "none"
         case _:
             _apply_light(keyword, words.rest_of_line(), shader.light)
+
+
+def _read_deform(words: _Words, shader: Shader) -> None:
+    if kind := words.argument().lower():
+        numbers = words.numbers(_DEFORM_NUMBERS.get(kind, 0))
+        wave = Wave(words.argument().lower(), *words.numbers(4)) if kind in ("wave", "move") else None
+        shader.deforms.append(kind)
+        shader.motions.append(Setting(kind, numbers, wave))
+    words.rest_of_line()
 
 
 def _apply_light(keyword: str, words: list[str], light: ShaderLight) -> None:

@@ -114,6 +114,8 @@ class Shader:
     path: str | None = field(default=None, compare=False)
     line: int | None = field(default=None, compare=False)
     light: ShaderLight = field(default_factory=ShaderLight)
+    motions: list[Setting] = field(default_factory=list)
+    """Each of `deforms` with its numbers and its wave."""
 
     @property
     def main_stage(self) -> Stage | None:

@@ -8,7 +8,8 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 /** @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag @param {Partial<HTMLElementTagNameMap[Tag]>} properties @param {Child[]} children */
 export function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
+  const made = document.createElement(tag);
+  Object.assign(made, properties);
   made.append(...children.filter((child) => child !== false && child !== null && child !== undefined));
   return made;
 }

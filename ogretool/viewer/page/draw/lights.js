@@ -48,7 +48,7 @@ function rowsOf(light, world) {
   ].flat();
 }
 
-/** @param {STUDIO[number]} lamp @param {number[][]} axes */
+/** @param {{brightness: number, towards: number[]}} lamp @param {number[][]} axes */
 function studioRows({ brightness, towards }, axes) {
   const direction = axes.reduce((sum, axis, place) => add(sum, axis, towards[place]), [0, 0, 0]);
   return [...direction, 0, ...Array(8).fill(brightness), ...Array(12).fill(0)];
