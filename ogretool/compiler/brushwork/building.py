@@ -49,7 +49,7 @@ def _node(model: Model, data: str, entry: str) -> Node:
 
 def _rest(scene: Scene, gathered: Gathered) -> Node:
     """A copy of the tree, without what the models have taken and what is omitted."""
-    copies = {}
+    copies: dict[int, Node] = {}
     for node in reversed(list(scene.nodes())):
         keys = {} if id(node) in gathered.taken else node.user_data
         copies[id(node)] = replace(
@@ -86,7 +86,8 @@ def _are_shown(solids: Solids, seal: Seal | None, shaders: SideShaders) -> Array
 
 def _fogs(node: CarriedNode, solids: Solids, is_shown: Array, shaders: SideShaders) -> list[CarriedFog]:
     """The engine fades a fog towards one side of its box: that which the fog's largest face looks to."""
-    polygons, firsts, fogs = solids.polygons, starts_of(node.brushes["side_count"]), []
+    polygons, firsts = solids.polygons, starts_of(node.brushes["side_count"])
+    fogs: list[CarriedFog] = []
     corners, owners = polygons.triangles()
     for brush in np.flatnonzero(solids.contents & Contents.FOG).tolist():
         fronts = area_normals(polygons.points[corners[(is_shown & (polygons.solids == brush))[owners]]])

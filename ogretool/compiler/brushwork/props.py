@@ -33,7 +33,8 @@ def with_props(bundle: Bundle[Scene]) -> Bundle[Scene]:
     }
     if not wanted:
         return bundle
-    meshes, copies = PropMeshes(bundle), {}
+    meshes = PropMeshes(bundle)
+    copies: dict[int, Node] = {}
     for node in reversed(nodes):
         copy = copies[id(node)] = replace(node, children=[copies[id(child)] for child in node.children])
         if id(node) in wanted:

@@ -119,7 +119,8 @@ def _submeshes(thing: _Item, materials: list[_Item], skins: Skins) -> list[SubMe
 
     shaders = _shaders(thing, materials)
     of_face = _of_each_face(faces, "MESH_MTLID") % len(shaders)
-    name, submeshes = thing.one("NODE_NAME").text, []
+    name = thing.one("NODE_NAME").text
+    submeshes: list[SubMesh] = []
     for number in np.unique(of_face).tolist():
         rows = np.flatnonzero(of_face.repeat(3) == number)
         indices = label_rows(*(column[rows] + 0.0 for column in columns.values()))
