@@ -5,6 +5,7 @@ import numpy as np
 from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
 
 _ON_PLANE = 1e-7
+_NEXT = np.array([1, 2, 0])
 _TETRAHEDRON = np.array([[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]])
 
 
@@ -23,14 +24,25 @@ def convex_hull(points: Array, error: float, thinnest: float) -> Array:
         heights = (points - points[first[0]]) @ normal
     apex = int(np.abs(heights).argmax())
     faces = np.append(first if heights[apex] > 0 else first[::-1], apex)[_TETRAHEDRON]
-    while (farthest := _farthest_outside(points, faces, error)) is not None:
-        corners = points[faces]
-        sees = dot(unit_vectors(area_normals(corners)), points[farthest] - corners[:, 0]) > _ON_PLANE
+    directions = _directions(points[faces])
+    reaches, farthest = _extremes(points, directions)
+    used = [*first, apex]
+    while True:
+        beyond = reaches - (directions @ points[used].T).max(axis=2)
+        apex = int(farthest.flat[beyond.argmax()])
+        sees = dot(directions[:, 0], points[apex] - points[faces[:, 0]]) > _ON_PLANE
         edges = {(face[corner - 1], face[corner]) for face in faces[sees].tolist() for corner in range(3)}
-        cone = sorted((start, end, farthest) for start, end in edges if (end, start) not in edges)
-        if not cone:
+        cone = np.array(sorted((start, end, apex) for start, end in edges if (end, start) not in edges))
+        if beyond.max() <= error or not len(cone):
             break
-        faces = np.concatenate([faces[~sees], cone])
+        used.append(apex)
+        added = _directions(points[cone])
+        faces, directions, reaches, farthest = (
+            np.concatenate([old[~sees], new])
+            for old, new in zip(
+                (faces, directions, reaches, farthest), (cone, added, *_extremes(points, added)), strict=True
+            )
+        )
     return np.asarray(points[faces])
 
 
@@ -42,11 +54,20 @@ def _widest_triangle(points: Array) -> Array | None:
     return np.array([first, second, areas.argmax()]) if areas.max() > 1e-4 else None
 
 
-def _farthest_outside(points: Array, faces: Array, error: float) -> int | None:
-    """Beyond the rim of a thin hull, a point is near every face's plane. So look along the faces as well."""
-    corners = points[faces]
-    normals = area_normals(corners)
-    along = np.cross(np.roll(corners, -1, axis=1) - corners, normals[:, None]).reshape(-1, 3)
-    reach = unit_vectors(np.concatenate([normals, along])) @ points.T
-    beyond = reach.max(axis=1) - reach[:, np.unique(faces)].max(axis=1)
-    return int(reach[beyond.argmax()].argmax()) if beyond.max() > error else None
+def _directions(corners: Array) -> Array:
+    """Each face's normal, and three directions along it. Beyond the rim of a thin hull, a point is near every plane."""
+    edges = corners[:, _NEXT] - corners
+    normals = _cross(edges[:, :1], edges[:, 1:2])
+    return unit_vectors(np.concatenate([normals, _cross(edges, normals)], axis=1))
+
+
+def _cross(first: Array, second: Array) -> Array:
+    """On a few rows, `np.cross` spends most of its time preparing."""
+    turned = first * second.take(_NEXT, axis=-1) - first.take(_NEXT, axis=-1) * second
+    return np.asarray(turned.take(_NEXT, axis=-1))
+
+
+def _extremes(points: Array, directions: Array) -> tuple[Array, Array]:
+    """How far the points reach in each direction, and which of them does."""
+    reach = directions @ points.T
+    return reach.max(axis=2), reach.argmax(axis=2)

@@ -82,7 +82,7 @@ class Solid:
         known = np.concatenate([surface, hull.reshape(-1, 3)])
         air = surface + facing * 2 * gap
         air = air[(air @ normals.T < dot(normals, hull[:, 0])).all(axis=1)]
-        for count in (_FEW_SAMPLES, int(min(4 * area / gap**2, _MOST_SAMPLES)) + 1):
+        for count in (_FEW_SAMPLES, int(min(2 * area / gap**2, _MOST_SAMPLES)) + 1):
             points, outwards = self._samples(hull, count)
             points -= outwards * _ON_PLANE
             # One ray settles nearly all of them.

@@ -69,7 +69,9 @@ def triangle_faces(
 def _cut_to_size(labels: Array, triangles: Array, corners: Array, most_vertices: Array) -> Array:
     centres, stride = corners.mean(axis=1), triangles.max() + 1
     while True:
-        vertex_counts = np.bincount(np.unique(labels[:, None] * stride + triangles) // stride)
+        # Sorting is many times quicker here than `np.unique`, which hashes.
+        uses = np.sort(labels[:, None] * stride + triangles, axis=None)
+        vertex_counts = np.bincount(uses[np.diff(uses, prepend=-1) != 0] // stride)
         too_large = (vertex_counts > most_vertices[first_rows(labels)]) | (np.bincount(labels) > _FACE_TRIANGLES)
         if not too_large.any():
             return labels
