@@ -5,15 +5,19 @@ With `--vis none` the stages are `shapes`, `crowding` and `lumps`. Otherwise `cu
 
 from typing import Literal
 
+import numpy as np
+
 from ogretool.compiler.visibility.crowding import plain_layout, split_crowded_leaves
 from ogretool.compiler.visibility.lumps import with_layout
 from ogretool.compiler.visibility.shapes import world_shapes
 from ogretool.compiler.visibility.summary import summarise
 from ogretool.core.findings import Report
-from ogretool.geometry.arrays import Array
+from ogretool.geometry.arrays import Array, area_normals
 from ogretool.model.level import Level
 
 VisMode = Literal["full", "fast", "none"]
+
+_DENSE_GROUND, _SHARE_FACING_UP = 100_000, 0.6
 
 
 def add_tree(level: Level, opaque_faces: Array, structural_brushes: Array, mode: VisMode, report: Report) -> Level:
@@ -24,7 +28,7 @@ def add_tree(level: Level, opaque_faces: Array, structural_brushes: Array, mode:
     """
     report.progress("Building the tree", 0.6)
     shapes = world_shapes(level, opaque_faces, structural_brushes)
-    if mode == "none":
+    if mode == "none" or _is_open_ground(level):
         layout = plain_layout(shapes)
     else:
         from ogretool.compiler.visibility.culling import culling_layout
@@ -33,3 +37,12 @@ def add_tree(level: Level, opaque_faces: Array, structural_brushes: Array, mode:
     layout = split_crowded_leaves(layout, shapes.boxes)
     summarise(level, shapes, layout, report)
     return with_layout(level, layout)
+
+
+def _is_open_ground(level: Level) -> bool:
+    """Whether it is very many triangles that mostly face the sky. Their tree would be huge, and hide little."""
+    if len(level.indices) < 3 * _DENSE_GROUND:
+        return False
+    triangles, _ = level.face_triangles(np.arange(level.models[0]["face_count"]))
+    fronts = -area_normals(level.vertices["position"][triangles])
+    return bool(fronts[:, 2].sum() > _SHARE_FACING_UP * np.linalg.norm(fronts, axis=1).sum())
