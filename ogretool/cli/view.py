@@ -4,6 +4,7 @@ import contextlib
 import threading
 import webbrowser
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,17 +13,20 @@ from ogretool.cli.command import PATH, Command
 from ogretool.cli.terminal import byte_size, print_findings, progress_bar
 from ogretool.core.findings import Report
 from ogretool.core.names import printable
+from ogretool.core.options import Options
 
 
 @click.command(cls=Command)
 @click.argument("path", type=PATH)
 @shared.map_option
+@shared.game_option
 @shared.resources_option
+@shared.dialect_option
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Listen here.  [default: any free port]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @click.option("--export", type=PATH, metavar="PAGE.html", help="Write one page that opens from disk, and stop.")
 def view(
-    path: Path, map: str | None, resources: tuple[Path, ...], port: int | None, no_browser: bool, export: Path | None
+    path: Path, resources: tuple[Path, ...], port: int | None, no_browser: bool, export: Path | None, **options: Any
 ) -> None:
     """Show a mesh, scene, level or terrain in the browser; or those of a folder or pk3.
 
@@ -34,6 +38,7 @@ def view(
       ogretool view baseoa/pak1-maps.pk3 --map oa_dm1
       ogretool view level.scene --export review.html
     """
+    from ogretool.jobs.convert import Job
     from ogretool.resources.outputs import BACKUP
     from ogretool.viewer.export import export_page
     from ogretool.viewer.gallery import Gallery
@@ -41,7 +46,7 @@ def view(
 
     if export and port is not None:
         raise click.UsageError("--export starts no server, so it takes no --port")
-    gallery = Gallery(path, map, resources)
+    gallery = Gallery(path, Job(resources=resources, options=Options(**options)))
     if export:
         with progress_bar() as on_progress:
             export_page(gallery, export, report := Report(on_progress=on_progress))

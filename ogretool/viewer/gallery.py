@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ogretool.core.errors import JobError, OgretoolError, errors_in
-from ogretool.core.findings import LOSS, Finding, digest_of
+from ogretool.core.findings import Finding, digest_of
+from ogretool.core.kinds import function_named
+from ogretool.jobs.convert import Job
 from ogretool.resources.places import state_of
 from ogretool.resources.reads import Reads
 from ogretool.viewer.exhibit import Exhibit
@@ -15,6 +17,8 @@ from ogretool.viewer.packet import pack
 from ogretool.viewer.shelf import Asset, assets_in
 
 _ASSETS_KEPT = 4
+_EXHIBITORS = {"level": "viewer.level:exhibit_level"}
+_AS_SCENE = "viewer.scene:exhibit_scene"
 
 
 class Showing:
@@ -39,15 +43,11 @@ class Showing:
         bundle = self._asset.load()
         self.reads = bundle.resources.reads
         with errors_in(bundle.path), np.errstate(all="ignore"):
-            if bundle.kind == "level":
-                from ogretool.viewer.level import exhibit_level as exhibit_of
-            else:
-                from ogretool.viewer.scene import exhibit_scene as exhibit_of  # type: ignore[assignment]
-            exhibit = exhibit_of(bundle)
+            exhibit: Exhibit = function_named(_EXHIBITORS.get(bundle.kind, _AS_SCENE))(bundle)
         exhibit.document |= {"kind": bundle.kind, "path": bundle.path}
-        self.findings = [each for each in bundle.report.findings if each.rule != LOSS]
+        self.findings = bundle.report.findings
         if None in self.reads.look_ups.values():  # what was not found may yet be put beside what was
-            folders = {*(path.parent for path in self.reads.files), *self._asset.resources}
+            folders = {*(path.parent for path in self.reads.files), *self._asset.job.resources}
             self._states |= {folder: state_of(folder) for folder in folders}
         return exhibit
 
@@ -68,14 +68,14 @@ class Showing:
 class Gallery:
     """A request is a route and its arguments. Assets are asked for by their place in the listing, never by path."""
 
-    def __init__(self, path: Path, map_name: str | None = None, resources: tuple[Path, ...] = ()) -> None:
+    def __init__(self, path: Path, job: Job) -> None:
         self._title = path.absolute().name
-        self.assets = assets_in(path, map_name, resources)
+        self.assets = assets_in(path, job)
         self._showings: dict[int, Showing] = {}
         self._lock = threading.Lock()
 
     def answer(self, route: str, arguments: Mapping[str, str]) -> bytes:
-        """Raises `LookupError` or `ValueError` for a request that the page would not make."""
+        """A request that fails is answered with its `error`."""
         try:
             with np.errstate(all="ignore"):
                 return pack(self._content(route, arguments))
@@ -86,6 +86,8 @@ class Gallery:
         if route == "listing":
             return {"title": self._title, "assets": [{"name": each.name, "kind": each.kind} for each in self.assets]}
         number, _, key = route.partition("/")
+        if not (number.isdecimal() and int(number) < len(self.assets)):
+            raise JobError(f"there is no asset {number}")
         showing = self.showing(int(number), fresh=key == "document")
         if key == "document":
             return showing.exhibit.document

@@ -35,6 +35,7 @@ def exhibit_level(bundle: Bundle[Level]) -> Exhibit:
     wearers = [(0, 0), *((number, each.model) for number, each in enumerate(level.entities, 1) if each.model)]
     meshes = [surfaces.add_model(model) for model in range(len(level.models))]
     worn = [(node, meshes[model]) for node, model in wearers if model < len(meshes)]
+    starts = PLAYER_STARTS if level.player_starts else bundle.resources.game.rules.starts
     report_unread(bundle)
     document = describe_tree(Scene(Node(children=nodes))) | {
         "lights": [],
@@ -45,7 +46,7 @@ def exhibit_level(bundle: Bundle[Level]) -> Exhibit:
         "skies": [],
         "clips": [],
         "level": _visibility(level) | {
-            "starts": [number for number, each in enumerate(level.entities, 1) if each.classname in PLAYER_STARTS],
+            "starts": [number for number, each in enumerate(level.entities, 1) if each.classname in starts],
             "eye_height": EYE_HEIGHT,
             "fogs": [_fog(bundle, *record) for record in level.fogs.tolist()],
         },

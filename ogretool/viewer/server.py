@@ -70,7 +70,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif name in self.server.files:
             self._send(self.server.files[name], f"{MEDIA_TYPES[PurePosixPath(name).suffix]}; charset=utf-8")
         elif name.startswith("data/"):
-            self._send_data(name.removeprefix("data/"), dict(parse_qsl(query)))
+            answer = self.server.gallery.answer(name.removeprefix("data/"), dict(parse_qsl(query)))
+            self._send(answer, "application/octet-stream")
         else:
             self.send_error(HTTPStatus.NOT_FOUND)
 
@@ -78,14 +79,6 @@ class _Handler(BaseHTTPRequestHandler):
         host = self.headers["Host"]
         is_own_origin = host in self.server.hosts and self.headers["Origin"] in (None, f"http://{host}")
         return is_own_origin and secrets.compare_digest(token.encode(), self.server.token.encode())
-
-    def _send_data(self, route: str, arguments: dict[str, str]) -> None:
-        try:
-            data = self.server.gallery.answer(route, arguments)
-        except (LookupError, ValueError) as error:
-            self.send_error(HTTPStatus.NOT_FOUND, explain=repr(error))
-        else:
-            self._send(data, "application/octet-stream")
 
     def _send(self, data: bytes, media_type: str) -> None:
         self.send_response(HTTPStatus.OK)

@@ -6,6 +6,7 @@ from typing import cast
 
 from ogretool.checks.rule import CheckSettings
 from ogretool.checks.terrain.survey import survey_all
+from ogretool.core.errors import JobError
 from ogretool.model.scene import Scene
 from ogretool.model.terrain.compass import DIRECTIONS
 from ogretool.model.terrain.graph import Terrain
@@ -35,7 +36,11 @@ def add_terrain(exhibit: Exhibit, bundle: Bundle[Scene], mesh_number: Callable[[
 
 def _paging(terrain: Terrain, query: Mapping[str, str]) -> Fields:
     """Plays a path of block numbers. `levels` has each block's detail level, or None if it is off."""
-    pager = Pager(terrain, window=int(query["window"]), strategy=cast(Strategy, query["strategy"]))
-    *_, last = [pager.move_to(terrain.names[int(block)]) for block in query["path"].split(",")]
+    try:
+        pager = Pager(terrain, window=int(query["window"]), strategy=cast(Strategy, query["strategy"]))
+        path = [terrain.names[int(block)] for block in query["path"].split(",")]
+    except (LookupError, ValueError):
+        raise JobError("paging takes a window, a strategy and a path of block numbers") from None
+    *_, last = map(pager.move_to, path)
     active = pager.active
     return {"step": last, "levels": [active.get(name) for name in terrain.names]}

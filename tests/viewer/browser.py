@@ -5,7 +5,9 @@ import shutil
 import threading
 from contextlib import contextmanager
 
+from ogretool.core.options import Options
 from ogretool.formats.images import read_image
+from ogretool.jobs.convert import Job
 from ogretool.viewer.gallery import Gallery
 from ogretool.viewer.server import Server
 
@@ -30,8 +32,8 @@ def chromium():
 
 
 @contextmanager
-def serving(path, map_name=None, resources=()):
-    with Server(Gallery(path, map_name, resources)) as server:
+def serving(path, map_name=None):
+    with Server(Gallery(path, Job(options=Options(map=map_name)))) as server:
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield server

@@ -63,7 +63,9 @@ def test_a_mesh(view, grub):
     page = view(ogretool.convert(grub, grub.with_name("coarse.mesh"), lod="20").output)
     panel = page.locator("#panel")
     assert "grub/grub_skin.png" in panel.inner_text()
-    assert page.evaluate("document.querySelector('.uv').lastChild.getContext('2d').getImageData(0, 0, 99, 99).data.some(Boolean)")
+    assert page.evaluate(
+        "document.querySelector('.uv').lastChild.getContext('2d').getImageData(0, 0, 99, 99).data.some(Boolean)"
+    )
     for key in "xnjbg":
         assert changes(page, lambda key=key: page.keyboard.press(key)), key
         page.keyboard.press(key)
@@ -176,7 +178,9 @@ def test_a_terrains_fault_leads_to_its_block(view):
     assert "with faults" in page.locator("#panel").inner_text()
     finding = tab(page, "Findings").locator("button:enabled").first
     finding.click()
-    assert f"block {page.evaluate('viewer.shown.world.asset.nodes[viewer.selection.node].name')}" in finding.inner_text()
+    assert (
+        f"block {page.evaluate('viewer.shown.world.asset.nodes[viewer.selection.node].name')}" in finding.inner_text()
+    )
 
 
 def test_a_folder_is_searched_and_followed_on_disk(view, grub):

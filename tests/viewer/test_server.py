@@ -12,6 +12,7 @@ from contextlib import closing
 import pytest
 
 from ogretool.core.limits import Limits, use_limits
+from ogretool.jobs.convert import Job
 from ogretool.viewer.gallery import Gallery
 from tests.level_to_scene.game import CRATE, crate, install
 from tests.levels.building import room
@@ -38,8 +39,9 @@ def test_only_its_own_page_is_answered(grub):
         assert get(server, "/TOKEN/", Host="example.test")[0] == 403
         assert get(server, "/TOKEN/", Origin="http://example.test")[0] == 403
         assert get(server, "/TOKEN/", "PUT")[0] == 501
-        for path in ("../server.py", "grub.mesh", "data/grub.mesh", "data/7/document"):
-            assert get(server, f"/TOKEN/{path}")[0] == 404
+        assert get(server, "/TOKEN/../server.py")[0] == get(server, "/TOKEN/grub.mesh")[0] == 404
+        for route in ("grub.mesh", "7/document", "0/image/grub_skin.png"):
+            assert list(content_of(get(server, f"/TOKEN/data/{route}")[1])) == ["error"]
 
 
 def test_limits_hold_in_the_servers_threads():
@@ -76,15 +78,21 @@ def test_every_asset_of_a_folder_and_its_archives_opens(tmp_path, grub):
     with zipfile.ZipFile(tmp_path / "pak.pk3", "w") as archive:
         archive.write(level, "maps/packed.bsp")
         archive.write(grub, "models/packed.mesh")
-    gallery = Gallery(tmp_path)
+    gallery = Gallery(tmp_path, Job())
     assert {"pak.pk3/maps/packed.bsp", "pak.pk3/models/packed.mesh"} < {each.name for each in gallery.assets}
     documents = [content_of(gallery.answer(f"{number}/document", {})) for number in range(len(gallery.assets))]
-    assert {each.get("error") or each["kind"] for each in documents} == {"level", "mesh", "skeleton", "material", "terrain"}
+    assert {each.get("error") or each["kind"] for each in documents} == {
+        "level",
+        "mesh",
+        "skeleton",
+        "material",
+        "terrain",
+    }
 
 
 def test_a_deform_keeps_its_numbers(tmp_path):
     script = f"{CRATE}\n{{\ndeformVertexes move 0 0 8 sin 0 1 0 2\n{{\nmap {CRATE}\n}}\n}}"
-    document = content_of(Gallery(install(tmp_path, room(crate()), script)).answer("0/document", {}))
+    document = content_of(Gallery(install(tmp_path, room(crate()), script), Job()).answer("0/document", {}))
     (motion,) = (motion for each in document["materials"] for motion in each["shader"]["motions"])
     assert (motion["kind"], motion["numbers"], motion["wave"]["frequency"]) == ("move", [0, 0, 8], 2)
 

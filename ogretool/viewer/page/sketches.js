@@ -103,7 +103,7 @@ export function links(world, blocks) {
   const faulty = blocks.filter((block) => block.is_faulty);
   const red = [1, 0.35, 0.35, 1];
   return [
-    lines(blocks.filter((block) => !block.is_faulty).flatMap(endsOf), [0.5, 0.8, 1, 0.6], true),
+    lines(blocks.filter((block) => !block.is_faulty).flatMap(endsOf), [0.15, 0.55, 1, 0.9], true),
     lines(faulty.flatMap(endsOf), red, true),
     markers(
       world,
