@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+NODE_BIN := build/node/node_modules/.bin
 PYTEST_FLAGS ?= -n auto --dist worksteal
 DEMO := build/demo
 SCENE := examples/courtyard/courtyard.scene
@@ -20,14 +21,19 @@ demo: $(VENV)/.test
 test: $(VENV)/.test
 	$(BIN)/python -m pytest $(PYTEST_FLAGS)
 
-lint: $(VENV)/.dev
+lint: $(VENV)/.dev $(NODE_BIN)/biome
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NODE_BIN)/tsc
+	$(NODE_BIN)/biome check --error-on-warnings
 
 benchmarks: $(VENV)/.benchmarks
 	$(BIN)/python -m benchmarks
+
+$(NODE_BIN)/biome:
+	npm install --silent --no-package-lock --no-audit --no-fund --prefix build/node typescript@7 @biomejs/biome@2.6
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

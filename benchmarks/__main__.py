@@ -31,6 +31,7 @@ SECTIONS = {
     "maps": "Compiling map sources",
     "visibility": "Visibility",
     "gltf": "glTF and pictures",
+    "viewer": "The viewer",
     "batch": "Batches",
     "growth": "Ten times the input",
     "memory": "Memory",

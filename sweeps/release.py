@@ -22,6 +22,7 @@ COMMANDS = [
     "validate examples/courtyard",
     f"diff {SCENE} out/a.bscene",
     f"render {SCENE} out/a.png --size 80x60",
+    f"view {SCENE} --export out/a.html",
     "simulate examples/terrain/world.terrain.csv --path a3,b3",
 ]
 READ_ONLY = ["unshare", "--mount", "sh", "-c", 'mount --bind -o ro "$0" "$0" && ! touch "$0/x" 2>&- && exec "$@"']

@@ -10,7 +10,7 @@ import pytest
 import ogretool
 from tests.outside import EXAMPLES, REPOSITORY
 
-COMMANDS = ["convert", "inspect", "validate", "diff", "render", "simulate"]
+COMMANDS = ["convert", "inspect", "validate", "diff", "render", "view", "simulate"]
 
 
 def python(*arguments, **environment):
