@@ -13,19 +13,21 @@ from ogretool.compiler.entities.nodes import add_entities, add_world_keys
 from ogretool.compiler.gathering.artwork import Artwork
 from ogretool.compiler.gathering.finishes import MOST_GAIN, Finish, Finishes
 from ogretool.compiler.gathering.geometry import Geometry, gather
+from ogretool.compiler.gathering.optics import is_glass, through_glass
 from ogretool.compiler.light.lighting import Lighting
 from ogretool.compiler.light.lightmaps import Lightmaps
 from ogretool.compiler.light.modes import LightOptions
 from ogretool.converters.route import Step
-from ogretool.core.errors import AssetError
+from ogretool.core.errors import AssetError, JobError
 from ogretool.core.findings import Report, counted, examples
 from ogretool.core.losses import Losses
 from ogretool.formats.images import write_image
 from ogretool.geometry.arrays import Array, area_normals, level_to_scene_axes, rotation_matrix, unit_vectors
 from ogretool.geometry.groups import first_rows, label_rows
+from ogretool.geometry.rays import NOT_AVAILABLE, rays_available
 from ogretool.geometry.transform import Transform, Vector
 from ogretool.model.level.records import LIGHTMAP_SIZE
-from ogretool.model.material import LIGHTMAP_UV_SET, Combine, Material
+from ogretool.model.material import LIGHTMAP_UV_SET, MODULATE, Combine, Material
 from ogretool.model.material.derivation import passes_from_pbr
 from ogretool.model.material.pbr import Map, Pbr
 from ogretool.model.material.srgb import linear, shown_colour
@@ -36,6 +38,10 @@ from ogretool.operations.every_mesh import mesh_names
 from ogretool.operations.flatten import Instance, instances, parts_of
 from ogretool.resources.bundle import Bundle
 
+# What a level could not hold is no loss here, so only these of the compiler's findings are passed on.
+_FINDINGS_OF_THE_BAKE = {
+    f"convert/{name}" for name in ("missing-image", "missing-material", "dark-level", "light-fixture", "degenerate")
+}
 _USUAL_TEXELS = 150_000
 _TEXEL_SIZES = (4, 32)
 """The baker's tolerances suit a level's units. A scene whose texels are far from these is baked at another scale."""
@@ -68,6 +74,8 @@ def scene_baker(*, chooses_texel_size: bool, is_gltf: bool) -> Step:
 
 
 def _lit_scene(bundle: Bundle[Scene], options: LightOptions, chooses_texel_size: bool, is_gltf: bool) -> Bundle[Scene]:
+    if not rays_available():
+        raise JobError(NOT_AVAILABLE)
     made = bundle.generated
     made = replace(made, meshes=dict(made.meshes), materials=dict(made.materials), files=dict(made.files))
     bundle = replace(bundle, root=bundle.root.copy(), generated=made)
@@ -140,7 +148,6 @@ def _standing_still(bundle: Bundle[Scene]) -> list[Instance]:
 def _bake(bundle: Bundle[Scene], still: list[Instance], options: LightOptions, most_gain: float) -> _Baked:
     least, greatest = _TEXEL_SIZES
     factor = 1 if least <= options.texel_size <= greatest else 2 * least / options.texel_size
-    # What a level could not hold is no loss here, so the compiler's findings are sifted.
     staged = replace(bundle.with_root(_flat_scene(bundle.root, still), "scene"), report=Report())
     staged = scale.on_scene(staged, scale=factor)
     draft, artwork = Draft(), Artwork(staged, taken=())
@@ -152,8 +159,10 @@ def _bake(bundle: Bundle[Scene], still: list[Instance], options: LightOptions, m
     bundle.report.progress("Baking light", 0.1)
     drawn = geometry.triangles[geometry.triangles["drawn"]]
     lit, _ = lighting.lightmaps(drawn, finishes, artwork, placed.origins, placed.entities)
+    if not lit.is_physical:
+        raise AssetError("there is no light to bake: no lamp, sky or glow falls on a lit material; --sky adds one")
     for finding in staged.report.findings:
-        if "a level" not in finding.message and "for the engine" not in finding.message:
+        if finding.rule in _FINDINGS_OF_THE_BAKE:
             bundle.report.add(finding.severity, finding.rule, finding.message, where=finding.where)
     bundle.report.figures.update(staged.report.figures)
     lit.triangles["corners"] /= factor
@@ -202,6 +211,12 @@ def _add_material(bundle: Bundle[Scene], finish: Finish, atlas: Map, losses: Los
     pbr = finish.pbr or Pbr()
     if pbr.normal_map or pbr.metal_roughness_map or pbr.metallic or pbr.occlusion_map:
         losses.add("baked light has no place for the metal, normals or occlusion of {}", "material", finish.material)
+    if (source := bundle.material(finish.material)) and not source.pbr:
+        units = [unit for each in source.passes for unit in each.units if unit.images]
+        if source.unread or len(units) > len(pbr.maps) or any(unit.moves or unit.environment_map for unit in units):
+            losses.add(
+                "baked light keeps one still image and its glow, and no other effect, of {}", "material", source.name
+            )
     # The baked UVs are those of the main image, with its transform in them.
     base, glow = (
         each and Map(each.image, 0, each.address_modes, each.filtering)
@@ -221,6 +236,10 @@ def _add_material(bundle: Bundle[Scene], finish: Finish, atlas: Map, losses: Los
     material = Material(
         bundle.generated.names.material(finish.material.rpartition("/")[2] + "_lit"), passes_from_pbr(lit), pbr=lit
     )
+    if is_glass(pbr):
+        tint = np.append(through_glass(np.clip(pbr.base_colour[:3], 0, 1)), 1).tolist()
+        material.passes = passes_from_pbr(Pbr(tuple(tint), base, two_sided=finish.two_sided, lit=False))
+        material.passes[0].blend, material.passes[0].depth_write = MODULATE, False
     if finish.gain > 1:
         # Last, since OGRE clamps the colour after each unit.
         units = material.passes[0].units

@@ -6,6 +6,7 @@ import pytest
 import ogretool
 from ogretool.formats.images import read_image
 from ogretool.geometry.arrays import area_normals
+from ogretool.model.material import Material, Pass, TextureUnit
 from ogretool.model.material.appearance import appearance_of
 from ogretool.model.material.srgb import shown
 from ogretool.model.scene import Animation, Entity, Keyframe
@@ -55,6 +56,17 @@ def test_what_stands_still_gets_a_lightmap(tmp_path, suffix, scale, power):
     twice = 2 if look.lightmap.colour.operation == "modulate_x2" else 1
     assert not look.lit
     assert atlas[y, x, 0] * look.colour[0] * twice == pytest.approx(shown(0.5 * power) * 255, abs=2)
+
+
+def test_what_cannot_be_baked_is_said(tmp_path):
+    unlit = bundle_of(scene_of(ground()), [Material("grey", [Pass([TextureUnit(["a.png"], scroll_speed=(1, 0))])])])
+    with pytest.raises(ogretool.AssetError, match="no light to bake"):
+        ogretool.save(unlit, tmp_path / "lit.scene", light="full")
+    findings = ogretool.save(
+        unlit, tmp_path / "lit.scene", light="full", sky=1, light_quality="draft", texel_size=64
+    ).findings
+    assert any("one still image" in each.message for each in findings)
+    assert ogretool.load(tmp_path / "lit.scene").root.skies
 
 
 def test_without_the_flag_a_scene_stays_as_it_is(tmp_path):

@@ -97,6 +97,11 @@ def optics_of_pbr(pbr: Pbr, pixels_of: Callable[[Map | None], Array | None]) -> 
     )
 
 
+def is_glass(pbr: Pbr) -> bool:
+    """Whether it lets so much light through that it only tints what lies behind it."""
+    return pbr.transmission >= 0.9 and pbr.blending == "opaque" and pbr.alpha_cutoff is None
+
+
 def through_glass(colour: Array) -> Array:
     """The share of light that passes one face of a pane. It takes half its colour there, and some is mirrored."""
     return np.asarray(_NOT_MIRRORED * np.sqrt(colour))
