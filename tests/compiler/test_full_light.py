@@ -211,6 +211,7 @@ def test_the_default_sky_is_day_under_a_sun_and_night_without():
     ("keys", "stored"),
     [
         ({}, [56.25, 19.9]),
+        ({"light": 900}, [168.4, 59.7]),
         ({"light": 100, "scale": 2}, [37.5, 13.3]),
         ({"light": 250, "spawnflags": 1}, [34.4, 0]),
         ({"light": 200, "spawnflags": 2}, [37.5, 18.75]),

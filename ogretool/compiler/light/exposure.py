@@ -49,10 +49,10 @@ class Exposure(NamedTuple):
         columns = [each.optics.albedo.mean for each in finishes], glows, [[each.gain] for each in finishes]
         return cls(*(np.array(column, np.float32) for column in columns))
 
-    def values(self, light: Array, finishes: Array) -> Array:
-        """Each channel ends where the screen's does, as in Blender's Standard view."""
+    def values(self, light: Array, finishes: Array, *, clips: bool) -> Array:
+        """If it `clips`, each channel ends where the screen's does, as in Blender's Standard view."""
         albedo = self.albedo[finishes].clip(min=_DARKEST_ALBEDO)
-        values = exposed(np.minimum(light, _PAST_WHITE / albedo), albedo, self.glow[finishes])
+        values = exposed(np.minimum(light, _PAST_WHITE / albedo) if clips else light, albedo, self.glow[finishes])
         result: Array = values / self.gains[finishes]
         return result
 

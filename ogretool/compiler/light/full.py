@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogretool.compiler.gathering.finishes import MOST_GAIN, Finish
+from ogretool.compiler.gathering.finishes import Finish
 from ogretool.compiler.gathering.optics import Paint, painted
 from ogretool.compiler.light.bounces import Gather, Quality, Surroundings
 from ogretool.compiler.light.emitters import Emitters
@@ -110,10 +110,12 @@ class FullBake:
         albedo = Exposure.of(finishes).albedo[layout.triangles["finish"][self.triangles]]
         self.quake_light = light
         """That of Quake's own lights alone, as q3map2 would store it."""
-        # Right at such a light the amount soars, far past what a screen shows. That much must not bounce.
+        # The engine dims what is brighter than 1, so no more than that may bounce or outshine physical light.
+        on_screen = unexposed(light / light.max(axis=1, keepdims=True).clip(min=1), albedo)
         direct = self._joined("direct")
-        sent = self._on_patches(direct + unexposed(light.clip(max=MOST_GAIN), albedo))
-        light = direct + unexposed(light.clip(max=_BRIGHTEST), albedo)
+        sent = self._on_patches(direct + on_screen)
+        self.is_all_quake = not (lights.lamps or lights.sky or self._physical.emitters)
+        light = unexposed(light.clip(max=_BRIGHTEST), albedo) if self.is_all_quake else direct + on_screen
         if lights.bounces != 0 or lights.sky or self._physical.emitters:
             found = gather.light(
                 self._physical, sent, self._reflected, lights.bounces, lambda share: progress(0.3 + 0.7 * share)

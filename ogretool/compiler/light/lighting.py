@@ -149,13 +149,16 @@ class Lighting:
             values = exposure.brightened(self._earlier_values(earlier, layout, bake), bake.light, numbers)
             is_kept = is_new | earlier.add_light(layout, self._on_pages(layout, bake), exposure.brightened)
         else:
-            values = world.added_to(exposure.values(bake.light, numbers), bake.quake_light, exposure.gains[numbers])
+            values = exposure.values(bake.light, numbers, clips=not bake.is_all_quake)
+            values = world.added_to(values, bake.quake_light, exposure.gains[numbers])
             is_kept = is_new | ~finishes.column("is_deformed")[layout.triangles["finish"]]
             self._warn_if_dark(values)
         keep_painted(values, layout, bake.triangles, bake.slots, finishes.made)
         if earlier:
             earlier.drop(layout.triangles[is_kept & ~is_new])
-        factors = 1 / finishes.make_room_for(values, numbers)[:, None]
+        # q3map2 leaves what is too bright to the engine.
+        gains = np.ones(len(finishes.made)) if bake.is_all_quake else finishes.make_room_for(values, numbers)
+        factors = 1 / gains[:, None]
         lit = baked_lightmaps(layout, bake.slots, values, factors, np.zeros_like(factors))
         return replace(lit.only(is_kept), is_physical=True)
 

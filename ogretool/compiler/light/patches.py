@@ -11,6 +11,7 @@ from ogretool.geometry.groups import connected, sums
 
 _SMOOTHING_ROUNDS = 24
 _VARIANCE_ROUNDS = 4
+_MOST_PUT_BACK = 0.1
 _LEAST_ALIKE = 0.9
 
 
@@ -83,4 +84,4 @@ def denoised(light: Array, variances: Array, normals: Array, links: Array) -> Ar
     channels -= smooth
     for weights in all_weights:
         even_out(channels, (channels.take(second, axis=1) - channels.take(first, axis=1)) * weights)
-    return np.asarray(np.maximum(smooth + channels, smooth / 2).T)
+    return np.asarray((smooth + channels.clip(-_MOST_PUT_BACK * smooth, _MOST_PUT_BACK * smooth)).T)
