@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -84,7 +85,8 @@ class GameFiles:
         if key not in self._definitions:
             self._definitions[key] = [(script, each) for script in self._scripts for each in script.definitions(key)]
         found = self._definitions[key]
-        self._resources.reads.answer("shader", name, found[0][0].entry if found else None)
+        script = found[0][0].entry if found else None
+        self._resources.reads.answer("shader", f"{self.rules.script_folder}/{name}", script)
         return [definition for _, definition in found]
 
     def shader(self, name: str) -> Shader | None:
@@ -146,6 +148,11 @@ class GameFiles:
         files = self.script_files[::-1]
         files.sort(key=lambda entry: entry.place.address == self._resources.site.output)
         return [entry.place.remember((_Script, entry), partial(_Script, entry)) for entry in files]
+
+
+def files_with_scripts_in(folder: str, resources: Search) -> GameFiles:
+    """To find a definition, for which nothing else about the game matters."""
+    return GameFiles(resources, replace(QUAKE_3, script_folder=folder))
 
 
 def drawn_shaders(level: Level) -> dict[str, int]:

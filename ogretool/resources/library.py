@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeGuard, get_args
@@ -55,11 +55,22 @@ class Resources(Search):
         elif is_definition(sought):
             self.scripts.find(sought, name)
         elif sought == "shader":
-            self.game.definitions(name)
+            folder, _, shader = name.partition("/")
+            self._shaders_in(folder).definitions(shader)
+        elif sought == "game":
+            from ogretool.resources.which_game import record_folder_signs
+
+            record_folder_signs(self)
         elif sought == "path":
             self.find_by_path(name)
         else:
             self.match(name, or_xml=sought != "file")
+
+    @cached_property
+    def _shaders_in(self) -> "Callable[[str], GameFiles]":
+        from ogretool.resources.game import files_with_scripts_in
+
+        return cache(partial(files_with_scripts_in, resources=self))
 
     def namesakes(self) -> Iterator[tuple[str, Entry, Entry]]:
         """Each name that was taken from outside the asset's own folder, its file, and another that would fit too."""

@@ -21,6 +21,7 @@ def game_of(level: Level, version: str | None, path: str, options: ReadOptions, 
     if options.game:
         rules, reason = GAMES[options.game], "it was asked for"
     else:
+        record_folder_signs(resources)
         rules, reason = next(_signs(level, version or QUAKE_3.formats[0], path, resources))
     if options.overbright is not None:
         rules = replace(rules, overbright=options.overbright)
@@ -38,6 +39,14 @@ def game_of_script(definitions: list[Definition], path: str, asked: str | None) 
     return next(chain(_by_folder(games, folders), _by_keyword(games, definitions)), (games[0], ""))[0]
 
 
+def record_folder_signs(resources: Search) -> None:
+    """A new folder can make a level another game's, so these count among a job's look-ups, as files do."""
+    games = list(GAMES.values())
+    marks = [mark for game in games for mark in game.marks if mark.endswith("/") and _marked(mark, "", resources)]
+    named = [game.name for game, _ in _by_places(games, resources)]
+    resources.reads.answer("game", " ".join([*marks, *named]), None)
+
+
 def _signs(level: Level, version: str, path: str, resources: Search) -> Iterator[tuple[Game, str]]:
     """Each game that something points to, and what does; the surest first."""
     games = [game for game in GAMES.values() if version in game.formats]
@@ -46,7 +55,7 @@ def _signs(level: Level, version: str, path: str, resources: Search) -> Iterator
     for game in games:
         yield from ((game, f"of {found}") for mark in game.marks if (found := _marked(mark, path, resources)))
     yield from ((game, f"it has the class {name}") for game in games for name in game.own_classes if name in classes)
-    yield from _by_folder(games, [part for place in resources.places for part in place.location.parts[-2:]])
+    yield from _by_places(games, resources)
 
     if len(games) > 1:
         files = GameFiles(resources, games[0])
@@ -63,6 +72,10 @@ def _by_keyword(games: list[Game], definitions: Iterable[Definition]) -> Iterato
 def _by_folder(games: list[Game], folders: Iterable[str]) -> Iterator[tuple[Game, str]]:
     names = {name.lower() for name in folders}
     return ((game, f"of the folder {name}") for game in games for name in game.folders if name in names)
+
+
+def _by_places(games: list[Game], resources: Search) -> Iterator[tuple[Game, str]]:
+    return _by_folder(games, [part for place in resources.places for part in place.location.parts[-2:]])
 
 
 def _marked(mark: str, path: str, resources: Search) -> str | None:

@@ -113,6 +113,32 @@ def test_a_start_of_an_unknown_class_is_a_note(tmp_path, name, expected):
     assert faults(packed(tmp_path, with_class(name, start=False))) == expected
 
 
+def updated(archive, *flags):
+    """Whether `--update` converts it."""
+    output = archive.parents[1] / "out" / "test.glb"
+    before = output.exists() and output.stat().st_mtime_ns
+    arguments = ["convert", archive, "--out-dir", output.parent, "--to", "glb", "--update", *flags]
+    result = CliRunner().invoke(main, list(map(str, arguments)))
+    assert result.exit_code == 0, result.output
+    return "1 up to date" not in result.output or output.stat().st_mtime_ns != before
+
+
+def test_an_update_looks_for_scripts_where_the_game_does(tmp_path):
+    archive = packed(tmp_path / "base", raven(ROOM))
+    assert [updated(archive), updated(archive)] == [True, False]
+    pk3(tmp_path / "base/more.pk3", {"shaders/a.shader": f"{WALL}\n{{\n{{\nmap {WALL}\n}}\n}}\n".encode()})
+    assert [updated(archive), updated(archive)] == [True, False]
+
+
+@pytest.mark.parametrize("sign", ["game/dds/textures/other.dds", "game/maps/test.mapinfo", "basewsw/readme.txt"])
+def test_an_update_follows_a_change_of_game(tmp_path, sign):
+    archive = packed(tmp_path / "game")
+    assert [updated(archive), updated(archive)] == [True, False]
+    (tmp_path / sign).parent.mkdir(parents=True)
+    (tmp_path / sign).touch()
+    assert [updated(archive), updated(archive), updated(archive, "--game", "quake3")] == [True, False, True]
+
+
 def test_a_keyword_is_unknown_only_to_a_game_that_lacks_it(tmp_path):
     archive = packed(tmp_path, raven(ROOM), f"{{\nmap {WALL}\nglow\nshine\n}}", scripts="shaders")
     (finding,) = ogretool.validate(archive, select="level/bad-shader").findings
@@ -161,7 +187,7 @@ def test_later_keywords_give_a_lit_image_with_its_normal_and_gloss_maps(tmp_path
 
 def test_xonotic_finds_maps_by_their_endings(tmp_path):
     files = {f"dds/{WALL}{ending}.dds": encoded("DDS") for ending in ("", "_norm", "_glow")}
-    images, _, messages = converted(packed(tmp_path, files=files))
+    images, _, messages = converted(packed(tmp_path, files=files), strict=True)
     assert images == ["m_wall.png", "m_lightmap.png", "m_wall_glow.png"]
     assert "the maps that only light would show" in messages
 
