@@ -89,8 +89,8 @@ class _Fitter:
         if pbr.lightmap and pbr.occlusion_map and pbr.lightmap.lies_as(pbr.occlusion_map):
             pbr = replace(pbr, occlusion_map=None)  # the lightmap has those shadows
         if not pbr.lit and (pbr.normal_map or pbr.metal_roughness_map or pbr.occlusion_map):
-            unused = dict.fromkeys(("normal_map", "metal_roughness_map", "occlusion_map"))
-            pbr = lose("the maps that only light would show are left out of {} that is unlit", **unused)
+            self._trifles.add("the maps that only light would show are left out of {}", "unlit material", name)
+            pbr = replace(pbr, normal_map=None, metal_roughness_map=None, occlusion_map=None)
         if not self._release.has_pbr_stages and (pbr.normal_map or pbr.needs_metal_lighting):
             sentence = f"a script for {self._release} leaves out the normal map, metalness and roughness map of {{}}"
             pbr = lose(sentence, normal_map=None, metal_roughness_map=None, metallic=0.0)
