@@ -253,19 +253,21 @@ class WriteOptions(NamedTuple):
 class Options:
     """The options that a user gave, checked. Indexing gives the value of any option, or else its default."""
 
-    def __init__(self, **given: Any) -> None:
+    def __init__(self, defaults: Mapping[str, Any] | None = None, /, **given: Any) -> None:
+        """`defaults` replace the usual ones, and do not count as given."""
+        self._defaults = defaults or {}
         set_ones = {name: value for name, value in given.items() if value is not None and value is not False}
         values = {name: checked(name, set_ones[name]) for name in sorted(set_ones)}
         self.given = {name: value for name, value in values.items() if value is not False}  # as a switch's 0 is
 
     def __getitem__(self, name: str) -> Any:
-        return self.given.get(name, OPTIONS[name].default)
+        return self.given.get(name, self._defaults.get(name, OPTIONS[name].default))
 
     def __repr__(self) -> str:
         return f"Options({self.given})"
 
     def replace(self, **changes: Any) -> "Options":
-        changed = Options(**changes)
+        changed = Options(self._defaults, **changes)
         changed.given |= {name: value for name, value in self.given.items() if name not in changes}
         return changed
 

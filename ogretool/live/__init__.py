@@ -11,6 +11,7 @@ from ogretool.core.errors import JobError, OgretoolError
 from ogretool.core.findings import Finding, Report
 from ogretool.core.names import NameMaker, printable
 from ogretool.core.options import Options
+from ogretool.core.releases import NEWEST
 from ogretool.formats.context import Generated
 from ogretool.formats.registry import format_named, stem_of
 from ogretool.geometry.transform import Colour
@@ -73,10 +74,10 @@ def load(
 ) -> Loaded:
     """Build any file that converts to a scene under `scene_node`. If that fails, the engine is left as it was.
 
-    `options` are the flags of `ogretool convert`, with `_` for `-`.
+    `options` are the flags of `ogretool convert`, with `_` for `-`. `ogre` is by default that of the bindings.
     """
     ogre.require()
-    job = Job(resources=paths_of(resources), options=Options(**options))
+    job = Job(resources=paths_of(resources), options=Options({"ogre": NEWEST.name}, **options))
     try:
         loaded = _load_quickly(Path(path), scene_node, job)
         if loaded is None:

@@ -216,6 +216,14 @@ def test_a_scene_that_was_made_in_code(top, manager, saved, tmp_path):
     assert ogretool.load(tmp_path / "out/b.bscene").root.root.children[0].objects[0] == Unknown("shape", "ManualObject")
 
 
+def test_a_mesh_too_old_for_this_release_is_loaded(top, manager, tmp_path):
+    ogretool.convert(min(COURTYARD.parent.glob("*.mesh")), tmp_path / "old.mesh", mesh_version="1.41")
+    ogretool.save(Scene(Node(objects=[Entity("old", mesh="old.mesh")])), tmp_path / "old.bscene")
+    loaded = live.load(tmp_path / "old.bscene", top)
+    assert manager.getEntity("old").getNumSubEntities()
+    assert not any("can do nothing" in each.message for each in loaded.findings)
+
+
 def test_gltf_both_ways(top, manager, tmp_path):
     glb = ogretool.convert(COURTYARD, tmp_path / "yard.glb").output
     for prefix in ("a_", "b_"):
