@@ -29,6 +29,10 @@ def compositor(*lines, target="rt", material_name="Hud", texture="texture rt tar
     return {"a.compositor": block("compositor C", technique)}
 
 
+def in_compositor(*lines):
+    return {"a.compositor": block("compositor C", block("technique", *lines))}
+
+
 def overlay(*lines, header="overlay_element Box Panel"):
     return {"a.overlay": block("overlay O", block(header, *lines))}
 
@@ -81,6 +85,9 @@ SCRIPT_CASES = [
     ("script/dropped-block", overlay(header="overlay_element Text TextArea"), "TextArea", "error"),
     ("script/undeclared-target", compositor(target="rtt"), "rtt", "error"),
     ("script/undeclared-target", compositor("input 0 rtt") | {"hud.material": material("Hud", unit())}, "rtt", "error"),
+    ("script/dropped-block", in_compositor(block("target_output", block("pass render_quad"))), "render_quad", "error"),
+    ("script/bad-value", in_compositor("texture t 8 8 PF_R8G8B8", "texture t 4 4 PF_R8G8B8"), "4 4", "error"),
+    ("script/fatal-value", {"a.overlay": block("overlay O", "zorder 656")}, "656", "error"),
     ("script/removed-word", in_pass("normalise_normals on"), "normalise", "error"),
     ("script/deprecated", in_unit("texture_alias base"), "alias", "warning"),
     ("script/deprecated", in_pass("cull_software none"), "cull", "warning"),

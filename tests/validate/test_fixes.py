@@ -46,6 +46,14 @@ def test_only_the_faults_change(here, cli, encoding, line_end):
     assert cli("validate", ".", "--diff").exit_code == 0
 
 
+def test_a_base_in_another_letter_case_is_mended_if_just_one_fits(here, cli):
+    bases = "".join(f"material {name}\n{{\n}}\n" for name in ("Stone", "Wood", "WOOD"))
+    heirs = 'import * from "a.material"\nmaterial Wall : {}\n{{\n}}\nmaterial Door : wood\n{{\n}}\n'
+    write(here, {"a.material": bases, "b.material": heirs.format("stone")})
+    assert "the base 'wood' exists only in another letter case" in cli("validate", ".", "--fix").stdout
+    assert (here / "b.material").read_text() == heirs.format("Stone")
+
+
 def test_diff_shows_the_change_and_writes_nothing(here, cli):
     write(here, ART | {"a.material": FAULTY.encode()})
     result = cli("validate", ".", "--diff")

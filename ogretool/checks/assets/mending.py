@@ -24,6 +24,9 @@ def mended_script(entry: Entry, source: Source, config: Config) -> bytes:
         is_here = fault.path == entry.path and script.holds_in(config.settings.release.version, fault)
         if is_here and any(judged([fault], config)) and (span := cut_span(text, fault.line or 1, cut)):
             edits[span] = ""
+    for fault, spelling in script.respellings.items():
+        if fault.path == entry.path and any(judged([fault], config)):
+            edits |= dict.fromkeys(name_spans(text, fault.line or 1, fault.where or "")[-1:], spelling)
     for reference, spelling in _respellings(script_references(script, entry.path), source, config).items():
         spans = name_spans(text, reference.line or 1, reference.name) if reference.path == entry.path else []
         edits |= dict.fromkeys(spans or variable_spans(text, reference.name), spelling)

@@ -15,6 +15,8 @@ from ogretool.formats.material_script.syntax import Origin, Script
 from ogretool.model.material import BUILT_IN_MATERIALS, DefinitionKind, FileKind, Reference
 from ogretool.model.material.script import Definition, ImageUse, MaterialScript, ProgramLine
 
+_HIGHEST_OVERLAY = 655
+
 
 def read_definitions(linked: Linked, report: Report) -> MaterialScript:
     """The findings are those of every release: `MaterialScript.holds_in` tells them apart."""
@@ -22,7 +24,8 @@ def read_definitions(linked: Linked, report: Report) -> MaterialScript:
     size = sum(block.size for block in linked.blocks if not block.abstract)
     check_limit("objects", size, "statements after inheritance", path=source.path, line=1)
     script = MaterialScript(
-        imports=[Reference("script", each.source, source.path, each.line) for each in source.imports]
+        imports=[Reference("script", each.source, source.path, each.line) for each in source.imports],
+        respellings=linked.respellings,
     )
     faults = Faults(script)
     checker = Checker(linked, faults)
@@ -117,11 +120,14 @@ def _check_font(node: Node, faults: Faults) -> None:
 
 
 def _check_compositor(node: Node, faults: Faults) -> None:
-    """A technique draws to, and reads from, only the textures that it declares."""
+    """A technique draws to, and reads from, only the textures that it declares; and a quad needs a material."""
     for technique in node.children:
-        lines = (*technique.properties, *technique.skipped)
-        declared = {each.values[0] for each in lines if each.name in ("texture", "texture_ref") and each.values}
+        declared = _declared_textures(technique, faults)
         for part in technique.descendants():
+            is_quad = part.block.kind == "pass" and "render_quad" in (part.name, *part.values[:1])
+            if is_quad and not any(each.name == "material" for each in part.block.properties):
+                message = "pass: a render_quad has no material, so OGRE cannot use its technique"
+                faults.say("error", "script/dropped-block", message, part.block.origin, "material")
             uses = [(part.name, part.block.origin)] if part.block.kind == "target" else []
             uses += [
                 (each.values[1], each.origin) for each in part.properties if each.name == "input" and each.values[1:]
@@ -133,7 +139,25 @@ def _check_compositor(node: Node, faults: Faults) -> None:
                     faults.say("error", "script/undeclared-target", message, origin, name)
 
 
-_CHECKS = {"material": _check_material, "font": _check_font, "compositor": _check_compositor}
+def _declared_textures(technique: Node, faults: Faults) -> set[str]:
+    names: set[str] = set()
+    for each in (*technique.properties, *technique.skipped):
+        if each.name in ("texture", "texture_ref") and each.values:
+            if (name := each.values[0]) in names:
+                message = f"{each.name}: the technique declares '{name}' already"
+                faults.say("warning", "script/bad-value", message, each.origin, each.name)
+            names.add(name)
+    return names
+
+
+def _check_overlay(node: Node, faults: Faults) -> None:
+    for each in node.properties:
+        if each.name == "zorder" and each.values[0].isdecimal() and float(each.values[0]) > _HIGHEST_OVERLAY:
+            message = f"zorder: {each.values[0]} is more than {_HIGHEST_OVERLAY}"
+            faults.say("error", "script/fatal-value", message, each.origin, each.name)
+
+
+_CHECKS = {"material": _check_material, "font": _check_font, "compositor": _check_compositor, "overlay": _check_overlay}
 
 
 def _wording(node: Node) -> Iterator[object]:

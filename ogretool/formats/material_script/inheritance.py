@@ -4,6 +4,7 @@ import re
 from collections import ChainMap, Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from ogretool.core.errors import LimitError
 from ogretool.core.findings import Finding
@@ -41,6 +42,7 @@ class Linked:
     findings: list[Finding] = field(default_factory=list)
     templates: dict[Origin, tuple[str, bool]] = field(default_factory=dict)
     """The element that each overlay element copies, and whether the script or its imports have a block of that name."""
+    respellings: dict[Finding, str] = field(default_factory=dict)
     work: int = 0
 
     def spend(self, statements: int, line: int) -> None:
@@ -173,13 +175,31 @@ class _Inheritor:
             self._found_in_imports[name] = self._search_imports(name, heir.origin.line)
         base = self._found_in_imports[name]
         if base is None and self._report_missing:
-            cause = "is neither defined in this script nor imported"
-            if name.startswith('"'):
-                cause = "is in quotes, which OGRE takes for part of the name"
-            self._linked.fault(
-                "script/missing-base", f"the base '{unquoted(name)}' {cause}", heir.origin.line, unquoted(name)
-            )
+            self._say_missing(name, heir)
         return base
+
+    def _say_missing(self, name: str, heir: Block) -> None:
+        linked, alike = self._linked, self._spellings.get(name.lower(), set()) - {heir.name}
+        cause = "is neither defined in this script nor imported"
+        if name.startswith('"'):
+            cause = "is in quotes, which OGRE takes for part of the name"
+        elif alike:
+            cause = f"exists only in another letter case, as '{min(alike)}'"
+        linked.fault("script/missing-base", f"the base '{unquoted(name)}' {cause}", heir.origin.line, unquoted(name))
+        if len(alike) == 1:
+            linked.respellings[linked.findings[-1]] = min(alike)
+
+    @cached_property
+    def _spellings(self) -> dict[str, set[str]]:
+        """The names that can be a base, by their lower case."""
+        names = list(self._own)
+        for request, other in self._linked.all_imports():
+            names += [name for name in other.by_name if request.target in ("*", name)]
+            self._linked.spend(len(other.by_name), request.line)
+        found: dict[str, set[str]] = {}
+        for name in names:
+            found.setdefault(name.lower(), set()).add(name)
+        return found
 
     def _search_imports(self, name: str, line: int) -> Block | None:
         for request, other in self._linked.all_imports():

@@ -79,6 +79,8 @@ class MaterialScript:
     cuts: dict[Finding, Cut] = field(default_factory=dict)
     text: bytes = field(default=b"", repr=False)
     """The whole file, without a byte-order mark."""
+    respellings: dict[Finding, str] = field(default_factory=dict)
+    """For a base that is missing, the one block whose name differs from it only by letter case."""
 
     @property
     def materials(self) -> list[Material]:
