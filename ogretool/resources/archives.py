@@ -46,6 +46,8 @@ def _level_files(bundle: Bundle[Any]) -> Iterator[str | None]:
     for name in loaded_shaders(bundle.root):
         yield from (definition.path for definition in game.definitions(name)[:1])
         yield from (entry.path for entry in game.images_of(name).values() if entry)
+        if (shader := game.shader(name)) and shader.is_not_understood and (stand_in := game.image(name)):
+            yield stand_in.path
 
 
 def _scene_files(bundle: Bundle[Any]) -> Iterator[str | None]:

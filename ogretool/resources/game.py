@@ -123,7 +123,7 @@ class GameFiles:
         shader = self.shader(name)
         images = shader.images if shader else [name]
         images += [companion for image in images for companion in self.companions(image).values()]
-        return {image: self.image(image) for image in images}
+        return {image: self.image(image) for image in images if image.lower() not in self.rules.built_in_images}
 
     def discarded_with(self, names: Iterable[str]) -> list[Finding]:
         """Why the engine ignores script files that seem to define one of these shaders."""

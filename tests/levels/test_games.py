@@ -204,6 +204,29 @@ def test_webp_is_read_and_crunch_is_named(tmp_path):
     archive = packed(tmp_path / "b", files={f"{WALL}.crn": b"Hx"}, name="m.dpk")
     assert "is a Crunch (CRN) image, which ogretool cannot decode" in converted(archive)[2]
     assert faults(archive) == {"level/other-game": "note", "level/undecoded-image": "note"}
+    assert {each.severity for each in ogretool.validate(archive).findings} == {"note"}
+
+
+@pytest.mark.parametrize(
+    ("name", "stage"),
+    [("m.dpk", "diffuseMap $black\nnormalMap _flat"), ("basewsw/m.pk3", "map $blackImage"), ("m.dpk", "map *black")],
+)
+def test_an_image_that_the_engine_makes_is_not_missing(tmp_path, name, stage):
+    archive = packed(tmp_path, body=f"{{\n{stage}\n}}", files={}, name=name)
+    images, result, messages = converted(archive)
+    assert (read_image((result.output.parent / images[0]).read_bytes())[0, 0, :3].tolist(), messages) == ([0, 0, 0], "")
+    assert faults(archive) == {"level/other-game": "note"}
+    assert "level/missing-image" in faults(archive, game="xonotic")
+
+
+def test_the_image_that_stands_in_for_a_shader_counts_as_read(tmp_path):
+    assert "left out" not in converted(packed(tmp_path, body="{\ndistortion water\n}"))[2]
+
+
+def test_deluxemaps_are_said_to_be_left_out(tmp_path):
+    level = room()
+    level.faces["lightmap"] = 0
+    assert "the deluxemaps" in converted(packed(tmp_path, level_bytes(level)))[2]
 
 
 def with_fixed_patch(patch, along, down):

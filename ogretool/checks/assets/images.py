@@ -13,6 +13,7 @@ from ogretool.resources.places import Archive, Entry
 
 # OGRE reads these and Pillow does not, so nothing can be said of them.
 _GPU_SUFFIXES = (".ktx", ".ktx2", ".pkm", ".astc", ".pvr", ".hdr", ".exr", ".pic")
+_CRUNCH = ".crn"  # which Unvanquished reads
 _SUFFIXES_WITH_CODEC = (*IMAGE_SUFFIXES, *_GPU_SUFFIXES, ".pgm", ".psd")
 TEXTURE_SUFFIXES = (*_SUFFIXES_WITH_CODEC, ".tif", ".tiff", ".webp", ".pcx")
 _OWN_DECODERS = (((".dds",), b"DDS ", "DDS"), ((".ktx", ".ktx2"), b"\xabKTX", "KTX"))
@@ -56,7 +57,7 @@ def _examine(data: bytes, path: str, decode: bool) -> ImageFacts:
         _check_for_ogre(data, path)
     if data.startswith(b"DDS "):
         return _examine_dds(data, path)
-    if path.lower().endswith(_GPU_SUFFIXES):
+    if path.lower().endswith((*_GPU_SUFFIXES, _CRUNCH)):
         return ImageFacts(memory=len(data))
     from ogretool.formats.images import image_info, read_image
 

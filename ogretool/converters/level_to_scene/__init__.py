@@ -10,7 +10,7 @@ from ogretool.converters.level_to_scene.nodes import NodeMaker
 from ogretool.converters.level_to_scene.sky import make_sky
 from ogretool.converters.level_to_scene.surfaces import report_unusable_numbers
 from ogretool.converters.level_to_scene.textures import MISSING_IMAGE, Textures
-from ogretool.core.findings import counted
+from ogretool.core.findings import LOSS, counted
 from ogretool.core.limits import check_limit
 from ogretool.core.losses import Losses
 from ogretool.formats.bsp.leftovers import leftovers_of
@@ -79,6 +79,8 @@ def report_undrawn(bundle: Bundle[Level]) -> None:
         bundle.report.loss(f"OGRE has no fog volumes: {counted(len(level.fogs), 'volume')} kept, but not drawn")
     if foliage := np.count_nonzero(level.faces["type"] > FaceType.FLARE):
         bundle.report.loss(f"{counted(int(foliage), 'foliage face')} left out")
+    if level.has_deluxemaps:
+        bundle.report.add("note", LOSS, "the deluxemaps, which say from where the baked light falls, are left out")
     losses = Losses()
     losses.add_counts("a scene has no place for {}", {each.noun: each.amount for each in leftovers_of(level)})
     losses.report_to(bundle.report)

@@ -82,7 +82,7 @@ class MaterialMaker:
 
     def _plain_shader(self, name: str, lightmap: int) -> Shader:
         scripted = self._game.shader(name)
-        if scripted and _is_not_understood(scripted):
+        if scripted and scripted.is_not_understood:
             self.approximate("a shader is not understood, so the image of its own name stands in", scripted.name)
             return replace(scripted, stages=[Stage([name], is_lit=True)])
         if scripted and scripted.is_implicit and lightmap == VERTEX_LIT:
@@ -213,13 +213,6 @@ class MaterialMaker:
             self.approximate("a pulsing colour or alpha is held at its mean", shader)
         heights = [wave_height(ogre_shape(wave), time) for time in times]
         return round(sum(min(max(low + span * height, 0), 1) for height in heights) / len(heights), 3)
-
-
-def _is_not_understood(shader: Shader) -> bool:
-    """Whether it shows no image only because of words that were passed over."""
-    is_unseen = shader.sky or shader.fog or "nodraw" in shader.surface_parameters
-    shows_something = any(stage.images != [LIGHTMAP] for stage in shader.stages)
-    return shader.fault is not None and not (is_unseen or shows_something)
 
 
 def _lit(stage: Stage, lightmap: int) -> list[Stage]:

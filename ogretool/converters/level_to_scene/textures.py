@@ -45,6 +45,8 @@ class Textures:
     def map_of(self, image: str, shader: str, remake: Callable[[bytes], bytes | None] | None) -> str | None:
         """The copy of a normal or gloss map, which has no placeholder."""
         key = (image.lower(), remake)
+        if image.lower() in self._game.rules.built_in_images:
+            return None  # it stands for having none
         if key not in self._maps:
             data = self._fetch(image, shader, "the material does without")
             data = remake(data) if data and remake else data
@@ -88,6 +90,8 @@ class Textures:
         return name
 
     def _fetch(self, image: str, shader: str, outcome: str) -> bytes | None:
+        if colour := self._game.rules.built_in_images.get(image.lower()):
+            return write_image(np.full((1, 1, 3), colour, np.uint8))
         entry = self._game.image(image)
         problem = "is missing"
         try:

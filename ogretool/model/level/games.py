@@ -25,6 +25,8 @@ class Game:
     """What it tries in turn, for an image's name without its suffix."""
     companions: Mapping[str, str] = field(default_factory=dict)
     """The ending of the image that serves another as its `normal`, `gloss` or `glow` map."""
+    built_in_images: Mapping[str, tuple[int, int, int]] = field(default_factory=dict)
+    """The colour of each image that the engine makes itself, beside Quake 3's white one."""
     overbright: int = 2
     """How many times stored light is doubled for display."""
     overbright_key: str | None = None
@@ -58,6 +60,11 @@ class Game:
 
 def _words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
+
+
+def _images(**names: str) -> dict[str, tuple[int, int, int]]:
+    colours = {"white": (255, 255, 255), "grey": (127, 127, 127), "black": (0, 0, 0), "flat": (128, 128, 255)}
+    return {name: colours[colour] for colour, text in names.items() for name in _words(text)}
 
 
 _KEYWORDS = frozenset(_words("""
@@ -144,6 +151,7 @@ _WARSOW = Game(
     folders=("basewsw", "basewf"),
     image_names=("{}.tga", "{}.jpg", "{}.png", "{}.pcx", "{}.ktx"),
     companions={"normal": "_norm", "gloss": "_gloss"},
+    built_in_images=_images(black="$blackimage *black", grey="$greyimage *grey", flat="$blankbumpimage *blankbump"),
     own_keywords=_words("material template glossexponent glossintensity offsetmappingscale celshade"),
     has_conditions=True,
     starts=PLAYER_STARTS + _WARSOW_STARTS,
@@ -180,6 +188,11 @@ _UNVANQUISHED = Game(
     formats=("IBSP 46", "IBSP 47"),
     marks=(".dpk", ".dpkdir"),
     image_names=tuple(f"{{}}.{suffix}" for suffix in _words("webp png tga jpg jpeg dds crn ktx")),
+    built_in_images=_images(
+        white="$whiteimage $white _white *white",
+        black="$blackimage $black _black *black",
+        flat="$flatimage $flat _flat *flat",
+    ),
     overbright_key="mapoverbrightbits",
     keywords=_KEYWORDS.union(_IMPLICIT, _words("""
         diffusemap normalmap bumpmap normalheightmap heightmap specularmap physicalmap glowmap reflectionmap

@@ -130,6 +130,13 @@ class Shader:
         return list(dict.fromkeys(staged + (self.sky.box_images if self.sky else [])))
 
     @property
+    def is_not_understood(self) -> bool:
+        """Whether it shows no image only because of words that were passed over."""
+        is_unseen = self.sky or self.fog or "nodraw" in self.surface_parameters
+        shows_something = any(stage.images != [LIGHTMAP] for stage in self.stages)
+        return self.fault is not None and not (is_unseen or shows_something)
+
+    @property
     def blocks_sight(self) -> bool:
         """Whether nothing behind its front can be seen."""
         if self.sky:
