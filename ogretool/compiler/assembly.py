@@ -11,6 +11,9 @@ from ogretool.geometry.groups import first_rows, label_rows, maxima, minima
 from ogretool.model.level import Level
 from ogretool.model.level.records import BRUSH_SIDE, FOG, GRID_POINT, LEAF, MODEL, NODE, PLANE, SHADER
 
+# The engine needs no pairs, and they double the memory that planes take. Other tools cannot load so many anyway.
+_MOST_SIDES_PAIRED = 1 << 18
+
 
 @dataclass(frozen=True, slots=True)
 class Assembled:
@@ -67,6 +70,9 @@ def with_one_leaf(assembled: Assembled) -> Level:
 def _paired_planes(sides: Array) -> tuple[Array, Array]:
     """Each distinct plane once, followed by its reverse as other tools expect; and the plane of each side."""
     values = np.column_stack([sides["normal"], sides["distance"]])
+    if len(sides) > _MOST_SIDES_PAIRED:
+        numbers = label_rows(values)
+        return sides[first_rows(numbers)], numbers
     is_reversed = values[np.arange(len(values)), np.abs(values[:, :3]).argmax(axis=1)] < 0
     values[is_reversed] *= -1
     numbers = label_rows(values)

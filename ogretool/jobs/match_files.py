@@ -55,9 +55,21 @@ def _levelshot(bundle: Bundle[Level]) -> bytes:
     bundle.report.progress("Drawing the levelshot", 0.9)
     with TemporaryDirectory() as folder:
         path = Path(folder, "level.pk3")
-        path.write_bytes(pk3.write(bundle.root, replace(_quiet_context(bundle, None), names=NameMaker("level"))))
+        path.write_bytes(
+            pk3.write(_without_brushes(bundle.root), replace(_quiet_context(bundle, None), names=NameMaker("level")))
+        )
         packed = open_source(path).load(ReadOptions(), Report(), Generated(NameMaker("level")))
         return write_image(draw_picture(packed, _LEVELSHOT), "JPEG")
+
+
+def _without_brushes(level: Level) -> Level:
+    """They are not in the picture, and would take most of the time."""
+    models, leaves, faces = level.models.copy(), level.leaves.copy(), level.faces.copy()
+    for records in (models, leaves):
+        records["first_brush"] = records["brush_count"] = 0
+    faces["fog"] = -1
+    emptied = {lump: getattr(level, lump)[:0] for lump in ("brushes", "brush_sides", "leaf_brushes", "fogs")}
+    return replace(level, models=models, leaves=leaves, faces=faces, **emptied)
 
 
 def find_bspc() -> str:
