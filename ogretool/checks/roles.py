@@ -18,6 +18,8 @@ NAMED_BY_SCRIPTS = (
 """Shader sources and fonts, which are looked at only through the scripts that name them."""
 _NOT_CHECKED = (*NAMED_BY_SCRIPTS, ".h", ".ktx", ".pvr", ".pkm", ".astc", ".hdr", ".exr", ".pu", ".material.json")
 _OTHER_SETTINGS = re.compile(r"(ogre|plugins(_d)?|samples(_d)?|terrain)\.cfg")
+_QUAKE_MODELS = (".md3", ".ase")
+"""The rules of meshes are OGRE's, so these are checked only when named."""
 _SHARED_SUFFIXES = (".dat", ".xml", ".obj", ".off")
 """Many programs use these, so such a file is ours only if its content says so."""
 _ENGINE_SUFFIXES = (".scene", ".mesh", ".mesh.xml", ".skeleton", ".skeleton.xml", *_SCRIPT_SUFFIXES)
@@ -43,7 +45,7 @@ def is_ogres_but_not_checked(name: str) -> bool:
 def role_of(name: str) -> Role | None:
     """By a file's name alone."""
     lower = name.lower()
-    if lower.endswith(ARCHIVE_SUFFIXES):
+    if lower.endswith((*ARCHIVE_SUFFIXES, *_QUAKE_MODELS)):
         return None
     if lower.endswith(_SCRIPT_SUFFIXES):
         return "script"
@@ -56,8 +58,8 @@ def is_unrelated(name: str, data: bytes) -> bool:
     """Whether a file only shares its suffix with our assets. One that is merely damaged is not unrelated."""
     lower, head = name.lower(), data[:_HEAD_BYTES]
     known = format_by_content(head)
-    if lower.endswith((".map", ".ase")):  # linkers, JavaScript and Aseprite have these too
-        return known is None and not re.search(rb'"classname"|\*GEOMOBJECT|^version https://git-lfs', head)
+    if lower.endswith(".map"):  # linkers and JavaScript have these too
+        return known is None and not re.search(rb'"classname"|^version https://git-lfs', head)
     if lower.endswith(_SHARED_SUFFIXES) and not lower.endswith((".mesh.xml", ".skeleton.xml")):
         if head.startswith(b"version https://git-lfs"):
             return lower.endswith((".xml", ".dat"))

@@ -16,7 +16,7 @@ from ogretool.model.level.brushwork import Brushwork
 from ogretool.model.level.patches import Nets, tessellate
 from ogretool.model.level.records import FACE, VERTEX, VERTEX_LIT, FaceType
 
-_CURVE_ERROR = 1.5
+_CURVE_ERROR = 4.0  # as the engine cuts them by default
 _LARGEST_UV = 1e6
 _SAME_POINT = 8
 

@@ -36,7 +36,7 @@ def read(data: bytes, context: ReadContext) -> Mesh:
         mesh.submeshes += _surface(reader, skins, context)
         check_limit("objects", 64 * number, "surfaces (times 64)", offset=reader.offset)
     if not mesh.submeshes:
-        raise reader.error("it has no triangles", surfaces_at)
+        raise reader.error("it has no triangles" + ", only tags that hold other models" * bool(tags), surfaces_at)
     check_limit("triangles", sum(len(each.indices) for each in mesh.submeshes) // 3, "triangles")
     return mesh
 
