@@ -42,6 +42,9 @@ def run(folder):
     points = np.random.default_rng(0).uniform(level.models["min"][0], level.models["max"][0], (1_000_000, 3))
     (numpy,) = best_costs(IMPORT_NUMPY, runs=7)
     seconds = min(time_to_find_leaves(level, points) for _ in range(3))
+    command = [sys.executable, "-m", "ogretool", "convert", maps_in_effect()[MAP], folder / f"{MAP}.map", "--map", MAP]
+    (to_map,) = best_costs(command)
+    yield Row.timed(f"{MAP} to .map", to_map.seconds, numpy.seconds, 4, "x importing numpy")
     yield Row.timed(f"A million points find their leaves in {MAP}", seconds, numpy.seconds, 6, "x importing numpy")
 
 

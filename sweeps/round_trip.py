@@ -64,8 +64,14 @@ def stands(level, eye):
 
 
 def check_map(name, archive, folder):
-    scene, compiled = folder / "scenes" / name / f"{name}.scene", folder / "maps" / f"{name}.bsp"
+    scene = folder / "scenes" / name / f"{name}.scene"
     ogretool.convert(archive, scene, map=name)
+    return judge_level(name, archive, scene, folder)
+
+
+def judge_level(name, archive, scene, folder):
+    """Compiles a scene that was made from a map, and compares the two levels."""
+    compiled = folder / "maps" / f"{name}.bsp"
     findings = ogretool.convert(scene, compiled).findings
     level = ogretool.load(archive, map=name).root
     faults = engine_faults(name, archive, compiled, level)
@@ -81,7 +87,10 @@ def check_map(name, archive, folder):
 
 def main(folder, *names):
     maps = maps_in_effect()
-    results = [check_map(name, maps[name], Path(folder)) for name in names or maps]
+    return judge_levels([check_map(name, maps[name], Path(folder)) for name in names or maps])
+
+
+def judge_levels(results):
     playing = sum(result["plays"] for result in results)
     worst = min(result["boxes"] for result in results)
     print(f"{playing} of {len(results)} play as before; at worst {worst:.2%} of boxes agree")

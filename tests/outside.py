@@ -21,6 +21,8 @@ REFERENCE = Path(os.environ.get("OGRETOOL_REFERENCE") or REPOSITORY / "reference
 CORPUS = REFERENCE / "corpus"
 OPENARENA = Path(os.environ.get("OGRETOOL_OPENARENA", "/usr/share/games/openarena/baseoa"))
 MAP_PACK = OPENARENA / "z_oacmp-volume1-v3.pk3"
+# A Python that can import Blender as the module bpy.
+BLENDER = os.environ.get("OGRETOOL_BLENDER")
 
 
 def _engine_report(program, arguments):
@@ -44,6 +46,12 @@ def compare_pictures(first, second):
     """The `gap` and `edges` between two views."""
     command = [sys.executable, TOOLS / "compare-pictures", first, second]
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def through_blender(jobs, folder):
+    """Imports, edits and exports glTF files in one run of Blender. See tools/blender/through.py."""
+    (folder / "jobs.json").write_text(json.dumps(jobs, default=str), encoding="utf-8")
+    subprocess.run([BLENDER, TOOLS / "blender" / "through.py", folder / "jobs.json"], capture_output=True, check=True)
 
 
 def read_table(path):

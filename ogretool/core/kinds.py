@@ -7,7 +7,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, Literal, NamedTuple
 
-Kind = Literal["scene", "mesh", "level", "terrain", "terrain-page", "material", "skeleton"]
+Kind = Literal["scene", "mesh", "level", "terrain", "terrain-page", "material", "skeleton", "map"]
 
 
 class AssetKind(NamedTuple):
@@ -59,6 +59,7 @@ KINDS: dict[Kind, AssetKind] = {
         from_scene="converters.terrain:scene_to_terrain",
         made_from=(("terrain",), ("scene",)),
     ),
+    "map": AssetKind(),  # only ever written: a `.map` is read as a scene
     "terrain-page": AssetKind(checks=("terrain",)),
     "material": AssetKind(parts="inspection.facts:script_parts", references="resources.references:script_references"),
     "skeleton": AssetKind(

@@ -29,6 +29,7 @@ from ogretool.model.level.records import FACE, GRID_POINT, VERTEX, FaceType
 
 _FORMAT = "ogretool level data"
 _VERSION = 1
+_BYTE = np.dtype("u1")
 _RGB = np.dtype(("u1", 3))
 _NODE_ARRAYS = {
     "mesh_vertices": CARRIED_VERTEX,
@@ -59,6 +60,8 @@ def write_level_data(data: LevelData) -> bytes:
         "light_grid": {"minimum": grid.minimum, "maximum": grid.maximum, "points": _packed(grid.points)},
         "nodes": {name: _node_document(node) for name, node in data.nodes.items()},
     }
+    if data.files:
+        document["files"] = {name: _packed(np.frombuffer(raw, _BYTE)) for name, raw in data.files.items()}
     return json.dumps(document, indent=1, allow_nan=False).encode() + b"\n"
 
 
@@ -118,7 +121,17 @@ def _read(document: JsonItem) -> LevelData:
         for name, each in document.named_children("materials").items()
     }
     nodes = {name: _read_node(each, len(shaders)) for name, each in document.named_children("nodes").items()}
-    return LevelData(shaders, materials, atlases, _read_grid(document.child("light_grid")), nodes)
+    grid = _read_grid(document.child("light_grid"))
+    return LevelData(shaders, materials, atlases, grid, nodes, _read_files(document.child("files")))
+
+
+def _read_files(packed: JsonItem) -> dict[str, bytes]:
+    files, size = {}, 0
+    for name in packed.members:
+        files[name] = _unpacked(packed, name, _BYTE).tobytes()
+        size += len(files[name])
+        check_limit("file_bytes", size, "bytes when expanded", where=packed.pointer)
+    return files
 
 
 def _read_shader(shader: JsonItem) -> CarriedShader:

@@ -112,7 +112,7 @@ FORMATS = (
     Format("mesh-xml", "OGRE XML mesh", (".mesh.xml",), "mesh", "mesh_xml", _xml_root("mesh")),
     Format("skeleton-xml", "OGRE XML skeleton", (".skeleton.xml",), "skeleton", "skeleton_xml", _is_skeleton_xml),
     Format("gltf", "glTF", (".gltf",), "scene", "gltf", _is_gltf, embeds_assets=True),
-    Format("map", "Quake 3 map source", (".map",), "scene", "quake_map", _is_map, writable=False),
+    Format("map", "Quake 3 map source", (".map",), "scene", "quake_map", _is_map, embeds_assets=True),
     Format("md3", "MD3 model", (".md3",), "mesh", "quake_models.md3", _starts(b"IDP3"), writable=False),
     Format("ase", "ASE model", (".ase",), "mesh", "quake_models.ase", _starts(rb"\s*\*3DSMAX_"), writable=False),
     Format("obj", "Wavefront OBJ", (".obj",), "mesh", "exchange", embeds_assets=True),

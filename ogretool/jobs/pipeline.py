@@ -48,8 +48,14 @@ def _plan(source: Kind, target: Format, options: Options) -> list[tuple[Step, bo
     has_geometry = source not in ("skeleton", "material")
     through_scene = has_geometry and any(each.moves and asked[each] and not each.on(source) for each in asked)
     relights = source == target.kind == "level" and options["light"] == "full"
-    kinds = route(source, target.kind, through_scene=through_scene or relights)
+    # A level gives its brushes to a `.map` directly.
+    goal = "level" if source == "level" and target.name == "map" else target.kind
+    kinds = route(source, goal, through_scene=through_scene or relights)
     steps: list[tuple[Step, bool]] = []
+    if source == "scene" and (target.kind == "level" or target.name == "map"):
+        from ogretool.converters.editable.way_back import from_editor
+
+        steps.append((from_editor, True))
     for number, kind in enumerate(kinds):
         if number:
             steps.append((converter(kinds[number - 1], kind), True))
@@ -62,12 +68,20 @@ def _plan(source: Kind, target: Format, options: Options) -> list[tuple[Step, bo
         steps += [(step, True) for step in first]
         steps += [(step, asked[operation]) for operation, step in here.items()]
         steps += [(step, True) for step in last]
-    if target.kind == "scene" and source != "level" and options["light"] == "full":
+    if target.name == "map":
+        from ogretool.converters.to_map import to_map
+
+        steps.append((to_map, True))
+    elif target.kind == "scene" and source != "level" and options["light"] == "full":
         from ogretool.converters.lit_scene import scene_baker
 
         steps.append(
             (scene_baker(chooses_texel_size="texel_size" not in options.given, is_gltf=target.embeds_assets), True)
         )
+    if target.module == "gltf" and options["editable"]:
+        from ogretool.converters.editable.way_out import for_editor
+
+        steps.append((for_editor, True))
     if target.kind == "level" and target.embeds_assets:
         from ogretool.operations.game_files import gather_game_files
 

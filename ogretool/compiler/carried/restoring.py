@@ -165,15 +165,17 @@ class _Restorer:
 
         meshes = meshes_of(node, carried, source, self._bundle)
         rest.objects = meshes.others
-        solids = carried_solids(source, carried, edited_hulls(node, carried, source, self._bundle), placement)
+        hulls = edited_hulls(node, carried, source, self._bundle)
+        solids = carried_solids(source, carried, hulls, placement)
+        keeps_fog = not (has_moved or source.data.is_unlit or (hulls and carried.fogs))
         # Once a wall may be gone from the mesh, the brush behind it must not hide anything.
         numbers = add_solids(self._draft, solids, model, may_hide=meshes.is_intact)
         source.fog_numbers |= add_fogs(self._draft, carried, solids, numbers, placement)
         hidden, opaque = unshown_faces(source, carried, placement)
-        self._faces.append(_Faces(hidden, opaque, model, origin, source, not (has_moved or source.data.is_unlit)))
+        self._faces.append(_Faces(hidden, opaque, model, origin, source, keeps_fog))
         for each in meshes.shown:
             faces, opaque = shown_faces(source, each, placement), source.blocks_sight(np.array(each.material.shader))
-            self._faces.append(_Faces(faces, opaque, model, origin, source, each.carried is not None and not has_moved))
+            self._faces.append(_Faces(faces, opaque, model, origin, source, each.carried is not None and keeps_fog))
 
     def _take_world(self, node: Node, source: Source, pairs: list[tuple[str, str]], placement: Placement) -> None:
         is_first = self._world is None

@@ -1,6 +1,5 @@
 """A carried node's brushes and fog volumes. The collision mesh says which there are, and the level data their sides."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,11 +9,10 @@ from ogretool.compiler.carried.source import Placement, Source
 from ogretool.compiler.draft import Draft
 from ogretool.geometry.arrays import Array, area_normals, dot, scene_to_level_axes, starts_of, unit_vectors
 from ogretool.model.level.brushes import convex_polygons
-from ogretool.model.level.data import CarriedNode
+from ogretool.model.level.data import HULL_NAME, CarriedNode
 from ogretool.model.level.records import PLANE, Contents, Surface
 from ogretool.model.mesh import Mesh
 
-_HULL_NAME = re.compile(r"(?:brush ([0-9]{1,9}))?(?:.*?contents=(0x[0-9a-f]{1,8}))?(?:.*?surface=(0x[0-9a-f]{1,8}))?")
 _SAME_SIZE = 0.1
 _SAME_AREA = 0.002
 _NEW_HULL_SHADER = "textures/common/caulk"
@@ -97,7 +95,7 @@ def _after_edit(source: Source, solids: list[Solid], hulls: Mesh) -> list[Solid]
         corners = scene_to_level_axes(hulls.vertices_of(submesh).positions[hulls.triangles_of(submesh)]).astype(
             np.float64
         )
-        name = _HULL_NAME.match(submesh.name or "")
+        name = HULL_NAME.match(submesh.name or "")
         assert name
         number = int(name[1]) if name[1] and int(name[1]) < len(solids) else None
         contents = int(name[2], 16) if name[2] else Contents.SOLID

@@ -61,9 +61,7 @@ def _holder(entity: LevelEntity, brushwork: Brushwork) -> MapEntity:
     origin = entity.vector("origin")
     made_anew = ("model",) if origin == ZERO else ("model", "origin")
     if origin != ZERO:
-        matrix = np.eye(4)
-        matrix[:3, 3] = origin
-        brushwork = Brushwork.joined([brushwork.transformed(matrix), _origin_brush(origin)])
+        brushwork = Brushwork.joined([brushwork.moved(np.array(origin)), _origin_brush(origin)])
     return MapEntity(LevelEntity([pair for pair in entity.pairs if pair[0].lower() not in made_anew]), brushwork)
 
 

@@ -1,5 +1,6 @@
 """What a level has that no OGRE file can hold. It travels beside the scene, in the level's own axes."""
 
+import re
 import zlib
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -18,6 +19,12 @@ DATA_KEY = "level.data"
 NODE_KEY = "level.node"
 COLLISION_MESH_KEY = "level.collision_mesh"
 CURVES_MESH_KEY = "level.curves_mesh"
+# The user data of a scene that is laid out for an editor. Unlike the rest, it goes into a glTF.
+EDIT_PREFIX = "level.edit."
+EDIT_FILE_KEY = "level.edit.file"
+
+HULL_NAME = re.compile(r"(?:brush ([0-9]{1,9}))?(?:.*?contents=(0x[0-9a-f]{1,8}))?(?:.*?surface=(0x[0-9a-f]{1,8}))?")
+"""The name of a submesh of a collision mesh. It matches any text."""
 
 CARRIED_VERTEX = np.dtype([("clipped", "u1", 3), ("fog", "<i4")])
 CARRIED_BRUSH = np.dtype([("side_count", "<i4"), ("shader", "<i4"), ("structural", "u1")])
@@ -89,6 +96,8 @@ class LevelData:
     atlases: list[CarriedAtlas]
     light_grid: CarriedGrid
     nodes: dict[str, CarriedNode]
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)
+    """Beside a glTF: the meshes and atlases as they were, which an editor would not give back."""
     is_unlit: bool = False
     """True of data that was made from brushwork. All faces are then in the nodes, and know neither light nor fog."""
 

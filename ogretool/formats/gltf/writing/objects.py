@@ -73,13 +73,21 @@ class Objects:
     def _write_user_data(self, node: Node, item: Json) -> None:
         if not node.user_data:
             return
-        from ogretool.model.level.data import KEY_PREFIX
+        from ogretool.model.level.data import EDIT_FILE_KEY, EDIT_PREFIX, KEY_PREFIX
 
-        own = {key: value for key, value in node.user_data.items() if not key.startswith(KEY_PREFIX)}
+        own = {
+            key: value
+            for key, value in node.user_data.items()
+            if key.startswith(EDIT_PREFIX) or not key.startswith(KEY_PREFIX)
+        }
+        context, side_file = self._builder.context, str(own.get(EDIT_FILE_KEY))
+        if side_file in context.files:
+            context.side_files[side_file] = context.files[side_file]
         if own:
             item["extras"] = write_extras(own)
         if len(own) < len(node.user_data):  # those keys name files that do not go with a glTF
-            self._builder.losses.add("the glTF leaves out the brushes and level data of {}", "node", node.name)
+            sentence = "the glTF leaves out the brushes and level data of {}; --editable keeps them"
+            self._builder.losses.add(sentence, "node", node.name)
 
     def _lend_extras(self, carrier: Json, kept: Json) -> None:
         """An object's user data is also among its node's extras, where other programs look for it."""

@@ -1,0 +1,157 @@
+"""A level through glTF and a stand-in for Blender, which renames, reorders and splits all that it can."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import ogretool
+from ogretool.core.errors import JobError
+from ogretool.model.level.queries import LevelQueries
+from ogretool.model.level.records import Contents
+from ogretool.model.mesh import VertexData
+from ogretool.model.scene import Entity, Node
+from tests.gltf.judges import has_validator, khronos_reports
+from tests.level_to_scene.game import install, node_named, picture
+from tests.levels.building import START, Box, room
+from tests.round_trip.trips import floor_under, original
+
+WATER = "textures/test/water"
+IN_THE_POOL = (-150, -150, 16)
+SKY = "textures/test/sky\n{\nsurfaceparm sky\nskyparms env/day 512 -\n}\n"
+
+
+class Editor:
+    def __init__(self, folder, level=None, script="", files=None):
+        self.folder, self.level = folder, level or original()
+        self.written = ogretool.convert(install(folder, self.level, script, files), folder / "a.glb", editable=True)
+        self.bundle = ogretool.load(self.written.output)
+        self.nodes = self.bundle.root.root.children
+
+    def node(self, start):
+        return next(node for node in self.bundle.root.nodes() if node.name.startswith(start))
+
+    def delete(self, start):
+        node_named(self.bundle, "worldspawn").children.remove(self.node(start))
+
+    def compile(self):
+        for number, node in enumerate(self.bundle.root.nodes()):
+            node.name = f"Object.{number:03}"
+            node.children.reverse()
+        for mesh in self.bundle.generated.meshes.values():
+            mesh.submeshes = [split(mesh, submesh) for submesh in reversed(mesh.submeshes)]
+        ogretool.save(self.bundle, self.folder / "b.glb")
+        result = ogretool.convert(self.folder / "b.glb", self.folder / "b.bsp", vis="none")
+        self.said = " | ".join(finding.message for finding in result.findings)
+        return ogretool.load(result.output).root
+
+
+def split(mesh, submesh):
+    corners = np.roll(mesh.triangles_of(submesh)[::-1], 1, axis=1).ravel()
+    elements = [replace(each, data=each.data[corners]) for each in mesh.vertices_of(submesh).elements]
+    return replace(submesh, vertices=VertexData(len(corners), elements), indices=np.arange(len(corners)))
+
+
+def contents_at(level, point):
+    return int(LevelQueries(level).contents_at(point))
+
+
+def test_an_untouched_level_is_what_a_scene_would_give(tmp_path):
+    level = Editor(tmp_path).compile()
+    ogretool.convert(tmp_path / "game" / "maps" / "test.bsp", tmp_path / "c.scene")
+    expected = ogretool.load(ogretool.convert(tmp_path / "c.scene", tmp_path / "c.bsp", vis="none").output).root
+    assert level.entities == expected.entities
+    for lump in ("vertices", "faces", "brushes", "planes", "fogs", "light_grid", "lightmaps"):
+        assert np.array_equal(getattr(level, lump), getattr(expected, lump)), lump
+
+
+def test_a_door_moves_with_its_brush(tmp_path):
+    editor = Editor(tmp_path)
+    editor.node("func_door").position = (100, 0, 0)
+    assert abs(editor.compile().models["min"][1][0] - 92) <= 1
+
+
+def test_water_moves_with_its_surface(tmp_path):
+    pool = Box((-200, -200, 0), (-100, -100, 32), WATER, Contents.WATER)
+    editor = Editor(tmp_path, room(pool), files={f"{WATER}.tga": picture()})
+    x, y, z = editor.node("water").position
+    editor.node("water").position = (x + 300, y, z)
+    level = editor.compile()
+    assert (contents_at(level, IN_THE_POOL), contents_at(level, (150, -150, 16))) == (0, Contents.WATER)
+    faces = np.flatnonzero(level.faces["shader"] == level.shader_names.index(WATER))
+    assert level.vertices["position"][level.face_triangles(faces)[0]][..., 0].min() == 100
+
+
+def test_volumes_can_be_deleted(tmp_path):
+    editor = Editor(tmp_path)
+    editor.delete("water")
+    editor.delete("fog")
+    level = editor.compile()
+    assert (contents_at(level, IN_THE_POOL), len(level.fogs), level.faces["fog"].max()) == (0, 0, -1)
+
+
+def test_fog_leaves_its_faces_when_it_moves(tmp_path):
+    editor = Editor(tmp_path)
+    editor.node("fog").position = (0, 1000, 0)
+    level = editor.compile()
+    assert (len(level.fogs), level.faces["fog"].max()) == (1, -1)
+
+
+def test_a_trigger_is_one_object(tmp_path):
+    box = Box((0, 0, 0), (32, 32, 32), "textures/common/trigger", Contents.TRIGGER, drawn=False)
+    editor = Editor(tmp_path, room(entities=[START, {"classname": "trigger_hurt", "model": "*1"}], models=[[box]]))
+    trigger = editor.node("trigger_hurt")
+    assert (len(trigger.objects), trigger.children) == (1, [])
+    trigger.position = (0, 64, 0)
+    level = editor.compile()
+    assert abs(level.models["min"][1][2] - 64) <= 1
+    assert (level.models["face_count"][1], editor.said) == (0, "")
+
+
+def test_the_rest_keeps_its_lightmaps_when_a_piece_goes(tmp_path):
+    editor = Editor(tmp_path)
+    editor.delete("crate")
+    level = editor.compile()
+    assert "textures/test/crate" not in {level.shader_names[each] for each in level.faces["shader"]}
+    assert (level.faces["lightmap"][level.is_drawn] >= 0).all()
+    assert "the brushes and baked light have not" in editor.said
+
+
+def test_an_added_object_is_solid(tmp_path):
+    editor = Editor(tmp_path)
+    editor.nodes.append(Node("box", (-150, 40, 0), scale=(0.4, 0.4, 0.4), objects=[Entity("box", "Prefab_Cube")]))
+    assert floor_under(editor.compile(), -150, 0) == 60
+
+
+def test_the_sky_is_shown_and_left_behind(tmp_path):
+    sides = {f"env/day_{side}.tga": picture() for side in ("rt", "bk", "lf", "ft", "up", "dn")}
+    editor = Editor(tmp_path, room(Box((0, 0, 200), (64, 64, 256), "textures/test/sky")), SKY, sides)
+    mesh = editor.bundle.mesh(editor.node("sky").objects[0].mesh)
+    assert [bool(editor.bundle.material(each.material).pbr.base_colour_map) for each in mesh.submeshes] == [True] * 6
+    assert len(editor.compile().brushes) == len(editor.level.brushes)
+
+
+@pytest.mark.skipif(not has_validator(), reason="needs Khronos's validator")
+def test_the_validator_accepts_it(tmp_path):
+    (report,) = khronos_reports([Editor(tmp_path).written.output]).values()
+    assert report["errors"] == []
+
+
+def test_a_missing_side_file_is_an_error(tmp_path):
+    editor = Editor(tmp_path)
+    (tmp_path / "a.edit.json").unlink()
+    with pytest.raises(JobError, match=r"a\.edit\.json"):
+        editor.compile()
+
+
+def test_an_export_without_extras_is_noticed(tmp_path):
+    editor = Editor(tmp_path)
+    for node in editor.bundle.root.nodes():
+        node.user_data = {}
+    editor.compile()
+    assert "Custom Properties" in editor.said
+
+
+def test_only_a_level_can_be_editable(tmp_path):
+    with pytest.raises(JobError, match="--editable"):
+        ogretool.save(ogretool.Scene(), tmp_path / "a.glb", editable=True)
