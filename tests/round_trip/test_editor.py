@@ -133,7 +133,7 @@ def test_the_sky_is_shown_and_left_behind(tmp_path):
 
 @pytest.mark.skipif(not has_validator(), reason="needs Khronos's validator")
 def test_the_validator_accepts_it(tmp_path):
-    (report,) = khronos_reports([Editor(tmp_path).written.output]).values()
+    (report,) = khronos_reports([Editor(tmp_path).written.output])
     assert report["errors"] == []
 
 
