@@ -46,7 +46,7 @@ def recover_alignment(level: Level, polygons: Polygons, planes: Array, groups: A
     aligned, largest = np.unique(sides[order], return_index=True)
     best = found[order][largest]
     projections = _projections(triangles.corners[best], triangles.uvs[best], triangles.normals[best])
-    return Alignment(aligned, projections, len(centres) - np.count_nonzero(np.bincount(found)))
+    return Alignment(aligned, projections, len(centres) - len(np.unique(found)))
 
 
 def _triangles(level: Level, face_groups: Array) -> _Triangles:

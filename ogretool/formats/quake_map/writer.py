@@ -92,8 +92,7 @@ def _differ(first: Array, second: Array, normals: Array) -> Array:
     """Whether two projections run apart along the plane."""
     axes = projections.primitive_axes(normals).swapaxes(1, 2)
     wanted, error = second[:, :, :3] @ axes, (first - second)[:, :, :3] @ axes
-    differs: Array = (dot(error, error) > _SKEWED**2 * dot(wanted, wanted)).any(axis=1)
-    return differs
+    return np.asarray((dot(error, error) > _SKEWED**2 * dot(wanted, wanted)).any(axis=1))
 
 
 def _patch_lines(patch: Patch, shader: str) -> Iterator[str]:
