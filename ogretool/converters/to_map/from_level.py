@@ -171,7 +171,8 @@ def _plane_points(polygons: Polygons, planes: Array) -> Array:
     normals, near = normals[is_off], points[is_off, 0]
     near -= normals * (dot(near, normals) - distances[is_off])[:, None]
     points[is_off] = _spread_points(normals, near).round(5)
-    return points
+    result: Array = points
+    return result
 
 
 def _spread_points(normals: Array, points: Array) -> Array:
