@@ -24,7 +24,7 @@ def gap_to(page, other, eye, look):
 
 
 def flags(eye, look):
-    return "--eye", ",".join(map(str, eye)), "--look", ",".join(map(str, look))
+    return "--fov", 90, "--eye", ",".join(map(str, eye)), "--look", ",".join(map(str, look))
 
 
 def test_the_example_scene_looks_as_in_ogre(view, ogre_live, tmp_path):
@@ -34,9 +34,13 @@ def test_the_example_scene_looks_as_in_ogre(view, ogre_live, tmp_path):
 
 
 def test_a_normal_mapped_mesh_looks_as_in_ogre(view, ogre_live, grub):
-    sun = Node("sun", rotation=(math.cos(0.3), 0, math.sin(0.3), 0), objects=[Light("sun", "directional")])
+    sun = Node(
+        "sun",
+        rotation=(math.cos(0.3), 0, math.sin(0.3), 0),
+        objects=[Light("sun", "directional", diffuse=(0.7, 0.7, 0.6, 1), specular=(0.5, 0.5, 0.5, 1))],
+    )
     body = Node("body", scale=(100, 100, 100), objects=[Entity("body", "grub.mesh")])
-    scene = Scene(Node(children=[sun, body]), ambient=(0.3, 0.3, 0.3, 1), background=(0.2, 0.3, 0.4, 1))
+    scene = Scene(Node(children=[sun, body]), ambient=(0.3, 0.3, 0.3, 1))
     path, aim = ogretool.save(scene, grub.with_name("lit.scene")).output, ((40, 110, 70), (0, 100, 0))
     ogre_live(path, "-o", grub.with_name("ogre.png"), *flags(*aim))
     assert gap_to(view(path), grub.with_name("ogre.png"), *aim) <= 3

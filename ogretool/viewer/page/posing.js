@@ -27,13 +27,14 @@ export class Player {
     /** @type {Clip | null} */
     const clip = number < 0 ? null : await this.world.part(`clip/${number}`);
     if (this.number !== number) return;
+    const earlier = this.#movedMeshes();
     this.#clip = clip;
     this.isPlaying = clip !== null;
     this.world.transforms.set(this.world.asset.transforms);
     this.world.place();
     this.world.skins.clear();
     this.seek(0);
-    for (const mesh of this.world.asset.meshes) this.#pose(mesh);
+    for (const mesh of earlier) this.#pose(mesh);
   }
 
   /** @param {number} seconds */
@@ -48,12 +49,16 @@ export class Player {
     this.time = time;
     if (!this.#clip) return;
     const { world } = this;
-    const { nodes, skins, morphs } = this.#clip;
+    const { nodes, skins } = this.#clip;
     for (const track of nodes) world.transforms.set(nodePose(track, time), 10 * track.target);
     if (nodes.length) world.place();
     for (const track of skins) world.skins.set(world.asset.meshes[track.target], blend(...framesAt(track, time)));
-    for (const mesh of new Set([...skins, ...morphs].map((track) => track.target)))
-      this.#pose(world.asset.meshes[mesh]);
+    for (const mesh of this.#movedMeshes()) this.#pose(mesh);
+  }
+
+  #movedMeshes() {
+    const { skins = [], morphs = [] } = this.#clip ?? {};
+    return new Set([...skins, ...morphs].map(({ target }) => this.world.asset.meshes[target]));
   }
 
   /** @param {Mesh} mesh @param {Pose} pose @param {number} amount */
