@@ -28,7 +28,9 @@ class Materials:
 
     def _describe(self, name: str, material: Material | None) -> Fields:
         if material and material.passes:
-            passes = [self._pass(each) for each in passes_to_draw(material)[:_MOST_PASSES]]
+            # The model does not hold a material's own fog. Nearly always that is none, to keep a sky clear.
+            takes_fog = not any(each.where.startswith("fog_override ") for each in material.unread)
+            passes = [self._pass(each, takes_fog=takes_fog) for each in passes_to_draw(material)[:_MOST_PASSES]]
             pbr = self._pbr(material.pbr) if material.pbr and material.pbr.lit else None
             return {"origin": material.path, "line": material.line, "passes": passes, "pbr": pbr}
         white = {"passes": [self._pass(Pass(lighting=name != "BaseWhiteNoLighting", vertex_colour=True))]}
@@ -38,8 +40,11 @@ class Materials:
         self._bundle.report.add("warning", "convert/missing-material", f"the material '{name}' was {cause}")
         return white | {"fault": f"It was {cause}."}
 
-    def _pass(self, owner: Pass) -> Fields:
-        return asdict(owner) | {"units": [self._unit(unit) for unit in owner.units[:_MOST_UNITS]]}
+    def _pass(self, owner: Pass, *, takes_fog: bool = True) -> Fields:
+        return asdict(owner) | {
+            "takes_fog": takes_fog,
+            "units": [self._unit(unit) for unit in owner.units[:_MOST_UNITS]],
+        }
 
     def _unit(self, unit: TextureUnit) -> Fields:
         return asdict(unit) | {"images": self._images.of_unit(unit)}

@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
 import pytest
 
 import ogretool
-from ogretool.model.scene import Entity, Light, Node, Scene
+from ogretool.formats.images import write_image
+from ogretool.model.scene import Entity, Light, Node, Scene, SkyBox, SkyPlane
 from tests.outside import EXAMPLES, compare_pictures
 from tests.viewer.browser import picture_file, wait_for
 
@@ -28,7 +30,8 @@ def flags(eye, look):
 
 
 def test_the_example_scene_looks_as_in_ogre(view, ogre_live, tmp_path):
-    scene, aim = EXAMPLES / "courtyard/courtyard.scene", ((250, 170, 380), (0, 60, 0))
+    # High enough for the floor to lie beyond the near plane of ogre-live.
+    scene, aim = EXAMPLES / "courtyard/courtyard.scene", ((250, 260, 380), (0, 200, 0))
     ogre_live(scene, "-o", tmp_path / "ogre.png", *flags(*aim))
     assert gap_to(view(scene), tmp_path / "ogre.png", *aim) <= 3
 
@@ -56,3 +59,25 @@ def test_a_posed_rig_looks_as_in_render(view, cli, grub, clip):
     wait_for(page, "viewer.shown.player.isPlaying")
     page.evaluate("viewer.shown.player.isPlaying = false, viewer.shown.player.seek(0.55)")
     assert gap_to(page, drawn, *NEAR_GRUB) < min(0.5, at_rest / 2)
+
+
+SKY_MATERIALS = """
+material Box { technique { pass { lighting off
+    texture_unit { texture sky.png cubic
+} } } }
+material Flat { technique { pass { lighting off
+    texture_unit { texture sky_up.png
+} } } }
+""".replace("{ ", "{\n").replace("} ", "}\n")
+
+
+@pytest.mark.parametrize("sky", [SkyBox("Box", rotation=(0.8, 0, 0.6, 0)), SkyPlane("Flat")], ids=["box", "plane"])
+def test_a_sky_looks_as_in_render(view, cli, tmp_path, sky):
+    rows, columns = np.mgrid[:256:4, :256:4]
+    for number, side in enumerate(("rt", "lf", "up", "dn", "fr", "bk")):
+        pixels = np.dstack([rows, columns, np.full_like(rows, 50 * number)]).astype(np.uint8)
+        (tmp_path / f"sky_{side}.png").write_bytes(write_image(pixels))
+    (tmp_path / "sky.material").write_text(SKY_MATERIALS)
+    path, aim = ogretool.save(Scene(skies=[sky]), tmp_path / "sky.scene").output, ((0, 0, 0), (1, 2, 1))
+    assert cli("render", path, tmp_path / "render.png", *flags(*aim)).exit_code == 0
+    assert gap_to(view(path), tmp_path / "render.png", *aim) <= 3

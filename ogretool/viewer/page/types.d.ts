@@ -128,6 +128,7 @@ interface Pass {
   depth_write: boolean;
   depth_function: string;
   depth_bias: number;
+  takes_fog: boolean;
 }
 
 interface Combine {

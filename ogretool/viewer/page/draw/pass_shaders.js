@@ -121,7 +121,7 @@ uniform vec4 ambient, diffuse, specular, emissive, fog;
 uniform vec3 fogColour, factors;
 uniform mat3 skyAxes;
 uniform vec2 sky;
-uniform float shininess;
+uniform float shininess, skyDistance;
 uniform bool takesVertexColour;
 out vec4 result;
 ${isLit ? LIGHTING : ""}
@@ -135,7 +135,8 @@ void main() {
   ${pass.units.map((unit) => combining(unit, sample(unit))).join("\n")}
   ${test ? `if (!(round(current.a * 255.) ${test} ${literal(threshold)})) discard;` : comparison === "always_fail" ? "discard;" : ""}
   result = vec4(min(current.rgb + highlights, 1.), current.a);
-  ${sky ? "" : FOGGING}
+  float depth = ${sky ? skyDepth(sky) : "dot(eye - position, viewAxes[2])"};
+  ${FOGGING}
 }`;
 }
 
@@ -144,9 +145,14 @@ const SURFACE_DIRECTIONS = `
   vec3 normal = smoothNormal == vec3(0) ? normalize(facing) : normalize(gl_FrontFacing ? smoothNormal : -smoothNormal);`;
 
 const FOGGING = `
-  float depth = dot(eye - position, viewAxes[2]);
   float clearness = fog.w > 2.5 ? (fog.z - depth) / (fog.z - fog.y) : exp(-pow(abs(depth * fog.x), fog.w));
   if (fog.w > 0.) result.rgb = mix(fogColour, result.rgb, clamp(clearness, 0., 1.));`;
+
+/** OGRE fogs a sky as it does any surface: a box and a dome are cubes around the eye. @param {string} sky */
+function skyDepth(sky) {
+  const towards = sky === "sky plane" ? "abs(heading.z)" : "max(abs(heading.x), max(abs(heading.y), abs(heading.z)))";
+  return `skyDistance / ${towards} / length(position)`;
+}
 
 /** @param {string} map */
 function tilting(map) {

@@ -24,7 +24,6 @@ const shaders = new WeakMap();
 
 /** @param {Frame} frame @param {Material} material @param {Geometry} geometry @param {boolean} facesEye */
 export function drawPasses(frame, material, geometry, facesEye) {
-  const { fog } = frame.world.asset;
   for (const [place, pass] of (material.passes ?? []).entries()) {
     const pbr = place === 0 ? material.pbr : undefined;
     const shader = shaders.get(pass) ?? fragmentShader(pass, pbr);
@@ -34,8 +33,7 @@ export function drawPasses(frame, material, geometry, facesEye) {
       ...bindUnits(frame, unitsOf(pass, pbr)),
       ...{ ambient, diffuse, specular, emissive, shininess, facesEye, takesVertexColour: pass.vertex_colour },
       factors: pbr ? [pbr.normal_scale, pbr.roughness, pbr.metallic] : [1, 1, 0],
-      fog: fog ? [fog.density, fog.start, fog.end, FOG_MODES.indexOf(fog.mode)] : [0, 0, 1, 0],
-      fogColour: neutralColour(blend) ?? fog?.colour.slice(0, 3) ?? [0, 0, 0],
+      ...fogUniforms(frame, pass),
     });
     frame.device.draw(geometry, {
       blend,
@@ -53,6 +51,8 @@ export function drawSky(frame, sky) {
   for (const pass of frame.world.asset.materials[sky.material].passes ?? []) {
     frame.device.use(SKY_VERTEX, fragmentShader(pass, undefined, sky.kind), {
       ...bindUnits(frame, pass.units),
+      ...fogUniforms(frame, pass),
+      skyDistance: Math.abs(sky.distance),
       slopes: [slope * aspect, slope],
       skyAxes: (sky.normal ? planeAxes(unit(sky.normal)) : axesOf(sky.rotation ?? [1, 0, 0, 0])).flat(),
       sky: [sky.tiling ?? 1, sky.curvature ?? sky.distance / ((sky.scale ?? 1) * PLANE_WIDTH)],
@@ -65,6 +65,15 @@ export function drawSky(frame, sky) {
 function planeAxes(normal) {
   const up = unit(cross(normal, normal[1] || normal[2] ? [1, 0, 0] : [0, 0, -1]));
   return [cross(up, normal), scale(up, -1), normal];
+}
+
+/** @param {Frame} frame @param {Pass} pass */
+function fogUniforms({ world }, { blend, takes_fog }) {
+  const { fog } = world.asset;
+  return {
+    fog: fog && takes_fog ? [fog.density, fog.start, fog.end, FOG_MODES.indexOf(fog.mode)] : [0, 0, 1, 0],
+    fogColour: neutralColour(blend) ?? fog?.colour.slice(0, 3) ?? [0, 0, 0],
+  };
 }
 
 /** What leaves the picture as it is, if the blend adds or multiplies: what lies behind has had its fog.
