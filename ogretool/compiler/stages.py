@@ -82,6 +82,8 @@ def _made(bundle: Bundle[Scene], options: _Options, make: Callable[["_Compilatio
         bundle = with_level_data(bundle)
     compilation = _Compilation(bundle, options)
     level = make(compilation)
+    if bundle.generated.brushwork and options.light.mode == "none":
+        bundle.report.figures["light"] = "even"
     files = {name: data for name, data in bundle.generated.files.items() if name not in scene_files}
     compilation.artwork.add_to(files)
     return replace(bundle.with_root(level, "level"), generated=Generated(bundle.generated.names, files=files))
