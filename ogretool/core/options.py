@@ -197,7 +197,7 @@ BY_SUBJECT = {
     ),
     "Animation": (Option("thin_keys", "Drop the keys that interpolation gives back.", False, parse=bool),),
     "From a level": (
-        Option("editable", "To glTF: for an editor such as Blender, with the way back to a level.", False, parse=bool),
+        Option("editable", "To glTF: show triggers, clip and sky, and cut the world in pieces.", False, parse=bool),
         Option("patch_error", "How far triangles may lie from a curve.", 1.0, parse=positive, metavar="NUMBER"),
         Option("overbright", "Double its light 0 to 3 times.  [default: as its game]", None, (0, 1, 2, 3), metavar="N"),
         Option("entities", "Replace its entity text.", parse=os.fspath, metavar="FILE"),

@@ -78,7 +78,7 @@ def _plan(source: Kind, target: Format, options: Options) -> list[tuple[Step, bo
         steps.append(
             (scene_baker(chooses_texel_size="texel_size" not in options.given, is_gltf=target.embeds_assets), True)
         )
-    if target.module == "gltf" and options["editable"]:
+    if target.module == "gltf" and (source == "level" or options["editable"]):
         from ogretool.converters.editable.way_out import for_editor
 
         steps.append((for_editor, True))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ogretool.core import marks
 from ogretool.core.losses import Losses, lose_as_read
 from ogretool.core.memory import check_geometry, check_scene_objects
 from ogretool.core.options import Options
@@ -46,7 +47,8 @@ def encode_bundle(bundle: Bundle[Any], target: Format, file_name: str, options: 
 def _lose_material_data(bundle: Bundle[Any]) -> None:
     losses = Losses()
     for key in (key for material in bundle.generated.materials.values() for key in material.user_data):
-        losses.add("only glTF holds the user data of materials, which leaves out {}", "value", key)
+        if not key.startswith(marks.PREFIX):
+            losses.add("only glTF holds the user data of materials, which leaves out {}", "value", key)
     losses.report_to(bundle.report)
 
 

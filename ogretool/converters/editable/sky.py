@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ogretool.converters.editable.marks import SKY_KEY
+from ogretool.core.marks import SKY_KEY
 from ogretool.geometry.arrays import Array, unit_vectors
 from ogretool.model.material import Material
 from ogretool.model.material.derivation import passes_from_pbr, pbr_of

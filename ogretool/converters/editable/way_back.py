@@ -3,10 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from ogretool.converters.editable import marks
 from ogretool.converters.editable.matching import merged_hulls, merged_mesh, placed_part
-from ogretool.converters.editable.way_out import hull_contents, volume_kind
+from ogretool.converters.editable.materials import has_another_image, is_changed
+from ogretool.converters.editable.way_out import VOLUME, hull_contents, volume_kind
+from ogretool.core import marks
 from ogretool.core.errors import JobError
+from ogretool.core.findings import examples
 from ogretool.formats.context import ReadContext
 from ogretool.formats.level_data import read_level_data
 from ogretool.formats.registry import format_named
@@ -16,6 +18,13 @@ from ogretool.model.level.data import LevelData
 from ogretool.model.mesh import Mesh, SubMesh
 from ogretool.model.scene import Entity, Node, Scene
 from ogretool.resources.bundle import Bundle
+
+_LOST = "so its lightmaps, shaders, triggers, liquids and clip brushes are lost, and all that it shows is solid"
+_NEW_IMAGE = "this material has another image now, so it gets a new shader and new light"
+_OTHER_EDIT = (
+    "a change to this material's settings or pixels has no effect, because the level keeps its shader; "
+    "give the faces a new material, or the image a new name"
+)
 
 
 @dataclass(slots=True)
@@ -32,18 +41,43 @@ class _Model:
 
 def from_editor(bundle: Bundle[Scene]) -> Bundle[Scene]:
     scene = bundle.root
-    if not any(marks.FILE_KEY in node.user_data for node in scene.nodes()):
-        if any(marks.VOLUME in name or "/[0] " in name for name in bundle.generated.materials):
-            message = "it has a level's materials but not its extras, so all that it shows became solid"
-            bundle.report.add("warning", "convert/stale-level-data", f"{message}; export with Custom Properties")
+    if not any(key.startswith(marks.PREFIX) for node in scene.nodes() for key in node.user_data):
+        has_bare_world = any(node.name == "worldspawn" and not node.user_data for node in scene.nodes())
+        if (has_bare_world and bundle.format in ("glb", "gltf")) or any(
+            VOLUME in x for x in bundle.generated.materials
+        ):
+            _warn(bundle, f"it looks like a level but has no extras, {_LOST}; export with Custom Properties")
         return bundle
     made = {id(node): replace(node, user_data=dict(node.user_data)) for node in scene.nodes()}
     for node in made.values():
         kept = [made[id(child)] for child in node.children if marks.SKY_KEY not in child.user_data]
         node.children = sorted(kept, key=_order)
     scene = replace(scene, root=made[id(scene.root)])
-    _Restorer(bundle).restore(scene)
+    if _has_its_way_back(bundle):
+        _Restorer(bundle).restore(scene)
+    for node in made.values():
+        node.user_data = {key: value for key, value in node.user_data.items() if not key.startswith(marks.PREFIX)}
     return bundle.with_root(scene, "scene")
+
+
+def _has_its_way_back(bundle: Bundle[Scene]) -> bool:
+    """If not, a plain glTF is compiled as any other. The volumes of an editable one would make no sense as a level."""
+    owners = [node.user_data for node in bundle.root.nodes() if marks.FILE_KEY in node.user_data]
+    missing = [file for file in sorted({str(each[marks.FILE_KEY]) for each in owners}) if bundle.file(file) is None]
+    if missing:
+        fault, cure = f"the level's side file '{missing[0]}' was not found", "put it beside this file, or use -r"
+    elif owners and bundle.format in ("dotscene", "bscene"):
+        fault, cure = "this scene was made from a level's glTF", "compile the glTF, or convert the level to a scene"
+    else:
+        return True
+    if any(marks.LAID_OUT_KEY in each for each in owners):
+        raise JobError(f"{fault}; {cure}")
+    _warn(bundle, f"{fault}, {_LOST}; {cure}")
+    return False
+
+
+def _warn(bundle: Bundle[Scene], message: str) -> None:
+    bundle.report.add("warning", "convert/stale-level-data", message)
 
 
 def _order(node: Node) -> float:
@@ -55,6 +89,8 @@ class _Restorer:
     def __init__(self, bundle: Bundle[Scene]) -> None:
         self._bundle = bundle
         self._data: dict[str, LevelData] = {}
+        self._numbers: dict[str, int | None] = {}
+        self._edits: dict[str, list[str]] = defaultdict(list)
 
     def restore(self, scene: Scene) -> None:
         placed = list(scene.placed_nodes())
@@ -71,6 +107,8 @@ class _Restorer:
                 self._take_parts(node, world, owner)
         for model in models.values():
             self._finish(model)
+        for edit, names in self._edits.items():
+            _warn(self._bundle, f"{examples(names)}: {edit}")
 
     def _model(self, node: Node, world: Transform) -> _Model | None:
         """Also ties the node to its level data, if it has any."""
@@ -83,9 +121,7 @@ class _Restorer:
 
     def _level_data(self, file: str) -> LevelData:
         if file not in self._data:
-            raw = self._bundle.file(file)
-            if raw is None:
-                raise JobError(f"the level's side file '{file}' was not found; put it beside this file, or use -r")
+            raw = self._bundle.file(file) or b""
             data = self._data[file] = read_level_data(raw, file)
             # Among the generated files, these are not taken for the level's own.
             self._bundle.generated.files |= {file: raw} | data.files
@@ -102,12 +138,12 @@ class _Restorer:
                 continue
             others, hull = [], node.user_data.get(marks.HULL_KEY)
             for submesh in mesh.submeshes:
-                number = marks.material_number(submesh.material)
-                if model and number is not None and number < len(names):
+                number = self._number(submesh.material)
+                if model and number is not None and 0 <= number < len(names):
                     model.surfaces.append(placed_part(mesh, submesh, world, model.world, names[number]))
                 elif model and isinstance(hull, int):
                     model.volumes[hull].append(placed_part(mesh, submesh, world, model.world, ""))
-                elif marks.VOLUME in submesh.material:
+                elif VOLUME in submesh.material:
                     self._bundle.report.loss(f"left out the volume in '{node.name}', which belongs to no brush now")
                 else:
                     others.append(submesh)
@@ -115,13 +151,29 @@ class _Restorer:
                 # The level's brushes already say what is solid there.
                 node.objects.append(Entity(each.name, Mesh(others, mesh.shared_vertices), user_data={"solid": False}))
 
+    def _number(self, name: str) -> int | None:
+        """The material's place in the level data, if it still stands for the level's shader."""
+        if name not in self._numbers:
+            material = self._bundle.generated.materials.get(name)
+            number = material.user_data.get(marks.MATERIAL_KEY) if material else None
+            self._numbers[name] = number if isinstance(number, int) else None
+            if material and isinstance(number, int):
+                label = name.partition("/")[2]
+                if has_another_image(material, self._bundle):
+                    self._numbers[name] = None
+                    self._edits[_NEW_IMAGE].append(label)
+                elif is_changed(material, self._bundle):
+                    self._edits[_OTHER_EDIT].append(label)
+        return self._numbers[name]
+
     def _finish(self, model: _Model) -> None:
         carried, generated = self._data[model.file].nodes[model.entry], self._bundle.generated
         mesh = merged_mesh(self._original(model, "mesh"), model.surfaces)
         if mesh.submeshes:
             model.node.objects.append(Entity(model.node.name, mesh))
         hulls = self._original(model, "hulls")
-        shown = {place for place, hull in enumerate(hulls.submeshes) if volume_kind(hull_contents(hull), carried)}
+        laid_out = hulls.submeshes if marks.LAID_OUT_KEY in model.node.user_data else []
+        shown = {place for place, hull in enumerate(laid_out) if volume_kind(hull_contents(hull), carried)}
         name = model.node.user_data[keys.COLLISION_MESH_KEY] = generated.names.file("collision", ".mesh")
         generated.meshes[name] = merged_hulls(hulls, shown, model.volumes)
 

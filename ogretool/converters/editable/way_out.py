@@ -1,13 +1,15 @@
-"""Lays a level's scene out for an editor: the world in pieces, and unseen brushes as volumes."""
+"""Gives a level's scene its way back from glTF. For an editor, it cuts the world up and shows unseen brushes."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from ogretool.converters.editable import marks
+from ogretool.converters.editable.materials import marked
 from ogretool.converters.editable.sky import sky_node
+from ogretool.core import marks
 from ogretool.core.errors import JobError
+from ogretool.core.findings import LOSS
 from ogretool.formats.context import WriteContext
 from ogretool.formats.level_data import read_level_data, write_level_data
 from ogretool.formats.registry import format_named
@@ -22,6 +24,9 @@ from ogretool.model.material.pbr import Pbr
 from ogretool.model.mesh import Mesh, SubMesh, VertexData
 from ogretool.model.scene import Entity, Node, Scene
 from ogretool.resources.bundle import Bundle
+
+VOLUME = "[volume]"
+"""Leads the name of a volume's material."""
 
 _PIECE_SIZE = 1024
 _OPACITY = 0.25
@@ -42,29 +47,35 @@ _ON_VOLUME = 0.5
 
 
 def for_editor(bundle: Bundle[Scene], *, editable: bool) -> Bundle[Scene]:
-    if not editable:
-        return bundle
+    """Without `editable`, the scene looks as it did, and gains only the marks and the side file."""
     files = {str(node.user_data[keys.DATA_KEY]) for node in bundle.root.nodes() if keys.DATA_KEY in node.user_data}
     raw = bundle.file(next(iter(files))) if len(files) == 1 else None
     if raw is None:
         raise JobError("--editable is for a level, or for a scene that was made from one and has its .level.json")
-    layout = _Layout(bundle, read_level_data(raw, files.pop()))
-    scene = bundle.root
+    scene, generated = bundle.root, bundle.generated
+    bundle = replace(bundle, generated=replace(generated, materials=dict(generated.materials)))
+    layout = _Layout(bundle, read_level_data(raw, files.pop()), editable)
     made = {id(node): layout.node_for(node, order) for order, node in enumerate(scene.nodes())}
     for node in scene.nodes():
         made[id(node)].children += [made[id(child)] for child in node.children]
     root = made[id(scene.root)]
     del root.user_data[marks.ORDER_KEY]
-    root.children += filter(None, (sky_node(sky, bundle, layout.bounds()) for sky in scene.skies))
-    bundle.generated.files[layout.file] = write_level_data(layout.data)
-    return bundle.with_root(replace(scene, root=root, skies=[]), "scene")
+    generated.files[layout.file] = write_level_data(layout.data)
+    if editable:
+        root.children += filter(None, (sky_node(sky, bundle, layout.bounds()) for sky in scene.skies))
+    else:
+        message = f"only {layout.file} has the brushes, for the way back to a level"
+        bundle.report.add("note", LOSS, f"{message}; --editable shows triggers, clip and water as objects")
+    return bundle.with_root(replace(scene, root=root, skies=[] if editable else scene.skies), "scene")
 
 
 class _Layout:
-    def __init__(self, bundle: Bundle[Scene], data: LevelData) -> None:
-        self._bundle, self.data = bundle, data
+    def __init__(self, bundle: Bundle[Scene], data: LevelData, editable: bool) -> None:
+        self._bundle, self.data, self._editable = bundle, data, editable
         self.file = f"{bundle.generated.names.stem}.edit.json"
-        self._materials = {name: self._add_material(number, name) for number, name in enumerate(data.materials)}
+        for number, name in enumerate(data.materials):
+            material = bundle.material(name) or _material(name, Pbr())
+            bundle.generated.materials[name] = marked(_lit_by_vertex(material) if editable else material, number)
         for atlas in data.atlases:
             if (image := bundle.file(atlas.image)) is not None:
                 data.files[atlas.image] = image
@@ -83,15 +94,16 @@ class _Layout:
         if entry in self.data.nodes:
             made.user_data |= {marks.FILE_KEY: self.file, marks.ENTRY_KEY: entry}
             if self.data.nodes[entry].kind != "entity":
-                self._lay_out(node, made, entry)
+                own = next((each for each in node.objects if isinstance(each, Entity)), None)
+                mesh = self._keep(entry, "mesh", own.mesh if own else None)
+                hulls = self._keep(entry, "hulls", node.user_data.get(keys.COLLISION_MESH_KEY))
+                if self._editable:
+                    made.objects = [each for each in node.objects if each is not own]
+                    self._lay_out(made, entry, mesh, hulls)
         return made
 
-    def _lay_out(self, node: Node, made: Node, entry: str) -> None:
-        carried = self.data.nodes[entry]
-        own = next((each for each in node.objects if isinstance(each, Entity)), None)
-        mesh = self._keep(entry, "mesh", own.mesh if own else None)
-        hulls = self._keep(entry, "hulls", node.user_data.get(keys.COLLISION_MESH_KEY))
-        made.objects = [each for each in node.objects if each is not own]
+    def _lay_out(self, made: Node, entry: str, mesh: Mesh, hulls: Mesh) -> None:
+        carried, made.user_data[marks.LAID_OUT_KEY] = self.data.nodes[entry], 1
         left = [mesh.triangles_of(submesh) for submesh in mesh.submeshes]
         for place, label, submeshes in self._volumes(carried, hulls, mesh, left):
             is_the_model = not mesh.submeshes and not made.objects and carried.kind == "model"
@@ -127,8 +139,8 @@ class _Layout:
             if kind is None:
                 continue
             label, colour = kind
-            name = f"{marks.VOLUME} {label}"
-            self._add(name, Pbr(base_colour=colour, blending="alpha", lit=False))
+            name = f"{VOLUME} {label}"
+            self._bundle.generated.materials[name] = _material(name, Pbr(colour, blending="alpha", lit=False))
             vertices, indices = hulls.compacted(hull)
             submeshes = [SubMesh(name, vertices, indices.ravel())]
             low, high = vertices.positions.min(axis=0) - _ON_VOLUME, vertices.positions.max(axis=0) + _ON_VOLUME
@@ -151,17 +163,18 @@ class _Layout:
 
     def _part(self, mesh: Mesh, submesh: SubMesh, triangles: Array) -> SubMesh:
         vertices, indices = mesh.compacted(replace(submesh, indices=triangles.ravel()))
-        return SubMesh(self._materials.get(submesh.material, submesh.material), vertices, indices.ravel())
+        return SubMesh(submesh.material, vertices, indices.ravel())
 
-    def _add_material(self, number: int, name: str) -> str:
-        """Editors know no lightmaps, so the level's vertex colours show its light."""
-        material, marked = self._bundle.material(name), marks.marked_material(number, name)
-        pbr = pbr_of(material) if material else Pbr()
-        self._add(marked, replace(pbr, lightmap=None, lit=False, vertex_colour=pbr.vertex_colour or bool(pbr.lightmap)))
-        return marked
 
-    def _add(self, name: str, pbr: Pbr) -> None:
-        self._bundle.generated.materials[name] = Material(name, passes_from_pbr(pbr), pbr=pbr)
+def _material(name: str, pbr: Pbr) -> Material:
+    return Material(name, passes_from_pbr(pbr), pbr=pbr)
+
+
+def _lit_by_vertex(material: Material) -> Material:
+    """Editors know no lightmaps, so the level's vertex colours show its light."""
+    pbr = pbr_of(material)
+    has_colours = pbr.vertex_colour or bool(pbr.lightmap)
+    return _material(material.name, replace(pbr, lightmap=None, lit=False, vertex_colour=has_colours))
 
 
 def hull_contents(hull: SubMesh) -> int:

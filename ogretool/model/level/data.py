@@ -19,9 +19,6 @@ DATA_KEY = "level.data"
 NODE_KEY = "level.node"
 COLLISION_MESH_KEY = "level.collision_mesh"
 CURVES_MESH_KEY = "level.curves_mesh"
-# The user data of a scene that is laid out for an editor. Unlike the rest, it goes into a glTF.
-EDIT_PREFIX = "level.edit."
-EDIT_FILE_KEY = "level.edit.file"
 
 HULL_NAME = re.compile(r"(?:brush ([0-9]{1,9}))?(?:.*?contents=(0x[0-9a-f]{1,8}))?(?:.*?surface=(0x[0-9a-f]{1,8}))?")
 """The name of a submesh of a collision mesh. It matches any text."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ogretool.core.marks import IMAGE_KEY
 from ogretool.formats.common.json_items import Json
 from ogretool.formats.gltf.fields import json_number, write_extras
 from ogretool.formats.gltf.vocabulary import EMISSIVE_STRENGTH, LIGHTMAP, TRANSMISSION, UNLIT
@@ -70,6 +71,8 @@ class Materials:
             self._builder.extend(item, UNLIT, {})
         if material.user_data:
             item["extras"] = write_extras(material.user_data)
+        if material.user_data.get(IMAGE_KEY) == "":
+            self._textures.sign(item["pbrMetallicRoughness"].get("baseColorTexture"), item["extras"])
         self._note_losses(name, material, pbr)
         uv_sets = max((each.uv_set + 1 for each in pbr.maps if self._textures.has(each)), default=0)
         return WrittenMaterial(self._builder.add("materials", item), uv_sets, pbr.vertex_colour, pbr.lit)

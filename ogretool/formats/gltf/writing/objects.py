@@ -2,6 +2,7 @@
 
 import math
 
+from ogretool.core.marks import FILE_KEY
 from ogretool.formats.common.json_items import Json
 from ogretool.formats.gltf.cameras import read_camera, write_camera
 from ogretool.formats.gltf.fields import differing_fields, write_extras
@@ -73,14 +74,10 @@ class Objects:
     def _write_user_data(self, node: Node, item: Json) -> None:
         if not node.user_data:
             return
-        from ogretool.model.level.data import EDIT_FILE_KEY, EDIT_PREFIX, KEY_PREFIX
+        from ogretool.model.level.data import KEY_PREFIX
 
-        own = {
-            key: value
-            for key, value in node.user_data.items()
-            if key.startswith(EDIT_PREFIX) or not key.startswith(KEY_PREFIX)
-        }
-        context, side_file = self._builder.context, str(own.get(EDIT_FILE_KEY))
+        own = {key: value for key, value in node.user_data.items() if not key.startswith(KEY_PREFIX)}
+        context, side_file = self._builder.context, str(own.get(FILE_KEY))
         if side_file in context.files:
             context.side_files[side_file] = context.files[side_file]
         if own:

@@ -1,5 +1,6 @@
 """Images and their samplers. PNG and JPEG files are copied; all else becomes PNG, encoded on other threads."""
 
+import zlib
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import PurePosixPath
@@ -9,6 +10,7 @@ from urllib.parse import quote
 import numpy as np
 
 from ogretool.core.errors import AssetError, LimitError
+from ogretool.core.marks import IMAGE_KEY
 from ogretool.core.names import NameMaker, encode_name
 from ogretool.core.parallel import core_count
 from ogretool.formats.common.json_items import Json
@@ -42,6 +44,7 @@ class Textures:
         self._images: dict[tuple[str, Use], int | None] = {}
         self._drawn: set[Map] = set()
         self._contents: list[tuple[Json, str, bytes | Future[bytes]]] = []
+        self._signed: list[tuple[int, Json]] = []
         self._encoders = ThreadPoolExecutor(core_count())
         self._waiting: list[Future[bytes]] = []
 
@@ -65,11 +68,18 @@ class Textures:
     def has(self, source: Map) -> bool:
         return source in self._drawn
 
+    def sign(self, reference: Json | None, extras: Json) -> None:
+        """Once the image is encoded, the extras will tell it from any other."""
+        if reference:
+            self._signed.append((self._builder.lists["textures"][reference["index"]]["source"], extras))
+
     def store(self, names: NameMaker | None) -> None:
         """Put every image in the buffer, or in a side file if there are `names` to give it."""
         self._encoders.shutdown()
-        for image, suffix, content in self._contents:
-            data = content if isinstance(content, bytes) else content.result()
+        encoded = [content if isinstance(content, bytes) else content.result() for _, _, content in self._contents]
+        for number, extras in self._signed:
+            extras[IMAGE_KEY] = f"{zlib.crc32(encoded[number]):08x} {self._contents[number][0]['name']}"
+        for (image, suffix, _), data in zip(self._contents, encoded, strict=True):
             if names is None:
                 image["bufferView"] = self._builder.view(data)
             else:
