@@ -43,9 +43,8 @@ def from_editor(bundle: Bundle[Scene]) -> Bundle[Scene]:
     scene = bundle.root
     if not any(key.startswith(marks.PREFIX) for node in scene.nodes() for key in node.user_data):
         has_bare_world = any(node.name == "worldspawn" and not node.user_data for node in scene.nodes())
-        if (has_bare_world and bundle.format in ("glb", "gltf")) or any(
-            VOLUME in x for x in bundle.generated.materials
-        ):
+        has_volumes = any(VOLUME in name for name in bundle.generated.materials)
+        if has_volumes or (has_bare_world and bundle.format in ("glb", "gltf")):
             _warn(bundle, f"it looks like a level but has no extras, {_LOST}; export with Custom Properties")
         return bundle
     made = {id(node): replace(node, user_data=dict(node.user_data)) for node in scene.nodes()}

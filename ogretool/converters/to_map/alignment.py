@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogretool.core.limits import check_limit
-from ogretool.geometry.arrays import Array, area_normals, dot, expand_ranges, starts_of
+from ogretool.geometry.arrays import Array, area_normals, dot, expand_ranges, starts_of, unit_vectors
 from ogretool.model.level import Level
 from ogretool.model.level.brushes import Polygons
 from ogretool.model.level.records import FaceType
@@ -15,68 +15,73 @@ _SAME_FACING = 0.99
 _SMALLEST_AREA = 0.01
 
 
-class Alignment(NamedTuple):
-    sides: Array
-    """The polygons that a triangle was found on."""
-    projections: Array
-    """For each of them, in repeats."""
-    loose_triangles: int
-    """How many lie on no side."""
-
-
-class _Triangles(NamedTuple):
+class Triangles(NamedTuple):
+    indices: Array
+    faces: Array
     corners: Array
-    uvs: Array
     normals: Array
     """As long as twice the area."""
-    groups: Array
+
+    def only(self, rows: Array) -> "Triangles":
+        return Triangles(*(column[rows] for column in self))
 
 
-def recover_alignment(level: Level, polygons: Polygons, planes: Array, groups: Array, face_groups: Array) -> Alignment:
-    """`planes` and `groups` are those of the polygons. A face can only have come from a side of its own group."""
-    triangles = _triangles(level, face_groups)
-    centres, areas = triangles.corners.mean(axis=1), np.linalg.norm(triangles.normals, axis=1)
-    sides, found = _in_boxes(polygons, groups, centres, triangles.groups)
-    faces_alike = dot(planes["normal"][sides], triangles.normals[found]) > _SAME_FACING * areas[found]
-    sides, found = sides[faces_alike], found[faces_alike]
-    lies_on = _on_polygons(centres[found], sides, polygons, planes)
-    sides, found = sides[lies_on], found[lies_on]
-    # The largest triangle is the least upset by rounding.
-    order = np.argsort(-areas[found], kind="stable")
-    aligned, largest = np.unique(sides[order], return_index=True)
-    best = found[order][largest]
-    projections = _projections(triangles.corners[best], triangles.uvs[best], triangles.normals[best])
-    return Alignment(aligned, projections, len(centres) - len(np.unique(found)))
-
-
-def _triangles(level: Level, face_groups: Array) -> _Triangles:
-    is_flat = level.is_drawn & (level.faces["type"] != FaceType.PATCH) & (face_groups >= 0)
-    indices, faces = level.face_triangles(np.flatnonzero(is_flat))
-    corners, uvs = (np.nan_to_num(level.vertices[name]).astype(np.float64)[indices] for name in ("position", "uv"))
+def flat_triangles(level: Level, is_wanted: Array) -> Triangles:
+    """Those with an area, of the wanted faces that are drawn and no patches."""
+    is_flat = level.is_drawn & (level.faces["type"] != FaceType.PATCH)
+    indices, faces = level.face_triangles(np.flatnonzero(is_flat & is_wanted))
+    corners = np.nan_to_num(level.vertices["position"]).astype(np.float64).take(indices, axis=0)
     normals = -area_normals(corners)
-    kept = np.linalg.norm(normals, axis=1) > 2 * _SMALLEST_AREA
-    return _Triangles(corners[kept], uvs[kept], normals[kept], face_groups[faces[kept]])
+    return Triangles(indices, faces, corners, normals).only(dot(normals, normals) > (2 * _SMALLEST_AREA) ** 2)
 
 
-def _in_boxes(polygons: Polygons, groups: Array, points: Array, point_groups: Array) -> tuple[Array, Array]:
-    """Pairs of a polygon and a point of its group within its box. Each is sought along the box's thinnest axis."""
-    low = np.minimum.reduceat(polygons.points, polygons.firsts) - _ON_SIDE
-    high = np.maximum.reduceat(polygons.points, polygons.firsts) + _ON_SIDE
-    thinnest, pairs = (high - low).argmin(axis=1), []
-    for axis in range(3):
-        # Complex numbers sort by their real part, and then by the other.
-        keys, sides = point_groups + 1j * points[:, axis], np.flatnonzero(thinnest == axis)
-        order = np.argsort(keys)
-        first, end = (np.searchsorted(keys[order], groups[sides] + 1j * each[sides, axis]) for each in (low, high))
-        check_limit("triangles", int((end - first).sum()) // 4, "pairs of sides and triangles (in fours)")
-        sides, found = np.repeat(sides, end - first), order[expand_ranges(first, end - first)]
-        for other in {0, 1, 2} - {axis}:
-            along = points[:, other][found]
-            within = (low[:, other][sides] <= along) & (along <= high[:, other][sides])
-            sides, found = sides[within], found[within]
-        pairs.append((sides, found))
-    sides, found = map(np.concatenate, zip(*pairs, strict=True))
-    return sides, found
+class Sides:
+    """The polygons of a level's brushes, with their planes."""
+
+    def __init__(self, polygons: Polygons, planes: Array) -> None:
+        self._polygons, self._planes = polygons, planes
+        self._low = np.minimum.reduceat(polygons.points, polygons.firsts) - _ON_SIDE
+        self._high = np.maximum.reduceat(polygons.points, polygons.firsts) + _ON_SIDE
+
+    def under(
+        self, triangles: Triangles, triangle_groups: Array, groups: Array, facing: int = 1
+    ) -> tuple[Array, Array]:
+        """Pairs of a side and a triangle of its group that lies on it. With `facing` -1, back to back."""
+        centres = triangles.corners.sum(axis=1) / 3
+        sides, found = self._in_boxes(groups, centres, triangle_groups)
+        along = facing * dot(self._planes["normal"][sides], unit_vectors(triangles.normals)[found])
+        sides, found = sides[along > _SAME_FACING], found[along > _SAME_FACING]
+        lies_on = _on_polygons(centres[found], sides, self._polygons, self._planes)
+        return sides[lies_on], found[lies_on]
+
+    def _in_boxes(self, groups: Array, points: Array, point_groups: Array) -> tuple[Array, Array]:
+        """Pairs of a side and a point of its group within its box. Each is sought along the box's thinnest axis."""
+        low, high = self._low, self._high
+        thinnest, pairs = np.where(np.isin(groups, point_groups), (high - low).argmin(axis=1), -1), []
+        for axis in range(3):
+            # Complex numbers sort by their real part, and then by the other.
+            keys, sides = point_groups + 1j * points[:, axis], np.flatnonzero(thinnest == axis)
+            order = np.argsort(keys)
+            first, end = (np.searchsorted(keys[order], groups[sides] + 1j * each[sides, axis]) for each in (low, high))
+            check_limit("triangles", int((end - first).sum()) // 4, "pairs of sides and triangles (in fours)")
+            sides, found = np.repeat(sides, end - first), order[expand_ranges(first, end - first)]
+            for other in {0, 1, 2} - {axis}:
+                along = points[:, other][found]
+                within = (low[:, other][sides] <= along) & (along <= high[:, other][sides])
+                sides, found = sides[within], found[within]
+            pairs.append((sides, found))
+        sides, found = map(np.concatenate, zip(*pairs, strict=True))
+        return sides, found
+
+
+def recover_alignment(level: Level, triangles: Triangles, sides: Array, found: Array) -> tuple[Array, Array]:
+    """From pairs of a side and a triangle on it: each of those sides, and its projection in repeats."""
+    # The largest triangle is the least upset by rounding.
+    order = np.argsort(-dot(triangles.normals, triangles.normals)[found], kind="stable")
+    aligned, largest = np.unique(sides[order], return_index=True)
+    best = triangles.only(found[order][largest])
+    uvs = np.nan_to_num(level.vertices["uv"][best.indices]).astype(np.float64)
+    return aligned, _projections(best.corners, uvs, best.normals)
 
 
 def _on_polygons(points: Array, sides: Array, polygons: Polygons, planes: Array) -> Array:

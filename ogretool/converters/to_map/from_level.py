@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ogretool.converters.to_map.alignment import recover_alignment
+from ogretool.converters.to_map.alignment import Sides, Triangles, flat_triangles, recover_alignment
+from ogretool.converters.to_map.baked_models import with_baked_models
 from ogretool.core.limits import check_limit
 from ogretool.core.losses import Losses
 from ogretool.formats.bsp.leftovers import leftovers_of
@@ -15,7 +16,7 @@ from ogretool.model.level import Level, LevelEntity
 from ogretool.model.level.brushes import Polygons, brush_polygons
 from ogretool.model.level.brushwork import SIDE, SOLID, Brushwork, MapEntity, Patch, normals_of
 from ogretool.model.level.queries import LevelQueries
-from ogretool.model.level.records import Contents, FaceType
+from ogretool.model.level.records import Contents, FaceType, Surface
 from ogretool.resources.bundle import Bundle
 
 _STAND_INS = {
@@ -36,11 +37,14 @@ def level_entities(bundle: Bundle[Level]) -> list[MapEntity]:
     level, losses = bundle.root, Losses()
     for count in ("face_count", "brush_count"):
         check_limit("objects", int(level.models[count].sum(dtype=np.int64)), f"{count.replace('_count', '')} uses")
-    models = _models(level, losses)
+    model_of_face = _owners(level, "face")
+    models, loose = _models(level, model_of_face, losses)
     has_world = bool(level.entities) and level.entities[0].is_world
     world = level.entities[0] if has_world else LevelEntity([("classname", "worldspawn")])
     entities = [MapEntity(world, models[0])]
-    others = level.entities[has_world:]
+    others = with_baked_models(
+        bundle, level.entities[has_world:], loose.indices, loose.faces, model_of_face[loose.faces], losses
+    )
     used = [entity.model for entity in others if entity.model and entity.model < len(models)]
     check_limit("objects", sum(len(models[each].sides) + len(models[each].patches) for each in used), "model sides")
     for entity in others:
@@ -77,12 +81,13 @@ def _plain_sides(points: Array) -> Array:
     return sides
 
 
-def _models(level: Level, losses: Losses) -> list[Brushwork]:
+def _models(level: Level, model_of_face: Array, losses: Losses) -> tuple[list[Brushwork], Triangles]:
+    """Also the triangles that no brush gives again."""
     names = list(dict.fromkeys([*level.shader_names, *_STAND_INS.values(), _NOTHING]))
     numbers = {name: number for number, name in enumerate(names)}
     # A level may list one shader twice, with other flags.
     name_of = np.array([numbers[name] for name in level.shader_names], np.int64)
-    model_of_brush, model_of_face = (_owners(level, each) for each in ("brush", "face"))
+    model_of_brush = _owners(level, "brush")
     polygons = brush_polygons(level, np.flatnonzero(model_of_brush >= 0))
     polygons = _only(polygons, np.bincount(polygons.solids)[polygons.solids] >= _FEWEST_SIDES)
     planes = level.planes.take(level.brush_sides["plane"][polygons.sides])
@@ -90,18 +95,32 @@ def _models(level: Level, losses: Losses) -> list[Brushwork]:
 
     sides = _plain_sides(_plane_points(polygons, planes))
     sides["shader"] = name_of[level.brush_sides["shader"][polygons.sides]]
-    face_groups = np.where(model_of_face < 0, -1, model_of_face * len(names) + name_of[level.faces["shader"]])
-    found = recover_alignment(level, polygons, planes, models * len(names) + sides["shader"], face_groups)
-    sides["projection"][found.sides], sides["in_pixels"][found.sides] = found.projections, False
     sides["contents"][(models == 0) & _is_detail(level, polygons)] = Contents.DETAIL
     own = level.brushes["shader"][polygons.solids]
     _replace_unnameable(sides, names, level.shaders["contents"][own])
+
+    finder, triangles = Sides(polygons, planes), flat_triangles(level, model_of_face >= 0)
+    groups = models * len(names) + sides["shader"]
+    face_groups = model_of_face * len(names) + name_of[level.faces["shader"]]
+    pairs = finder.under(triangles, face_groups[triangles.faces], groups)
+    aligned, projection = recover_alignment(level, triangles, *pairs)
+    sides["projection"][aligned], sides["in_pixels"][aligned] = projection, False
+    loose = _without(triangles, pairs[1])
+    # A compiler makes the back of a two-sided surface by itself.
+    loose = _without(loose, finder.under(loose, face_groups[loose.faces], groups, facing=-1)[1])
+    shaders = level.brush_sides["shader"][polygons.sides]
+    is_drawn = (level.shaders["surface_flags"][shaders] & int(Surface.NODRAW) == 0) & (
+        sides["shader"] == name_of[shaders]
+    )
+    covered = np.unique(finder.under(loose, model_of_face[loose.faces], np.where(is_drawn, models, -1))[1])
+    sentence = "left out {} on brush sides that have another shader, such as decals and blends of terrain"
+    losses.add(sentence, "triangle", count=len(covered))
+
     # Compilers take a brush's contents from its first side.
     order = np.lexsort([sides["shader"] != name_of[own], polygons.solids, models])
 
     flat = np.count_nonzero(model_of_brush >= 0) - np.count_nonzero(np.bincount(polygons.solids))
     losses.add("left out {} without volume", "brush", count=int(flat))
-    losses.add("left out {} that no brush has, such as those of baked models", "triangle", count=found.loose_triangles)
     ends = np.searchsorted(models[order], np.arange(1, len(level.models)))
     made = [_brushwork(names, sides[rows], polygons.solids[rows]) for rows in np.split(order, ends)]
     for face in np.flatnonzero((level.faces["type"] == FaceType.PATCH) & (model_of_face >= 0)).tolist():
@@ -112,7 +131,11 @@ def _models(level: Level, losses: Losses) -> list[Brushwork]:
         if shader not in brushwork.shaders:
             brushwork.shaders.append(shader)
         brushwork.patches.append(Patch(brushwork.shaders.index(shader), _control_points(level, face)))
-    return made
+    return made, _without(loose, covered)
+
+
+def _without(triangles: Triangles, rows: Array) -> Triangles:
+    return triangles.only(np.flatnonzero(np.bincount(rows, minlength=len(triangles.faces)) == 0))
 
 
 def _owners(level: Level, part: str) -> Array:
