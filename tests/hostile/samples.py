@@ -86,6 +86,8 @@ SAMPLES = {
     "shader": Sample("game/scripts/a.shader", "bscene", "game/a.bsp"),
     "later-shader": Sample("basewsw/scripts/a.shader", "glb", "basewsw/a.bsp"),
     "level-data": Sample("carried/a.level.json", "bsp", "carried/a.scene"),
+    "edit-data": Sample("edited/a.edit.json", "bsp", "edited/a.gltf"),
+    "edit-marks": Sample("edited/a.gltf", "bsp"),
     "map": Sample("drawn/maps/a.map", "bsp"),
     "md3": Sample("drawn/models/t/a.md3", "mesh"),
     "ase": Sample("drawn/models/t/a.ase", "mesh"),
@@ -145,6 +147,7 @@ def make_samples(folder):
     for name in ("a.glb", "b.gltf", "c.obj", "d.ply", "e.stl", "f.off"):
         ogretool.convert(folder / "mesh" / "a.mesh", folder / "exchange" / name)
     ogretool.convert(folder / "game" / "a.bsp", folder / "carried" / "a.scene")
+    ogretool.convert(folder / "game" / "a.bsp", folder / "edited" / "a.gltf", editable=True)
 
 
 def _level():

@@ -7,24 +7,29 @@ import pytest
 
 import ogretool
 from ogretool.core.errors import JobError
+from ogretool.formats.images import read_image, write_image
 from ogretool.model.level.queries import LevelQueries
 from ogretool.model.level.records import Contents
+from ogretool.model.material.pbr import Map
 from ogretool.model.mesh import VertexData
 from ogretool.model.scene import Entity, Node
 from tests.gltf.judges import has_validator, khronos_reports
-from tests.level_to_scene.game import install, node_named, picture
+from tests.level_to_scene.game import CRATE, install, node_named, picture
 from tests.levels.building import START, Box, room
 from tests.round_trip.trips import floor_under, original
 
 WATER = "textures/test/water"
+QUICK = {"light": "none", "vis": "none"}
 IN_THE_POOL = (-150, -150, 16)
 SKY = "textures/test/sky\n{\nsurfaceparm sky\nskyparms env/day 512 -\n}\n"
 
+both_layouts = pytest.mark.parametrize("editable", [True, False])
+
 
 class Editor:
-    def __init__(self, folder, level=None, script="", files=None):
+    def __init__(self, folder, level=None, script="", files=None, editable=True):
         self.folder, self.level = folder, level or original()
-        self.written = ogretool.convert(install(folder, self.level, script, files), folder / "a.glb", editable=True)
+        self.written = ogretool.convert(install(folder, self.level, script, files), folder / "a.glb", editable=editable)
         self.bundle = ogretool.load(self.written.output)
         self.nodes = self.bundle.root.root.children
 
@@ -34,12 +39,22 @@ class Editor:
     def delete(self, start):
         node_named(self.bundle, "worldspawn").children.remove(self.node(start))
 
+    def change(self, material, **fields):
+        (found,) = (each for name, each in self.bundle.generated.materials.items() if name.endswith(material))
+        found.pbr = replace(found.pbr, **fields)
+        return found.pbr
+
     def compile(self):
         for number, node in enumerate(self.bundle.root.nodes()):
             node.name = f"Object.{number:03}"
             node.children.reverse()
         for mesh in self.bundle.generated.meshes.values():
             mesh.submeshes = [split(mesh, submesh) for submesh in reversed(mesh.submeshes)]
+        materials, names = self.bundle.generated.materials, {}
+        for submesh in (each for mesh in self.bundle.generated.meshes.values() for each in mesh.submeshes):
+            old = submesh.material
+            submesh.material = names.setdefault(old, old if "[volume]" in old else f"Material.{len(names):03}")
+            materials[submesh.material] = materials[old]
         ogretool.save(self.bundle, self.folder / "b.glb")
         result = ogretool.convert(self.folder / "b.glb", self.folder / "b.bsp", vis="none")
         self.said = " | ".join(finding.message for finding in result.findings)
@@ -56,8 +71,11 @@ def contents_at(level, point):
     return int(LevelQueries(level).contents_at(point))
 
 
-def test_an_untouched_level_is_what_a_scene_would_give(tmp_path):
-    level = Editor(tmp_path).compile()
+@both_layouts
+def test_an_untouched_level_is_what_a_scene_would_give(tmp_path, editable):
+    editor = Editor(tmp_path, editable=editable)
+    level = editor.compile()
+    assert editor.said == ""
     ogretool.convert(tmp_path / "game" / "maps" / "test.bsp", tmp_path / "c.scene")
     expected = ogretool.load(ogretool.convert(tmp_path / "c.scene", tmp_path / "c.bsp", vis="none").output).root
     assert level.entities == expected.entities
@@ -65,8 +83,9 @@ def test_an_untouched_level_is_what_a_scene_would_give(tmp_path):
         assert np.array_equal(getattr(level, lump), getattr(expected, lump)), lump
 
 
-def test_a_door_moves_with_its_brush(tmp_path):
-    editor = Editor(tmp_path)
+@both_layouts
+def test_a_door_moves_with_its_brush(tmp_path, editable):
+    editor = Editor(tmp_path, editable=editable)
     editor.node("func_door").position = (100, 0, 0)
     assert abs(editor.compile().models["min"][1][0] - 92) <= 1
 
@@ -112,7 +131,7 @@ def test_the_rest_keeps_its_lightmaps_when_a_piece_goes(tmp_path):
     editor = Editor(tmp_path)
     editor.delete("crate")
     level = editor.compile()
-    assert "textures/test/crate" not in {level.shader_names[each] for each in level.faces["shader"]}
+    assert CRATE not in drawn_shaders(level)
     assert (level.faces["lightmap"][level.is_drawn] >= 0).all()
     assert "the brushes and baked light have not" in editor.said
 
@@ -142,6 +161,72 @@ def test_a_missing_side_file_is_an_error(tmp_path):
     (tmp_path / "a.edit.json").unlink()
     with pytest.raises(JobError, match=r"a\.edit\.json"):
         editor.compile()
+
+
+def test_a_plain_gltf_compiles_without_its_side_file_and_says_what_is_lost(tmp_path):
+    editor = Editor(tmp_path, editable=False)
+    (tmp_path / "a.edit.json").unlink()
+    level = editor.compile()
+    assert "'a.edit.json' was not found, so its lightmaps" in editor.said
+    assert not any("ogretool" in key for entity in level.entities for key, _ in entity.pairs)
+
+
+def test_a_plain_gltf_shows_only_what_the_game_draws(tmp_path):
+    editor = Editor(tmp_path, editable=False)
+    assert not any(node.children for node in editor.nodes)
+    assert editor.change("crate").lightmap
+
+
+def test_a_plain_gltf_without_extras_is_noticed_by_its_world(tmp_path):
+    editor = Editor(tmp_path, editable=False)
+    for node in editor.nodes:
+        node.user_data = {}
+    result = ogretool.convert(ogretool.save(editor.bundle, tmp_path / "b.glb").output, tmp_path / "b.bsp", **QUICK)
+    assert any("Custom Properties" in finding.message for finding in result.findings)
+
+
+def test_a_scene_of_a_plain_gltf_is_compiled_as_any_other(tmp_path):
+    scene = ogretool.convert(Editor(tmp_path, editable=False).written.output, tmp_path / "b.scene")
+    assert not any("user data" in finding.message for finding in scene.findings)
+    result = ogretool.convert(scene.output, tmp_path / "b.bsp", **QUICK)
+    assert any("made from a level's glTF" in finding.message for finding in result.findings)
+
+
+def drawn_shaders(level):
+    return {level.shader_names[each] for each in level.faces["shader"][level.is_drawn]}
+
+
+@both_layouts
+def test_another_image_in_a_material_gives_a_new_shader(tmp_path, editable):
+    editor = Editor(tmp_path, editable=editable)
+    editor.bundle.generated.files["moss.png"] = write_image(np.full((4, 4, 3), (0, 99, 0), np.uint8))
+    editor.change("crate", base_colour_map=Map("moss.png"))
+    assert CRATE not in drawn_shaders(editor.compile())
+    assert "another image" in editor.said
+    images = [read_image(path.read_bytes())[0, 0, :3].tolist() for path in (tmp_path / "textures").rglob("*.tga")]
+    assert images == [[0, 99, 0]]
+
+
+@pytest.mark.parametrize("fields", [{"base_colour": (1, 0, 0, 1)}, {"two_sided": True}, {"blending": "alpha"}, {}])
+def test_any_other_change_to_a_material_is_said_to_have_no_effect(tmp_path, fields):
+    editor = Editor(tmp_path)
+    image = editor.change("crate", **fields).base_colour_map.image
+    if not fields:
+        editor.bundle.generated.files[image] = write_image(np.zeros((4, 4, 3), np.uint8))
+    assert CRATE in drawn_shaders(editor.compile())
+    assert "has no effect" in editor.said
+
+
+def test_an_added_object_has_the_light_of_its_surroundings(tmp_path):
+    editor = Editor(tmp_path)
+    editor.nodes.append(Node("box", (-150, 40, 0), scale=(0.4, 0.4, 0.4), objects=[Entity("box", "Prefab_Cube")]))
+    level = editor.compile()
+    added = np.flatnonzero([level.shader_names[each].startswith("textures/b/") for each in level.faces["shader"]])
+    indices, faces = level.face_triangles(added)
+    columns, rows = (level.vertices["lightmap_uv"][indices].mean(axis=1) * 128).astype(int).T
+    texels = np.array(level.lightmaps)[level.faces["lightmap"][faces], rows, columns]
+    assert len(texels) == 12
+    assert np.abs(texels - editor.level.light_grid["ambient"][0].astype(int)).max() <= 2
 
 
 def test_an_export_without_extras_is_noticed(tmp_path):
