@@ -4,6 +4,7 @@ import numpy as np
 
 from ogretool.converters.to_map.alignment import Sides, Triangles, flat_triangles, recover_alignment
 from ogretool.converters.to_map.baked_models import with_baked_models
+from ogretool.converters.to_map.unnamed_shaders import with_named_shaders
 from ogretool.core.limits import check_limit
 from ogretool.core.losses import Losses
 from ogretool.formats.bsp.leftovers import leftovers_of
@@ -11,7 +12,7 @@ from ogretool.formats.common.numbers import short_floats
 from ogretool.formats.quake_map import projections
 from ogretool.formats.quake_map.parser import SHADER_FOLDER
 from ogretool.geometry.arrays import Array, dot, expand_ranges, starts_of
-from ogretool.geometry.transform import ZERO, Vector
+from ogretool.geometry.transform import ZERO
 from ogretool.model.level import Level, LevelEntity
 from ogretool.model.level.brushes import Polygons, brush_polygons
 from ogretool.model.level.brushwork import SIDE, SOLID, Brushwork, MapEntity, Patch, normals_of
@@ -19,8 +20,10 @@ from ogretool.model.level.queries import LevelQueries
 from ogretool.model.level.records import Contents, FaceType, Surface
 from ogretool.resources.bundle import Bundle
 
+CAULK = "textures/common/caulk"
+
 _STAND_INS = {
-    Contents.SOLID: "textures/common/caulk",
+    Contents.SOLID: CAULK,
     Contents.PLAYERCLIP: "textures/common/clip",
     Contents.TRIGGER: "textures/common/trigger",
 }
@@ -33,8 +36,8 @@ _SAME_NORMAL = 1e-6
 _SPREAD = 128
 
 
-def level_entities(bundle: Bundle[Level]) -> list[MapEntity]:
-    level, losses = bundle.root, Losses()
+def level_entities(bundle: Bundle[Level], *, is_baked: bool = True) -> list[MapEntity]:
+    level, losses = with_named_shaders(bundle), Losses()
     for count in ("face_count", "brush_count"):
         check_limit("objects", int(level.models[count].sum(dtype=np.int64)), f"{count.replace('_count', '')} uses")
     model_of_face = _owners(level, "face")
@@ -54,7 +57,7 @@ def level_entities(bundle: Bundle[Level]) -> list[MapEntity]:
     losses.add_counts("a .map has no place for {}", {each.noun: each.amount for each in leftovers_of(level)})
     flares = np.count_nonzero(level.faces["type"] >= FaceType.FLARE)
     losses.add("a .map has no place for {}", "flare or foliage face", count=int(flares))
-    if level.lightmaps and not any(entity.classname == "light" for entity in others):
+    if level.lightmaps and is_baked and not any(entity.classname == "light" for entity in others):
         bundle.report.loss("a .map holds no baked light, and the level has no light entities to make it again")
     losses.report_to(bundle.report)
     return entities
@@ -65,13 +68,15 @@ def _holder(entity: LevelEntity, brushwork: Brushwork) -> MapEntity:
     origin = entity.vector("origin")
     made_anew = ("model",) if origin == ZERO else ("model", "origin")
     if origin != ZERO:
-        brushwork = Brushwork.joined([brushwork.moved(np.array(origin)), _origin_brush(origin)])
+        middle = np.array(origin)
+        brushwork = Brushwork.joined([brushwork.moved(middle), box_brush(_ORIGIN, middle - 8, middle + 8)])
     return MapEntity(LevelEntity([pair for pair in entity.pairs if pair[0].lower() not in made_anew]), brushwork)
 
 
-def _origin_brush(origin: Vector) -> Brushwork:
+def box_brush(shader: str, low: Array, high: Array) -> Brushwork:
     normals = np.vstack([-np.eye(3), np.eye(3)])
-    return Brushwork([_ORIGIN], np.array([(6, 0)], SOLID), _plain_sides(_spread_points(normals, origin + 8 * normals)))
+    points = _spread_points(normals, np.repeat([low, high], 3, axis=0))
+    return Brushwork([shader], np.array([(6, 0)], SOLID), _plain_sides(points))
 
 
 def _plain_sides(points: Array) -> Array:
@@ -127,7 +132,7 @@ def _models(level: Level, model_of_face: Array, losses: Losses) -> tuple[list[Br
         shader, brushwork = names[name_of[level.faces["shader"][face]]], made[model_of_face[face]]
         if not shader.lower().startswith(SHADER_FOLDER):
             losses.add("a .map can name only shaders below textures/, so {} became caulk", "patch", shader)
-            shader = _STAND_INS[Contents.SOLID]
+            shader = CAULK
         if shader not in brushwork.shaders:
             brushwork.shaders.append(shader)
         brushwork.patches.append(Patch(brushwork.shaders.index(shader), _control_points(level, face)))
