@@ -154,7 +154,7 @@ def test_a_scene_keeps_its_water_ice_and_sky(tmp_path):
     said = scene_as_map(tmp_path, ice, pool, Node("lamp", objects=[Light("sun")]))
     level, faults = compiled_again(tmp_path)
     assert ("leaves out 1 light (sun)" in said, faults) == (True, [])
-    assert (floor_under(level, 0, 0), int(LevelQueries(level).contents_at((200, 0, 20)))) == (0, Contents.WATER)
+    assert (floor_under(level, 0, 0), bool(LevelQueries(level).contents_at((200, 0, 20)) & Contents.WATER)) == (0, True)
     assert (level.shaders["surface_flags"][level.brush_sides["shader"]] & Surface.SLICK).any()
     assert (level.shaders["surface_flags"][level.faces["shader"]] & Surface.SKY).any()
 

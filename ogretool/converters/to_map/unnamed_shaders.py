@@ -16,7 +16,8 @@ _LONGEST_STEM = 30
 def with_named_shaders(bundle: Bundle[Level]) -> Level:
     """The script of the new shaders goes among the bundle's generated files. Plain solid brushes need none."""
     level = bundle.root
-    shaders, sides, made = level.shaders.copy(), level.brush_sides, []
+    shaders, sides = level.shaders.copy(), level.brush_sides
+    made: list[Shader] = []
     stem = NameMaker("").file(bundle.generated.names.stem, "")[1:_LONGEST_STEM].lower()
     for number in (number for number, name in enumerate(level.shader_names) if name == "noshader"):
         _, surface, contents = shaders[number].tolist()
