@@ -10,12 +10,11 @@ from ogretool.core.losses import Losses
 from ogretool.formats.bsp.leftovers import leftovers_of
 from ogretool.formats.common.numbers import short_floats
 from ogretool.formats.quake_map import projections
-from ogretool.formats.quake_map.parser import SHADER_FOLDER
 from ogretool.geometry.arrays import Array, dot, expand_ranges, starts_of
 from ogretool.geometry.transform import ZERO
 from ogretool.model.level import Level, LevelEntity
 from ogretool.model.level.brushes import Polygons, brush_polygons
-from ogretool.model.level.brushwork import SIDE, SOLID, Brushwork, MapEntity, Patch, normals_of
+from ogretool.model.level.brushwork import SHADER_FOLDER, SIDE, SOLID, Brushwork, MapEntity, Patch, normals_of
 from ogretool.model.level.queries import LevelQueries
 from ogretool.model.level.records import Contents, FaceType, Surface
 from ogretool.resources.bundle import Bundle

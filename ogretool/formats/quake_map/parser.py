@@ -13,9 +13,7 @@ from ogretool.formats.common.text import decode_text
 from ogretool.formats.quake_map import projections
 from ogretool.geometry.arrays import Array
 from ogretool.model.level import LevelEntity
-from ogretool.model.level.brushwork import SIDE, SOLID, Brushwork, MapEntity, Patch, normals_of
-
-SHADER_FOLDER = "textures/"
+from ogretool.model.level.brushwork import SHADER_FOLDER, SIDE, SOLID, Brushwork, MapEntity, Patch, normals_of
 
 _LARGEST = 1e12
 _MOST_SIDES = 1024

@@ -9,9 +9,8 @@ from ogretool.core.losses import Losses
 from ogretool.core.names import encode_name
 from ogretool.formats.context import WriteContext
 from ogretool.formats.quake_map import projections
-from ogretool.formats.quake_map.parser import SHADER_FOLDER
 from ogretool.geometry.arrays import Array, dot
-from ogretool.model.level.brushwork import Brushwork, MapEntity, Patch, normals_of
+from ogretool.model.level.brushwork import SHADER_FOLDER, Brushwork, MapEntity, Patch, normals_of
 
 # TrenchBroom takes the game and the form from the first lines.
 _EDITOR_NAMES = {"classic": "Quake3 (legacy)", "valve": "Quake3 (Valve)", "primitives": "Quake3"}

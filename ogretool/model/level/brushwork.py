@@ -11,6 +11,8 @@ from ogretool.geometry.arrays import Array, dot, starts_of, unit_vectors
 from ogretool.model.level import LevelEntity
 from ogretool.model.level.brushes import Polygons, convex_polygons
 
+SHADER_FOLDER = "textures/"
+"""A `.map` names shaders from here on, and so can name no others."""
 BRUSHWORK_KEY = "level.brushwork"
 """The user data that names a node's brushwork in its bundle."""
 
