@@ -96,7 +96,9 @@ class GameFiles:
             return None
         if definitions[0] not in self._shaders:
             definition = resolved(definitions[0], self.definitions) if self.rules.has_conditions else definitions[0]
-            self._shaders[definitions[0]] = parse_shader(definition)
+            shader = self._shaders[definitions[0]] = parse_shader(definition)
+            unseen = [self.rules.dynamic_light_image]
+            shader.stages = [stage for stage in shader.stages if [name.lower() for name in stage.images] != unseen]
         return self._shaders[definitions[0]]
 
     def verdict(self, definition: Definition) -> Verdict | None:

@@ -219,6 +219,23 @@ def test_an_image_that_the_engine_makes_is_not_missing(tmp_path, name, stage):
     assert "level/missing-image" in faults(archive, game="xonotic")
 
 
+@pytest.mark.parametrize(
+    ("game", "image"), [("enemy-territory", "$dlight"), ("warsow", "$particleImage"), ("warsow", "$portalmap")]
+)
+def test_a_picture_that_the_engine_draws_is_grey(tmp_path, game, image):
+    images, result, messages = converted(packed(tmp_path, body=f"{{\nmap {image}\n}}", files={}), game=game)
+    assert (read_image((result.output.parent / images[0]).read_bytes())[0, 0, 0], messages) == (127, "")
+
+
+@pytest.mark.parametrize(
+    "stages", [f"map {WALL}\n}}\n{{\nmap $dlight\nblendFunc add", f"map $rgb {WALL}", f"material $left {WALL}"]
+)
+def test_warsows_words_for_light_and_for_parts_of_an_image_name_no_file(tmp_path, stages):
+    archive = packed(tmp_path, body=f"{{\n{stages}\n}}", name="basewsw/m.pk3")
+    assert ogretool.load(archive).resources.game.shader(WALL).images == [WALL]
+    assert faults(archive) == {"level/other-game": "note"}
+
+
 def test_the_image_that_stands_in_for_a_shader_counts_as_read(tmp_path):
     assert "left out" not in converted(packed(tmp_path, body="{\ndistortion water\n}"))[2]
 

@@ -55,6 +55,7 @@ FACTORS = {
 _DEFORM_NUMBERS = {"wave": 1, "normal": 2, "bulge": 3, "move": 3}
 _NUMBERS_AFTER = {"const": 3, "vector": 6, "portal": 1, "scale": 2, "scroll": 2, "rotate": 1, "transform": 6, "turb": 4}
 _NO_BOX = ("-", "full", "half")  # the words are from before there were boxes, and name no image
+_IMAGE_PARTS = ("$rgb", "$alpha", "$left", "$right")  # in Qfusion, before an image of which only that is loaded
 _IGNORED_WORDS = ("nopicmip", "entitymergable")
 
 
@@ -267,6 +268,7 @@ def _parse_stage(words: _Words, shader: str) -> Stage:
 
 def _read_material(stage: Stage, names: list[str]) -> None:
     """Qfusion's image, normal map, gloss map and decal. A number among them is from older versions."""
+    names = names[1:] if names[1:] and names[0].lower() in _IMAGE_PARTS else names
     image, *others = (name for name in names if name is names[0] or not name.isdigit())
     stage.images, stage.is_lit = [image if _is_file(image) else WHITE_IMAGE], True
     stage.maps = {role: name for role, name in zip(("normal", "gloss", "glow"), others, strict=False) if _is_file(name)}
@@ -288,6 +290,7 @@ def _read_further_map(role: str, stage: Stage, words: _Words) -> None:
 
 def _read_map(stage: Stage, words: _Words) -> None:
     name = words.argument()
+    name = (words.argument() or name) if name.lower() in _IMAGE_PARTS else name
     name = WHITE_IMAGE if name.lower() in ("*white", "$white") else name
     stage.images = [name.lower() if name.lower() in (LIGHTMAP, WHITE_IMAGE) else name] if name else []
 

@@ -26,7 +26,9 @@ class Game:
     companions: Mapping[str, str] = field(default_factory=dict)
     """The ending of the image that serves another as its `normal`, `gloss` or `glow` map."""
     built_in_images: Mapping[str, tuple[int, int, int]] = field(default_factory=dict)
-    """The colour of each image that the engine makes itself, beside Quake 3's white one."""
+    """The mean colour of each image that the engine makes itself, beside Quake 3's white one."""
+    dynamic_light_image: str | None = None
+    """A stage with this image only says where moving lights are added, and shows nothing without them."""
     overbright: int = 2
     """How many times stored light is doubled for display."""
     overbright_key: str | None = None
@@ -110,6 +112,7 @@ _ENEMY_TERRITORY = Game(
     folders=("etmain",),
     marks=("maps/{map}.script", "maps/{map}.objdata"),
     image_names=("{}.tga", "{}.jpg", "{}.png", "{}.pcx", "{}.bmp"),  # PNG since ET: Legacy
+    built_in_images=_images(grey="$dlight"),
     flips_tga=False,
     keywords=_KEYWORDS.union(_IMPLICIT, _words("""
         map16 map32 mapcomp mapnocomp animmapcomp animmapnocomp lightmap fog nomipmap skyfogvars sunshader
@@ -151,7 +154,12 @@ _WARSOW = Game(
     folders=("basewsw", "basewf"),
     image_names=("{}.tga", "{}.jpg", "{}.png", "{}.pcx", "{}.ktx"),
     companions={"normal": "_norm", "gloss": "_gloss"},
-    built_in_images=_images(black="$blackimage *black", grey="$greyimage *grey", flat="$blankbumpimage *blankbump"),
+    built_in_images=_images(
+        black="$blackimage *black",
+        grey="$greyimage *grey $particleimage *particle $portalmap $mirrormap",
+        flat="$blankbumpimage *blankbump",
+    ),
+    dynamic_light_image="$dlight",
     own_keywords=_words("material template glossexponent glossintensity offsetmappingscale celshade"),
     has_conditions=True,
     starts=PLAYER_STARTS + _WARSOW_STARTS,
