@@ -60,3 +60,21 @@ def test_the_rest_of_a_bscene_record(cli, tmp_path):
     a, b = with_more("a.bscene", b"more"), with_more("b.bscene", b"else")
     assert cli("diff", a, b).exit_code == 1
     assert "at the end of a scene property" in cli("convert", a, tmp_path / "c.bscene", "--strict").stderr
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        '<scale x="1" y="1" z="1"/><scale x="{}" y="1" z="1"/>',
+        '<userData><property name="hp" data="{}"/><property name="hp" data="1"/></userData>',
+        '<entity name="e" meshFile="m"><subentity index="0" materialName="{}"/><subentity index="0" materialName="1"/>'
+        "</entity>",
+    ],
+)
+def test_diff_sees_a_value_that_another_overrules(cli, tmp_path, inner):
+    for value in "123":
+        (tmp_path / f"{value}.scene").write_text(PLAIN.format("", inner.format(value), ""))
+    assert "changed  unread repeat of" in cli("diff", tmp_path / "2.scene", tmp_path / "3.scene").stdout
+    for value, status in (("1", 0), ("2", 1)):
+        ogretool.convert(tmp_path / f"{value}.scene", tmp_path / "out.scene")
+        assert cli("diff", tmp_path / f"{value}.scene", tmp_path / "out.scene").exit_code == status

@@ -53,7 +53,9 @@ def _submesh_materials(reading: Reading, element: Element) -> dict[int, str]:
         index = reading.count(each, "index", position)
         name = each.attributes.pop("materialName", "") or each.attributes.pop("datablockName", "")
         if index in materials:
-            reading.warn("scene/repeated-element", f"submesh {index} is given twice; the last one holds", each)
+            said = reading.warn("scene/repeated-element", f"submesh {index} is given twice; the last one holds", each)
+            if name not in ("", materials[index]):
+                reading.overruled(f"submesh {index}", materials[index], said)
         if name:
             materials[index] = name
         if not each.is_empty:

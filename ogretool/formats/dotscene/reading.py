@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from ogretool.core.errors import AssetError
-from ogretool.core.findings import Severity
+from ogretool.core.findings import Finding, Severity
 from ogretool.core.names import did_you_mean
 from ogretool.core.releases import DEFAULT_RELEASE
 from ogretool.formats.common.numbers import parse_double
@@ -66,11 +66,16 @@ class Reading:
     def where(self) -> str | None:
         return self.node.place if self.node else None
 
-    def found(self, severity: Severity, rule: str, message: str, element: Element) -> None:
-        self.report.add(severity, rule, message, line=element.line, where=self.where)
+    def found(self, severity: Severity, rule: str, message: str, element: Element) -> Finding:
+        return self.report.add(severity, rule, message, line=element.line, where=self.where)
 
-    def warn(self, rule: str, message: str, element: Element) -> None:
-        self.found("warning", rule, message, element)
+    def warn(self, rule: str, message: str, element: Element) -> Finding:
+        return self.found("warning", rule, message, element)
+
+    def overruled(self, what: str, content: object, said: Finding) -> None:
+        """Record what lost to another value for the same thing. A game's own loader may let it win."""
+        where = f"{what} in {self.where}" if self.where else what
+        self.report.pass_over("repeat", f"of {where}", content, line=said.line, said=said)
 
     def error(self, rule: str, message: str, element: Element) -> AssetError:
         return AssetError(message, rule=rule, line=element.line, where=self.where)
@@ -83,7 +88,10 @@ class Reading:
         child, *repeats = sorted(found, key=lambda each: each.tag != tags[0])
         for repeat in repeats:
             message = f"<{repeat.tag}> repeats the <{child.tag}> on line {child.line}, and is dropped"
-            self.warn("scene/repeated-element", message, repeat)
+            said = self.warn("scene/repeated-element", message, repeat)
+            if repeat != child:
+                content = [(each.tag, each.attributes, each.text, len(each.children)) for each in repeat.walk()]
+                self.overruled(f"<{repeat.tag}>", content, said)
         if child.tag != tags[0]:
             self.warn("scene/old-spelling", f"OGRE ignores <{child.tag}>; it is read as <{tags[0]}>", child)
             child.tag = tags[0]

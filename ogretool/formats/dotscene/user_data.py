@@ -27,10 +27,12 @@ def read_user_data(reading: Reading, element: Element, owner: Node | SceneObject
     latest: dict[str, Element] = {}
     for each in properties:
         name = each.attributes.pop("name", "")
+        value = _value(reading, each, name)
         if name in latest:
-            reading.warn("scene/repeated-key", f"the user data has '{name}' twice; the last one holds", each)
-        latest[name] = each
-        owner.user_data[name] = _value(reading, each, name)
+            said = reading.warn("scene/repeated-key", f"the user data has '{name}' twice; the last one holds", each)
+            if repr(owner.user_data[name]) != repr(value):  # 1 is not True here
+                reading.overruled(f"the key '{name}'", owner.user_data[name], said)
+        latest[name], owner.user_data[name] = each, value
     for name, each in latest.items():
         if not each.is_empty:
             each.attributes = {"name": name} | each.attributes
