@@ -114,6 +114,8 @@ class Config:
     """Globs of the names that the game's code loads."""
     own_scene_loader: bool = False
     game: str | None = None
+    file: Path | None = None
+    """The one that it was read from."""
 
     @property
     def settings(self) -> CheckSettings:

@@ -131,7 +131,7 @@ def read_config(path: Path) -> Config | None:
         if path.name == "pyproject.toml" and "ogretool" not in text:
             return None
         settings = _settings_in(text, is_shared=path.name == "pyproject.toml")
-        return None if settings is None else with_settings(Config(), settings, path.parent)
+        return None if settings is None else with_settings(Config(file=path), settings, path.parent)
     except OgretoolError as error:
         raise JobError(error.message, path=path.as_posix(), where=error.where) from error
 

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, Literal
 
 from ogretool.checks.assets.leftovers import unknown_roots, unused_file, with_spare_mesh
-from ogretool.checks.assets.rules import UNUSED
+from ogretool.checks.assets.rules import UNKNOWN_ROOT, UNUSED
 from ogretool.checks.assets.usage import Sightings, Usage
 from ogretool.checks.checker import Checker, Outcome, judged, missing_locations
 from ogretool.checks.config import Config
@@ -17,7 +17,7 @@ from ogretool.checks.config_file import ConfigFinder, shown_path
 from ogretool.checks.targets import Discovery
 from ogretool.core.errors import JobError
 from ogretool.core.findings import SEVERITIES, Finding, Severity
-from ogretool.resources.library import PlaceCache
+from ogretool.resources.library import PlaceCache, Resources
 from ogretool.resources.places import absolute
 
 if TYPE_CHECKING:
@@ -124,14 +124,22 @@ class Run:
         for path, config in self._resource_paths().items():
             if path.suffix.lower() == ".cfg" and path.is_file():
                 yield from judged(missing_locations(path), config)
-        if self._config.roots and self._paths[0].is_dir():
-            resources = self.checker.resources_of(self.targets)
-            yield from judged([*unknown_roots(self._config.roots, resources, self._paths[0])], self._config)
+        if self._config.roots and not all(target.is_named for target in self.targets):
+            yield from judged([*self._unknown_roots()], self._config)
         if any(each.config.is_on(UNUSED.name) for each in self.targets):
             found = [each.full_path for each, outcome in zip(self.targets, outcomes, strict=True) if outcome.is_asset]
             for path in {*found, *self._found.passed_over}.difference(self._paths):
                 config = self._configs.config_for(path.parent)
                 yield from judged([*unused_file(path, seen.files, config.roots)], config)
+
+    def _unknown_roots(self) -> Iterator[Finding]:
+        file = self._config.file
+        unknown = unknown_roots(self._config.roots, self.checker.resources_of(self.targets))
+        if unknown and file:  # this run may be over a part of the game
+            unknown = unknown_roots(unknown, Resources(self._found.cache.given(file.parent)))
+        for glob in unknown:
+            message = "this entry of `roots` fits no definition and no file"
+            yield UNKNOWN_ROOT.found(message, path=(file or self._paths[0]).as_posix(), where=glob)
 
     def _weighed(self, outcomes: list[Outcome], seen: Sightings) -> list[Finding]:
         """The findings of all files, in the light of what the others use."""

@@ -10,7 +10,7 @@ from ogretool.resources.places import Entry
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _INCLUDE = re.compile(r'#include[ \t]*["<]([^">\n]{1,255})[">]')
-_IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
+_IDENTIFIER = re.compile(r"((?:ifn?def|undef|defined)\b[ \t(]{0,9})?([A-Za-z_]\w*)")
 
 
 def _code(shader: Entry) -> str:
@@ -32,9 +32,12 @@ def included_sources(shader: Entry, resources: Resources) -> list[Reference]:
     ]
 
 
-def identifiers_in(source: Reference, resources: Resources) -> set[str] | None:
-    """Those of a source and of all that it includes. None if a file is missing, or if its macros make up names."""
-    found: set[str] = set()
+def identifiers_in(source: Reference, resources: Resources) -> dict[str, bool] | None:
+    """Those of a source and of all that it includes. None if a file is missing, or if its macros make up names.
+
+    With each comes whether it is used, and not only asked about as by `#ifdef`.
+    """
+    found: dict[str, bool] = {}
     seen, pending = {source.name}, [source]
     while pending:
         reference = pending.pop()
@@ -43,7 +46,8 @@ def identifiers_in(source: Reference, resources: Resources) -> set[str] | None:
             continue  # it declares no uniform
         if located.entry is None or "##" in (code := _code(located.entry)):
             return None
-        found.update(_IDENTIFIER.findall(code))
+        for is_asked_about, name in _IDENTIFIER.findall(code):
+            found[name] = found.get(name, False) or not is_asked_about
         pending += [each for each in included_sources(located.entry, resources) if each.name not in seen]
         seen.update(each.name for each in pending)
     return found

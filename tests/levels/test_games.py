@@ -236,6 +236,12 @@ def test_warsows_words_for_light_and_for_parts_of_an_image_name_no_file(tmp_path
     assert faults(archive) == {"level/other-game": "note"}
 
 
+def test_a_script_that_a_level_draws_on_is_not_passed_over(tmp_path):
+    files = {f"{WALL}.tga": encoded("TGA"), "scripts/spare.shader": b"spare\n{\n}\n"}
+    archive = packed(tmp_path, body=f"{{\nmap {WALL}\n}}", files=files)
+    assert ogretool.validate(archive).passed_over == (f"{archive.as_posix()}/scripts/spare.shader",)
+
+
 def test_the_image_that_stands_in_for_a_shader_counts_as_read(tmp_path):
     assert "left out" not in converted(packed(tmp_path, body="{\ndistortion water\n}"))[2]
 

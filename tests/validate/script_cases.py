@@ -45,6 +45,10 @@ def font(*lines, header="font F"):
     return {"a.fontdef": block(header, *(lines or ("type image", "source a.png", "glyph a 0 0 1 1")))}
 
 
+def with_macros(macros, code):
+    return {"v.vert": VERTEX + code, "a.program": program(source=f"source v.vert\npreprocessor_defines {macros}")}
+
+
 USES_V = material("M", block("vertex_program_ref V"))
 SAMPLED = material("M", unit("texture a.png", "sampler_ref S"))
 
@@ -101,6 +105,16 @@ SCRIPT_CASES = [
         "wvp",
         None,
     ),
+    ("script/bad-value", {"a.program": program(source="source v.vert\ndelegate V")}, "delegate", "error"),
+    ("script/bad-value", in_pass(block("rtshader_system", "lighting_stage a.png parallax")), "a.png", "error"),
+    ("script/bad-value", in_pass(block("rtshader_system", "lighting_stage depth")), "depth", "error"),
+    ("script/bad-value", {"a.material": block("material M", "lod_strategy 5")}, "lod_strategy", "error"),
+    ("script/misplaced-block", {"a.material": block("sampler T", block("sampler S")) + SAMPLED}, "sampler S", None),
+    ("script/misplaced-block", {"a.program": program(block("pass", "lighting of"))}, "pass", None),
+    ("script/misplaced-block", in_pass(material("N")), "N", None),
+    ("script/bad-macro", with_macros("FOG=1 SKIN=1", "#if FOG\n#endif\n"), "FOG", "error"),
+    ("script/unknown-macro", with_macros("SHADOS,TINT", "#ifdef SHADOWS\n#endif\n"), "SHADOS", None),
+    ("script/other-stage", {"a.program": program() + block("fragment_program U unified", "delegate V")}, "V", "error"),
     ("script/image-clash", in_pass(unit("texture a.png"), unit("texture a.png 2d 0")), "2d", "error"),
     ("reference/missing-material", compositor(material_name="Nope"), "Nope", "error"),
     ("reference/missing-material", overlay("material Nope"), "Nope", "error"),
@@ -144,6 +158,7 @@ SOUND = {
     "a compositor": compositor(texture="texture rt 64 target_height_scaled 0.5 PF_FLOAT16_RGB pooled depth_pool 2"),
     "particles": particles("quota 9", block("emitter Ring", "inner_width 0.5"), block("affector Scaler", "rate 2")),
     "a program": {"a.program": program("param_named_auto wvp WorldViewProj_Matrix")},
+    "macros": with_macros("A=1 on,B=1 + 1", "#if defined(A) && B\n#endif\n"),
     "OGRE's own header": {"v.vert": VERTEX + "#include <OgreUnifiedShader.h>\n", "a.program": program()},
     "one image asked for alike": in_pass(unit("texture a.png 2d unlimited"), unit("texture a.png")),
 }

@@ -67,6 +67,18 @@ def test_a_delegate_that_is_not_defined_is_a_note_while_another_serves(check):
     assert [each.severity for each in check(unified("Cg")) if each.where == "Cg"] == ["error"]
 
 
+def test_a_slip_in_the_only_glsl_delegate_is_an_error(check):
+    files = unified("Wave_gsl", "H") | {"no.hlsl": "", "b.program": program(header="vertex_program Wave_glsl glsl")}
+    assert [(each.severity, each.where) for each in check(files)] == [("error", "Wave_gsl")]
+
+
+def test_a_root_is_sought_in_all_that_its_config_covers(here):
+    write(here, {"ogretool.toml": 'roots = ["Fire", "Smok"]', "a/a.material": material("Fire")})
+    write(here, {"b/b.material": material("Smoke")})
+    found = [(each.severity, each.path, each.where) for each in validate("b").findings]
+    assert found == [("warning", "ogretool.toml", "Smok")]
+
+
 def test_an_include_is_needed_if_its_program_is(check):
     files = unified("G") | {"v.vert": '#include "gone.glsl"', "no.hlsl": ""}
     assert said(check(files)) == [("error", "in an #include of program 'G'; used by wall.mesh")]

@@ -244,6 +244,10 @@ class Auditor:
                 yield rules.SKY_NOT_CUBIC.found(message, line=sky.line, where=material.name)
 
     def _level_findings(self, bundle: Bundle[Any], config: Config) -> Iterator[Finding]:
+        from ogretool.resources.game import loaded_shaders
+
+        definitions = (each for name in loaded_shaders(bundle.root) for each in bundle.resources.game.definitions(name))
+        self._seen.files.update(_identity(each.path) for each in definitions if each.path)
         for entry in level_images(bundle):
             identity = _identity(entry.path)
             self._seen.files.add(identity)

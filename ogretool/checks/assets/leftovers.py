@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from ogretool.checks.assets.rules import MISSING_MESH, UNKNOWN_ROOT, UNUSED
+from ogretool.checks.assets.rules import MISSING_MESH, UNUSED
 from ogretool.checks.assets.usage import is_root
 from ogretool.checks.roles import NAMED_BY_SCRIPTS, role_of
 from ogretool.core.findings import Finding
@@ -22,13 +22,11 @@ def unused_file(path: Path, used: Collection[str], roots: Iterable[str]) -> Iter
         yield UNUSED.found("nothing that was checked uses this file", path=path.as_posix())
 
 
-def unknown_roots(roots: Iterable[str], resources: Resources, folder: Path) -> Iterator[Finding]:
+def unknown_roots(roots: Iterable[str], resources: Resources) -> list[str]:
     names = {name.rpartition("/")[2] for place in resources.places for name in place.names}
     for kind in get_args(DefinitionKind):
         names.update(name for place in resources.places for name in resources.scripts.likely_names(place, kind))
-    for glob in roots:
-        if not any(is_root(name, [glob]) for name in names):
-            yield UNKNOWN_ROOT.found("this root fits nothing here", path=folder.as_posix(), where=glob)
+    return [glob for glob in roots if not any(is_root(name, [glob]) for name in names)]
 
 
 def with_spare_mesh(findings: list[Finding], resources: Resources, used: Collection[str]) -> list[Finding]:

@@ -13,6 +13,9 @@ from ogretool.resources.library import Resources
 from ogretool.resources.shader_sources import identifiers_in
 
 _MOST_DELEGATIONS = 4
+_NUMBER_AND_WORD = re.compile(r"\s*[\d.]\w*\s+\w")
+
+_Identifiers = tuple[dict[str, bool], NameIndex]
 
 
 def in_glsl(name: str, resources: Resources, depth: int = 0) -> Definition | None:
@@ -33,9 +36,32 @@ class Programs:
 
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
-        self._identifiers: dict[str, tuple[set[str], NameIndex] | None] = {}
+        self._identifiers: dict[str, _Identifiers | None] = {}
 
-    def unknown_uniforms(self, definition: Definition) -> Iterator[Finding]:
+    def faults(self, definition: Definition) -> Iterator[Finding]:
+        yield from self._unknown_uniforms(definition)
+        yield from self._macro_faults(definition)
+        for delegate in definition.delegates:
+            found = self._resources.scripts.find("program", delegate.name)
+            if found and found[1].stage != definition.stage and in_glsl(delegate.name, self._resources):
+                message = f"{definition.stage} '{definition.name}' delegates to the {found[1].stage} '{delegate.name}'"
+                yield rules.OTHER_STAGE.found(message, path=delegate.path, line=delegate.line, where=delegate.name)
+
+    def _macro_faults(self, program: Definition) -> Iterator[Finding]:
+        known = self._identifiers_of(program.name) if program.macros and "glsl" in program.languages else None
+        if known is None:
+            return
+        for name, value, path, line in program.macros:
+            if known[0].get(name) and _NUMBER_AND_WORD.match(value):
+                message = f"the source of {program.label} uses {name}, whose value is '{value}'"
+                yield rules.BAD_MACRO.found(message, path=path, line=line, where=name)
+            elif name not in known[0]:
+                others = known[1].near(name).difference(each.name for each in program.macros)
+                if hint := did_you_mean(name, filter(str.isupper, others)):
+                    message = f"the source of {program.label} has no {name}{hint}"
+                    yield rules.UNKNOWN_MACRO.found(message, path=path, line=line, where=name)
+
+    def _unknown_uniforms(self, definition: Definition) -> Iterator[Finding]:
         """Only a name that the source does not have at all: whether another survives is up to the driver."""
         for program, uniform, path, line in definition.program_lines:
             known = self._identifiers_of(program) if uniform else None
@@ -45,7 +71,7 @@ class Programs:
                 message = f"the source of program '{program}' has no uniform '{name}'{hint}"
                 yield rules.UNKNOWN_UNIFORM.found(message, path=path, line=line, where=f"{program}: {uniform}")
 
-    def _identifiers_of(self, name: str) -> tuple[set[str], NameIndex] | None:
+    def _identifiers_of(self, name: str) -> _Identifiers | None:
         if name not in self._identifiers:
             program = in_glsl(name, self._resources)
             names = None

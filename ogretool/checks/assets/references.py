@@ -80,8 +80,8 @@ def _verdict(reference: Reference, located: Located, resources: Resources) -> tu
 def _missing(reference: Reference, resources: Resources) -> tuple[Rule, str, str]:
     kind = reference.kind
     rule = _MISSING.get(kind, rules.MISSING_PROGRAM)
-    name = reference.name if is_definition(kind) else reference.name.replace("\\", "/").rpartition("/")[2]
-    advice = _hint(name, reference, resources)
+    name, near = _sought_name(reference), nearest_spelling(reference, resources)
+    advice = f"; did you mean '{near}'?" if near else ""
     if rule is rules.MISSING_MATERIAL and reference.role == "submesh":
         rule = rules.MISSING_MESH_MATERIAL
     if rule is rules.MISSING_TEXTURE and "." not in name and f"'{name.lower()}." not in advice.lower():
@@ -94,11 +94,15 @@ def _missing(reference: Reference, resources: Resources) -> tuple[Rule, str, str
     return (rule, lost, "") if lost else (rule, "is not defined in any script", advice)
 
 
-def _hint(name: str, reference: Reference, resources: Resources) -> str:
-    """The end of a message, or nothing."""
-    candidates = {each for place in resources.places for each in _index(place, reference, resources).near(name)} - {
-        name
-    }
+def _sought_name(reference: Reference) -> str:
+    return reference.name if is_definition(reference.kind) else reference.name.replace("\\", "/").rpartition("/")[2]
+
+
+def nearest_spelling(reference: Reference, resources: Resources) -> str | None:
+    """The name that a missing one may have been meant for."""
+    name = _sought_name(reference)
+    candidates = {each for place in resources.places for each in _index(place, reference, resources).near(name)}
+    candidates.discard(name)
     if is_definition(kind := reference.kind):  # the index also has names that scripts only mention
         candidates = {each for each in candidates if resources.scripts.find(kind, each)}
     elif kind == "source":  # one in another language is no cure
@@ -110,7 +114,7 @@ def _hint(name: str, reference: Reference, resources: Resources) -> str:
         for each in sorted(candidates, key=lambda each: (each[-3:] == name[-3:], each))
     }
     near = nearest_name(stem, by_stem)
-    return f"; did you mean '{by_stem[near]}'?" if near else ""
+    return by_stem[near] if near else None
 
 
 def _is_link_to_elsewhere(name: str, reference: Reference, resources: Resources) -> bool:

@@ -173,8 +173,9 @@ MISSING_LOCATION = _rule(
     "Correct the path, which starts from the cfg's folder or the working directory, or remove the line.",
 )  # fmt: skip
 UNKNOWN_ROOT = _rule(
-    "reference/unknown-root", "note", "A name under `roots` in the config fits no definition and no file.",
-    "Code that asks for the name gets an error or a default.", "Correct the name, or remove it.",
+    "reference/unknown-root", "warning", "A name under `roots` in the config fits no definition and no file.",
+    "Code that asks for the name gets an error or a default. What it was meant to name counts as unused.",
+    "Correct the name, or remove it.",
 )  # fmt: skip
 UNUSED = _rule(
     "reference/unused-file", "warning", "No checked file uses this mesh, skeleton, script, image, shader or font.",
@@ -198,8 +199,8 @@ _rule(
     'Add `import * from "file.material"`, or correct the name.',
 )  # fmt: skip
 _rule(
-    "script/late-base", "warning", "A base is defined after its heir, and has bases of its own.",
-    "OGRE passes on only the base's own body, not what it inherits.",
+    "script/late-base", "note", "A base is defined after its heir, and has bases of its own.",
+    "OGRE says nothing, and passes on only the base's own body, not what it inherits.",
     "Move the base above its heirs.",
 )  # fmt: skip
 _rule(
@@ -216,6 +217,11 @@ _rule(
     "script/unknown-word", "warning", "A property or block is not one that OGRE knows in that place.",
     "OGRE logs it and skips it; the material still loads.",
     "Correct the spelling, or move it into the right block.",
+)  # fmt: skip
+_rule(
+    "script/misplaced-block", "note", "A block stands inside another, where a misplaced `}` may have put it.",
+    "OGRE says nothing. It takes a definition where it stands, and passes over a block among parameters or in a font.",
+    "Move the brace, or the block.",
 )  # fmt: skip
 _rule(
     "script/bad-value", "warning", "A property's values are missing, too many or of the wrong kind.",
@@ -268,6 +274,19 @@ OTHER_LANGUAGE = _rule(
 UNKNOWN_UNIFORM = _rule(
     "script/unknown-uniform", "warning", "A parameter names a uniform that its GLSL program does not have.",
     "OGRE logs an error, and the program gets no such value.", "Correct the name, or remove the line.",
+)  # fmt: skip
+UNKNOWN_MACRO = _rule(
+    "script/unknown-macro", "note", "One of `preprocessor_defines` is not in the GLSL source, but a like name is.",
+    "OGRE says nothing, and compiles the source without the macro that was meant.", "Correct the name, or remove it.",
+)  # fmt: skip
+BAD_MACRO = _rule(
+    "script/bad-macro", "warning", "The GLSL source uses a macro whose value is a number with further words after it.",
+    "The program does not compile. OGRE logs an error, and draws without that technique.",
+    "Put a comma between the macros of `preprocessor_defines`.",
+)  # fmt: skip
+OTHER_STAGE = _rule(
+    "script/other-stage", "warning", "A unified program has a delegate of another stage, such as vertex for fragment.",
+    "OGRE logs an error, and passes over that delegate.", "Name a program of the same stage.",
 )  # fmt: skip
 IMAGE_CLASH = _rule(
     "script/image-clash", "warning", "Two `texture` lines give one image other mipmaps, gamma, format or type.",

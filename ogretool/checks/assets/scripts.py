@@ -41,7 +41,7 @@ class ScriptFaults:
         for same_name in script.by_name.values():
             yield from self._duplicates(script, same_name[0], resources, config)
         for definition in script.content.definitions:
-            yield from self._programs(resources).unknown_uniforms(definition)
+            yield from self._programs(resources).faults(definition)
             for use in definition.image_uses:
                 if use.settings or any(resources.scripts.mentioning("texture with settings", use.name)):
                     yield from self._image_clashes(use, resources, config)
@@ -53,7 +53,7 @@ class ScriptFaults:
         findings = script.findings_by_owner.get(definition.owner, [])
         yield from self._in_words(findings, script, [definition], resources, config)
         yield from self._duplicates(script, definition, resources, config)
-        yield from self._programs(resources).unknown_uniforms(definition)
+        yield from self._programs(resources).faults(definition)
         for use in definition.image_uses:
             if use.settings:
                 yield from self._image_clashes(use, resources, config)

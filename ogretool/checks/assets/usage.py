@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from ogretool.checks.assets.programs import in_glsl, is_in_another_language
+from ogretool.checks.assets.references import nearest_spelling
 from ogretool.checks.config_file import shown_path
 from ogretool.core.errors import AssetError
 from ogretool.core.findings import SEVERITIES, Finding, Severity
+from ogretool.formats.material_script.faults import is_near
 from ogretool.model.material import DefinitionKind, Reference
 from ogretool.model.material.script import Definition
 from ogretool.resources.bundle import entry_source
@@ -218,8 +220,16 @@ class Usage:
         """OGRE takes the first that it can run. That is the one in GLSL, or else any that is whole."""
         delegates = unified.delegates
         needed = [each for each in delegates if in_glsl(each.name, self._resources)][:1]
+        needed = needed or [each for each in delegates if self._is_slip_for_glsl(each)]
         needed = needed or [each for each in delegates if self._is_whole(each)]
         return [each for each in delegates if needed and each not in needed]
+
+    def _is_slip_for_glsl(self, program: Reference) -> bool:
+        if self._resources.scripts.find("program", program.name):
+            return False
+        meant = nearest_spelling(program, self._resources)
+        found = self._resources.scripts.find("program", meant) if meant else None
+        return found is not None and "glsl" in found[1].languages and is_near(program.name, found[1].name)
 
     def _is_whole(self, program: Reference) -> bool:
         definition = locate(program, self._resources).definition

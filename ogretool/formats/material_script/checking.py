@@ -9,7 +9,7 @@ from ogretool.core.findings import Severity
 from ogretool.core.names import did_you_mean, with_article
 from ogretool.formats.material_script.faults import Faults
 from ogretool.formats.material_script.grammar import BLOCK_KEYWORDS, KEYWORDS, SCRIPT
-from ogretool.formats.material_script.grammar.overlays import ELEMENT, OVERLAY
+from ogretool.formats.material_script.grammar.overlays import ELEMENT, ELEMENTS, OVERLAY
 from ogretool.formats.material_script.grammar.terms import History, Section, Word
 from ogretool.formats.material_script.grammar.values import Misfit, fit
 from ogretool.formats.material_script.inheritance import Linked, Scope
@@ -65,11 +65,12 @@ class Checker:
         self._faults = faults
         self._globals = global_scope(linked)
         self._top = Origin(linked.source.path, 1, "")
+        self._strays: list[Node] = []
 
-    def node(self, block: Block) -> Node:
-        """Of a block that stands outside any other."""
-        self._top = block.origin
-        return self._node(block, SCRIPT, self._globals, 1)
+    def nodes(self, block: Block) -> list[Node]:
+        """That of an outermost block, and then those of definitions that have strayed into it: OGRE takes them too."""
+        self._top, self._strays = block.origin, []
+        return [self._node(block, SCRIPT, self._globals, 1), *self._strays]
 
     def check_base(self, block: Block) -> None:
         """Of an abstract block, OGRE itself checks only this. The rest is checked in its heirs."""
@@ -91,7 +92,13 @@ class Checker:
         for written in block.properties:
             self._read_property(node, written, scope)
         for child in block.children if depth < DEEPEST_BLOCK else ():  # inheritance can make it deeper than the text
-            if not child.abstract:
+            if child.abstract:
+                continue
+            if _is_stray(child, node.section):
+                message = f"{child.kind} '{child.name}' is defined inside {with_article(node.section.title)}"
+                self._faults.say("note", "script/misplaced-block", message, child.origin, child.kind)
+                self._strays.append(self._node(child, SCRIPT, scope, depth + 1))
+            else:
                 node.children.append(self._node(child, node.section, scope, depth + 1))
         return node
 
@@ -101,7 +108,10 @@ class Checker:
     def _section(self, block: Block, parent: Section) -> Section:
         if block.kind in parent.blocks:
             return parent.blocks[block.kind]
-        if not parent.is_quiet or parent.blocks:
+        if not parent.reads_blocks:
+            message = f"OGRE passes over this {block.kind}, and any other block in {with_article(parent.title)}"
+            self._faults.say("note", "script/misplaced-block", message, block.origin, block.kind)
+        elif not parent.is_quiet or parent.blocks:
             role = f"a block of {with_article(parent.title)}"
             self._unknown(block.kind, role, parent.blocks, block.origin, parent.is_open)
         return _SKIPPED
@@ -214,7 +224,7 @@ class Checker:
         return None
 
     def _misfit(self, node: Node, word: Word, misfit: Misfit, line: Property, written: Property) -> None:
-        if word.is_open and misfit.at == 0 and not self._faults.is_slip(line.values[0], misfit.words):
+        if word.is_open and misfit.at == 0 and self._may_be_a_plugins(line.values[0], word, misfit):
             self._plugin_word(line.values[0], f"a {line.name}", line.origin)
             if word.on_misfit == "fatal":  # a renderer of its own brings properties of its own
                 node.section = node.section.for_a_plugin()
@@ -225,6 +235,11 @@ class Checker:
         cut = Cut((written.name, *written.values), 1 + misfit.at) if is_surplus else None
         message = f"{line.name}: {self._described(misfit, line.values)}"
         self._faults.say(severity, rule, message, line.origin, line.name, cut=cut)
+
+    def _may_be_a_plugins(self, value: str, word: Word, misfit: Misfit) -> bool:
+        """Not a number or a file's name, nor one of OGRE's words misspelt or come too early in the line."""
+        is_ogres = any(value in re.split(r"[ |.]", form) for form in word.forms)
+        return value.isidentifier() and not is_ogres and not self._faults.is_slip(value, misfit.words)
 
     def _described(self, misfit: Misfit, values: Sequence[str]) -> str:
         wrong = values[misfit.at] if misfit.expected and misfit.at < len(values) else ""
@@ -259,6 +274,13 @@ class Checker:
     def _plugin_word(self, word: str, role: str, origin: Origin) -> None:
         message = f"'{word}' is not {role} in OGRE itself; it is taken for a plugin's, and was not checked"
         self._faults.say("note", "script/plugin-word", message, origin, word)
+
+
+def _is_stray(block: Block, parent: Section) -> bool:
+    """An overlay element takes any block in it for another element."""
+    is_definition = block.kind in SCRIPT.blocks and block.kind not in ELEMENTS
+    takes_any = parent.reads_blocks and not parent.is_open and parent.blocks is not ELEMENTS
+    return is_definition and block.kind not in parent.blocks and (takes_any or parent is OVERLAY)
 
 
 def _spelt(release: Release) -> str:

@@ -1,5 +1,6 @@
 """From linked blocks to what they define, and to the names that tie each definition to others."""
 
+import re
 from collections.abc import Iterator
 
 from ogretool.core.findings import Report, Unread, digest_of
@@ -13,7 +14,7 @@ from ogretool.formats.material_script.materials import MaterialReader
 from ogretool.formats.material_script.properties import name_with_spaces, texture_settings
 from ogretool.formats.material_script.syntax import Origin, Script
 from ogretool.model.material import BUILT_IN_MATERIALS, DefinitionKind, FileKind, Reference
-from ogretool.model.material.script import Definition, ImageUse, MaterialScript, ProgramLine
+from ogretool.model.material.script import Definition, ImageUse, Macro, MaterialScript, ProgramLine
 
 _HIGHEST_OVERLAY = 655
 
@@ -32,13 +33,13 @@ def read_definitions(linked: Linked, report: Report) -> MaterialScript:
     for written, block in zip(source.blocks, linked.blocks, strict=True):
         # A pass that stands by itself can only be a base, whether or not it is called abstract.
         is_base = block.abstract or (block.kind in BLOCK_KEYWORDS and block.kind not in SCRIPT.blocks)
-        node = None if is_base else checker.node(block)
-        if node and node.section.defines:
+        nodes = [] if is_base else checker.nodes(block)
+        if not nodes or not nodes[0].section.defines:
+            script.unread.append(_unread("block", f"{block.kind} '{block.name}'", written.tokens, block.origin))
+        for node in (each for each in nodes if each.section.defines):
             definitions = _definitions(node, faults)
             linked.spend(len(definitions[0].references), block.origin.line)
             script.definitions += definitions
-        else:
-            script.unread.append(_unread("block", f"{block.kind} '{block.name}'", written.tokens, block.origin))
         if is_base:
             checker.check_base(written)
             if block.kind in SCRIPT.blocks and (kind := SCRIPT.blocks[block.kind].defines):
@@ -80,10 +81,24 @@ def _definition(node: Node, kind: DefinitionKind, faults: Faults) -> Definition:
     result.program_lines = [line for part in parts for line in _program_lines(part)]
     result.image_uses = [use for part in parts if part.block.kind == "texture_unit" for use in _image_uses(part)]
     if kind == "program":
-        result.languages = node.values
+        result.languages, result.stage = node.values, node.block.kind
+        result.macros = _macros(node)
+        for line in node.properties:
+            if (line.name, line.values) == ("delegate", (node.name,)):
+                faults.say("warning", "script/bad-value", "delegate: it names this program", line.origin, line.name)
         if "unified" not in node.values and not any(each.name == "source" for each in node.block.properties):
             faults.say("error", "script/dropped-block", f"{node.block.kind}: it has no source", origin, "source")
     return result
+
+
+def _macros(program: Node) -> list[Macro]:
+    """Only the last line counts."""
+    lines = [each for each in program.properties if each.name == "preprocessor_defines"]
+    return [
+        Macro(name.strip(), value, line.origin.path, line.origin.line)
+        for line in lines[-1:]
+        for name, _, value in (each.partition("=") for each in re.split("[,;]", " ".join(line.values)))
+    ]
 
 
 def _program_lines(node: Node) -> Iterator[ProgramLine]:

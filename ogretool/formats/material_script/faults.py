@@ -37,10 +37,11 @@ class Faults:
 
     def is_slip(self, word: str, known: Collection[str]) -> bool:
         """Whether it is one of OGRE's words misspelt, and not a plugin's own."""
-        from difflib import SequenceMatcher
+        return self.may_hint(word) and any(is_near(word, each) for each in known)
 
-        def distance(other: str) -> int:
-            same = sum(each.size for each in SequenceMatcher(None, word.lower(), other.lower()).get_matching_blocks())
-            return len(word) + len(other) - 2 * same
 
-        return self.may_hint(word) and any(distance(each) <= _LETTERS_IN_A_SLIP for each in known)
+def is_near(word: str, other: str) -> bool:
+    from difflib import SequenceMatcher
+
+    same = sum(each.size for each in SequenceMatcher(None, word.lower(), other.lower()).get_matching_blocks())
+    return len(word) + len(other) - 2 * same <= _LETTERS_IN_A_SLIP

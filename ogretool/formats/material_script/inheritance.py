@@ -164,9 +164,7 @@ class _Inheritor:
         if own is not None:
             if own.bases:
                 message = f"the base '{name}' is not defined above, so it passes on nothing that it inherits"
-                finding = Finding(
-                    "script/late-base", "warning", message, heir.origin.path, heir.origin.line, where=name
-                )
+                finding = Finding("script/late-base", "note", message, heir.origin.path, heir.origin.line, where=name)
                 self._linked.findings.append(finding)
             if own not in self._bare:
                 self._bare[own] = self._finish(own, ChainMap(), 1, inherit=False)

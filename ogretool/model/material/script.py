@@ -19,6 +19,15 @@ class ProgramLine(NamedTuple):
     line: int
 
 
+class Macro(NamedTuple):
+    """One of a program's `preprocessor_defines`."""
+
+    name: str
+    value: str
+    path: str
+    line: int
+
+
 class ImageUse(NamedTuple):
     """A `texture` line. OGRE keeps one texture for each name, so all lines must ask for it alike."""
 
@@ -48,6 +57,9 @@ class Definition:
     image_uses: list[ImageUse] = field(default_factory=list)
     unread: list[Unread] = field(default_factory=list)
     """All that it says and `material` does not hold."""
+    stage: str = ""
+    """A program's keyword, such as `vertex_program`."""
+    macros: list[Macro] = field(default_factory=list)
 
     @property
     def label(self) -> str:

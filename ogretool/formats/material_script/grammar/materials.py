@@ -106,7 +106,7 @@ _PASS_SHADING = Section("pass's rtshader_system", is_open=True, properties={
         f"normal_map TEXTURE ? {_NORMAL_SPACE} ANY SAMPLER ANY...",
         "metal_roughness ? ANY",
         "metal_roughness texture TEXTURE ? occlusion|ANY...",
-        "gbuffer ANY...",
+        "gbuffer depth|normal|viewpos|normal_viewdepth|diffuse_specular|ANY...",
         is_open=True,
         deprecated=Deprecation((14, 0), "use normal_map in the texture unit's block", r"^normal_map \S+ \S+ "),
     ),

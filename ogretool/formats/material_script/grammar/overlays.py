@@ -58,4 +58,4 @@ FONT = Section("font", table({
     "merge_fonts": takes("FONT...", added=(14, 4), is_early=True),
     "antialias_colour": takes("FLAG ? ANY...", deprecated=Deprecation((13, 0), "remove it")),
     "character_spacer": takes("ANY...", deprecated=Deprecation(EVERY_RELEASE, "it has no effect")),
-}), defines="font")  # fmt: skip
+}), defines="font", reads_blocks=False)  # fmt: skip

@@ -84,7 +84,7 @@ _PROGRAM_PROPERTIES = table({
     "compute_group_dimensions": lenient("ANY...", removed=(13, 0)),
 })  # fmt: skip
 
-_DEFAULTS = Section("default_params block", _PARAMETERS)
+_DEFAULTS = Section("default_params block", _PARAMETERS, reads_blocks=False)
 _STAGES = table({
     "vertex fragment geometry tessellation_hull tessellation_domain compute": History(),
     "mesh task": History(added=(14, 3)),
@@ -104,7 +104,9 @@ _SHADOW_STAGES = {
 }
 _REFERENCE = takes("PROGRAM ? ANY...", is_early=True)
 PROGRAM_REFERENCES = {
-    f"{stage}_program_ref": Section("program reference", _PARAMETERS, header=_REFERENCE, history=history)
+    f"{stage}_program_ref": Section(
+        "program reference", _PARAMETERS, header=_REFERENCE, history=history, reads_blocks=False
+    )
     for stage, history in (_STAGES | _SHADOW_STAGES).items()
 }
 
@@ -116,4 +118,5 @@ SHARED_PARAMETERS = Section(
         "shared_param_named": takes(*_SHARED, deprecated=Deprecation((14, 5), "use param_named")),
     },
     defines="shared-params",
+    reads_blocks=False,
 )

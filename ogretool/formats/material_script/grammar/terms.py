@@ -65,6 +65,8 @@ class Section:
     """Plugins add properties and blocks."""
     is_quiet: bool = False
     """A plugin reads the whole block, so no word in it is wrong."""
+    reads_blocks: bool = True
+    """If not, OGRE passes over any block in it without a word."""
 
     def for_a_plugin(self) -> "Section":
         """A plugin's own kind of it, of which we check nothing but follow the names."""
