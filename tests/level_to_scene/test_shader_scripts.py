@@ -65,8 +65,25 @@ def test_it_reads_the_same_however_an_editor_saved_it(saved):
     assert shaders_in(saved) == shaders_in(SCRIPT)
 
 
+LIVELY = b"""textures/lively
+{
+\tportal
+\tdeformVertexes wave 100 sin 0 3 0.5 0.25
+\tdeformVertexes move 0 0 2 triangle 0 1 0 1
+\tdeformVertexes autosprite
+\tq3map_surfacelight 300
+\tq3map_lightRGB 1 0.5 0
+\tq3map_lightimage textures/glow.tga
+\tq3map_skylight 80 3
+\tq3map_sun 1 1 0.5 100 30 60
+\t{ videoMap intro.roq
+\t}
+}
+"""
+
+
 def test_what_is_written_reads_back():
-    shaders = shaders_in(SCRIPT)[:1]
+    shaders = [shaders_in(SCRIPT)[0], *shaders_in(LIVELY)]
     assert shaders_in(write_shaders(shaders)) == shaders
 
 
