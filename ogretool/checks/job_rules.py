@@ -17,6 +17,8 @@ _RULES: dict[Severity, dict[str, tuple[str, str]]] = {
     },
     "warning": {
         "convert/ambiguous-name": ("Several objects have the name given to --object.", "Rename all but one."),
+        "convert/dangling-target": ("An entity needs a target and has none, or names one that does not exist.",
+            "Give it a `target` that is another entity's `targetname`."),
         "convert/dark-level": ("The lights reach almost none of the level.", "Check their range and attenuation."),
         "convert/depfile-name": ("Make or Ninja would misread a file's name, so the depfile leaves it out.",
             "Rename the file. Until then its output is always rebuilt."),
@@ -46,9 +48,13 @@ _RULES: dict[Severity, dict[str, tuple[str, str]]] = {
         "convert/stuck-entity": ("There is no room for a player start or an item.", "Move it into the open."),
         "convert/unchanged-reference": ("A mesh is moved or changed, but a file that it names is not.",
             "Convert that file in the same way."),
+        "convert/unknown-class": ("The game has no entity of a node's `classname`.",
+            "Correct the name, unless a mod has that class."),
         "convert/unlit": ("No light was baked, because the ray tracer is missing.", "Install what the message names."),
         "convert/unloadable": ("OGRE will not load all of the bundle.", "Mend what the message names."),
         "convert/unread-file": ("A damaged script or archive was passed over.", "Mend or remove it."),
+        "convert/unusable-value": ("The compiler cannot use the value of a key in user data.",
+            "Give it a value of the kind that the message shows."),
     },
     "note": {
         "convert/rewritten": ("A bundle has a mesh or skeleton written anew, so that the target release loads it.",
