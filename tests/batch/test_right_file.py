@@ -228,5 +228,6 @@ def test_a_compiled_pk3_packs_what_it_uses_of_the_game_again_and_again():
     for _ in range(2):
         result = ogretool.convert("s/a.scene", "game/second.pk3", resources=["game"], vis="none")
         packed = members(result.output)
-        assert list(packed) == ["maps/second.bsp", "scripts/second.shader", "textures/test/glow.tga"]
+        menu = ["levelshots/second.jpg", "scripts/second.arena"]
+        assert list(packed) == sorted(["maps/second.bsp", "scripts/second.shader", "textures/test/glow.tga", *menu])
         assert packed["scripts/second.shader"] == SHADER.encode()

@@ -296,7 +296,7 @@ def test_a_small_file_cannot_ask_for_much(file, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [('{\n"asset": }', ":2: the JSON is malformed"), ("[]", "not an object"), ("[" * 10**5, "deeply")],
+    [('{\n"asset": }', ":2:10: the JSON is malformed"), ("[]", "not an object"), ("[" * 10**5, "deeply")],
 )
 def test_bad_json(tmp_path, text, words):
     (tmp_path / "a.gltf").write_text(text)
@@ -356,8 +356,8 @@ def test_a_start_placed_in_blender_makes_a_playable_level(file, tmp_path):
     level = ogretool.load(ogretool.convert(file.save(tmp_path), tmp_path / "a.bsp", scale=32, vis="none").output).root
     (start,) = level.player_starts
     assert start.vector("origin") == (32, -64, 32) and entity_angles(start)[1] == 90
-    # Blender shows this lamp, of 1,000 W, at 0.4 of white from 8 m. A level stores a quarter of that.
-    assert level.lightmaps[0].max() == pytest.approx(0.396 * 255 / 4, rel=0.3)
+    # From 8 m, this lamp of 1,000 W gives 0.396 of white, which a display shows as 0.662. A level stores a quarter.
+    assert level.lightmaps[0].max() == pytest.approx(0.662 * 255 / 4, rel=0.05)
 
 
 def test_what_nodes_share_is_counted_for_each(file, tmp_path):
@@ -380,5 +380,5 @@ def test_what_blender_can_export_and_ogre_cannot_hold_is_said(file, tmp_path):
     file.attributes["_WIND"] = file.attributes["POSITION"]
     file.add("meshes", {"name": "spare", "primitives": [file.primitive]})
     said = messages(ogretool.convert(file.save(tmp_path), tmp_path / "a.scene"))
-    for words in ("extras of material 'paint'", "_WIND", "1 unused mesh ('spare')"):
+    for words in ("user data of materials, which leaves out 1 value (friction)", "_WIND", "1 unused mesh ('spare')"):
         assert words in said

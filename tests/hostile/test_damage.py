@@ -1,6 +1,7 @@
 """A quick share of `python -m sweeps.damage`."""
 
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -39,8 +40,8 @@ def test_a_cut_off_file_gives_one_line_with_its_place_and_no_output(name, cli, t
     cut.write_bytes(whole.read_bytes()[: whole.stat().st_size * 2 // 3])
     result = cli("convert", cut, tmp_path / "out" / "a.scene")
     (line,) = result.stderr.splitlines()
-    place = line.removeprefix(f"error: {cut}:").split()[0]
-    assert (result.exit_code, place == "byte" or place.rstrip(":").isdigit()) == (1, True), line
+    assert result.exit_code == 1
+    assert re.match(r" byte \d+: |\d+:\d+: ", line.removeprefix(f"error: {cut}:")), line
     assert not (tmp_path / "out").exists()
 
 

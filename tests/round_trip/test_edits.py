@@ -87,7 +87,7 @@ def test_a_spot_light_keeps_its_keys_and_moving_it_is_reported(tmp_path):
     trip = Trip(tmp_path, level)
     assert (trip.compile()[0].entities[3].pairs, trip.said) == (level.entities[3].pairs, "")
     trip.node("light_3").position = (5, 99, 0)
-    assert "light_3: a new or moved light" in trip.compile()[1]
+    assert "light_3: a moved light changes nothing" in trip.compile()[1]
 
 
 def test_a_crate_in_the_fog_is_fogged(trip):

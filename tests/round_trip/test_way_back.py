@@ -129,7 +129,7 @@ def test_a_missing_file_is_reported_and_the_floor_still_holds(trip, name):
 
 def test_a_new_light_and_a_scaled_world_are_reported(trip):
     trip.scene.root.root.children.append(Node("lamp", objects=[Light("lamp")]))
-    assert "lamp: a new or moved light changes nothing" in trip.compile()[1]
+    assert "lamp: a new light changes nothing" in trip.compile()[1]
     trip.scene.root.root.scale = (2, 2, 2)
     level, stale = trip.compile()
     assert (floor_under(level, 128, 128), "light grid" in stale) == (128, True)

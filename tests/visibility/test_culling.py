@@ -195,7 +195,15 @@ def test_open_ground_has_no_holes_and_shows_players_high_above_it():
     level = bundle_from(np.concatenate([terrain(16)[0], ball((0, 0, 200), 90)[0]]), (300, 300, 200)).root
     assert not holes_in(level, points_in((-900, -900, -300), (900, 900, 500)))
     assert sees(level, (300, 300, 200), (0, 0, 700))
-    assert sees(level, (300, 300, 200), (0, 0, 9000))
+    sky = level.models[0]["max"][2]
+    assert sees(level, (300, 300, 200), (0, 0, sky - 1)) and not sees(level, (300, 300, 200), (0, 0, sky + 1))
+
+
+def test_the_sky_lies_above_where_a_jump_pad_throws_a_player():
+    apex = start((0, 0, 9000))
+    apex.user_data["classname"] = "target_position"
+    level = compiled(thing(terrain(8)[0]), start((0, 0, 200)), apex, light="none").root
+    assert sees(level, (0, 0, 200), (0, 0, 9100))
 
 
 @pytest.mark.parametrize("seed", range(4))
