@@ -10,7 +10,7 @@ from ogretool.geometry.arrays import scene_to_level_axes
 from ogretool.operations.flatten import instances, parts_of
 from tests.compiler.building import ball, compiled, start, thing
 from tests.compiler.judges import own_brushes, sweep_boxes
-from tests.compiler.outdoors import ground, ring, rock, stairs
+from tests.compiler.outdoors import ground, ring, rock, rough_rock, stairs
 
 TOLERANCE = OPTIONS["collision_error"].default
 SWEEPS = 400
@@ -19,6 +19,8 @@ SWEEPS = 400
 def shapes(paths):
     for seed, radius in enumerate((20, 40, 60, 90, 140, 250)):
         yield f"rock of {radius}", rock(radius, seed=seed)
+    for radius, noise in ((40, 2), (60, 6), (100, 10)):
+        yield f"rock of {radius}, rough by {noise}", rough_rock(radius, noise)
     yield from {"ring": ring(), "thin ring": ring(120, 3), "ball": ball((0, 0, 0), 200, 24)[0]}.items()
     yield from {"stairs": stairs(), "ground": ground(100), "coarse ground": ground(40, 48)}.items()
     for path in paths:

@@ -13,6 +13,7 @@ THINNEST_HULL = 0.5
 
 # Shares of the tolerance. The rest is left for what lies between the points that are tried.
 _HULL_ERROR, _GAP = 0.6, 0.75
+_SUNK_ERROR, _SINKING = 0.4, 0.55
 _ON_PLANE = 0.01
 _FEW_SAMPLES, _MOST_SAMPLES = 128, 30_000
 _DENTS_TRIED = 6
@@ -47,9 +48,16 @@ class Solid:
             hull = convex_hull(points, tolerance * _HULL_ERROR, THINNEST_HULL)
             if not len(hull):
                 continue
-            if self._fits(hull, corners, tolerance * _GAP):
-                hulls.append(hull + self._middle)
-                continue
+            if self._fits(hull, corners, tolerance * (_GAP + _SINKING), roughly=True):
+                fits = self._fits(hull, corners, tolerance * _GAP)
+                if not (fits or filled):
+                    # A hull that rests on the bumps is far from the dents. Halfway down, it may be near both.
+                    inwards = -unit_vectors(area_normals(corners).sum(axis=0))
+                    hull = convex_hull(points, tolerance * _SUNK_ERROR, THINNEST_HULL) + inwards * tolerance * _SINKING
+                    fits = self._fits(hull, corners, tolerance * _GAP)
+                if fits:
+                    hulls.append(hull + self._middle)
+                    continue
             plane = self._best_cut(corners)
             pending += [(half, np.vstack([cuts, side])) for half, side in _halves(corners, plane) if len(half)]
             if len(hulls) + len(pending) > most or len(cuts) > most:
@@ -74,7 +82,7 @@ class Solid:
         points = points[(points @ cuts[:, :3].T <= cuts[:, 3] + _ON_PLANE).all(axis=1)]
         return np.asarray(points[self._survey(points)[0]])
 
-    def _fits(self, hull: Array, corners: Array, gap: float) -> bool:
+    def _fits(self, hull: Array, corners: Array, gap: float, *, roughly: bool = False) -> bool:
         """Whether all of a hull is in the solid or near it. It may also enclose the air that some triangles face."""
         fronts = area_normals(hull)
         normals, area = unit_vectors(fronts), np.linalg.norm(fronts, axis=1).sum() / 2
@@ -82,7 +90,7 @@ class Solid:
         known = np.concatenate([surface, hull.reshape(-1, 3)])
         air = surface + facing * 2 * gap
         air = air[(air @ normals.T < dot(normals, hull[:, 0])).all(axis=1)]
-        for count in (_FEW_SAMPLES, int(min(2 * area / gap**2, _MOST_SAMPLES)) + 1):
+        for count in (_FEW_SAMPLES, int(min(2 * area / gap**2, _MOST_SAMPLES)) + 1)[: 1 if roughly else 2]:
             points, outwards = self._samples(hull, count)
             points -= outwards * _ON_PLANE
             # One ray settles nearly all of them.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogretool.geometry.arrays import level_to_scene_axes
+from ogretool.geometry.arrays import level_to_scene_axes, unit_vectors
 from ogretool.geometry.transform import about_axis
 from ogretool.model.scene import Node
 from tests.compiler.building import ball, box, scene_of, sheet, start, thing
@@ -12,6 +12,13 @@ def rock(radius=60, rings=12, seed=0):
     corners, directions = ball((0, 0, 0), radius, rings)
     waves = np.random.default_rng(seed).normal(size=(3, 6)) * 2.5
     return corners * (1 + 0.08 * np.sin(directions.round(9) @ waves).sum(axis=2, keepdims=True))
+
+
+def rough_rock(radius=60, noise=6, rings=16):
+    """Each point is moved in or out by up to `noise`."""
+    points, corners = np.unique(rock(radius, rings).reshape(-1, 3).round(4) + 0, axis=0, return_inverse=True)
+    points += unit_vectors(points) * np.random.default_rng(0).uniform(-noise, noise, (len(points), 1))
+    return points[corners.reshape(-1, 3)]
 
 
 def ring(radius=64, thickness=12, steps=32):

@@ -9,7 +9,7 @@ from ogretool.model.level.queries import PLAYER_SOLID, LevelQueries
 from ogretool.model.level.records import Contents
 from tests.compiler.building import ball, box, compiled, start, thing
 from tests.compiler.judges import own_brushes, sweep_boxes
-from tests.compiler.outdoors import ground, l_shape, ring, rock, stairs
+from tests.compiler.outdoors import ground, l_shape, ring, rock, rough_rock, stairs
 from tests.compiler.test_brushes import ABOVE, turned
 
 
@@ -17,7 +17,7 @@ def level_of(*nodes, **options):
     return compiled(*nodes, start(ABOVE), light="none", **options).root
 
 
-@pytest.mark.parametrize(("corners", "most"), [(rock(), 24), (ring(), 16), (ground(24), 300)])
+@pytest.mark.parametrize(("corners", "most"), [(rock(), 12), (rough_rock(), 150), (ring(), 16), (ground(24), 300)])
 def test_a_detailed_mesh_gets_few_brushes_within_the_tolerance(corners, most):
     level = level_of(thing(corners))
     found = sweep_boxes(level, corners, 100, tolerance=4)

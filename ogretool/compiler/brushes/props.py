@@ -13,7 +13,7 @@ from ogretool.geometry.rays import rays_available
 from ogretool.model.level.brushes import convex_polygons
 
 _LARGEST_PROP = 1024
-_MOST_HULLS = 96
+_MOST_HULLS = 384
 _NARROWER_THAN_A_PLAYER = 28
 _MOST_STRETCH, _LEAST_STRETCH = 1.15, 0.5
 _SAME_PLACE = 0.05
