@@ -1,12 +1,14 @@
 """What makes a level a game: triggers, movers, liquids, fog, the sealed sky and the files of a match."""
 
+import os
+import sys
 import zipfile
 
 import numpy as np
 import pytest
 
 import ogretool
-from ogretool.core.errors import JobError
+from ogretool.core.errors import AssetError, JobError
 from ogretool.geometry.arrays import area_normals
 from ogretool.model.level.queries import LevelQueries
 from ogretool.model.level.records import Contents, Surface
@@ -87,6 +89,24 @@ def test_water_is_seen_from_both_sides_but_not_where_it_lies_on_the_floor():
     assert np.allclose(area_normals(corners).sum(axis=0), 0)
 
 
+def water_area(*nodes):
+    """Of its outside."""
+    level = indoors(*nodes).root
+    faces = np.flatnonzero(level.shaders["contents"][level.faces["shader"]] == Contents.WATER)
+    return np.linalg.norm(area_normals(level.vertices["position"][level.face_triangles(faces)[0]]), axis=1).sum() / 4
+
+
+def test_water_is_not_drawn_on_a_wall_that_covers_only_a_part_of_it():
+    kerb, jetty = box((90, 120, 0), (100, 200, 30)), box((250, 150, 50), (400, 190, 64))
+    open_area = 200 * 200 + 4 * 200 * 64 - 80 * 30 - 50 * 40
+    assert water_area(thing(POOL, contents="water"), thing(kerb), thing(jetty)) == pytest.approx(open_area)
+
+
+def test_two_pools_that_touch_have_no_wall_between_them():
+    pools = [thing(each, contents="water") for each in (POOL, box((300, 100, 0), (400, 200, 64)))]
+    assert water_area(*pools) == pytest.approx(200 * 200 + 100 * 100 + 1000 * 64)
+
+
 def test_a_mere_surface_of_lava_reaches_the_floor():
     queries = LevelQueries(indoors(thing(floor(100, z=200), at=(300, 0, 0), contents="lava")).root)
     assert queries.contents_at([(300, 0, 5), (300, 0, 205)]).tolist() == [Contents.LAVA, 0]
@@ -159,3 +179,43 @@ def test_aas_needs_bspc(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(JobError, match="not on the PATH"):
         ogretool.save(scene_of(thing(ROOM)), tmp_path / "a.pk3", aas=True)
+
+
+@pytest.fixture
+def bspc(tmp_path, monkeypatch):
+    """Puts some lines of Python on the PATH under bspc's name."""
+
+    def install(code):
+        script = tmp_path / "bspc"
+        script.write_text(f"#!{sys.executable}\nimport pathlib, sys\nlevel = pathlib.Path(sys.argv[-1])\n{code}")
+        script.chmod(0o755)
+        script.with_suffix(".bat").write_text(f'@"{sys.executable}" "{script}" %*')
+        monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+
+    return install
+
+
+def test_the_aas_is_made_from_the_very_map_that_is_written(tmp_path, bspc):
+    bspc("assert sys.argv[-2] == '-bsp2aas'\nlevel.with_suffix('.aas').write_bytes(level.read_bytes())")
+    ogretool.save(scene_of(thing(ROOM), start()), tmp_path / "a.pk3", vis="none", aas=True)
+    ogretool.convert(tmp_path / "a.pk3", tmp_path / "b.bsp", aas=True)
+    ogretool.convert(tmp_path / "a.pk3", tmp_path / "c.pk3", aas=True, strict=True)
+    assert (tmp_path / "b.aas").read_bytes() == (tmp_path / "b.bsp").read_bytes()
+    for stem in "ac":
+        with zipfile.ZipFile(tmp_path / f"{stem}.pk3") as archive:
+            assert archive.read(f"maps/{stem}.aas") == archive.read(f"maps/{stem}.bsp")
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("print('**** leaked ****')", "the level leaks"),
+        ("print('ERROR: MAX_MAPFILE_PLANES'); sys.exit(1)", "MAX_MAPFILE_PLANES"),
+        ("level.with_suffix('.aas').write_text('half'); sys.exit(3)", "status 3"),
+    ],
+)
+def test_nothing_is_written_if_bspc_fails(tmp_path, bspc, code, said):
+    bspc(code)
+    with pytest.raises(AssetError, match=said):
+        ogretool.save(scene_of(thing(ROOM), start()), tmp_path / "a.pk3", vis="none", aas=True)
+    assert not (tmp_path / "a.pk3").exists()

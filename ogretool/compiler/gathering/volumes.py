@@ -10,6 +10,7 @@ from ogretool.compiler.draft import WORLD, Draft
 from ogretool.compiler.gathering.artwork import Artwork
 from ogretool.compiler.gathering.finishes import Finishes
 from ogretool.compiler.gathering.makeup import name_in_game
+from ogretool.compiler.gathering.shores import SPREAD, without_hidden_parts
 from ogretool.compiler.triangles import Fit, cut_at, turned_over
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.rays import RayTracer, rays_available
@@ -24,8 +25,6 @@ _TOP_SIDE = 5
 _TOUCHING = 0.25
 _LEVEL = 0.7
 _DEPTH_OVER_NOTHING = 128
-_SPREAD = np.random.default_rng(0).dirichlet((1, 1, 1), 32)
-"""The weights of points all over a triangle."""
 
 
 class Volumes:
@@ -89,32 +88,21 @@ class Volumes:
         liquids, others = triangles[is_liquid], triangles[~is_liquid]
         walls = others["corners"][(others["contents"] == Contents.SOLID) & (others["model"] == WORLD)]
         tracer = RayTracer(walls) if rays_available() else None
+        bodies = [_deepened(liquids[liquids["object"] == number], tracer) for number in np.unique(liquids["object"])]
+        liquids = np.concatenate(bodies)
         if tracer:
-            liquids["drawn"] &= ~_lie_against(liquids, tracer)
+            liquids = without_hidden_parts(liquids, walls, tracer)
         backs = turned_over(liquids[liquids["drawn"]])
         backs = backs[np.array([not self._finishes.made[number].two_sided for number in backs["finish"]], bool)]
         backs["contents"] = 0
-        return np.concatenate(
-            [
-                others,
-                *(_deepened(liquids[liquids["object"] == number], tracer) for number in np.unique(liquids["object"])),
-                backs,
-            ]
-        )
-
-
-def _lie_against(triangles: Array, tracer: RayTracer) -> Array:
-    """Which lie wholly on a wall or a floor, where the two would flicker."""
-    fronts = np.repeat(triangles["front"], len(_SPREAD), axis=0)
-    points = (_SPREAD @ triangles["corners"]).reshape(-1, 3) - fronts * _TOUCHING
-    return np.asarray(tracer.blocked(points, fronts, 2 * _TOUCHING).reshape(-1, len(_SPREAD)).all(axis=1))
+        return np.concatenate([others, liquids, backs])
 
 
 def _deepened(liquid: Array, tracer: RayTracer | None) -> Array:
     """A liquid that is only a surface reaches down to the deepest floor under it."""
     if (liquid["front"][:, 2] < _LEVEL).any():
         return liquid
-    points = (_SPREAD @ liquid["corners"]).reshape(-1, 3)
+    points = (SPREAD @ liquid["corners"]).reshape(-1, 3)
     depths = tracer.nearest(points, (0, 0, -1)).distance if tracer else np.empty(0)
     depths = depths[np.isfinite(depths)]
     bottom = turned_over(liquid)
