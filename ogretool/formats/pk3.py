@@ -19,7 +19,7 @@ def read(data: bytes, context: ReadContext) -> NoReturn:
     raise AssetError("an archive inside another archive cannot be read", offset=0)
 
 
-def write(level: Level, context: WriteContext) -> bytes:
+def write(level: Level, context: WriteContext, *, compress: bool = True) -> bytes:
     """`maps/STEM.bsp`, its external lightmaps, and the generated files under their own names."""
     beside: dict[str, bytes] = {}
     beside[f"{context.names.stem}.bsp"] = bsp.write(level, replace(context, side_files=beside))
@@ -32,6 +32,6 @@ def write(level: Level, context: WriteContext) -> bytes:
             # Made by hand, so that it has no date and is the same on every system.
             member = zipfile.ZipInfo(name)
             member.create_system, member.external_attr = _UNIX, _READABLE_FILE << 16
-            is_compressed = name.lower().endswith(_ALREADY_COMPRESSED)
-            archive.writestr(member, files[name], zipfile.ZIP_STORED if is_compressed else zipfile.ZIP_DEFLATED)
+            deflates = compress and not name.lower().endswith(_ALREADY_COMPRESSED)
+            archive.writestr(member, files[name], zipfile.ZIP_DEFLATED if deflates else zipfile.ZIP_STORED)
     return output.getvalue()

@@ -55,9 +55,8 @@ def _levelshot(bundle: Bundle[Level]) -> bytes:
     bundle.report.progress("Drawing the levelshot", 0.9)
     with TemporaryDirectory() as folder:
         path = Path(folder, "level.pk3")
-        path.write_bytes(
-            pk3.write(_without_brushes(bundle.root), replace(_quiet_context(bundle, None), names=NameMaker("level")))
-        )
+        context = replace(_quiet_context(bundle, None), names=NameMaker("level"))
+        path.write_bytes(pk3.write(_without_brushes(bundle.root), context, compress=False))
         packed = open_source(path).load(ReadOptions(), Report(), Generated(NameMaker("level")))
         return write_image(draw_picture(packed, _LEVELSHOT), "JPEG")
 
