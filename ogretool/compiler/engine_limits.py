@@ -7,6 +7,7 @@ from ogretool.core.errors import AssetError
 from ogretool.core.findings import Report
 from ogretool.core.names import encode_name
 from ogretool.model.level import Level, LevelEntity
+from ogretool.model.level.hunk import DEFAULT_MEGABYTES, hunk_megabytes
 from ogretool.model.scene import Node
 
 WORLD_EDGE = 131072
@@ -17,8 +18,6 @@ _MOST_MODELS = 254
 _MOST_ENTITIES = 950
 _MOST_SHADERS = 1024
 _NEVER_ALIVE = ("worldspawn", "light", "info_null", "misc_model", "func_group")
-_ENGINE_MEGABYTES = 128
-_MEGABYTES_FOR_THE_GAME = 32
 
 
 def check_within_world(reach: float, what: str) -> None:
@@ -56,14 +55,9 @@ def check_draft(draft: Draft, shader_count: int, new_entities: int) -> None:
 
 
 def check_memory(level: Level, report: Report) -> None:
-    """ioquake3 keeps the file, its collision data and its drawing data in one block of fixed size."""
-    lumps = (level.planes, level.brushes, level.brush_sides, level.vertices, level.indices, level.faces)
-    in_file = sum(lump.nbytes for lump in (*lumps, *level.lightmaps, level.leaf_brushes, level.light_grid))
-    loaded = 60 * len(level.planes) + 16 * len(level.brush_sides) + 48 * len(level.brushes) + 48 * len(level.vertices)
-    needed = (in_file + loaded >> 20) + _MEGABYTES_FOR_THE_GAME
-    if needed > _ENGINE_MEGABYTES:
+    if (needed := hunk_megabytes(level)) > DEFAULT_MEGABYTES:
         message = (
-            f"ioquake3 needs about {needed:,} MB for this level and takes {_ENGINE_MEGABYTES} by default; start it "
-            f"with +set com_hunkMegs {1 << needed.bit_length()}, or give detailed meshes the user data solid = false"
+            f"ioquake3 needs about {needed:,} MB for this level and takes {DEFAULT_MEGABYTES} by default; start it "
+            f"with +set com_hunkMegs {1 << needed.bit_length()}, or shade dense meshes smooth and --simplify them"
         )
         report.add("warning", "convert/engine-memory", message)

@@ -1,10 +1,14 @@
 """Compiled levels, played in ioquake3. `setviewpos` also pushes the player forwards by about 180 units."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import ogretool
-from tests.compiler.building import box, floor, marker, scene_of, start, thing
+from ogretool.model.level.hunk import hunk_megabytes
+from tests.compiler.building import box, compiled, floor, marker, scene_of, start, thing
+from tests.compiler.outdoors import ground
 from tests.outside import EXAMPLES
 
 EYES = 50
@@ -88,3 +92,13 @@ def test_movers_carry_the_player_and_a_fall_ends(probe, tmp_path):
     assert button[0, 2] == pytest.approx(100 + EYES - 16 - 20, abs=4)
     assert train[1, 2] > train[0, 2] > 100
     assert "wrong place" in said
+
+
+def test_the_engine_needs_the_memory_that_we_say(probe, tmp_path):
+    bundle = compiled(thing(ground(8)), start((0, 0, 200)))
+    # The engine takes no setting below 56 MB, so the level has to be larger than that.
+    level = replace(bundle.root, planes=np.resize(bundle.root.planes, 800_000))
+    ogretool.save(bundle.with_root(level, "level"), tmp_path / "a.bsp")
+    shot = "q3-shot", tmp_path / "a.bsp", "-o", tmp_path / "a.png", "--size", "64x48", "--renderer", "opengl2"
+    assert probe(*shot, "--hunk", hunk_megabytes(level))["loaded"]
+    assert "Hunk_Alloc" in str(probe(*shot, "--hunk", hunk_megabytes(level) - 5)["errors"])

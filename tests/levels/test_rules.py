@@ -175,7 +175,7 @@ def test_rule_fires(tmp_path, rule, case):
 
 
 def test_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(whole, "_MEMORY", len(SOUND))
+    monkeypatch.setattr(whole, "DEFAULT_MEGABYTES", 1)
     assert found(tmp_path, SOUND) == {"level/memory"}
 
 

@@ -10,10 +10,10 @@ from ogretool.checks.level.subject import Subject
 from ogretool.core.findings import Finding
 from ogretool.formats.bsp.odd_faces import foreign_faces
 from ogretool.model.level import Level
+from ogretool.model.level.hunk import DEFAULT_MEGABYTES, hunk_megabytes
 from ogretool.model.level.queries import LevelQueries
 
 _MOST_SAFE_MODELS, _MOST_FOGS, _MOST_AREAS = 254, 31, 256
-_MEMORY = 128 << 20
 _GRID_CELL = (64.0, 64.0, 128.0)
 _TOOL_RECORDS = {
     "brushes": 32_768,
@@ -60,10 +60,8 @@ def check_sizes(subject: Subject) -> Iterator[Finding]:
         size, unit = (file.lumps[name].size, "bytes") if name in _TOOL_BYTES else (file.lumps[name].count, "records")
         if size > most:
             yield subject.at_lump(rules.OVER_TOOL_LIMIT, name, f"it has {size:,} {unit}; the old tools take {most:,}")
-    # The file stays in memory while all but its lightmaps is copied out of it.
-    needed = 2 * len(file.data) - file.lumps["lightmaps"].size
-    if needed > _MEMORY:
-        yield rules.MEMORY.found(f"loading it takes about {needed >> 20} MB, and the default is {_MEMORY >> 20}")
+    if (needed := hunk_megabytes(subject.level)) > DEFAULT_MEGABYTES:
+        yield rules.MEMORY.found(f"loading it takes about {needed} MB, and the default is {DEFAULT_MEGABYTES}")
 
 
 def check_visibility(subject: Subject) -> Iterator[Finding]:

@@ -58,6 +58,7 @@ def parse_arguments():
     parser.add_argument("--timeout", type=int, default=300)
     parser.add_argument("--do", action="append", default=[])
     parser.add_argument("--hunk", type=int, default=512)
+    parser.add_argument("--renderer", choices=("opengl1", "opengl2"), default="opengl1")
     parser.add_argument("--strict", action="store_true")
     args = parser.parse_intermixed_args(words)
     for path in [args.file, *args.r]:
@@ -205,7 +206,7 @@ def run(args, home):
         program = "/usr/lib/ioquake3/ioquake3"
         early.update(
             fs_basepath="/usr/lib/openarena",
-            cl_renderer="opengl1",
+            cl_renderer=args.renderer,
             s_initsound=0,
             r_fullscreen=0,
             r_mode=-1,
