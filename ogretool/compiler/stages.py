@@ -144,13 +144,15 @@ class _Compilation:
         report.progress("Placing the players", 0.5)
         two_sided = {finish.shader for finish in self._finishes.made if finish.two_sided}
         survey = Survey(level, assembled.opaque_faces, two_sided)
-        self._place_players(level, survey)
+        places = Places(self._bundle.root.root, self._options.scale, self._options.up_axis, self._placed.nodes)
+        self._place_players(level, survey, places)
         sky = self._sky_if_open(level, survey)
 
         report.progress("Lighting the grid", 0.55)
         self._lighting.add_grid(level)
 
-        level = add_tree(level, assembled.opaque_faces, assembled.structural_brushes, self._options.vis, report)
+        opaque, structural = assembled.opaque_faces, assembled.structural_brushes
+        level = add_tree(level, opaque, structural, self._options.vis, report, places.of_point)
         level = sealed(with_sky(level, sky)) if sky else level
         check_memory(level, report)
         advice.summarise(level, report)
@@ -161,10 +163,9 @@ class _Compilation:
         for model, origin in self._draft.carried_models.values():
             origins[model] = origin
         for lit in self._lighting.lightmaps(triangles, self._finishes, self.artwork, origins, self._placed.entities):
-            add_surfaces(self._draft, lit, self._finishes.made, origins)
+            add_surfaces(self._draft, lit, self._finishes.made, origins, self._report)
 
-    def _place_players(self, level: Level, survey: Survey) -> None:
-        places = Places(self._bundle.root.root, self._options.scale, self._options.up_axis, self._placed.nodes)
+    def _place_players(self, level: Level, survey: Survey, places: Places) -> None:
         lift_stuck_entities(level, self._placed.entities, self._moved, places, self._report)
         is_cramped = not level.player_starts and add_start(
             level, survey, self._solid_corners(level), places, self._report

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from ogretool.compiler.faces import surfaces
 from ogretool.core.errors import AssetError
 from ogretool.formats.images import read_image
 from ogretool.formats.quake_shader import parse_shader, split_script
@@ -11,8 +12,9 @@ from ogretool.model.level.records import NO_LIGHTMAP, VERTEX_LIT, FaceType, Surf
 from ogretool.model.material import ADD, ALPHA_BLEND, MODULATE, OPAQUE, Material, Pass, TextureUnit
 from ogretool.model.material.quake_shader import LIGHTMAP
 from ogretool.model.scene import Camera, SkyBox
-from tests.compiler.building import ball, compiled, floor, image_bytes, lamp, marker, room, start, terrain, thing
+from tests.compiler.building import ball, box, compiled, floor, image_bytes, lamp, marker, room, start, terrain, thing
 from tests.compiler.judges import drawn_faces
+from tests.compiler.outdoors import ground
 
 PIXELS = np.full((4, 4, 4), (200, 100, 50, 128))
 FILES = {"a.png": image_bytes(PIXELS), "a.jpg": image_bytes(PIXELS[..., :3], "JPEG"), "bad.png": b"\x89PNG no"}
@@ -181,3 +183,17 @@ def test_what_a_level_cannot_hold_is_counted():
 def test_nothing_to_build_from_is_an_error(nodes, cause):
     with pytest.raises(AssetError, match=cause):
         compiled(*nodes)
+
+
+def test_dense_flat_shading_shares_vertices_but_keeps_sharp_edges(monkeypatch):
+    nodes = thing(ground(16)), thing(box((0, 0, 300), (9, 9, 309))), start((0, 0, 200))
+    flat = compiled(*nodes)
+    monkeypatch.setattr(surfaces, "_MANY_VERTICES", 1000)
+    smoothed = compiled(*nodes)
+    assert len(smoothed.root.indices) == len(flat.root.indices)
+    assert len(smoothed.root.vertices) < len(flat.root.vertices) / 3
+    of_the_box = smoothed.root.vertices[abs(smoothed.root.vertices["position"][:, 2] - 305) < 6]
+    assert np.abs(of_the_box["normal"]).max(axis=1).tolist() == [1] * 24
+    assert {each.rule for each in smoothed.report.findings} - {each.rule for each in flat.report.findings} == {
+        "convert/smoothed"
+    }

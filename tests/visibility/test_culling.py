@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import ogretool
+from ogretool.compiler import visibility
 from ogretool.compiler.visibility import add_tree, culling, pvs, splitting
 from ogretool.converters.level_to_scene.nodes import structural_brushes
 from ogretool.core import parallel
@@ -99,8 +100,18 @@ def test_a_smooth_closed_shell_does_not_leak():
 
 def test_a_large_tree_that_hides_nothing_gives_way_to_a_plain_one(monkeypatch):
     monkeypatch.setattr(culling, "_MOST_IDLE_NODES", 100)
-    assert len(bundle_from(terrain(32)[0], (0, 0, 200)).root.visibility) == 1
+    assert has_no_pvs_and_says_so(bundle_from(terrain(32)[0], (0, 0, 200)))
     assert len(bundle_from(maze(3)).root.visibility) > 9
+
+
+def test_dense_open_ground_gets_no_tree(monkeypatch):
+    monkeypatch.setattr(visibility, "_DENSE_GROUND", 100)
+    assert has_no_pvs_and_says_so(bundle_from(terrain(8)[0], (0, 0, 200)))
+    assert len(bundle_from(maze(3)).root.visibility) > 9
+
+
+def has_no_pvs_and_says_so(bundle):
+    return len(bundle.root.visibility) == 1 and "convert/no-pvs" in [each.rule for each in bundle.report.findings]
 
 
 def test_a_room_with_no_entity_sees_only_what_it_should():
@@ -126,17 +137,21 @@ def test_what_shows_through_a_leak_is_drawn_and_the_leak_is_placed():
     bundle = bundle_from(leaking_rooms())
     assert not holes_in(bundle.root, points_in(16, (368, 368, 176)))
     (note,) = leak_notes(bundle)
-    assert "1 place, near (384 190 96)" in note
+    assert "1 place, near (384, 96, -190)" in note
 
 
 def test_a_leak_in_a_building_of_closed_boxes_is_placed_at_the_gap():
     triangles = maze(3).reshape(-1, 12, 3, 3)
     (note,) = leak_notes(bundle_from(np.delete(triangles, 13, axis=0).reshape(-1, 3, 3)))  # the middle room's ceiling
-    assert re.search(r"1 place, near \(576 576 (192|208)\)", note)
+    assert re.search(r"1 place, near \(576, (192|208), -576\)", note)
 
 
 def test_open_ground_is_no_leak():
     assert not leak_notes(bundle_from(terrain(8)[0], (0, 0, 200)))
+
+
+def test_a_yard_with_high_walls_is_no_leak():
+    assert not leak_notes(bundle_from(room((0, 0, 0), (512, 512, 512))[:10]))
 
 
 def test_the_slit_gives_holes_if_leaks_are_closed(monkeypatch):

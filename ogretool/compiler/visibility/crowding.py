@@ -4,6 +4,7 @@ import numpy as np
 
 from ogretool.compiler.visibility.shapes import Shapes
 from ogretool.compiler.visibility.tree import LEAF, ROOM, Layout, Listing, Tree, empty_boxes, enclosure
+from ogretool.core.findings import Report
 from ogretool.geometry.arrays import Array
 
 _CROWD = 16
@@ -21,6 +22,13 @@ def plain_layout(shapes: Shapes) -> Layout:
     listing = Listing(np.full(len(items), ROOM), items)
     clusters, areas = np.zeros((2, ROOM + 1), np.int64)
     return Layout(enclosure(shapes.world_box), boxes, clusters, listing, np.ones((1, 1), bool), areas)
+
+
+def without_pvs(shapes: Shapes, cause: str, report: Report) -> Layout:
+    """The plain layout, where culling was asked for."""
+    message = f"the level gets no PVS, as with --vis none: {cause}, so its tree would be huge and hide little"
+    report.add("note", "convert/no-pvs", message)
+    return plain_layout(shapes)
 
 
 def split_crowded_leaves(layout: Layout, item_boxes: Array) -> Layout:

@@ -1,11 +1,12 @@
 """The stages that lead from a level's shapes to a layout that culls. Importing this imports numba."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
 
 from ogretool.compiler.visibility.areas import leaf_areas, portal_brushes, portal_triangles
-from ogretool.compiler.visibility.crowding import plain_layout
+from ogretool.compiler.visibility.crowding import without_pvs
 from ogretool.compiler.visibility.interior import find_interior, report_leaks
 from ogretool.compiler.visibility.listing import list_items
 from ogretool.compiler.visibility.portals import find_portals
@@ -25,7 +26,9 @@ _USUAL_TRIANGLES, _MOST_TIMES_THE_STEPS = 15_000, 4
 _MOST_IDLE_NODES, _IDLE_SHARE = 60_000, 0.99
 
 
-def culling_layout(level: Level, shapes: Shapes, mode: Literal["full", "fast"], report: Report) -> Layout:
+def culling_layout(
+    level: Level, shapes: Shapes, mode: Literal["full", "fast"], report: Report, name_place: Callable[[Array], str]
+) -> Layout:
     doorways = portal_brushes(level, report)
     with compile_notice(report, 0.6):
         tree, covers = build_tree(gather_occluders(shapes, portal_triangles(level, doorways)), shapes.world_box)
@@ -40,7 +43,7 @@ def culling_layout(level: Level, shapes: Shapes, mode: Literal["full", "fast"], 
         steps = int(_FLOW_STEPS[mode] * np.clip(shapes.costs.sum() / _USUAL_TRIANGLES, 1, _MOST_TIMES_THE_STEPS))
         costs = _leaf_costs(shapes, listing, len(tree.fronts))
         clusters, sees = visible_sets(Space(tree, portals, leaf_shapes, interior), costs, steps, report)
-    report_leaks(tree, portals, occupied, report)
+    report_leaks(tree, portals, occupied, report, name_place)
     clusters[is_solid & ~interior.is_reached] = SOLID
     areas = np.zeros_like(clusters)
     if len(doorways):
@@ -50,7 +53,7 @@ def culling_layout(level: Level, shapes: Shapes, mode: Literal["full", "fast"], 
     if len(layout.clusters) > _MOST_IDLE_NODES:
         seen_by_all = sees[np.unique(clusters[interior.is_played])].all(axis=0)
         if share_drawn(shapes, layout, seen_by_all) > _IDLE_SHARE:
-            return plain_layout(shapes)
+            return without_pvs(shapes, "nearly all of it is seen from everywhere", report)
     return layout
 
 

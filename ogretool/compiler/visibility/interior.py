@@ -3,6 +3,7 @@
 Leaves form a graph, whose links are the ways that sight can go. A wrong label costs culling, not correctness.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ _SMALLEST_ROOM = 48.0**3
 
 # Stricter than for the inside, which takes in the air round a building made of closed boxes.
 _INDOOR_FRONTS = 0.7
+# Gaps that are larger than this share of the walls and floors are a missing roof.
+_ROOFLESS = 0.06
 _SPACING = 256
 
 
@@ -115,7 +118,9 @@ def _room_leaves(portals: Portals, looks_inside: Array, volumes: Array, exits: A
     return np.flatnonzero(looks_inside & (volumes > _SMALLEST_ROOM) & ~np.isin(spaces, spaces[exits]))
 
 
-def report_leaks(tree: Tree, portals: Portals, occupied: Array, report: Report) -> None:
+def report_leaks(
+    tree: Tree, portals: Portals, occupied: Array, report: Report, name_place: Callable[[Array], str]
+) -> None:
     """Name the widest gaps. Those near each other count as one."""
     leaks = _leaks(portals, occupied, len(tree.fronts))
     if not len(leaks.portals):
@@ -125,8 +130,8 @@ def report_leaks(tree: Tree, portals: Portals, occupied: Array, report: Report) 
     middles = portals.openings[leaks.portals, leaks.sides, ::2] @ OCTAGON[::2] / 2
     points = np.rint((middles[:, :, None] * frames[:, :2]).sum(axis=1) + frames[:, 2]).astype(np.int64)
     firsts = np.sort(np.unique(points // _SPACING, axis=0, return_index=True)[1])
-    places = examples(f"({x} {y} {z})" for x, y, z in points[firsts].tolist())
-    message = f"the level leaks in {counted(len(firsts), 'place')}, near {places} (level axes, Z up)"
+    places = examples(map(name_place, points[firsts]))
+    message = f"the level leaks in {counted(len(firsts), 'place')}, near {places}"
     report.add("note", "convert/leak", f"{message}: nothing will be missing, but closing the gaps would cull more")
 
 
@@ -137,4 +142,7 @@ def _leaks(portals: Portals, occupied: Array, nodes: int) -> Passages:
     is_outdoors = passages.leading_to(exits, ~looks_indoors)
     seeds = occupied[~is_outdoors[occupied]]
     is_indoors = passages.flood(seeds if 2 * len(seeds) >= len(occupied) else seeds[:0], ~is_outdoors)
-    return passages.only(is_indoors[passages.sources] & is_outdoors[passages.targets])
+    leaks = passages.only(is_indoors[passages.sources] & is_outdoors[passages.targets])
+    walls = (portals.areas[:, None] - portals.open_areas)[is_indoors[portals.leaves]].sum()
+    is_yard = portals.open_areas[leaks.portals, leaks.sides].sum() > _ROOFLESS * walls
+    return leaks.only(np.arange(0)) if is_yard else leaks
