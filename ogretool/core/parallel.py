@@ -22,6 +22,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _KILLED = -9
+_MOST_AHEAD = 4
+_LEFT_FOR_EACH_AHEAD = 16
+"""A worker is given items ahead, so that it need not wait between them, but not near the end, where others would."""
 _STARTING = threading.Lock()
 
 
@@ -30,6 +33,10 @@ class WorkerFailure:
     """Stands in for the result of an item whose work raised, or whose process died."""
 
     reason: str
+
+    @classmethod
+    def of(cls, error: Exception) -> "WorkerFailure":
+        return cls(OUT_OF_MEMORY if is_out_of_memory(error) else f"internal error: {type(error).__name__}: {error}")
 
 
 def core_count() -> int:
@@ -61,17 +68,22 @@ def run_each(
         return
     from multiprocessing.connection import wait
 
-    waiting = deque(enumerate(items))
-    workers = [_Worker(work) for _ in range(count)]
+    waiting = deque(range(len(items)))
+    workers = [_Worker(work, items) for _ in range(count)]
+
+    def supply(worker: _Worker[Item, Result]) -> None:
+        ahead = min(len(waiting) // (count * _LEFT_FOR_EACH_AHEAD), _MOST_AHEAD)
+        while waiting and len(worker.given) <= ahead:
+            worker.give(waiting.popleft())
+
     try:
         for worker in workers:
-            worker.give(*waiting.popleft())
-        while busy := {worker.pipe: worker for worker in workers if worker.index is not None}:
+            supply(worker)
+        while busy := {worker.pipe: worker for worker in workers if worker.given}:
             for pipe in wait(list(busy)):
-                worker = busy[pipe]
-                yield worker.take()
-                if waiting:
-                    worker.give(*waiting.popleft())
+                ended = busy[pipe].take()
+                supply(busy[pipe])
+                yield ended
     finally:
         for worker in workers:
             worker.stop()
@@ -104,27 +116,28 @@ def _attempt(work: Callable[[Item], Result], item: Item) -> Result | WorkerFailu
     try:
         return work(item)
     except Exception as error:
-        return WorkerFailure(
-            OUT_OF_MEMORY if is_out_of_memory(error) else f"internal error: {type(error).__name__}: {error}"
-        )
+        return WorkerFailure.of(error)
 
 
-def _serve(work: Callable[[Any], Any], pipe: "Connection", parent_end: "Connection", limits: Limits) -> None:
+def _serve(
+    work: Callable[[Any], Any], items: Sequence[Any], pipe: "Connection", parent_end: "Connection", limits: Limits
+) -> None:
     parent_end.close()  # so that the pipe ends, and this worker with it, if the parent is killed
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwind, so that staged outputs are cleared away
     with use_limits(limits):
         try:
             while True:
-                pipe.send(_attempt(work, pipe.recv()))
+                pipe.send(_attempt(work, items[pipe.recv()]))
         except (EOFError, OSError):
             return
 
 
 class _Worker(Generic[Item, Result]):
-    def __init__(self, work: Callable[[Item], Result]) -> None:
+    def __init__(self, work: Callable[[Item], Result], items: Sequence[Item]) -> None:
         self._work = work
-        self.index: int | None = None
+        self._items = items
+        self.given: deque[int] = deque()
         self._start()
 
     def _start(self) -> None:
@@ -133,30 +146,32 @@ class _Worker(Generic[Item, Result]):
         method = _start_method()
         context: Any = multiprocessing.get_context(method)
         self.pipe, far_end = context.Pipe()
-        arguments = (self._work, far_end, self.pipe, current_limits())
+        arguments = (self._work, self._items, far_end, self.pipe, current_limits())
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
         with _main_module_hidden() if method == "spawn" else nullcontext():
             self._process.start()
         far_end.close()
 
-    def give(self, index: int, item: Item) -> None:
-        if not self._process.is_alive():
+    def give(self, index: int) -> None:
+        if not (self.given or self._process.is_alive()):
             self.pipe.close()
             self._start()
-        self.index = index
+        self.given.append(index)
         with suppress(OSError):  # `take` will say that it died
-            self.pipe.send(item)
+            self.pipe.send(index)
 
     def take(self) -> tuple[int, Result | WorkerFailure]:
-        index, self.index = self.index, None
-        assert index is not None
+        index = self.given.popleft()
         try:
             return index, self.pipe.recv()
         except (EOFError, OSError):
             self._process.join()
             code = self._process.exitcode
-            cause = f"; the system kills a process so when it is {OUT_OF_MEMORY}" if code == _KILLED else ""
-            return index, WorkerFailure(f"the worker process died (exit code {code}){cause}")
+        not_begun, self.given = self.given, deque()
+        for each in not_begun:
+            self.give(each)
+        cause = f"; the system kills a process so when it is {OUT_OF_MEMORY}" if code == _KILLED else ""
+        return index, WorkerFailure(f"the worker process died (exit code {code}){cause}")
 
     def stop(self) -> None:
         self._process.terminate()

@@ -19,6 +19,11 @@ def label_rows(*columns: Array) -> Array:
     return _number_leaders(leaders)
 
 
+def relabel(labels: Array) -> Array:
+    """`label_rows` of small whole numbers, without sorting them."""
+    return _number_leaders(first_rows(labels)[labels])
+
+
 def connected(count: int, first: Array, second: Array) -> Array:
     """Label `count` items so that each `first[i]` shares a label with `second[i]`."""
     return _number_leaders(lowest_connected(count, first, second))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ogretool.core.errors import JobError, StrictError, errors_in
 from ogretool.core.findings import Finding, Report
@@ -19,10 +19,9 @@ from ogretool.resources.bundle import Bundle, Source
 from ogretool.resources.inputs import open_source
 from ogretool.resources.library import PlaceCache
 from ogretool.resources.outputs import write_files
+from ogretool.resources.records import Records
 
 StrPath = str | PathLike[str]
-Writer = Callable[..., list[Path]]
-"""`write_files`, or something that calls it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +36,14 @@ class Conversion:
     files_read: tuple[Path, ...]
     findings: tuple[Finding, ...]
     figures: dict[str, int | float | str]
+
+
+class Encoded(NamedTuple):
+    """A conversion that has only to be written."""
+
+    result: Conversion
+    """Without `files`."""
+    contents: dict[str, bytes]
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +95,10 @@ class Job:
         target_format(output, self.to)
         return self.save(self.load(source, Report(on_progress=on_progress), None, cache, output), output)
 
-    def save(self, bundle: Bundle[Any], output: Path, write: Writer = write_files) -> Conversion:
+    def save(self, bundle: Bundle[Any], output: Path) -> Conversion:
+        return self.write(self.encode(bundle, output))
+
+    def encode(self, bundle: Bundle[Any], output: Path) -> Encoded:
         target = target_format(output, self.to)
         with errors_in(bundle.path):
             bundle.report.progress("Converting", 0)
@@ -113,9 +123,16 @@ class Job:
         if self.strict and faults:
             message = f"nothing was written: --strict allows no warning, and there {'is' if faults == 1 else 'are'}"
             raise StrictError(f"{message} {faults:,}", path=bundle.path, findings=findings)
-        written = write(output.parent, files, files_read, report=report, force=self.force)
-        findings = tuple(dict.fromkeys(report.findings))
-        return Conversion(bundle.path, output, target.name, tuple(written), files_read, findings, dict(report.figures))
+        result = Conversion(bundle.path, output, target.name, (), files_read, findings, dict(report.figures))
+        return Encoded(result, files)
+
+    def write(self, encoded: Encoded, *, is_named: bool = True, records: Records | None = None) -> Conversion:
+        (result, contents), report = encoded, Report()
+        folder, protect = result.output.parent, result.files_read
+        files = write_files(
+            folder, contents, protect, report=report, force=self.force, is_named=is_named, records=records
+        )
+        return replace(result, files=tuple(files), findings=(*result.findings, *report.findings))
 
 
 def report_namesakes(bundle: Bundle[Any]) -> None:

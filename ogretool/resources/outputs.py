@@ -4,7 +4,8 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from itertools import chain, takewhile
 from pathlib import Path
 
 from ogretool.core.errors import AssetError, JobError
@@ -12,10 +13,12 @@ from ogretool.core.findings import Report, counted, examples
 from ogretool.formats.registry import format_by_content, format_by_suffix
 from ogretool.resources.ownership import Ownership, backup_name, holds
 from ogretool.resources.places import clean_name
+from ogretool.resources.records import Records
 
 BACKUP = "convert/backup"
 SHARED_FILE = "convert/shared-file"
 
+_DEVICES = Path("/dev")
 # Text that assets and their projects are made of, besides the formats of the registry.
 _TEXT_ASSETS = (
     ".skeleton.xml .level.json .mtl .shader .arena .ent .map .compositor .overlay .fontdef .os .cfg .toml "
@@ -31,11 +34,12 @@ def write_files(
     report: Report | None = None,
     force: bool | None = False,
     is_named: bool = True,
+    records: Records | None = None,
 ) -> list[Path]:
     """Write files by relative name, in order. The last is the main output, which may name the others.
 
     Without `force`, no file in `protect` is replaced, and `Ownership` guards the rest; None is for a command that has
-    no such flag. `is_named` says that the user chose the main output's name.
+    no such flag. `is_named` says that the user chose the main output's name. A batch lends its open `records`.
     """
     wanted = {_target(folder, name): data for name, data in files.items()}
     *_, main = wanted
@@ -46,9 +50,11 @@ def write_files(
     if was_read and not force:
         remedy = "give the output another name" if force is None else "--force replaces it"
         raise JobError(f"this run read that file; {remedy}", path=str(was_read[0]))
-    ownership, report = Ownership(main, wanted), report or Report()
-    backups = _write(folder, contents, [] if force else ownership.to_back_up(contents, is_named=is_named))
-    ownership.record(wanted, contents.keys() - was_read)  # a source that is rewritten in place stays a source
+    with nullcontext(records) if records else Records() as store:
+        ownership = Ownership(main, wanted, store)
+        backups = _write(folder, contents, [] if force else ownership.to_back_up(contents, is_named=is_named))
+        ownership.record(wanted, contents.keys() - was_read)  # a source that is rewritten in place stays a source
+    report = report or Report()
     _tell_of(backups, main, report)
     if users := ownership.other_users(contents.keys() - {main}):
         message = f"side files that were written for {examples(user.as_posix() for user in users)} have been replaced"
@@ -104,10 +110,11 @@ def _tell_of(backups: list[Path], main: Path, report: Report) -> None:
 
 def _refuse_what_is_no_file(targets: Iterable[Path]) -> None:
     for target in targets:
-        if target.is_dir():
+        exists = target.exists()
+        if exists and target.is_dir():
             raise JobError("cannot write it: a folder has that name", path=str(target))
         # Renaming a file over a device, or over a link to one, would break the machine for everyone.
-        if (target.exists() and not target.is_file()) or target.parent == Path("/dev"):
+        if (exists and not target.is_file()) or target.parent == _DEVICES:
             raise JobError("cannot write it: it is a device or a pipe, not a file", path=str(target))
 
 
@@ -155,7 +162,8 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 
 def _make_folder(folder: Path, made: list[Path]) -> None:
-    for each in reversed([each for each in (folder, *folder.parents) if not each.exists()]):
+    missing = takewhile(lambda each: not each.exists(), chain([folder], folder.parents))
+    for each in reversed(list(missing)):
         each.mkdir(exist_ok=True)
         made.append(each)
 

@@ -12,15 +12,16 @@ from pathlib import Path
 
 from ogretool.core.errors import JobError
 from ogretool.core.findings import examples
-from ogretool.resources.records import recall, remember
+from ogretool.resources.records import Records
 
 _MARK_BYTES = 12
 
 
 class Ownership:
-    def __init__(self, main: Path, targets: Iterable[Path]) -> None:
+    def __init__(self, main: Path, targets: Iterable[Path], store: Records) -> None:
         self._main = main
-        self._records = recall("written", targets)
+        self._store = store
+        self._records = store.recall("written", targets)
 
     def is_untouched(self, path: Path) -> bool:
         """Whether we wrote this file, and nobody has changed it since."""
@@ -58,18 +59,16 @@ class Ownership:
     def record(self, files: Mapping[Path, bytes], written: Iterable[Path]) -> None:
         """A file that held its bytes already is ours only if it was before: it may be the original of our copy."""
         ours = {*written, *self._records}
-        remember(
-            "written",
-            {
-                path: _mark(data) + os.fsencode(os.path.relpath(self._main, path.parent))
-                for path, data in files.items()
-                if path in ours
-            },
-        )
+        marks = {path: _mark(data) + self._way_to_main(path) for path, data in files.items() if path in ours}
+        self._store.remember("written", marks)
+
+    def _way_to_main(self, path: Path) -> bytes:
+        return os.fsencode(path.name if path == self._main else os.path.relpath(self._main, path.parent))
 
 
 def is_untouched_output(path: Path) -> bool:
-    return Ownership(path, [path]).is_untouched(path)
+    with Records() as store:
+        return Ownership(path, [path], store).is_untouched(path)
 
 
 def backup_name(path: Path) -> Path:

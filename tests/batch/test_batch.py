@@ -1,10 +1,8 @@
 import json
 import os
 import shutil
-import sqlite3
 import subprocess
 import zipfile
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -68,8 +66,8 @@ def test_a_bad_file_fails_alone(cli, assets):
 @pytest.mark.parametrize("jobs", [1, 2])
 @pytest.mark.usefixtures("forked_workers")
 def test_a_worker_that_dies_fails_its_file_alone(batch, assets, monkeypatch, jobs):
-    save = Job.save
-    monkeypatch.setattr(Job, "save", lambda *given: os._exit(9) if given[2].stem == "a" else save(*given))
+    encode = Job.encode
+    monkeypatch.setattr(Job, "encode", lambda *given: os._exit(9) if given[2].stem == "a" else encode(*given))
     status, outputs = batch(assets, "--jobs", jobs)
     assert (status, list(outputs.values())) == (2, ["failed", "converted", "converted"])
 
@@ -117,14 +115,10 @@ def test_scenes_that_share_a_side_file_stay_up_to_date(batch, jobs):
     assert statuses() == ["converted", "up-to-date"]
 
 
-def test_an_input_that_cannot_be_entered_in_the_ledger_writes_nothing(batch, assets, monkeypatch):
-    class FullDisk(sqlite3.Connection):
-        def commit(self):
-            raise sqlite3.OperationalError("database or disk is full")
-
-    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=FullDisk))
-    assert batch(assets / "a.scene") == (2, {"a.bscene": "failed"})
-    assert not Path("build").exists()
+def test_an_output_that_cannot_be_written_fails_alone(batch, assets):
+    Path("build/a.bscene").mkdir(parents=True)
+    status, outputs = batch(assets)
+    assert (status, list(outputs.values())) == (2, ["failed", "converted", "converted"])
 
 
 def test_outputs_inside_the_input_folder_are_not_converted_again(cli, assets):

@@ -48,18 +48,18 @@ def test_an_imported_script_and_a_scenes_own_location_count(redone):
 @pytest.mark.parametrize("name", ["prop00001.mesh", "prop00001.material"])
 def test_an_edit_that_is_saved_during_a_run_is_noticed(redone, monkeypatch, name):
     put_props(Path("art"), 2)
-    save = Job.save
+    encode = Job.encode
     # The first job has read both scripts by then, and the second gets them from it.
     when = "prop00000" if name.endswith(".material") else "prop00001"
 
-    def save_and_edit(job, bundle, output, write):
-        result = save(job, bundle, output, write)
+    def encode_and_edit(job, bundle, output):
+        result = encode(job, bundle, output)
         if output.stem == when:
             os.utime(f"art/{name}", (1, 1))
         return result
 
     with monkeypatch.context() as patch:
-        patch.setattr(Job, "save", save_and_edit)
+        patch.setattr(Job, "encode", encode_and_edit)
         patch.setattr("ogretool.jobs.batch.running.run_each", lambda work, tasks, _: enumerate(map(work, tasks)))
         redone()
     assert (redone(), redone()) == (["prop00001"], [])

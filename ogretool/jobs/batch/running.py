@@ -1,23 +1,30 @@
-"""Runs planned conversions side by side. One that fails, fails alone."""
+"""Runs planned conversions side by side. One that fails, fails alone.
 
+Workers read and convert, and only the process that started them writes. So the batch needs no lock, and opens its
+records once.
+"""
+
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple, TypeVar
 
 from ogretool.core.errors import AssetError, OgretoolError, StrictError
 from ogretool.core.findings import Finding, Report, digest_of
 from ogretool.core.parallel import WorkerFailure, run_each
 from ogretool.jobs.batch.depfile import write_depfile
-from ogretool.jobs.batch.ledger import Ledger, new_ledger
+from ogretool.jobs.batch.ledger import Ledger
 from ogretool.jobs.batch.planning import Planner, Task
-from ogretool.jobs.batch.stamps import earlier_result, record_stamp
-from ogretool.jobs.convert import Conversion, Job, target_format
+from ogretool.jobs.batch.stamps import Origin, earlier_result, origin_of, record_stamp
+from ogretool.jobs.convert import Conversion, Encoded, Job, target_format
 from ogretool.resources.library import PlaceCache
-from ogretool.resources.outputs import write_files
 from ogretool.resources.places import absolute
-from ogretool.resources.records import recall
+from ogretool.resources.records import Records
+
+Result = TypeVar("Result")
+
+_SECONDS_BETWEEN_SAVES = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +35,11 @@ class Outcome:
     """For a failure, its cause is the last."""
     result: Conversion | None = None
     asset_at_fault: bool = False
+
+
+class _Converted(NamedTuple):
+    encoded: Encoded
+    origin: Origin
 
 
 @dataclass(slots=True)
@@ -41,20 +53,20 @@ class Runner:
         earlier = self.up_to_date(tasks)
         yield from earlier.values()
         needed = [task for task in tasks if task not in earlier]
-        if not needed:
-            return
-        with new_ledger() as ledger:
-            if earlier:
-                ledger.keep({task.label: outcome.result for task, outcome in earlier.items() if outcome.result})
-            for number, outcome in run_each(partial(self.attempt, ledger), needed, jobs):
-                if isinstance(outcome, WorkerFailure):
-                    cause = Finding("job/failed", "error", outcome.reason, needed[number].label)
-                    yield Outcome(needed[number], "failed", (cause,))
-                else:
-                    yield outcome
+        ledger, save_at = Ledger(), 0.0
+        for task, outcome in earlier.items() if needed else ():
+            ledger.enter(task.label, outcome.result.files if outcome.result else ())
+        with Records() as records:
+            for number, converted in run_each(self._convert_alone, needed, jobs):
+                outcome = self._finish_alone(needed[number], converted, ledger, records)
+                if time.monotonic() >= save_at:  # a run that is killed should leave little to do again
+                    records.save()
+                    save_at = time.monotonic() + _SECONDS_BETWEEN_SAVES
+                yield outcome
 
     def up_to_date(self, tasks: Sequence[Task]) -> dict[Task, Outcome]:
-        stamps = recall("made from", (task.output for task in tasks)) if self.update else {}
+        with Records() as records:
+            stamps = records.recall("made from", (task.output for task in tasks if self.update))
         results = {
             task: earlier_result(self.job_for(task), task.input, task.output, stamps[task.output], self.cache)
             for task in tasks
@@ -66,21 +78,35 @@ class Runner:
         resources = (*self.job.resources, *filter(None, [task.folder]))
         return replace(self.job, resources=resources, options=self.job.options.replace(map=task.map))
 
-    def attempt(self, ledger: Ledger, task: Task) -> Outcome:
-        try:
-            return self.run(task, Report(), ledger)
-        except OgretoolError as error:
-            earlier = error.findings if isinstance(error, StrictError) else ()
-            return Outcome(task, "failed", (*earlier, error.finding), None, isinstance(error, AssetError))
+    def run(self, task: Task, report: Report) -> Outcome:
+        with Records() as records:
+            return self._write(task, self._convert(task, report), Ledger(), records)
 
-    def run(self, task: Task, report: Report, ledger: Ledger | None = None) -> Outcome:
+    def _convert_alone(self, task: Task) -> _Converted | Outcome:
+        return _or_failure(task, lambda: self._convert(task, Report()))
+
+    def _finish_alone(
+        self, task: Task, converted: _Converted | Outcome | WorkerFailure, ledger: Ledger, records: Records
+    ) -> Outcome:
+        if isinstance(converted, _Converted):
+            return _or_failure(task, lambda: self._write(task, converted, ledger, records))
+        return converted if isinstance(converted, Outcome) else _failure(task, converted)
+
+    def _convert(self, task: Task, report: Report) -> _Converted:
         job = self.job_for(task)
         report.findings += task.notes
         bundle = job.load(task.input, report, None, self.cache, task.output)
         bundle.generated.names.batch_tag = _batch_tag(job)
-        write = partial(ledger.write, task.label) if ledger else write_files
-        result = job.save(bundle, task.output, partial(write, is_named=not task.replaces_input))
-        record_stamp(job, task.input, result, bundle.resources)
+        encoded = job.encode(bundle, task.output)
+        return _Converted(encoded, origin_of(job, task.input, encoded.result, bundle.resources))
+
+    def _write(self, task: Task, converted: _Converted, ledger: Ledger, records: Records) -> Outcome:
+        encoded, origin = converted
+        folder = task.output.parent
+        ledger.refuse_clashes(task.label, {folder / name: data for name, data in encoded.contents.items()})
+        result = self.job.write(encoded, is_named=not task.replaces_input, records=records)
+        ledger.enter(task.label, result.files)
+        record_stamp(origin, result, records)
         return Outcome(task, "converted", result.findings, result)
 
     def write_depfile(self, path: Path, outcomes: Iterable[Outcome]) -> list[Finding]:
@@ -99,6 +125,20 @@ class Runner:
             return []
         scripts = self.job_for(task).open(task.input, task.output, self.cache).resources.scripts.all_scripts()
         return [absolute(script.file) for script in scripts if script.file not in result.files]
+
+
+def _or_failure(task: Task, step: Callable[[], Result]) -> Result | Outcome:
+    try:
+        return step()
+    except OgretoolError as error:
+        earlier = error.findings if isinstance(error, StrictError) else ()
+        return Outcome(task, "failed", (*earlier, error.finding), None, isinstance(error, AssetError))
+    except Exception as error:
+        return _failure(task, WorkerFailure.of(error))
+
+
+def _failure(task: Task, cause: WorkerFailure) -> Outcome:
+    return Outcome(task, "failed", (Finding("job/failed", "error", cause.reason, task.label),))
 
 
 def _batch_tag(job: Job) -> str:

@@ -8,7 +8,7 @@ import json
 import zlib
 from dataclasses import astuple
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ogretool import __version__
 from ogretool.core.errors import OgretoolError
@@ -17,25 +17,38 @@ from ogretool.jobs.convert import Conversion, Job, target_format
 from ogretool.resources.library import PlaceCache, Resources
 from ogretool.resources.outputs import BACKUP, SHARED_FILE
 from ogretool.resources.places import absolute, address_of, state_of
-from ogretool.resources.records import remember
+from ogretool.resources.reads import LookUp
+from ogretool.resources.records import Records
 
 # What is said of the files that were replaced is true of that run alone.
 _OF_ONE_RUN = (BACKUP, SHARED_FILE)
 
 
-def record_stamp(job: Job, source: Path, result: Conversion, resources: Resources) -> None:
+class Origin(NamedTuple):
+    """The part of a stamp that is known before the output is written, as plain data that a worker can send."""
+
+    digest: str
+    look_ups: list[LookUp]
+    scene_places: tuple[list[str], list[str]]
+    other_files: list[str]
+
+
+def origin_of(job: Job, source: Path, result: Conversion, resources: Resources) -> Origin:
     reads = resources.reads
     looked_up = {absolute(entry.file) for entry in reads.look_ups.values() if entry} | {absolute(source)}
+    other_files = [str(path) for path in reads.files if path not in looked_up]
+    return Origin(_origin_digest(job, result, resources), list(reads.look_ups), reads.scene_places, other_files)
+
+
+def record_stamp(origin: Origin, result: Conversion, records: Records) -> None:
     stamp = [
-        _digest(job, result, resources),
-        list(reads.look_ups),
-        reads.scene_places,
-        [str(path) for path in reads.files if path not in looked_up],
+        *origin._replace(digest=_digest(origin.digest, result)),
         [str(path.relative_to(result.output.parent)) for path in result.files[:-1]],
         [astuple(finding) for finding in result.findings if finding.rule not in _OF_ONE_RUN],
         result.figures,
     ]
-    remember("made from", {result.output: zlib.compress(json.dumps(stamp, separators=(",", ":")).encode(), wbits=-15)})
+    packed = zlib.compress(json.dumps(stamp, separators=(",", ":")).encode(), wbits=-15)
+    records.remember("made from", {result.output: packed})
 
 
 def earlier_result(job: Job, source: Path, output: Path, stamp: bytes, cache: PlaceCache) -> Conversion | None:
@@ -68,12 +81,16 @@ def _checked(job: Job, source: Path, output: Path, stamp: bytes, cache: PlaceCac
             tuple(Finding(*finding) for finding in findings),
             figures,
         )
-        return result if _digest(job, result, resources) == digest else None
+        return result if _digest(_origin_digest(job, result, resources), result) == digest else None
     except (OgretoolError, zlib.error, ValueError, TypeError):  # converting will say what is wrong, if anything is
         return None
 
 
-def _digest(job: Job, result: Conversion, resources: Resources) -> str:
+def _digest(origin_digest: str, result: Conversion) -> str:
+    return digest_of(",".join([origin_digest, *map(state_of, result.files)]).encode())
+
+
+def _origin_digest(job: Job, result: Conversion, resources: Resources) -> str:
     settings = (__version__, job.to, job.options, job.strict, *map(address_of, (Path(result.input), *job.resources)))
     reads = resources.reads
     return digest_of(
@@ -82,6 +99,5 @@ def _digest(job: Job, result: Conversion, resources: Resources) -> str:
             sorted((*look_up, entry.address if entry else "") for look_up, entry in reads.look_ups.items()),
             [(taken.address, other.address) for _, taken, other in resources.namesakes()],
             {str(path): state for path, state in reads.files.items()},
-            [state_of(path) for path in result.files],
         ]
     )
