@@ -88,6 +88,15 @@ def test_a_fault_deep_in_a_run_has_its_own_line(bad, words):
     assert caught.value.line == 1503
 
 
+@pytest.mark.parametrize("odd_one", [0, 30_000, 79_000])
+def test_a_run_long_enough_for_threads_keeps_every_record_in_its_place(odd_one, monkeypatch):
+    monkeypatch.setattr("ogretool.formats.mesh_xml.runs._LONG_RUN", 0)
+    rows = np.random.default_rng(0).integers(3, size=(80_000, 3))
+    faces = [f'<face v1="{a}" v2="{b}" v3="{c}"/>' for a, b, c in rows.tolist()]
+    faces[odd_one] = faces[odd_one].replace(" v2", "  v2")
+    assert read(document(faces="\n".join(faces)))[0].submeshes[0].indices.tolist() == rows.ravel().tolist()
+
+
 WORDS = st.one_of(st.from_regex(r"-?[0-9]{0,9}\.?[0-9]{1,9}", fullmatch=True), st.text("0123456789.-+e", max_size=4))
 
 

@@ -6,10 +6,13 @@ for the shape of them all, and whatever is at all irregular is left to the parse
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from ogretool.core.parallel import on_threads
 from ogretool.formats.common.rows import parse_words
 from ogretool.geometry.arrays import Array
 
@@ -23,6 +26,9 @@ _VERTEX = rb"vertex>(?:\s*+<\w++" + _ATTRIBUTES + rb"){1,32}+\s*+</vertex>"
 _RECORD = re.compile(rb"<(?:" + _VERTEX + rb"|(?:face|vertexboneassignment|poseoffset)" + _ATTRIBUTES + rb")\s*+")
 _TAG_OR_ATTRIBUTE = re.compile(rb'<(\w+)|(\w++)\s*+=\s*+"[^"]*+"')
 _FIRST_WINDOW, _LARGEST_WINDOW = 1 << 13, 1 << 18
+_LONG_RUN = 1 << 21
+_WINDOWS_AT_ONCE = 64
+_MOST_THREADS = 4
 _ALL_BUT_SEPARATORS = bytes(set(range(256)) - set(b' "'))
 
 
@@ -69,6 +75,10 @@ def _run_after(first: re.Match[bytes], data: bytes) -> tuple[Run | None, int]:
         blocks.append(rows)
         position += size
         window = min(2 * size + _FIRST_WINDOW, _LARGEST_WINDOW)
+        if position - first.end() > _LONG_RUN:
+            for rows, size in _side_by_side(shape, opening, data, position):
+                blocks.append(rows)
+                position += size
     if not blocks:
         return None, first.end() + _FIRST_WINDOW  # so that an irregular file does not pay for a trial at every record
     tag, keys = _keys(first[0])
@@ -110,6 +120,22 @@ class _Shape:
             return parse_words(text.replace(b'"', b" ")).reshape(count, len(self.separators)), size
         except ValueError:
             return None
+
+
+def _side_by_side(shape: _Shape, opening: bytes, data: bytes, start: int) -> Iterator[tuple[Array, int]]:
+    """`leading_rows` of many windows on all cores, for as long as each is read to its end."""
+    cuts = [start]
+    while len(cuts) <= _WINDOWS_AT_ONCE:
+        found = data.rfind(opening, cuts[-1] + _LARGEST_WINDOW // 2, cuts[-1] + _LARGEST_WINDOW)
+        if found < 0:
+            break
+        cuts.append(found + len(opening))
+    spans = list(pairwise(cuts))
+    blocks = on_threads(lambda span: shape.leading_rows(data[slice(*span)]), spans, _MOST_THREADS)
+    for block, (start, end) in zip(blocks, spans, strict=True):
+        if block is None or block[1] != end - start:
+            return
+        yield block
 
 
 def _repeats(text: bytes, unit: bytes, most: int) -> int:
