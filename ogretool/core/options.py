@@ -8,6 +8,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from inspect import getfullargspec
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -279,7 +280,7 @@ class Options:
         return changed
 
     def for_step(self, step: Callable[..., Any]) -> Mapping[str, Any]:
-        return {name: self[name] for name in getfullargspec(step).kwonlyargs}
+        return {name: self[name] for name in _keywords_of(step)}
 
     @property
     def reading(self) -> ReadOptions:
@@ -288,6 +289,11 @@ class Options:
     @property
     def writing(self) -> WriteOptions:
         return WriteOptions._make(self[name] for name in WriteOptions._fields)
+
+
+@lru_cache
+def _keywords_of(step: Callable[..., Any]) -> list[str]:
+    return getfullargspec(step).kwonlyargs
 
 
 def checked(name: str, value: Any) -> Any:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, TypeGuard, get_args
 from ogretool.core.errors import JobError, OgretoolError
 from ogretool.core.findings import Finding, examples
 from ogretool.model.material import DefinitionKind
-from ogretool.resources.cfg import locations_in_cfg
 from ogretool.resources.places import ARCHIVE_SUFFIXES, Archive, Entry, Folder, Place, absolute, address_of
 from ogretool.resources.search import Search
 
@@ -174,6 +173,8 @@ class PlaceCache:
 
     def _in_cfg(self, path: Path) -> list[Place]:
         """Like OGRE, this skips locations that do not exist, and does not list the files of subfolders."""
+        from ogretool.resources.cfg import locations_in_cfg
+
         locations = locations_in_cfg(path)
         if not locations:
             raise JobError("it has no FileSystem= or Zip= line", path=str(path))

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext, suppress
 from itertools import chain, takewhile
@@ -168,9 +167,13 @@ def _make_folder(folder: Path, made: list[Path]) -> None:
         made.append(each)
 
 
+def _staging_name() -> str:
+    return f".ogretool-{os.urandom(8).hex()}"
+
+
 def _replace_one(target: Path, data: bytes) -> None:
     """One rename needs no undoing, and so no staging folder, which would be most of the cost of a small file."""
-    staged = target.with_name(f".ogretool-{os.urandom(8).hex()}")
+    staged = target.with_name(_staging_name())
     try:
         staged.write_bytes(data)
         with suppress(OSError):
@@ -183,7 +186,8 @@ def _replace_one(target: Path, data: bytes) -> None:
 
 def _replace_all(folder: Path, contents: dict[Path, bytes]) -> None:
     """Stage every file first, so that a full disk strikes before anything has changed."""
-    staging = Path(tempfile.mkdtemp(prefix=".ogretool-", dir=folder))
+    staging = folder / _staging_name()
+    staging.mkdir(mode=0o700)
     replaced: list[tuple[Path, Path]] = []
     try:
         for number, (target, data) in enumerate(contents.items()):

@@ -3,19 +3,21 @@
 import os
 import re
 import stat
-import zipfile
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ogretool.core.errors import AssetError, JobError, raise_if_out_of_memory
 from ogretool.core.findings import Finding
 from ogretool.core.limits import check_limit
 from ogretool.formats.registry import refuse_lfs_pointer
+
+if TYPE_CHECKING:
+    import zipfile
 
 Value = TypeVar("Value")
 
@@ -362,7 +364,7 @@ class Archive(Place):
             message = f"cannot be taken from its archive: {error}"
             raise AssetError(message, path=path, offset=max(member.header_offset, 0)) from error
 
-    def _open(self) -> zipfile.ZipFile:
+    def _open(self) -> "zipfile.ZipFile":
         # A forked worker must not share its parent's file position.
         if self._opened is None or self._opened[0] != os.getpid():
             self.stamp("")
@@ -370,7 +372,7 @@ class Archive(Place):
         return self._opened[1]
 
     @cached_property
-    def _members(self) -> dict[str, zipfile.ZipInfo]:
+    def _members(self) -> "dict[str, zipfile.ZipInfo]":
         members = self._open().infolist()
         check_limit("archive_members", len(members), "files", path=str(self.path))
         named = ((clean_name(each.filename), each) for each in members if not each.filename.endswith(("/", "\\")))
@@ -381,7 +383,9 @@ class Archive(Place):
         return {name.lower(): name for name in self._members}
 
 
-def _open_zip(path: Path, shown: str) -> zipfile.ZipFile:
+def _open_zip(path: Path, shown: str) -> "zipfile.ZipFile":
+    import zipfile
+
     try:
         return zipfile.ZipFile(path)
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:

@@ -59,6 +59,7 @@ class ChunkReader(BinaryReader):
     def __init__(self, data: bytes, serializer: str, what: str) -> None:
         super().__init__(data, order=">" if data.startswith(b"\x10") else "<")
         self.chunks: list[Chunk] = []
+        self._header_at = struct.Struct(self.order + "HI").unpack_from
         self._depth = 0
         self._members: list[Chunk] = []
         prefix = f"[{serializer}_v"
@@ -77,12 +78,12 @@ class ChunkReader(BinaryReader):
 
     def peek(self) -> tuple[int, int]:
         """The id and stated size of the next chunk."""
-        identifier, size = self.unpack("HI", "a chunk's header")
-        self.offset -= HEADER_SIZE
-        return identifier, size
+        if self.remaining < HEADER_SIZE:
+            self.skip(HEADER_SIZE, "a chunk's header")
+        return self._header_at(self.data, self.offset)
 
     def comes(self, kind: IntEnum) -> bool:
-        return self.remaining > 0 and self.peek()[0] == kind
+        return self.offset < len(self.data) and self.peek()[0] == kind
 
     @contextmanager
     def chunk(self, kind: IntEnum) -> Iterator[Chunk]:
@@ -92,18 +93,26 @@ class ChunkReader(BinaryReader):
         identifier, stated_size = self.peek()
         if identifier != kind:
             raise self.error(f"a {title(kind)} chunk ({kind:04X}) has to come here, but the id is {identifier:04X}")
-        chunk = self._record(Chunk(kind, self.offset, self._depth, stated_size))
-        self.offset += HEADER_SIZE
-        self._depth += 1
+        chunk = self._enter(kind, stated_size)
         yield chunk
-        self._depth -= 1
-        chunk.size = self.offset - chunk.offset
+        self._leave(chunk)
 
     def each(self, kind: IntEnum) -> Iterator[Chunk]:
         """Enter each of the chunks of one kind that come next."""
-        while self.comes(kind):
-            with self.chunk(kind) as chunk:
-                yield chunk
+        while self.remaining > 0 and (header := self.peek())[0] == kind:
+            chunk = self._enter(kind, header[1])
+            yield chunk
+            self._leave(chunk)
+
+    def _enter(self, kind: IntEnum, stated_size: int) -> Chunk:
+        chunk = self._record(Chunk(kind, self.offset, self._depth, stated_size))
+        self.offset += HEADER_SIZE
+        self._depth += 1
+        return chunk
+
+    def _leave(self, chunk: Chunk) -> None:
+        self._depth -= 1
+        chunk.size = self.offset - chunk.offset
 
     def run(self, kind: IntEnum, record: np.dtype) -> Array:
         """The fields of all the fixed-size chunks of one kind that come next, at once."""

@@ -11,7 +11,6 @@ from ogretool.formats.mesh.layout import FIRST_RELEASE, at_least
 from ogretool.formats.mesh.lods import OLD_STRATEGY_NAMES
 from ogretool.model.mesh import Mesh, VertexData, VertexElement
 from ogretool.model.mesh.extras import VertexAnimation
-from ogretool.model.mesh.posing import laid_out_for_animation, misfit_morphs, morph_keys_by_owner
 from ogretool.model.mesh.vertex_types import COLOUR_ABGR, UBYTE4_NORM, VERTEX_TYPES
 
 
@@ -69,7 +68,11 @@ def _fit_lods(mesh: Mesh, version: str, report: Report) -> Mesh:
 
 
 def _fit_morphs(mesh: Mesh, report: Report) -> Mesh:
-    if not (mesh.animations and misfit_morphs(mesh)):
+    if not mesh.animations:
+        return mesh
+    from ogretool.model.mesh.posing import laid_out_for_animation, misfit_morphs, morph_keys_by_owner
+
+    if not misfit_morphs(mesh):
         return mesh
     sets, animations, lost = mesh.vertex_sets(), mesh.animations, 0
     for owner, keys in morph_keys_by_owner(mesh).items():

@@ -1,9 +1,12 @@
 """Fewer triangles over the same vertices, for a target count or within an error bound. Importing it loads numba."""
 
 import math
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
+from ogretool.core.parallel import core_count, on_threads
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.groups import first_rows
 from ogretool.geometry.simplifier.distances import farthest
@@ -13,10 +16,14 @@ from ogretool.geometry.simplifier.surface import CORNER, FIXED, GONE, PLAIN, POI
 from ogretool.geometry.transform import ZERO, Vector
 from ogretool.geometry.welding import label_places
 
+Result = TypeVar("Result")
+
 _SHARE_OF_A_PASS = 1 / 8
+_FEW_MOVES, _SHARE_OF_FEW_MOVES = 512, 1 / 64
 _LARGEST_FAN_MOVED = 96
 _SORTED_UP_TO = 4096
 """A larger pass goes in the order of memory, which is much quicker and hardly worse."""
+_POINTS_FOR_A_THREAD = 10_000
 
 
 class Simplifier:
@@ -70,20 +77,25 @@ class Simplifier:
         wedges[:, FIRST_ATTRIBUTE + VALUE :: PER_ATTRIBUTE] = attributes / self._size
 
         corners = corners if self.count == len(corners) else corners[self._numbers]
-        scratch = np.empty((_LARGEST_FAN_MOVED, 3)), np.zeros(1, np.int64)
-        self._surface = Surface(points, corners.ravel(), faces, wedges, np.bincount(faces["group"]), *scratch)
+        whole = points, corners.ravel(), faces, wedges, np.bincount(faces["group"])
+        threads = min(core_count(), len(points) // _POINTS_FOR_A_THREAD) or 1
+        self._of_threads = [
+            Surface(*whole, np.empty((_LARGEST_FAN_MOVED, 3)), np.zeros(len(points), np.int32), np.zeros(1, np.int64))
+            for _ in range(threads)
+        ]
+        self._surface = self._of_threads[0]
         prepare(self._surface)
         self._was_used = points["kind"] != GONE
 
     def reduce(self, target: int = 0) -> None:
         """Go down to `target` triangles, or as near to that as the rules and the error bound allow."""
         movable = np.flatnonzero(self._surface.points["kind"] < FIXED)
-        costs, chosen, dearest, count_when_stuck = np.empty(len(movable)), movable[:0], 0.0, -1
+        chosen, dearest, count_when_stuck = movable[:0], 0.0, -1
         while self.count > target:
-            removed, left = collapse(self._surface, chosen, dearest, self.count - target, self._bound, movable, costs)
-            self.count -= removed
-            movable, costs = movable[:left], costs[:left]
-            wanted = math.ceil(min(left * _SHARE_OF_A_PASS, (self.count - target) / 2, int(np.isfinite(costs).sum())))
+            surplus = self.count - target
+            self.count -= collapse(self._surface, chosen, dearest, surplus, self._bound, movable[:0], np.empty(0))[0]
+            movable, costs = self._priced(movable)
+            wanted = math.ceil(min(self._largest_pass(costs), (self.count - target) / 2))
             if wanted > 0:
                 dearest = float(np.partition(costs, wanted - 1)[wanted - 1])
                 rows = np.flatnonzero(costs <= dearest)
@@ -92,6 +104,30 @@ class Simplifier:
                 break
             else:  # a move farther off may have freed a point
                 self._surface.points["is_stale"], chosen, count_when_stuck = True, movable[:0], self.count
+
+    def _largest_pass(self, costs: Array) -> float:
+        """The last moves do most harm, so their order matters most, unless a bound keeps them harmless."""
+        allowed = int(np.count_nonzero(np.isfinite(costs)))
+        if allowed <= _FEW_MOVES and self._bound is None:
+            return allowed * _SHARE_OF_FEW_MOVES
+        return min(len(costs) * _SHARE_OF_A_PASS, allowed)
+
+    def _priced(self, movable: Array) -> tuple[Array, Array]:
+        """The points that are not gone, and what their cheapest moves cost."""
+
+        def price(surface: Surface, points: Array) -> tuple[Array, Array]:
+            costs = np.empty(len(points))
+            _, left = collapse(surface, points[:0], 0.0, 0, self._bound, points, costs)
+            return points[:left], costs[:left]
+
+        points, costs = zip(*self._shared_out(price, movable), strict=True)
+        return np.concatenate(points), np.concatenate(costs)
+
+    def _shared_out(self, work: Callable[[Surface, Array], Result], points: Array) -> list[Result]:
+        if len(self._of_threads) == 1:
+            return [work(self._surface, points)]
+        shares = zip(self._of_threads, np.array_split(points, len(self._of_threads)), strict=True)
+        return list(on_threads(lambda share: work(*share), shares))
 
     def triangles(self) -> tuple[Array, Array]:
         """The triangles that are left: their numbers among those first given, and their vertices now."""
@@ -102,10 +138,9 @@ class Simplifier:
         """The greatest distance from a vertex of the original to the surface as it is now."""
         gone = np.flatnonzero((self._surface.points["kind"] == GONE) & self._was_used)
         left = np.flatnonzero(~self._surface.triangles["is_gone"])
-        scattered = np.concatenate(
-            [gone[::4096], gone[::64], gone]
-        )  # an early large distance cuts all later searches short
-        return farthest(self._surface, scattered, left) * self._size
+        # An early large distance cuts all later searches short.
+        early = farthest(self._surface, np.concatenate([gone[::4096], gone[::64]]), left, 0.0)
+        return max(self._shared_out(lambda surface, own: farthest(surface, own, left, early), gone)) * self._size
 
 
 def _records(count: int, dtype: np.dtype[np.void], **values: float) -> Array:

@@ -72,12 +72,12 @@ def _nearest_after(surface: Surface, rider: int, point: int, target: int, bound:
 
 
 @kernel
-def farthest(surface: Surface, gone: Array, left: Array) -> float:
-    """The greatest distance of some points from the triangles that are `left`.
+def farthest(surface: Surface, gone: Array, left: Array, greatest: float) -> float:
+    """The greatest distance of some points from the triangles that are `left`, if that is past `greatest`.
 
     A point's search ends once it cannot give the greatest, which most often is in the fan of the point that took it in.
     """
-    points, greatest, last_found = surface.points, 0.0, 0
+    points, last_found = surface.points, 0
     for point in gone:
         place, heir = place_of(surface, point), index(points[point].target)
         while points[heir].kind == GONE:

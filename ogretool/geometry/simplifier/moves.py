@@ -47,7 +47,7 @@ def collapse(
     """One pass: move those chosen points that still cost at most `dearest`, until `surplus` triangles are gone.
 
     Then drop the points that are gone from `movable`, and fill in the `costs` of the others. Returns how many
-    triangles went and how many points are left.
+    triangles went and how many points are left. With none chosen, threads may each run it on their own points.
     """
     removed, left = 0, 0
     for point in chosen:
@@ -197,14 +197,14 @@ def _keeps_facing(surface: Surface, point: int, target: int) -> bool:
 @inlined
 def _keeps_topology(surface: Surface, point: int, target: int) -> bool:
     """Whether the two share no neighbour but across their own edge, and no piece would be flattened or vanish."""
-    points = surface.points
+    marks = surface.marks
     surface.last_mark[0] += 2
     beside, opposite = surface.last_mark[0], surface.last_mark[0] + 1
     corner = first_corner(surface, point)
     while corner >= 0:
         if corner_at(surface, corner, target) >= 0:
             third = point_at(surface, before(corner)) + point_at(surface, after(corner)) - target
-            points[third].mark = opposite
+            marks[third] = opposite
             if next_corner(surface, first_corner(surface, third)) < 0:
                 return False
         corner = next_corner(surface, corner)
@@ -213,12 +213,12 @@ def _keeps_topology(surface: Surface, point: int, target: int) -> bool:
         corner, has_lid = first_corner(surface, end), False
         while corner >= 0:
             if corner_at(surface, corner, other) < 0:
-                ahead, behind = points[point_at(surface, after(corner))], points[point_at(surface, before(corner))]
-                has_lid |= ahead.mark == opposite and behind.mark == opposite
+                ahead, behind = point_at(surface, after(corner)), point_at(surface, before(corner))
+                has_lid |= marks[ahead] == opposite and marks[behind] == opposite
                 kept += 1
                 if end == target:
-                    ahead.mark, behind.mark = max(ahead.mark, beside), max(behind.mark, beside)
-                elif ahead.mark == beside or behind.mark == beside:
+                    marks[ahead], marks[behind] = max(marks[ahead], beside), max(marks[behind], beside)
+                elif marks[ahead] == beside or marks[behind] == beside:
                     return False
             corner = next_corner(surface, corner)
         lids += has_lid

@@ -123,16 +123,16 @@ def _classify(surface: Surface, point: int) -> None:
     while corner >= 0:
         normal = plus(normal, facing_at(surface, corner))
         points[point_at(surface, after(corner))].uses += 1
-        behind = points[point_at(surface, before(corner))]
-        behind.uses += 1
-        behind.mark = -corner  # negative, so that no later mark is mistaken for it
+        points[point_at(surface, before(corner))].uses += 1
+        surface.marks[point_at(surface, before(corner))] = -corner  # negative, so that no later mark is mistaken for it
         kind = kind if wedge_at(surface, corner) == wedge_at(surface, first) else SEAM
         corner = next_corner(surface, corner)
     corner = first
     while corner >= 0:
         ahead, behind = points[point_at(surface, after(corner))], points[point_at(surface, before(corner))]
         open_edges += (ahead.uses == 1) + (behind.uses == 1)
-        weight = _BORDER_WEIGHT if ahead.uses == 1 else _stiffness(surface, corner, -index(ahead.mark))
+        across = -index(surface.marks[point_at(surface, after(corner))])
+        weight = _BORDER_WEIGHT if ahead.uses == 1 else _stiffness(surface, corner, across)
         if weight:
             _stiffen(surface, corner, weight)
         corner = next_corner(surface, corner)

@@ -26,15 +26,14 @@ POINT = np.dtype(
         *((f"normal_{axis}", "f4") for axis in "xyz"),  # of the original surface
         ("target", "i4"),  # where it would best go; once it is gone, where it went
         ("first_corner", "i4"),
-        ("mark", "i4"),  # scratch, as is the next
-        ("uses", "i4"),
+        ("uses", "i4"),  # scratch
         ("next_rider", "i4"),
         ("kind", "u1"),
         ("is_stale", "?"),  # whether its cost is out of date
     ],
     align=True,
 )
-CORNER = np.dtype([("point", "i4"), ("wedge", "i4"), ("next", "i4")], align=True)
+CORNER = np.dtype([("point", "u4"), ("wedge", "u4"), ("next", "i4")], align=True)
 TRIANGLE = np.dtype(
     [
         *((axis, "f4") for axis in "xyz"),  # the direction that it must never turn away from
@@ -57,7 +56,9 @@ class Surface(NamedTuple):
     """A row for each: see `quadrics`."""
     group_sizes: Array
     fan: Array
-    """Scratch: a normal for each triangle at one point."""
+    """A normal for each triangle at one point. From here on all is scratch, of which each thread has its own."""
+    marks: Array
+    """A number for each point."""
     last_mark: Array
     """One number."""
 
@@ -83,13 +84,19 @@ def wedge_at(surface: Surface, corner: int) -> int:
 
 
 @inlined
+def _unsigned(number: int) -> int:
+    """This spares numba its care for negative numbers in each index and remainder."""
+    return number & 0x7FFFFFFF
+
+
+@inlined
 def after(corner: int) -> int:
-    return corner - 2 if corner % 3 == 2 else corner + 1
+    return _unsigned(corner - 2 if _unsigned(corner) % 3 == 2 else corner + 1)
 
 
 @inlined
 def before(corner: int) -> int:
-    return corner + 2 if corner % 3 == 0 else corner - 1
+    return _unsigned(corner + 2 if _unsigned(corner) % 3 == 0 else corner - 1)
 
 
 @inlined
