@@ -5,6 +5,7 @@ import math
 from ogretool.core.errors import LimitError
 from ogretool.core.limits import Limits, current_limits
 
+_USUAL = Limits()
 _LIBRARIES = 250 << 20
 _SCENE_OBJECT = 1_500
 _BONE_WEIGHT = 200
@@ -49,9 +50,9 @@ def check_scene_objects(count: int, path: str) -> None:
 
 
 def _check(cost: int, what: str, path: str | None) -> None:
-    limits, usual = current_limits(), Limits()
+    limits = current_limits()
     # Whoever lets larger assets in means them to have the memory too.
-    growth = max(1, *(getattr(limits, name) / getattr(usual, name) for name in ("file_bytes", "objects", "triangles")))
+    growth = max(1, *(getattr(limits, name) / getattr(_USUAL, name) for name in ("file_bytes", "objects", "triangles")))
     needed, allowed = (cost + _LIBRARIES) / (1 << 30), limits.memory * growth / (1 << 30)
     if needed > allowed:
         message = f"{what} would take about {needed:.1f} GB of memory, which is past the limit of {allowed:.2g} GB"

@@ -30,7 +30,7 @@ def is_archive(path: Path) -> bool:
     if not path.is_file():
         return False
     try:
-        with path.open("rb") as stream:
+        with path.open("rb", buffering=0) as stream:
             head = stream.read(4)
     except OSError:
         return False
