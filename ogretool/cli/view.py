@@ -24,9 +24,16 @@ from ogretool.core.options import Options
 @shared.dialect_option
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Listen here.  [default: any free port]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--paint", is_flag=True, help="Paint textures on the model, and let the page save them.")
 @click.option("--export", type=PATH, metavar="PAGE.html", help="Write one page that opens from disk, and stop.")
 def view(
-    path: Path, resources: tuple[Path, ...], port: int | None, no_browser: bool, export: Path | None, **options: Any
+    path: Path,
+    resources: tuple[Path, ...],
+    port: int | None,
+    no_browser: bool,
+    paint: bool,
+    export: Path | None,
+    **options: Any,
 ) -> None:
     """Show a mesh, scene, level or terrain in the browser; or those of a folder or pk3.
 
@@ -36,6 +43,7 @@ def view(
     Examples:
       ogretool view robot.mesh -r media
       ogretool view baseoa/pak1-maps.pk3 --map oa_dm1
+      ogretool view crate.mesh --paint
       ogretool view level.scene --export review.html
     """
     from ogretool.jobs.convert import Job
@@ -44,9 +52,9 @@ def view(
     from ogretool.viewer.gallery import Gallery
     from ogretool.viewer.server import Server
 
-    if export and port is not None:
-        raise click.UsageError("--export starts no server, so it takes no --port")
-    gallery = Gallery(path, Job(resources=resources, options=Options(**options)))
+    if export and (paint or port is not None):
+        raise click.UsageError(f"--export starts no server, so it takes no {'--paint' if paint else '--port'}")
+    gallery = Gallery(path, Job(resources=resources, options=Options(**options)), can_paint=paint)
     if export:
         with progress_bar() as on_progress:
             export_page(gallery, export, report := Report(on_progress=on_progress))

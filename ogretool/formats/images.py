@@ -43,7 +43,7 @@ def _room_for(pixels: int) -> Iterator[None]:
 
 
 @contextmanager
-def _opened(data: bytes, path: str | None) -> Iterator[Image.Image]:
+def opened_image(data: bytes, path: str | None) -> Iterator[Image.Image]:
     # Pillow imports all its plugins when asked for one that it has not loaded.
     from PIL import JpegImagePlugin, PngImagePlugin, TgaImagePlugin  # noqa: F401
 
@@ -70,13 +70,13 @@ def _opened(data: bytes, path: str | None) -> Iterator[Image.Image]:
 
 def image_info(data: bytes, path: str | None = None) -> ImageInfo:
     """What the header says. The pixels are not decoded."""
-    with _opened(data, path) as image:
+    with opened_image(data, path) as image:
         return ImageInfo(image.format or "", image.width, image.height, image.has_transparency_data)
 
 
 def read_image(data: bytes, path: str | None = None, size: tuple[int, int] | None = None) -> Array:
     """RGBA bytes shaped (height, width, 4), top row first; resampled if a width and height are given."""
-    with _opened(data, path) as image:
+    with opened_image(data, path) as image:
         if size:
             return np.asarray(_as_rgba(image).resize(size, Image.Resampling.BILINEAR))
         image.load()  # which may turn it upright
@@ -88,7 +88,7 @@ def read_image(data: bytes, path: str | None = None, size: tuple[int, int] | Non
 
 def read_bands(data: bytes, path: str | None = None) -> Iterator[Array]:
     """The rows of `read_image`, a few at a time."""
-    with _opened(data, path) as image:
+    with opened_image(data, path) as image:
         image.load()
         yield from (band for _, band in _bands(image))
 

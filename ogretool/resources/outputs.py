@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext, suppress
 from itertools import chain, takewhile
@@ -65,6 +66,16 @@ def write_file(path: Path, data: bytes) -> None:
     """Replace a file of the user's, at their request."""
     _refuse_what_is_no_file([_target(path.parent, path.name)])
     _write(path.parent, {path: data}, [])
+
+
+def replace_files(contents: Mapping[Path, bytes], to_back_up: Iterable[Path]) -> list[Path]:
+    """Save the user's own work: all the files or none. Returns the backups."""
+    _refuse_what_is_no_file(contents)
+    for path in contents:
+        # A rename would pass over the mark, which may be a version control system's lock.
+        if path.exists() and not path.stat().st_mode & stat.S_IWUSR:
+            raise JobError("cannot write it: it is read-only", path=str(path))
+    return _write(next(iter(contents)).parent, dict(contents), list(to_back_up))
 
 
 def write_report(

@@ -14,7 +14,7 @@ from typing import Literal, Self
 
 from ogretool.core.cache import cache_folder
 
-Topic = Literal["written", "made from"]
+Topic = Literal["written", "made from", "painted"]
 
 
 class Records:

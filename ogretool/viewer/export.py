@@ -47,7 +47,7 @@ def _encoded(packet: bytes) -> str:
 
 
 def _page(answers: dict[str, str]) -> str:
-    files = {name: data.decode() for name, data in page_files().items()}
+    files = {name: data.decode() for name, data in page_files().items() if not name.startswith("paint/")}
     modules = {name: _module_address(name, text) for name, text in files.items() if name.endswith(".js")}
     scripts = (
         f'<script type="application/json" id="answers">{json.dumps(answers)}</script>'

@@ -21,6 +21,21 @@ _EXHIBITORS = {"level": "viewer.level:exhibit_level"}
 _AS_SCENE = "viewer.scene:exhibit_scene"
 
 
+def packed_answer(work_out: Callable[[], object]) -> bytes:
+    """A request that fails is answered with its `error`."""
+    try:
+        with np.errstate(all="ignore"):
+            return pack(work_out())
+    except OgretoolError as error:
+        return pack({"error": str(error)})
+
+
+def number_below(count: int, text: str, noun: str) -> int:
+    if not (text.isdecimal() and len(text) < 10 and int(text) < count):
+        raise JobError(f"there is no {noun} {text}")
+    return int(text)
+
+
 class Showing:
     """An asset as it was read once, and the files that it was read from."""
 
@@ -68,27 +83,22 @@ class Showing:
 class Gallery:
     """A request is a route and its arguments. Assets are asked for by their place in the listing, never by path."""
 
-    def __init__(self, path: Path, job: Job) -> None:
+    def __init__(self, path: Path, job: Job, *, can_paint: bool = False) -> None:
+        self.can_paint = can_paint
         self._title = path.absolute().name
         self.assets = assets_in(path, job)
         self._showings: dict[int, Showing] = {}
         self._lock = threading.Lock()
 
     def answer(self, route: str, arguments: Mapping[str, str]) -> bytes:
-        """A request that fails is answered with its `error`."""
-        try:
-            with np.errstate(all="ignore"):
-                return pack(self._content(route, arguments))
-        except OgretoolError as error:
-            return pack({"error": str(error)})
+        return packed_answer(lambda: self._content(route, arguments))
 
     def _content(self, route: str, arguments: Mapping[str, str]) -> object:
         if route == "listing":
-            return {"title": self._title, "assets": [{"name": each.name, "kind": each.kind} for each in self.assets]}
+            assets = [{"name": each.name, "kind": each.kind} for each in self.assets]
+            return {"title": self._title, "assets": assets, "can_paint": self.can_paint}
         number, _, key = route.partition("/")
-        if not (number.isdecimal() and int(number) < len(self.assets)):
-            raise JobError(f"there is no asset {number}")
-        showing = self.showing(int(number), fresh=key == "document")
+        showing = self.showing(number_below(len(self.assets), number, "asset"), fresh=key == "document")
         if key == "document":
             return showing.exhibit.document
         if key == "state":

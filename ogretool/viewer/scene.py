@@ -36,7 +36,7 @@ def exhibit_scene(original: Bundle[Any]) -> Exhibit:
     nodes = list(scene.nodes())
     instances = [found for number, node in enumerate(nodes) for found in placer.instances(number, node)]
     skies = [sky for sky in scene.skies if sky.active and bundle.material(sky.material)]
-    exhibit = Exhibit(describe_tree(scene))
+    exhibit = Exhibit(describe_tree(scene), scene=bundle)
     if holds_blocks(scene):
         add_terrain(exhibit, bundle, placer.mesh_named)
     casts = casts_of(nodes, meshes)

@@ -32,8 +32,8 @@ def chromium():
 
 
 @contextmanager
-def serving(path, map_name=None):
-    with Server(Gallery(path, Job(options=Options(map=map_name)))) as server:
+def serving(path, map_name=None, *, paint=False, resources=()):
+    with Server(Gallery(path, Job(resources=resources, options=Options(map=map_name)), can_paint=paint)) as server:
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield server

@@ -5,6 +5,7 @@ import pytest
 
 from tests.outside import EXAMPLES
 from tests.viewer.browser import CHROMIUM, chromium, new_page, open_page, serving
+from tests.viewer.studio import RED, Hand
 
 
 @pytest.fixture(scope="package")
@@ -41,3 +42,17 @@ def view(page):
 @pytest.fixture
 def grub(tmp_path):
     return shutil.copytree(EXAMPLES / "grub", tmp_path / "grub") / "grub.mesh"
+
+
+@pytest.fixture
+def paint(page):
+    """Serves a path with `--paint`, and gives a hand with a hard red brush, before the model's +Z side."""
+    with ExitStack() as servers:
+
+        def begin(path, **options):
+            hand = Hand(page, servers.enter_context(serving(path, paint=True, **options)).address)
+            hand.look((0, 0, 250))
+            hand.take("Brush", colour=RED, size=30, hardness=100)
+            return hand
+
+        yield begin

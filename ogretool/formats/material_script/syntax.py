@@ -115,6 +115,12 @@ def token_spans(line: str) -> Iterator[tuple[int, int]]:
             yield match.span(2 if match[2] else 1)
 
 
+def closing_braces(text: str) -> list[int]:
+    """Where each block ends, in text with any kind of line end."""
+    tokens = _TOKEN.finditer(text.replace("\r", "\n"))
+    return [match.start(group) for match in tokens for group in (2, 3) if match[group] == "}"]
+
+
 def parse_script(data: bytes, path: str) -> Script:
     text = decode_text(data)
     if "\0" in text:

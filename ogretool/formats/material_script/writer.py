@@ -49,13 +49,13 @@ def _first_pass_lines(owner: Pass, pbr: Pbr | None) -> list[str]:
     stages = []
     if pbr.needs_metal_lighting:
         both = pbr.metal_roughness_map
-        image = f" texture {_word(both.image)}{' occlusion' * (pbr.occlusion_map == both)}" if both else ""
+        image = f" texture {as_word(both.image)}{' occlusion' * (pbr.occlusion_map == both)}" if both else ""
         stages += [f"lighting_stage metal_roughness{image}"]
         stages += ["texturing_stage late_add_blend"] * any(owner.emissive[:3])
     if pbr.normal_map:
         unit = _with_mipmaps(unit_of(pbr.normal_map))
         if unit == TextureUnit(unit.images):
-            stages.append(f"lighting_stage normal_map {_word(pbr.normal_map.image)}")
+            stages.append(f"lighting_stage normal_map {as_word(pbr.normal_map.image)}")
         else:
             # Only a unit can say more. It must show nothing where there is no shader generator.
             shown = _unit_lines(replace(unit, colour=KEEP, alpha=KEEP))
@@ -71,7 +71,7 @@ def _quoted(name: str) -> str:
     return '"' + re.sub(r"[\r\n]", " ", name).replace('"', '\\"') + '"'
 
 
-def _word(name: str) -> str:
+def as_word(name: str) -> str:
     return name if _BARE_WORD.fullmatch(name) else _quoted(name)
 
 
@@ -99,7 +99,7 @@ def _pass_lines(owner: Pass, *, is_first: bool) -> list[str]:
         }
     )
     for unit in owner.units:
-        lines += _block(f"texture_unit {_word(unit.name)}" if unit.name else "texture_unit", _unit_lines(unit))
+        lines += _block(f"texture_unit {as_word(unit.name)}" if unit.name else "texture_unit", _unit_lines(unit))
     return lines
 
 
@@ -116,7 +116,7 @@ def _light_lines(owner: Pass) -> list[str]:
 
 
 def _unit_lines(unit: TextureUnit) -> list[str]:
-    names = " ".join(map(_word, unit.images))
+    names = " ".join(map(as_word, unit.images))
     modes = " ".join(unit.address_modes or [unit.address_mode])
     kind = " ".join(_chosen({"cubic": unit.cubic, "2d": not unit.cubic and not unit.mipmaps, "0": not unit.mipmaps}))
     lines = _chosen(

@@ -4,6 +4,8 @@
 
 /** Raw RGBA, side after side for a cube map; or a decoded JPEG. @param {World} world @param {number} number */
 export async function readImage(world, number) {
+  const painted = world.painted.get(number);
+  if (painted) return painted;
   /** @type {{pixels: Uint8Array<ArrayBuffer>, jpeg?: Uint8Array<ArrayBuffer>}} */
   const { pixels, jpeg } = await world.part(`image/${number}`);
   return jpeg ? createImageBitmap(new Blob([jpeg]), { colorSpaceConversion: "none" }) : pixels;

@@ -20,7 +20,11 @@ const gl = canvas.getContext("webgl2", { alpha: false });
 
 if (gl) {
   const viewer = new Viewer(canvas, gl, openSource());
-  const commands = commandsOf(viewer);
+  const loader = new Loader(viewer);
+  /** @type {Listing} */
+  const listing = await viewer.source.read("listing");
+  const painting = listing.can_paint ? (await import("./paint/main.js")).attachPainter(viewer, loader) : null;
+  const commands = [...commandsOf(viewer), ...(painting?.commands ?? [])];
   Object.assign(globalThis, { viewer }); // for scripts that drive the page
   canvas.addEventListener("webglcontextlost", () =>
     notify("The browser took the graphics card away", "Reload the page."),
@@ -28,9 +32,9 @@ if (gl) {
   attachPointer(viewer);
   attachKeyboard(viewer, commands);
   attachToolbar(viewer, commands);
-  attachInspector(viewer);
+  attachInspector(viewer, painting ? [painting.panel] : []);
   attachTimeline(viewer);
-  attachAssets(await viewer.source.read("listing"), new Loader(viewer));
+  attachAssets(listing, loader);
 } else {
   document.body.classList.add("bare");
   notify(

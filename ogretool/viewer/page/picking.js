@@ -1,4 +1,4 @@
-// What lies under the pointer: the triangle, with the point and the UV on it, or else the marker of a node.
+// What lies under the pointer: the triangle, with the point on it, or else the marker of a node.
 
 import { add, cross, dot, rowOf, subtract, untransform } from "./math.js";
 
@@ -35,13 +35,12 @@ export function pickSurface(world, ray) {
         );
         if (!hit || hit.reach >= nearest) continue;
         nearest = hit.reach;
-        const uv = vertices.uvs[0] && uvAt(vertices.uvs[0], corners, hit.shares);
         choice = {
           node: instance.node,
           instance,
           submesh: number,
           triangle,
-          uv,
+          shares: hit.shares,
           point: add(ray.origin, ray.direction, nearest),
         };
       }
@@ -84,14 +83,4 @@ function meetTriangle(origin, direction, [first, second, third], isOneSided) {
   const v = dot(direction, upwards) / facing;
   const reach = dot(across, upwards) / facing;
   return v >= 0 && u + v <= 1 && reach > 0 ? { reach, shares: [1 - u - v, u, v] } : null;
-}
-
-/** @param {Float32Array} uvs @param {number[]} corners @param {number[]} shares */
-function uvAt(uvs, corners, shares) {
-  return [0, 1].map((axis) =>
-    dot(
-      corners.map((vertex) => uvs[2 * vertex + axis]),
-      shares,
-    ),
-  );
 }

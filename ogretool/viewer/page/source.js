@@ -8,17 +8,17 @@ export function openSource() {
   return embedded ? exportedSource(JSON.parse(embedded.textContent ?? "")) : serverSource;
 }
 
+/** @param {string} address @param {RequestInit} [options] */
+export async function request(address, options) {
+  const response = await fetch(address, options).catch(() => {
+    throw new Error("ogretool does not answer. If it has stopped, start it again; if not, see its terminal.");
+  });
+  if (!response.ok) throw new Error(`ogretool answered ${response.status} ${response.statusText}`);
+  return unpack(await response.arrayBuffer());
+}
+
 /** @type {Source} */
-const serverSource = {
-  isLive: true,
-  async read(route) {
-    const response = await fetch(`data/${route}`).catch(() => {
-      throw new Error("ogretool does not answer. If it has stopped, start it again; if not, see its terminal.");
-    });
-    if (!response.ok) throw new Error(`ogretool answered ${response.status} ${response.statusText}`);
-    return unpack(await response.arrayBuffer());
-  },
-};
+const serverSource = { isLive: true, read: (route) => request(`data/${route}`) };
 
 /** @param {Record<string, string>} answers Each deflated, in base64. @returns {Source} */
 function exportedSource(answers) {

@@ -8,6 +8,7 @@ type Fact = [string, unknown];
 interface Listing {
   title: string;
   assets: { name: string; kind: string }[];
+  can_paint: boolean;
 }
 
 interface Asset {
@@ -321,7 +322,8 @@ interface Choice {
   submesh?: number;
   triangle?: number;
   point?: number[];
-  uv?: number[];
+  /** Of each corner of the triangle. */
+  shares?: number[];
 }
 
 /** Lines or triangles of one colour, drawn over the picture. */

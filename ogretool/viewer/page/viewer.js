@@ -1,5 +1,5 @@
 // What the user is looking at, and how. Panels and tools change it, and hear of changes as events:
-// `asset`, `selection`, `settings`, `findings` and `frame`.
+// `asset`, `selection`, `settings`, `findings`, `badges` and `frame`.
 
 import { Camera } from "./camera.js";
 import { Renderer } from "./draw/renderer.js";
@@ -14,6 +14,7 @@ import { firstView } from "./viewpoints.js";
 /** @typedef {object} Tool Takes the pointer before the camera does.
  * @property {(place: number[], event: PointerEvent) => boolean} press Says whether it takes this drag.
  * @property {(place: number[], event: PointerEvent) => void} drag
+ * @property {(isCancelled: boolean) => void} [release]
  */
 
 const LONGEST_STEP = 0.25;

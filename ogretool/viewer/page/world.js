@@ -14,6 +14,7 @@ export class World {
   /** @type {Map<VertexSet, Shape>} */ #shapes = new Map();
   /** The primitives that are left of a submesh after culling. @type {Map<Submesh, Int32Array>} */ culled = new Map();
   /** The skinning matrices of each posed mesh. @type {Map<Mesh, Float32Array>} */ skins = new Map();
+  /** The pixels of images that are being painted. @type {Map<number, Uint8Array<ArrayBuffer>>} */ painted = new Map();
   /** Counts the changes of what is drawn where. */ revision = 0;
 
   /** @param {Asset} asset @param {<Content>(key: string) => Promise<Content>} part Reads more of the asset. */

@@ -57,7 +57,7 @@ export function inDrawingOrder(batches, eye) {
 }
 
 /** @param {World} world @param {Instance} instance */
-function mirrors(world, instance) {
+export function mirrors(world, instance) {
   const [x, y, z] = world.placements[instance.node].scale;
   return x * y * z < 0;
 }

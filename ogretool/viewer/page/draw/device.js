@@ -9,6 +9,7 @@ import { IDENTITY } from "../math.js";
 export const OPAQUE = ["one", "zero"];
 export const ALPHA_BLEND = ["src_alpha", "one_minus_src_alpha"];
 export const UV_SETS = 4;
+export const WHOLE_PICTURE = { vertices: { positions: new Float32Array([-1, -1, 0, 3, -1, 0, -1, 3, 0]) }, corners: 3 };
 
 /** What every shader starts with. */
 const PRELUDE = `#version 300 es

@@ -108,6 +108,12 @@ export function unitsOf(pass, pbr) {
   return [...pass.units, pbr?.normal_map, pbr?.metal_roughness_map].filter((unit) => !!unit);
 }
 
+/** @param {Material} material */
+export function imagesOf({ passes = [], pbr, shader }) {
+  const users = [...passes.flatMap((pass) => unitsOf(pass, pbr)), ...(shader?.stages ?? [])];
+  return [...new Set([...users.flatMap(({ images }) => images), shader?.sky?.box ?? []].flat())];
+}
+
 /** @param {Pass} pass @param {Pbr} [pbr] @param {string} [sky] The kind of sky that it is drawn on. */
 export function fragmentShader(pass, pbr, sky) {
   const units = unitsOf(pass, pbr);

@@ -1,12 +1,12 @@
 // Draws with OGRE's materials: surfaces and skies, pass after pass.
 
 import { axesOf, cross, fraction, scale, TURN, unit } from "../math.js";
+import { WHOLE_PICTURE } from "./device.js";
 import { fragmentShader, SKY_VERTEX, SURFACE_VERTEX, unitsOf } from "./pass_shaders.js";
 
 /** @import { Geometry } from "./device.js" */
 /** @import { Frame } from "./renderer.js" */
 
-const WHOLE_PICTURE = { vertices: { positions: new Float32Array([-1, -1, 0, 3, -1, 0, -1, 3, 0]) }, corners: 3 };
 const FOG_MODES = ["none", "exp", "exp2", "linear"];
 const PLANE_WIDTH = 100;
 
@@ -100,7 +100,7 @@ function bindUnits(frame, units) {
 }
 
 /** OGRE scales about the image's middle, scrolls, and then rotates. @param {Unit} unit @param {number} time */
-function uvMatrix({ scroll, scale, rotate, scroll_speed, turns_per_second, waves }, time) {
+export function uvMatrix({ scroll, scale, rotate, scroll_speed, turns_per_second, waves }, time) {
   const [scrollX, scrollY] = scroll_speed.map((speed, axis) => (speed ? fraction(-speed * time) : scroll[axis]));
   const turns = turns_per_second ? -turns_per_second * time : rotate / 360;
   /** @type {Record<string, number>} */

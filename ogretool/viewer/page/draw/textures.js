@@ -47,6 +47,33 @@ export class Textures {
     return slot;
   }
 
+  /** @param {number} image @param {Raster} raster */
+  replace(image, { width, height, pixels }) {
+    this.gl.deleteTexture(this.#loaded.get(image) ?? null);
+    this.#loaded.set(image, this.#create({ width, height, sides: 1 }, new Uint8Array(pixels.buffer)));
+  }
+
+  /** Sends a part of one mipmap. @param {number} image @param {number} level @param {Raster} raster @param {Area} area */
+  update(image, level, { width, pixels }, [left, top, right, bottom]) {
+    const { gl } = this;
+    const start = 4 * (top * width + left);
+    gl.bindTexture(gl.TEXTURE_2D, this.#loaded.get(image) ?? null);
+    gl.pixelStorei(gl.UNPACK_ROW_LENGTH, width);
+    gl.texSubImage2D(
+      gl.TEXTURE_2D,
+      level,
+      left,
+      top,
+      right - left,
+      bottom - top,
+      gl.RGBA,
+      gl.UNSIGNED_BYTE,
+      pixels,
+      start,
+    );
+    gl.pixelStorei(gl.UNPACK_ROW_LENGTH, 0);
+  }
+
   dispose() {
     for (const texture of [...this.#loaded.values(), ...this.white]) this.gl.deleteTexture(texture);
     for (const sampler of this.#samplers.values()) this.gl.deleteSampler(sampler);

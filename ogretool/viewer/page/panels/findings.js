@@ -1,8 +1,8 @@
 // What `validate` says of the asset. A click on a finding goes to its place, if that is in the picture.
 
 import { element, quiet } from "../dom.js";
+import { imagesOf } from "../draw/pass_shaders.js";
 import { boxAround, rowOf, transform } from "../math.js";
-import { imagesOf } from "./material.js";
 
 /** @import { Viewer } from "../viewer.js" */
 /** @import { World } from "../world.js" */

@@ -8,17 +8,23 @@ import { terrainPanel } from "./terrain.js";
 import { treePanel } from "./tree.js";
 
 /** @import { Shown, Viewer } from "../viewer.js" */
-/** @typedef {{title: string, badge?: () => string, content: () => import("../dom.js").Child[]}} Tab */
+/** @typedef {object} Tab
+ * @property {string} title
+ * @property {() => import("../dom.js").Child[]} content
+ * @property {() => string} [badge]
+ * @property {(isShown: boolean) => void} [onShow]
+ */
 /** @typedef {(viewer: Viewer, shown: Shown, until: AbortSignal) => Tab | null} Panel `until` ends with the asset. */
 
 /** @type {Panel[]} */
 const PANELS = [terrainPanel, levelPanel, treePanel, meshPanel, findingsPanel];
 
-/** @param {Viewer} viewer */
-export function attachInspector(viewer) {
+/** @param {Viewer} viewer @param {Panel[]} leading Those that come before the usual ones. */
+export function attachInspector(viewer, leading) {
   /** @type {Tab[]} */
   let tabs = [];
-  let chosen = "";
+  /** @type {Tab | undefined} */
+  let chosen;
   let lifetime = new AbortController();
 
   function fillTabs() {
@@ -27,7 +33,7 @@ export function attachInspector(viewer) {
       const count = badge?.();
       return element(
         "button",
-        { role: "tab", ariaSelected: String(title === chosen), onclick },
+        { role: "tab", ariaSelected: String(title === chosen?.title), onclick },
         title,
         count && element("b", {}, count),
       );
@@ -35,10 +41,14 @@ export function attachInspector(viewer) {
     byId("tabs").replaceChildren(...buttons);
   }
 
-  function fill(title = chosen) {
+  function fill(title = chosen?.title) {
     const tab = tabs.find((each) => each.title === title) ?? tabs[0];
     if (!tab) return;
-    chosen = tab.title;
+    if (tab !== chosen) {
+      chosen?.onShow?.(false);
+      tab.onShow?.(true);
+    }
+    chosen = tab;
     fillTabs();
     byId("panel").replaceChildren(element("div", {}, ...tab.content()));
   }
@@ -47,9 +57,10 @@ export function attachInspector(viewer) {
     const { shown } = viewer;
     lifetime.abort();
     lifetime = new AbortController();
-    tabs = PANELS.flatMap((panel) => (shown && panel(viewer, shown, lifetime.signal)) ?? []);
+    tabs = [...leading, ...PANELS].flatMap((panel) => (shown && panel(viewer, shown, lifetime.signal)) ?? []);
     fill();
   });
   viewer.addEventListener("selection", () => fill());
-  viewer.addEventListener("findings", () => (chosen === "Findings" ? fill() : fillTabs()));
+  viewer.addEventListener("findings", () => (chosen?.title === "Findings" ? fill() : fillTabs()));
+  viewer.addEventListener("badges", fillTabs);
 }

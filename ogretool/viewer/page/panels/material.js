@@ -1,18 +1,12 @@
 // A material or a shader: where it is defined, and each of its images with where that was found.
 
 import { counted, element, quiet, section } from "../dom.js";
-import { unitsOf } from "../draw/pass_shaders.js";
+import { imagesOf } from "../draw/pass_shaders.js";
 import { drawImage } from "../images.js";
 
 /** @import { World } from "../world.js" */
 
 const THUMBNAIL = 96;
-
-/** @param {Material} material */
-export function imagesOf({ passes = [], pbr, shader }) {
-  const users = [...passes.flatMap((pass) => unitsOf(pass, pbr)), ...(shader?.stages ?? [])];
-  return [...new Set([...users.flatMap(({ images }) => images), shader?.sky?.box ?? []].flat())];
-}
 
 /** @param {World} world @param {Material} material */
 export function materialSection(world, material) {

@@ -1,8 +1,9 @@
 // A mesh, or that of the selected node: its submeshes, levels of detail and poses, and one submesh's material and UVs.
 
 import { checkbox, counted, element, facts, field, menu, quiet, row, section, shown, slider } from "../dom.js";
+import { imagesOf } from "../draw/pass_shaders.js";
 import { subtract } from "../math.js";
-import { imagesOf, materialSection } from "./material.js";
+import { materialSection } from "./material.js";
 import { uvSection } from "./uv_layout.js";
 
 /** @import { Viewer } from "../viewer.js" */

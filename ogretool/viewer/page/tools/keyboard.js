@@ -25,14 +25,13 @@ export function attachKeyboard(viewer, commands) {
 
   addEventListener("keydown", (event) => {
     const focused = /** @type {HTMLElement} */ (event.target);
-    const isForControl = focused.matches(
-      event.key === " " ? "input, select, button, summary" : "[type=search], select",
-    );
-    if (isForControl || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]"))
-      return;
-    const command = commands.find(({ key }) => key.toLowerCase() === event.key.toLowerCase());
+    const chord = event.ctrlKey || event.metaKey ? `Ctrl+${event.shiftKey ? "Shift+" : ""}` : "";
+    const controls =
+      event.key === " " ? "input, select, button, summary" : `[type=search], [type=text]${chord ? "" : ", select"}`;
+    if (focused.matches(controls) || event.altKey || document.querySelector("dialog[open]")) return;
+    const command = commands.find(({ key }) => key.toLowerCase() === (chord + event.key).toLowerCase());
     speed = event.shiftKey ? HURRY : 1;
-    if (event.code in STEPS) held.add(event.code);
+    if (event.code in STEPS && !chord) held.add(event.code);
     else if (command) command.run();
     else return;
     event.preventDefault();

@@ -2,8 +2,17 @@
 
 import { pickMarker, pickSurface } from "../picking.js";
 
-/** @import { Viewer } from "../viewer.js" */
+/** @import { Tool, Viewer } from "../viewer.js" */
+/** @typedef {object} Handling What the pointer does to a view. Distances are in pixels.
+ * @property {() => Tool | null} tool
+ * @property {(across: number, down: number) => void} turn
+ * @property {(across: number, down: number) => void} pan
+ * @property {(factor: number, event: MouseEvent) => void} zoom Above 1 is further away.
+ * @property {(place: number[]) => void} click
+ * @property {() => void} frame
+ */
 
+const [RIGHT, MIDDLE] = [2, 4];
 const CLICK_PIXELS = 4;
 const RADIANS_PER_PIXEL = 0.006;
 const ZOOM_PER_PIXEL = 0.0015;
@@ -20,50 +29,78 @@ export function pickAt({ shown, camera, markedNodes }, place) {
 /** @param {Viewer} viewer */
 export function attachPointer(viewer) {
   const { canvas } = viewer;
+  /** @param {(camera: Viewer["camera"]) => void} change */
+  function move(change) {
+    change(viewer.camera);
+    viewer.redraw();
+  }
+  followPointer(canvas, {
+    tool: () => viewer.tool,
+    turn: (across, down) => move((camera) => camera.turn(across * RADIANS_PER_PIXEL, down * RADIANS_PER_PIXEL)),
+    pan: (across, down) => move((camera) => camera.pan(across / canvas.clientHeight, down / canvas.clientHeight)),
+    zoom: (factor) => move((camera) => camera.zoom(factor)),
+    click: (place) => viewer.select(pickAt(viewer, place)),
+    frame: () => viewer.frameSelection(),
+  });
+}
+
+/** @param {HTMLCanvasElement} canvas @param {Handling} view */
+export function followPointer(canvas, view) {
   /** The last event of each pointer that is down. @type {Map<number, PointerEvent>} */
   const down = new Map();
   let travelled = 0;
-  let toolHasIt = false;
+  /** The tool that has this drag. @type {Tool | null} */
+  let holder = null;
+  let toolHadIt = false;
 
   const placeOf = (/** @type {MouseEvent} */ event) => [
     (2 * event.offsetX) / canvas.clientWidth - 1,
     1 - (2 * event.offsetY) / canvas.clientHeight,
   ];
 
+  /** @param {boolean} isCancelled */
+  function letGo(isCancelled) {
+    holder?.release?.(isCancelled);
+    holder = null;
+  }
+
   canvas.onpointerdown = (event) => {
+    if ([...down.values()].some(({ pointerType }) => pointerType === "pen")) return; // the hand that holds the pen
+    if (event.pointerType === "pen") down.clear();
     canvas.setPointerCapture(event.pointerId);
     down.set(event.pointerId, event);
     travelled = down.size > 1 ? Infinity : 0;
-    toolHasIt = down.size === 1 && event.button === 0 && Boolean(viewer.tool?.press(placeOf(event), event));
+    letGo(true);
+    const tool = view.tool();
+    toolHadIt = down.size === 1 && event.button === 0 && Boolean(tool?.press(placeOf(event), event));
+    holder = toolHadIt ? tool : null;
   };
 
   canvas.onpointermove = (event) => {
     const last = down.get(event.pointerId);
     if (!last) return;
     down.set(event.pointerId, event);
-    if (toolHasIt) return viewer.tool?.drag(placeOf(event), event);
-    const { camera } = viewer;
+    if (holder) return holder.drag(placeOf(event), event);
     const [across, downwards] = [event.clientX - last.clientX, event.clientY - last.clientY];
     const other = [...down.values()].find((each) => each !== event);
-    const height = canvas.clientHeight * down.size;
+    // Where a tool has the left button, the right one stands in for it.
+    const pans = other || event.shiftKey || event.buttons & (view.tool() ? MIDDLE : MIDDLE | RIGHT);
     travelled += Math.hypot(across, downwards);
-    if (other) camera.zoom(gap(last, other) / gap(event, other));
-    if (other || event.shiftKey || event.buttons & 6) camera.pan(across / height, downwards / height);
-    else camera.turn(across * RADIANS_PER_PIXEL, downwards * RADIANS_PER_PIXEL);
-    viewer.redraw();
+    if (other) view.zoom(gap(last, other) / gap(event, other), event);
+    view[pans ? "pan" : "turn"](across / down.size, downwards / down.size);
   };
 
   canvas.onpointerup = (event) => {
-    const isClick = down.delete(event.pointerId) && event.button === 0 && travelled < CLICK_PIXELS;
-    if (isClick && !toolHasIt) viewer.select(pickAt(viewer, placeOf(event)));
+    if (!down.delete(event.pointerId)) return;
+    letGo(false);
+    if (event.button === 0 && travelled < CLICK_PIXELS && !toolHadIt) view.click(placeOf(event));
   };
-  canvas.onpointercancel = (event) => down.delete(event.pointerId);
-  canvas.ondblclick = () => viewer.frameSelection();
+  canvas.onpointercancel = (event) => down.delete(event.pointerId) && letGo(true);
+  canvas.ondblclick = () => toolHadIt || view.frame();
   canvas.oncontextmenu = (event) => event.preventDefault();
   canvas.onwheel = (event) => {
     event.preventDefault();
-    viewer.camera.zoom(Math.exp(event.deltaY * (event.deltaMode ? PIXELS_PER_LINE : 1) * ZOOM_PER_PIXEL));
-    viewer.redraw();
+    if (!holder) view.zoom(Math.exp(event.deltaY * (event.deltaMode ? PIXELS_PER_LINE : 1) * ZOOM_PER_PIXEL), event);
   };
 }
 
