@@ -37,6 +37,15 @@ static_assert(OGRE_ENDIAN == OGRE_ENDIAN_LITTLE, "numbers are copied as they lie
 #define BSCENE_OWN_POSES
 #endif
 
+// One header for all these releases has to make calls that some of them deprecate.
+#ifdef _MSC_VER
+#pragma warning(push)
+#pragma warning(disable : 4996)
+#else
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#endif
+
 namespace bscene {
 
 /// A damaged file, or a scene that cannot be saved. What OGRE itself refuses is still an Ogre::Exception.
@@ -1430,3 +1439,9 @@ inline Ogre::Entity* createPlane(Ogre::SceneManager* scene, const Ogre::String& 
 inline void forget(Ogre::SceneNode* node) { detail::forgetNode(*node); }
 
 }  // namespace bscene
+
+#ifdef _MSC_VER
+#pragma warning(pop)
+#else
+#pragma GCC diagnostic pop
+#endif

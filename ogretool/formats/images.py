@@ -1,6 +1,7 @@
 """Reads and writes images."""
 
 import io
+import struct
 import warnings
 import zlib
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
+from ogretool.core.deflate import can_deflate, compress
 from ogretool.core.errors import AssetError, LimitError, raise_if_out_of_memory
 from ogretool.core.limits import check_limit, current_limits
 from ogretool.geometry.arrays import Array
@@ -108,7 +110,20 @@ def _as_rgba(image: Image.Image) -> Image.Image:
 
 def write_image(pixels: Array, kind: Literal["PNG", "TGA", "JPEG"] = "PNG") -> bytes:
     """Encode grey, RGB or RGBA bytes."""
+    if kind == "PNG" and not can_deflate():
+        return _plain_png(np.atleast_3d(pixels))
     output = io.BytesIO()
     # For PNG, runs alone are the quickest to find, and suit lightmaps.
     Image.fromarray(np.ascontiguousarray(pixels)).save(output, kind, compress_type=zlib.Z_RLE)
     return output.getvalue()
+
+
+def _plain_png(pixels: Array) -> bytes:
+    """Without Pillow, which always deflates."""
+    height, width, channels = pixels.shape
+    header = struct.pack(">2I5B", width, height, 8, (0, 4, 2, 6)[channels - 1], 0, 0, 0)
+    rows = np.pad(pixels.reshape(height, -1), ((0, 0), (1, 0)))  # each begins with its filter: none
+    chunks = (b"IHDR" + header, b"IDAT" + compress(rows.tobytes(), 0), b"IEND")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) for chunk in chunks
+    )

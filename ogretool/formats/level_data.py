@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ogretool.core.deflate import compress
 from ogretool.core.errors import AssetError
 from ogretool.core.limits import check_limit
 from ogretool.formats.common.json_items import JsonItem, parse_json
@@ -78,7 +79,7 @@ def _node_document(node: CarriedNode) -> dict[str, Any]:
 
 
 def _packed(array: Array) -> str:
-    return base64.b64encode(zlib.compress(array.tobytes(), 1)).decode()
+    return base64.b64encode(compress(array.tobytes(), 1)).decode()
 
 
 def _unpacked(item: JsonItem, key: str, dtype: np.dtype[Any]) -> Array:

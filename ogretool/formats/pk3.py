@@ -5,6 +5,7 @@ import zipfile
 from dataclasses import replace
 from typing import NoReturn
 
+from ogretool.core.deflate import can_deflate
 from ogretool.core.errors import AssetError
 from ogretool.core.names import printable
 from ogretool.formats import bsp
@@ -32,6 +33,6 @@ def write(level: Level, context: WriteContext, *, compress: bool = True) -> byte
             # Made by hand, so that it has no date and is the same on every system.
             member = zipfile.ZipInfo(name)
             member.create_system, member.external_attr = _UNIX, _READABLE_FILE << 16
-            deflates = compress and not name.lower().endswith(_ALREADY_COMPRESSED)
+            deflates = compress and can_deflate() and not name.lower().endswith(_ALREADY_COMPRESSED)
             archive.writestr(member, files[name], zipfile.ZIP_DEFLATED if deflates else zipfile.ZIP_STORED)
     return output.getvalue()

@@ -76,7 +76,7 @@ def load(
 
     `options` are the flags of `ogretool convert`, with `_` for `-`. `ogre` is by default that of the bindings.
     """
-    ogre.require()
+    _require_node(scene_node)
     job = Job(resources=paths_of(resources), options=Options({"ogre": NEWEST.name}, **options))
     try:
         loaded = _load_quickly(Path(path), scene_node, job)
@@ -89,6 +89,12 @@ def load(
         raise JobError(f"OGRE refuses it: {error}", path=str(path)) from error
     _log(loaded.findings)
     return loaded
+
+
+def _require_node(scene_node: object) -> None:
+    if not isinstance(scene_node, ogre.SceneNode):
+        hint = "; castSceneNode() gives one" if isinstance(scene_node, ogre.Node) else ""
+        raise TypeError(f"scene_node must be an Ogre.SceneNode, not {type(scene_node).__name__}{hint}")
 
 
 def _load(path: Path, scene_node: ogre.SceneNode, job: Job) -> Loaded:
@@ -133,7 +139,7 @@ def save(
     """
     from ogretool.live.capturing import Capture  # which loads numpy
 
-    ogre.require()
+    _require_node(scene_node)
     cache = PlaceCache()
     given = Resources(place for each in paths_of(resources) for place in cache.given(each))
     bundle = Capture(scene_node).bundle(sky, given)

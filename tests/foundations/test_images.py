@@ -1,4 +1,7 @@
+import io
+
 import numpy as np
+import pytest
 from PIL import Image
 
 from ogretool.core.limits import Limits, use_limits
@@ -11,3 +14,11 @@ def test_the_pixel_limit_of_the_host_program_is_left_as_it_is(monkeypatch):
     with use_limits(Limits(image_pixels=64)):
         assert np.array_equal(read_image(write_image(pixels)), pixels)
     assert Image.MAX_IMAGE_PIXELS == 10
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 5, 3), (200, 300, 4), (255, 256, 1)])
+def test_a_png_is_written_without_deflate_where_that_would_abort(monkeypatch, shape):
+    for module in ("core.deflate", "formats.images"):
+        monkeypatch.setattr(f"ogretool.{module}.can_deflate", lambda: False)
+    pixels = np.random.default_rng(1).integers(0, 256, shape, np.uint8)
+    assert Image.open(io.BytesIO(write_image(pixels))).tobytes() == pixels.tobytes()

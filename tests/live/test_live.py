@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 import ogretool
+from tests.levels.building import level_bytes, room
 from tests.live.engine import drive, run_python
 from tests.loader.engine import OGRE_14
 from tests.loader.scenes import differences, full_scene, write_resources
@@ -53,6 +54,29 @@ def test_the_example_scene_looks_as_it_does_through_ogres_loader(bindings, ogre_
     drive("picture", COURTYARD, tmp_path / "live.png", eye, look)
     likeness = compare_pictures(tmp_path / "ogre.png", tmp_path / "live.png")
     assert likeness["gap"] <= 1 and likeness["edges"] > 0.99
+
+
+def test_a_level_loads_and_saves_after_the_bindings_have_broken_zlib(bindings, tmp_path):
+    """The example imports `Ogre.Bites` before anything that compresses."""
+    (tmp_path / "room.bsp").write_bytes(level_bytes(room()))
+    steps = """def show(manager):
+    ogretool.live.load("room.bsp", top := manager.getRootSceneNode())
+    for name in ("a.scene", "b.glb"):
+        ogretool.live.save(top, name)
+    ogretool.convert("room.bsp", "c.pk3")
+    try:
+        ogretool.live.save("a.scene", top)
+    except TypeError as error:
+        Path("said").write_text(str(error))
+"""
+    example = (EXAMPLES / "ogre-python/example.py").read_text()
+    (tmp_path / "a.py").write_text(example.replace("# An engine with", f"{steps}# An engine with"))
+    assert run_python("a.py", "show", folder=tmp_path).returncode == 0
+    ogretool.convert(tmp_path / "room.bsp", tmp_path / "plain/room.scene")
+    stored, packed = (folder / "room_lightmap.png" for folder in (tmp_path, tmp_path / "plain"))
+    assert Image.open(stored).tobytes() == Image.open(packed).tobytes()
+    assert ogretool.load(tmp_path / "c.pk3").root.shader_names == room().shader_names
+    assert (tmp_path / "said").read_text() == "scene_node must be an Ogre.SceneNode, not str"
 
 
 def test_the_example_program(bindings, tmp_path):
