@@ -83,8 +83,8 @@ def convert(
     Give one INPUT and one OUTPUT; or, with --out-dir and --to, any number of files, folders, globs and pk3s.
 
     \b
-    Formats: scene, bscene, bsp, pk3, mesh, mesh-xml, glb, gltf, obj, ply, stl,
-    off, skeleton, skeleton-xml, terrain.
+    Formats: scene, bscene, bsp, pk3, map, mesh, mesh-xml, glb, gltf, obj, ply,
+    stl, off, skeleton, skeleton-xml, terrain. Also read: md3, ase.
 
     \b
     Examples:

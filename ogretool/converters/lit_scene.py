@@ -23,7 +23,7 @@ from ogretool.core.findings import Report, counted, examples
 from ogretool.core.losses import Losses
 from ogretool.formats.images import write_image
 from ogretool.geometry.arrays import Array, area_normals, level_to_scene_axes, rotation_matrix, unit_vectors
-from ogretool.geometry.groups import first_rows, label_rows
+from ogretool.geometry.groups import first_rows, label_rows, rows_by_label
 from ogretool.geometry.rays import NOT_AVAILABLE, rays_available
 from ogretool.geometry.transform import Transform, Vector
 from ogretool.model.level.records import LIGHTMAP_SIZE
@@ -184,10 +184,8 @@ def _flat_scene(scene: Scene, still: list[Instance]) -> Scene:
 
 def _rows_by_instance(lit: Lightmaps, geometry: Geometry) -> Iterator[tuple[int, Array]]:
     objects = lit.triangles["object"]
-    order = np.argsort(objects, kind="stable")
-    numbers, starts = np.unique(objects[order], return_index=True)
-    for number, rows in zip(numbers.tolist(), np.split(order, starts[1:]), strict=False):
-        yield int(geometry.nodes[number].name), rows
+    for rows in rows_by_label(objects):
+        yield int(geometry.nodes[objects[rows[0]]].name), rows
 
 
 def _atlas(bundle: Bundle[Scene], lit: Lightmaps) -> tuple[Map, Array]:

@@ -41,6 +41,12 @@ def first_rows(labels: Array) -> Array:
     return rows
 
 
+def rows_by_label(labels: Array) -> list[Array]:
+    """The rows of each group, lowest label first. Here labels may have gaps."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(order) else []
+
+
 def sums(labels: Array, values: Array, count: int = 0) -> Array:
     """The sum of each group's vectors."""
     return np.stack([np.bincount(labels, column, count) for column in values.T], axis=1)

@@ -3,8 +3,7 @@
 import numpy as np
 
 from ogretool.geometry.arrays import Array, area_normals, unit_vectors
-
-_UP = (0.0, 1.0, 0.0)
+from ogretool.geometry.transform import UP
 
 
 def vertex_normals(positions: Array, primitives: Array) -> Array:
@@ -16,4 +15,4 @@ def vertex_normals(positions: Array, primitives: Array) -> Array:
             for axis in range(3):
                 sums[:, axis] = np.bincount(primitives.ravel(), of_corners[:, axis], len(positions))
         normals = unit_vectors(sums)
-    return np.where(np.nan_to_num(normals).any(axis=1, keepdims=True), normals, _UP)
+    return np.where(np.nan_to_num(normals).any(axis=1, keepdims=True), normals, UP)

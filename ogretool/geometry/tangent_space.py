@@ -5,8 +5,8 @@ import numpy as np
 from ogretool.geometry.adjacency import SharedEdges, find_shared_edges
 from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
 from ogretool.geometry.groups import connected, first_rows, sums
+from ogretool.geometry.transform import UP
 
-_UP = (0.0, 1.0, 0.0)
 _ANGLE_SLACK = 1e-6
 
 
@@ -27,7 +27,7 @@ def fan_normals(corners: Array, fans: Array) -> Array:
     """Each corner's normal: the mean of the faces of its fan, weighted by their angles there."""
     faces = unit_vectors(area_normals(corners)).repeat(3, axis=0)
     weighted = faces * _angles(*_sides(corners))[:, None]
-    return _or_else(_or_else(unit_vectors(sums(fans, weighted).round(12))[fans], faces), np.array(_UP))
+    return _or_else(_or_else(unit_vectors(sums(fans, weighted).round(12))[fans], faces), np.array(UP))
 
 
 def corner_tangents(corners: Array, normals: Array, uvs: Array, vertices: Array) -> Array:

@@ -12,6 +12,7 @@ Colour = tuple[float, float, float, float]
 ZERO: Vector = (0.0, 0.0, 0.0)
 UNIT_SCALE: Vector = (1.0, 1.0, 1.0)
 NO_ROTATION: Quaternion = (1.0, 0.0, 0.0, 0.0)
+UP: Vector = (0.0, 1.0, 0.0)
 FORWARD: Vector = (0.0, 0.0, -1.0)
 """Where a light or camera points in its node's space."""
 WHITE: Colour = (1.0, 1.0, 1.0, 1.0)

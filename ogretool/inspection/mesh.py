@@ -6,8 +6,8 @@ from ogretool.core.releases import version_of
 from ogretool.formats.common.numbers import short_float
 from ogretool.formats.mesh.layout import FIRST_RELEASE
 from ogretool.formats.mesh.reader import read_chunks
+from ogretool.geometry.vertex_cache import misses_per_triangle
 from ogretool.model.mesh import OPERATION_NAMES, Bounds, Mesh, SubMesh, VertexData, triangle_count
-from ogretool.model.mesh.costs import misses_per_triangle
 from ogretool.model.mesh.extras import LodLevel
 from ogretool.model.mesh.skeleton import Skeleton
 from ogretool.model.mesh.vertex_types import VERTEX_TYPES
@@ -27,7 +27,7 @@ def summarise_mesh(mesh: Mesh, version: str | None) -> Data:
         "oldest_ogre": _oldest_ogre(mesh, version),
         "bounds": _bounds(mesh.bounds or mesh.measure_bounds()),
         "gpu_bytes": _gpu_bytes(mesh),
-        "cache_misses": misses_per_triangle([mesh]),
+        "cache_misses": misses_per_triangle([mesh.triangles_of(each) for each in mesh.submeshes]),
         "materials": list(dict.fromkeys(submesh.material for submesh in mesh.submeshes)),
         "shared_vertices": _vertices(mesh.shared_vertices),
         "submeshes": [_submesh(mesh, submesh) for submesh in mesh.submeshes],

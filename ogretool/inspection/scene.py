@@ -215,11 +215,7 @@ def _mesh_name(entity: model.Entity) -> str | None:
 
 def _triangles(bundle: Bundle[Scene], entity: model.Entity) -> int | None:
     mesh = mesh_at_hand(bundle, entity)
-    if mesh is None:
-        return None
-    from ogretool.model.mesh import triangle_count
-
-    return sum(triangle_count(submesh.operation, mesh.index_count(submesh)) for submesh in mesh.submeshes)
+    return None if mesh is None else mesh.triangles_drawn
 
 
 def _materials(scene: Scene) -> Counter[str]:

@@ -28,14 +28,17 @@ def measuring(*, with_cache: bool) -> tuple[Steps, Steps]:
 
 def _measure(bundle: Bundle[Any], with_cache: bool) -> dict[str, int | float]:
     """Each mesh counts once, however often it is placed."""
-    from ogretool.model.mesh.costs import misses_per_triangle, triangles_in
+    from ogretool.geometry.vertex_cache import misses_per_triangle
 
     meshes = list(meshes_of(bundle))
     figures: dict[str, int | float] = {
-        "triangles": sum(map(triangles_in, meshes)),
+        "triangles": sum(mesh.triangles_drawn for mesh in meshes),
         "vertices": sum(vertices.count for mesh in meshes for vertices in mesh.vertex_sets().values()),
     }
-    return figures | {"cache_misses": misses_per_triangle(meshes) or 0.0} if with_cache else figures
+    if with_cache:
+        lists = [mesh.triangles_of(each) for mesh in meshes for each in mesh.submeshes]
+        figures["cache_misses"] = misses_per_triangle(lists) or 0.0
+    return figures
 
 
 def add_up(report: Report, name: str, count: int) -> None:

@@ -8,7 +8,6 @@ from ogretool.core.errors import AssetError, errors_in
 from ogretool.geometry.jit import compile_notice
 from ogretool.geometry.transform import ZERO, Vector
 from ogretool.model.mesh import Mesh, triangle_count
-from ogretool.model.mesh.costs import triangles_in
 from ogretool.model.mesh.edge_lists import renewed
 from ogretool.model.mesh.reduction import Reduction
 from ogretool.model.mesh.renumbering import in_order_of_use, with_triangles
@@ -56,7 +55,7 @@ def _low_meshes(bundle: Bundle[Any], percent: float, north: str) -> dict[str, st
                 low = _simplified(full.with_root(replace(full.root, lods=[]), "mesh"), percent, up)
             names[name] = made.names.file(f"{mesh_stem(name)}_low", ".mesh")
             made.meshes[names[name]] = low
-            add_up(bundle.report, "low_detail_triangles", triangles_in(low))
+            add_up(bundle.report, "low_detail_triangles", low.triangles_drawn)
     return names
 
 

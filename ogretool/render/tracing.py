@@ -9,6 +9,7 @@ import numpy as np
 from ogretool.core.findings import Report
 from ogretool.core.parallel import on_threads
 from ogretool.geometry.arrays import Array
+from ogretool.geometry.groups import rows_by_label
 from ogretool.geometry.rays import RayTracer
 from ogretool.render.fragments import Fragments
 from ogretool.render.geometry import Triangles
@@ -156,8 +157,7 @@ class _Camera:
 
     def _paint(self, layer: _Layer, directions: Array, colours: Array) -> None:
         coats = self._coats[layer.triangles]
-        order = np.argsort(coats, kind="stable")
-        for own in np.split(order, np.flatnonzero(np.diff(coats[order])) + 1) if len(order) else ():
+        for own in rows_by_label(coats):
             rays, weights = layer.rays[own], np.ascontiguousarray(layer.weights.take(own, axis=0).T)
             fragments = Fragments(
                 self._triangles,

@@ -19,7 +19,6 @@ from ogretool.render.shot import Shot
 
 _GAME_FOV, _FRAMING_FOV = 90.0, 40.0
 _FRAME_FILLED = 0.9
-_OGRE_ORTHO_HEIGHT = 1000.0
 _LARGEST = 1e15
 _CAMERAS_TRIED, _PARTS_WEIGHED = 4, 256
 _THREE_QUARTERS = unit_vectors(
@@ -98,10 +97,7 @@ def _camera_views(scene: Scene, shot: Shot) -> Iterator[View]:
             )
             axes = _upright_axes(tracked - eye) if tracked else rotation_matrix(world).T
             parallel = camera.projection == "orthographic" and shot.fov is None
-            if parallel:
-                half_height = abs(camera.ortho_height or _OGRE_ORTHO_HEIGHT) / 2
-            else:
-                half_height = math.tan(min(max(camera.fov_y, 0.01), 3.1) / 2)
+            half_height = camera.ortho_half_height if parallel else math.tan(min(max(camera.fov_y, 0.01), 3.1) / 2)
             half_width = _half_width(shot.fov) if shot.fov else half_height * shot.size[0] / shot.size[1]
             yield View(eye, axes, shot.size, half_width, parallel)
 

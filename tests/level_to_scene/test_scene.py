@@ -11,10 +11,7 @@ from ogretool.geometry.transform import FORWARD, rotate
 from ogretool.model.level.records import VERTEX_LIT, Contents, FaceType, Surface
 from tests.level_to_scene.game import CRATE, convert, crate, install, mesh_on, node_named, picture
 from tests.levels.building import START, WALL, Box, arch, level_bytes, room
-
-
-def triangles_of(mesh):
-    return np.concatenate([mesh.vertices_of(each).positions[mesh.triangles_of(each)] for each in mesh.submeshes])
+from tests.meshes.samples import triangle_corners
 
 
 def test_geometry_is_y_up_and_wound_towards_its_normals(tmp_path):
@@ -63,9 +60,9 @@ def test_a_nodraw_patch_collides_and_is_not_drawn(tmp_path):
     hump = arch()
     hump.surface_flags = Surface.NODRAW
     _, bundle = convert(tmp_path, room(hump))
-    assert len(triangles_of(mesh_on(bundle, "worldspawn"))) == 72
+    assert len(triangle_corners(mesh_on(bundle, "worldspawn"))) == 72
     curves = bundle.mesh(node_named(bundle, "worldspawn").user_data["level.curves_mesh"])
-    assert triangles_of(curves)[..., 1].max() == 96
+    assert triangle_corners(curves)[..., 1].max() == 96
 
 
 def test_a_smaller_patch_error_gives_more_triangles(tmp_path):
@@ -106,8 +103,8 @@ def test_a_door_is_placed_by_its_origin_and_not_turned_by_its_angle(tmp_path):
     _, bundle = convert(tmp_path, room(entities=[door], models=[[Box((-8, -8, 0), (8, 8, 64))], [crate()]]))
     node = node_named(bundle, "func_door_1")
     assert (node.position, node.rotation) == ((10, 30, -20), (1, 0, 0, 0))
-    assert len(triangles_of(mesh_on(bundle, "func_door_1"))) == 12
-    assert len(triangles_of(mesh_on(bundle, "model_2"))) == 12
+    assert len(triangle_corners(mesh_on(bundle, "func_door_1"))) == 12
+    assert len(triangle_corners(mesh_on(bundle, "model_2"))) == 12
 
 
 def test_images_are_copied_as_they_are_under_the_suffix_of_their_content(tmp_path):
@@ -195,3 +192,12 @@ def test_a_level_far_from_its_game_gets_a_hint(tmp_path, cli):
 
 def test_saying_that_a_level_is_z_up_does_not_turn_it_twice(tmp_path):
     assert node_named(convert(tmp_path, room(), up_axis="z")[1], "worldspawn").rotation == (1, 0, 0, 0)
+
+
+@pytest.mark.parametrize(("column", "words"), [("lightmap_uv", "lightmap"), ("uv", "texture"), ("normal", "normal")])
+@pytest.mark.parametrize("number", [np.nan, 1e20])
+def test_a_number_that_becomes_zero_is_noted(tmp_path, column, words, number):
+    level = room()
+    level.vertices[column][:2, 0] = number
+    (note,) = (each for each in convert(tmp_path, level)[0].findings if each.rule == "convert/not-finite")
+    assert words in note.message and note.message.endswith("2 vertices")

@@ -7,7 +7,6 @@ import pytest
 
 import ogretool
 from ogretool.model.mesh import Mesh
-from ogretool.model.mesh.costs import triangles_in
 from tests.mesh_operations.shapes import at_corners, face_normals, mesh_of, messages, open_sides, sheet, torus
 from tests.outside import EXAMPLES
 
@@ -47,7 +46,7 @@ def test_a_scene_gets_one_copy_of_a_changed_mesh_under_a_new_name(scene):
 
 def test_a_bundle_keeps_the_names_but_never_replaces_its_source(scene):
     done = ogretool.convert(scene, scene.parent / "out" / "a.scene", simplify=50, bundle=True)
-    assert triangles_in(ogretool.load(done.output.with_name("ring.mesh")).root) == 288
+    assert ogretool.load(done.output.with_name("ring.mesh")).root.triangles_drawn == 288
     with pytest.raises(ogretool.JobError, match=r"ring\.mesh"):
         ogretool.convert(scene, scene.with_name("b.scene"), simplify=50, bundle=True)
 
@@ -57,7 +56,7 @@ def test_embedded_and_merged_meshes_are_changed_too(scene, name, triangles):
     done = ogretool.convert(scene, scene.with_name(name), simplify=50, lod=50)
     result = ogretool.load(done.output)
     mesh = result.root if isinstance(result.root, Mesh) else result.mesh(entities(result)[0].mesh)
-    assert triangles_in(mesh) == triangles
+    assert mesh.triangles_drawn == triangles
     assert any(message.startswith("--lod can do nothing") for message in messages(done))
     assert not any(path.suffix == ".mesh" for path in done.files)
 
@@ -72,7 +71,7 @@ def test_an_unchanged_mesh_is_not_copied_and_a_missing_one_is_named(scene):
 def test_saving_leaves_a_loaded_scene_as_it_was(scene):
     bundle = ogretool.load(scene)
     ogretool.save(bundle, scene.with_name("b.scene"), simplify=50)
-    assert (entities(bundle)[0].mesh, triangles_in(bundle.mesh("ring.mesh"))) == ("ring.mesh", 576)
+    assert (entities(bundle)[0].mesh, bundle.mesh("ring.mesh").triangles_drawn) == ("ring.mesh", 576)
 
 
 def test_materials_are_renamed_in_meshes_and_entities(scene):
@@ -117,7 +116,7 @@ def test_the_example_terrain_gets_low_meshes_that_meet_at_every_level(tmp_path, 
     table = ogretool.load(folder / "table.terrain.csv")
     for full_name, low_name in set(zip(table.root.meshes, table.root.lod_meshes, strict=True)):
         full, low = table.mesh(full_name), table.mesh(low_name)
-        assert (triangles_in(full), triangles_in(low)) == (128, 32)
+        assert (full.triangles_drawn, low.triangles_drawn) == (128, 32)
         assert open_sides(low) == open_sides(full)
         assert (face_normals(low)[:, 1] > 0).all()
 

@@ -235,24 +235,14 @@ def test_a_level_names_a_damaged_image(check):
     assert [each.path for each in check({"a.pk3": pk3}, select=["image"])] == ["a.pk3/textures/test/wall.jpg"]
 
 
-ELSEWHERE = {
-    "file/over-limit",
-    "budget/visible-triangles",
-    "script/newer-word",
-    "reference/order-of-files",
-    "reference/unknown-root",
-    "file/not-checked",
+TESTED_ELSEWHERE = {
+    *("file/over-limit", "file/unread-content", "file/not-checked", "file/linked-folder", "budget/visible-triangles"),
+    *("script/newer-word", "reference/order-of-files", "reference/unknown-root", "reference/resources-cfg"),
 }
 
 
 def test_every_rule_is_tested():
-    tested = {case[0] for case in CASES + SCRIPT_CASES} | {
-        "file/over-limit",
-        "file/unread-content",
-        "budget/visible-triangles",
-    }
-    tested |= {"script/newer-word", "reference/order-of-files"}
-    tested |= {"file/not-checked", "reference/unknown-root", "file/linked-folder", "reference/resources-cfg"}
+    tested = {case[0] for case in CASES + SCRIPT_CASES} | TESTED_ELSEWHERE
     assert tested == {rule.name for rule in RULES}
 
 

@@ -29,13 +29,13 @@ class MeshFacts:
 
     @classmethod
     def of(cls, mesh: "Mesh") -> "MeshFacts":
-        from ogretool.model.mesh import Semantic, triangle_count
+        from ogretool.model.mesh import Semantic
 
         parts = []
         for submesh in mesh.submeshes:
             sets = frozenset(each.index for each in mesh.vertices_of(submesh).elements if each.semantic == Semantic.UV)
             parts.append(PartFacts(submesh.material, sets, submesh.line, submesh.offset))
-        return cls(sum(triangle_count(each.operation, mesh.index_count(each)) for each in mesh.submeshes), parts)
+        return cls(mesh.triangles_drawn, parts)
 
 
 def uv_findings(facts: MeshFacts, bundle: Bundle[Any], path: str) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from ogretool.core.errors import JobError
 from ogretool.core.findings import counted
 from ogretool.core.names import did_you_mean
 from ogretool.geometry.arrays import Array, lowest_connected
+from ogretool.geometry.groups import rows_by_label
 from ogretool.model.terrain.compass import DIAGONAL, DIRECTIONS, NORTHEAST, SOUTHEAST, STRAIGHT, beside, opposite
 from ogretool.model.terrain.graph import Terrain, as_stored
 from ogretool.model.terrain.links import WALL, corner_routes, pairs_of
@@ -86,8 +87,7 @@ def islands(terrain: Terrain, links: Array, start: str | None, ignored: set[int]
     if start in terrain.names:
         first = terrain.names.index(start)
         origins[groups[parts[first]]] = first
-    members = np.split(np.argsort(parts, kind="stable"), np.cumsum(sizes[roots])[:-1])
-    for root, island in zip(roots, members, strict=True):
+    for root, island in zip(roots, rows_by_label(parts), strict=True):
         origin = origins[groups[root]]
         if root != parts[origin] and not ignored.issuperset(island.tolist()):
             yield _island(terrain, island.tolist(), origin, start)

@@ -14,7 +14,7 @@ from ogretool.compiler.triangles import Fit, plane_of_groups
 from ogretool.geometry.adjacency import at_edges, find_shared_edges, weld
 from ogretool.geometry.arrays import Array, area_normals, starts_of, unit_vectors
 from ogretool.geometry.decomposition import Solid
-from ogretool.geometry.groups import connected, first_rows, label_rows
+from ogretool.geometry.groups import connected, first_rows, label_rows, rows_by_label
 from ogretool.geometry.rays import rays_available
 from ogretool.model.level.records import Contents, Surface
 from ogretool.model.level.substances import FILLED
@@ -172,8 +172,7 @@ def _count_facings(triangles: Array, pieces: Array) -> Array:
 
 
 def _split(rows: Array, labels: Array) -> Iterator[Array]:
-    order = np.argsort(labels, kind="stable")
-    return filter(len, np.split(rows[order], np.flatnonzero(np.diff(labels[order])) + 1))
+    return (rows[own] for own in rows_by_label(labels))
 
 
 def _area(corners: Array) -> float:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.geometry.arrays import Array, area_normals, dot, starts_of, unit_vectors
-from ogretool.geometry.groups import first_rows, label_rows, maxima, minima
+from ogretool.geometry.groups import first_rows, label_rows, maxima, minima, rows_by_label
 from ogretool.model.level.records import PLANE
 
 THIN_BRUSH_DEPTH = 0.5
@@ -47,8 +47,7 @@ class Hulls:
             rows = rows[counts[rows] > slot]
             result[rows] = np.maximum(result[rows], dot(self._points[self._firsts[owners[rows]] + slot], normals[rows]))
         rows = np.flatnonzero(counts > _FEW_POINTS)
-        rows = rows[np.argsort(owners[rows], kind="stable")]
-        for own in np.split(rows, np.flatnonzero(np.diff(owners[rows])) + 1) if len(rows) else ():
+        for own in (rows[group] for group in rows_by_label(owners[rows])):
             points = self._points[self._firsts[owners[own[0]]] :][: counts[own[0]]]
             for batch in np.array_split(own, len(own) // 1024 + 1):
                 result[batch] = (normals[batch] @ points.T).max(axis=1)

@@ -11,7 +11,6 @@ from ogretool.converters.level_to_scene.sky import make_sky
 from ogretool.converters.level_to_scene.surfaces import report_unusable_numbers
 from ogretool.converters.level_to_scene.textures import MISSING_IMAGE, Textures
 from ogretool.core.findings import LOSS, counted
-from ogretool.core.limits import check_limit
 from ogretool.core.losses import Losses
 from ogretool.formats.bsp.leftovers import leftovers_of
 from ogretool.formats.images import write_image
@@ -27,8 +26,7 @@ from ogretool.resources.bundle import Bundle
 
 def level_to_scene(bundle: Bundle[Level], *, patch_error: float) -> Bundle[Scene]:
     level = bundle.root
-    for count in ("face_count", "brush_count"):
-        check_limit("objects", int(level.models[count].sum(dtype=np.int64)), f"{count.replace('_count', '')} uses")
+    level.check_uses()
     textures = Textures(bundle)
     materials = MaterialMaker(bundle, textures)
     nodes = NodeMaker(bundle, materials, patch_error)

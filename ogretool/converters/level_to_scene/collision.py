@@ -40,7 +40,7 @@ class CollisionMaker:
         has_area = (corners != np.roll(corners, 1, axis=1)).all(axis=1)
 
         vertices = VertexData.from_arrays(level_to_scene_axes(polygons.points[order[is_new]]))
-        indices = corners[has_area].astype(np.uint16 if vertices.count <= 1 << 16 else np.uint32)
+        indices = corners[has_area].astype(vertices.index_type)
         mesh = Mesh(shared_vertices=vertices)
         for number, contents, surface, own in self._runs(brushes, polygons.solids[owners[has_area]]):
             name = f"brush {number} contents={contents:#x} surface={surface:#x}"

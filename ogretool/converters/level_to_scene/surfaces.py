@@ -8,7 +8,8 @@ import numpy as np
 from ogretool.converters.level_to_scene.atlas import Atlases, pack_lightmaps
 from ogretool.converters.level_to_scene.materials import Look, MaterialMaker
 from ogretool.core.findings import Report, counted
-from ogretool.geometry.arrays import Array, area_normals, level_to_scene_axes, unit_vectors
+from ogretool.geometry.arrays import Array, level_to_scene_axes, unit_vectors
+from ogretool.geometry.normals import vertex_normals
 from ogretool.model.level import Level
 from ogretool.model.level.data import CarriedMaterial, images_of
 from ogretool.model.level.light import displayed_light
@@ -131,7 +132,7 @@ def build_mesh(
         data = VertexData.from_arrays(
             positions[own], normals=normals[own], colours=colours[own], uvs=[uv[own] for uv in uvs] + added
         )
-        local = (indices[drawn] - own.start).astype(np.uint16 if data.count <= 1 << 16 else np.uint32)
+        local = (indices[drawn] - own.start).astype(data.index_type)
         mesh.submeshes.append(SubMesh(looks[number].material.name, data, local.ravel()))
     return mesh, vertices, face_of_vertex
 
@@ -159,8 +160,5 @@ def _normals(stored: Array, positions: Array, indices: Array) -> Array:
     """Unit normals. A vertex that has none takes that of its triangles."""
     missing = ~stored.any(axis=1)
     if missing.any():
-        sums = np.zeros(stored.shape)
-        np.add.at(sums, indices, area_normals(positions[indices].astype(np.float64))[:, None])
-        sums[~sums.any(axis=1), 1] = 1
-        stored[missing] = unit_vectors(sums[missing])
+        stored[missing] = vertex_normals(positions, indices)[missing]
     return unit_vectors(stored)

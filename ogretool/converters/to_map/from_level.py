@@ -37,8 +37,7 @@ _SPREAD = 128
 
 def level_entities(bundle: Bundle[Level], *, is_baked: bool = True) -> list[MapEntity]:
     level, losses = with_named_shaders(bundle), Losses()
-    for count in ("face_count", "brush_count"):
-        check_limit("objects", int(level.models[count].sum(dtype=np.int64)), f"{count.replace('_count', '')} uses")
+    level.check_uses()
     model_of_face = _owners(level, "face")
     models, loose = _models(level, model_of_face, losses)
     has_world = bool(level.entities) and level.entities[0].is_world

@@ -7,7 +7,6 @@ from ogretool.geometry.transform import float32
 from ogretool.model.scene import Camera
 
 _DEFAULT = Camera()
-_OGRE_ORTHO_HEIGHT = 1000.0
 _NEAREST, _FARTHEST = 0.01, 1e30
 _NARROWEST, _WIDEST = 1e-3, 3.14
 
@@ -33,7 +32,7 @@ def write_camera(camera: Camera) -> Json:
     if camera.projection == "perspective":
         lens = {"yfov": min(max(camera.fov_y, _NARROWEST), _WIDEST), "aspectRatio": aspect}
     else:
-        half = abs(camera.ortho_height or _OGRE_ORTHO_HEIGHT) / 2
+        half = camera.ortho_half_height
         lens = {"xmag": half * aspect, "ymag": half, "zfar": near * 2 + _DEFAULT.far}
     lens["znear"] = near
     if camera.far > near:

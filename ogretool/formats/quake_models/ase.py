@@ -128,7 +128,7 @@ def _submeshes(thing: _Item, materials: list[_Item], skins: Skins) -> list[SubMe
         data = VertexData.from_arrays(
             own["positions"], normals=own["normals"], colours=own.get("colours"), uvs=[own["uvs"]]
         )
-        indices = indices.astype(np.uint16 if data.count <= 1 << 16 else np.uint32)
+        indices = indices.astype(data.index_type)
         label = f"{name}_{number}" if submeshes else name
         submeshes.append(SubMesh(skins.material(shaders[number]), data, indices, name=label or None))
     return submeshes

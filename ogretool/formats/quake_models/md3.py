@@ -76,5 +76,5 @@ def _surface(reader: BinaryReader, skins: Skins, context: ReadContext) -> list[S
     data = VertexData.from_arrays(
         level_to_scene_axes(vertices["position"] / _STEPS_A_UNIT), normals=level_to_scene_axes(normals), uvs=[uvs]
     )
-    indices = triangles.reshape(-1, 3)[:, [0, 2, 1]].ravel().astype(np.uint16 if count <= 1 << 16 else np.uint32)
+    indices = triangles.reshape(-1, 3)[:, [0, 2, 1]].ravel().astype(data.index_type)
     return [SubMesh(skins.material(shaders[0] if shaders else ""), data, indices, name=record_name(name) or None)]

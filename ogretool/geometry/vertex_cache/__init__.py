@@ -22,6 +22,12 @@ def cache_misses(triangles: Array) -> float:
     return misses * len(triangles) / max(len(sample), 1)
 
 
+def misses_per_triangle(lists: list[Array]) -> float | None:
+    """From 3 down to about 0.6; None without triangles."""
+    count = sum(map(len, lists))
+    return round(sum(map(cache_misses, lists)) / count, 3) if count else None
+
+
 def cache_order(triangles: Array) -> Array:
     """The numbers of the triangles, in an order with few misses. It loads numba."""
     from ogretool.geometry.vertex_cache.tipsify import tipsify

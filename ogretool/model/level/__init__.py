@@ -110,6 +110,11 @@ class Level:
         # A map with one page is often given a second, black one.
         return bool(self.lightmaps[used[0] + 1].any())
 
+    def check_uses(self) -> None:
+        """Models may share faces and brushes, so a small file can use very many."""
+        for part in ("face", "brush"):
+            check_limit("objects", int(self.models[f"{part}_count"].sum(dtype=np.int64)), f"{part} uses")
+
     def face_triangles(self, faces: Array) -> tuple[Array, Array]:
         """The indexed triangles of some faces: (n, 3) rows into `vertices`, and the face of each."""
         records = self.faces[faces]

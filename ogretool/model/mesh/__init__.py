@@ -126,6 +126,11 @@ class VertexData:
         return None if found is None else found.floats()
 
     @property
+    def index_type(self) -> type[np.uint16 | np.uint32]:
+        """The narrowest that reaches every vertex."""
+        return np.uint16 if self.count <= LARGEST_SHORT_INDEX + 1 else np.uint32
+
+    @property
     def positions(self) -> Array:
         found = self.element(Semantic.POSITION)
         return np.zeros((self.count, 3), np.float32) if found is None else found.columns(3)
@@ -303,6 +308,11 @@ class Mesh:
         """What a submesh costs once strips and fans are lists: three for a triangle, one for any other index."""
         indices = self.index_count(submesh)
         return max(3 * triangle_count(submesh.operation, indices), indices)
+
+    @property
+    def triangles_drawn(self) -> int:
+        """At full detail."""
+        return sum(triangle_count(each.operation, self.index_count(each)) for each in self.submeshes)
 
     @property
     def weight_count(self) -> int:

@@ -7,13 +7,13 @@ import numpy as np
 from ogretool.geometry.arrays import Array, unit_vectors
 from ogretool.geometry.groups import label_rows
 from ogretool.geometry.tangent_space import corner_tangents, fan_normals, perpendiculars, smooth_fans
+from ogretool.geometry.transform import UP
 from ogretool.geometry.welding import label_places, subdivide
 from ogretool.model.mesh import Mesh, Semantic, VertexData, VertexElement
 from ogretool.model.mesh.edge_lists import renewed
 from ogretool.model.mesh.posing import with_vertices
 from ogretool.model.mesh.renumbering import Owner, split_by_corner, surfaces_of
 
-_UP = (0.0, 1.0, 0.0)
 _SAME_NORMAL = 1e-4
 
 
@@ -66,7 +66,7 @@ def with_normals(mesh: Mesh, degrees: float) -> Mesh:
     vertex_sets, animated = mesh.vertex_sets(), _animated(mesh)
     for owner, at in corners_of.items():
         vertices = vertex_sets[owner]
-        rows = np.where(at[:, None] < 0, _UP if vertices.normals is None else vertices.normals, normals[owner][at])
+        rows = np.where(at[:, None] < 0, UP if vertices.normals is None else vertices.normals, normals[owner][at])
         vertex_sets[owner] = _with_element(
             vertices, Semantic.NORMAL, rows, Semantic.POSITION, is_animated=owner in animated
         )

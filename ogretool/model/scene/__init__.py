@@ -105,6 +105,11 @@ class Camera(SceneObject):
     far: float = 100000.0
     ortho_height: float | None = None
 
+    @property
+    def ortho_half_height(self) -> float:
+        """Without a height, OGRE shows 1,000 units."""
+        return abs(self.ortho_height or 1000.0) / 2
+
 
 @dataclass(slots=True)
 class Billboard:
