@@ -73,10 +73,12 @@ class RayTracer:
 
 
 def _rays(origins: ArrayLike, directions: ArrayLike, reach: ArrayLike) -> tuple[Array, Array, Array]:
+    shape = np.broadcast_shapes(np.shape(origins), np.shape(directions))
     with np.errstate(over="ignore"):
-        starts, headings = (np.array(each, np.float32, order="C") for each in np.broadcast_arrays(origins, directions))
+        starts, headings = (np.asarray(np.broadcast_to(each, shape), np.float32, "C") for each in (origins, directions))
     reaches = np.full(len(starts), np.fmin(np.fmax(reach, 0), _LARGEST), np.float32)
     if not all(each.min(initial=0) > -_LARGEST and each.max(initial=0) < _LARGEST for each in (starts, headings)):
         unusable = ~((np.abs(starts) < _LARGEST) & (np.abs(headings) < _LARGEST)).all(axis=1)
+        starts, headings = starts.copy(), headings.copy()
         starts[unusable], headings[unusable], reaches[unusable] = _LARGEST, 1, 0
     return starts, headings, reaches

@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 
+from ogretool.compiler.light import direct, lamp_table
 from ogretool.compiler.light.grid import Lattice
 from ogretool.compiler.light.lightmaps import EVEN_BRIGHTNESS
 from ogretool.core.errors import AssetError
@@ -220,3 +221,18 @@ def test_the_grid_fits_a_low_room_and_a_huge_plain():
     low = compiled(thing(room((-200, -200, 10), (200, 200, 110))), lamp((0, 0, 100)), start((0, 0, 40))).root
     assert grid_at(low, (0, 0, 64))["directed"].all()
     assert len(compiled(thing(floor(60000)), start()).root.light_grid) <= 1 << 17
+
+
+def test_many_lamps_give_the_sum_of_what_each_gives(monkeypatch):
+    places = np.random.default_rng(0).uniform((-500, -500, 60), (500, 500, 200), (60, 3))
+    lamps = [lamp(tuple(place), power=0.4, quadratic=1e-4) for place in places.tolist()]
+    nodes = thing(floor(512)), thing(box((-40, -300, 0), (40, 300, 100))), start((200, 0, 24))
+    level = compiled(*nodes, *lamps).root
+    monkeypatch.setattr(direct, "_STRONGEST", len(lamps))
+    monkeypatch.setattr(lamp_table, "_WEAK", 1e-9)
+    exact = compiled(*nodes, *lamps).root
+    errors = np.abs(light_at(level, GROUND) - light_at(exact, GROUND)) / STEP
+    assert light_at(exact, GROUND).mean() > 0.5
+    assert 0 < errors.mean() < 0.7
+    assert np.quantile(errors, 0.99) < 4
+    assert np.abs(level.light_grid["directed"].astype(int) - exact.light_grid["directed"]).max() <= 2

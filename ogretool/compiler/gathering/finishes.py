@@ -10,7 +10,7 @@ import numpy as np
 
 from ogretool.compiler.gathering.artwork import Artwork, tinted
 from ogretool.compiler.gathering.makeup import name_in_game
-from ogretool.compiler.gathering.optics import Optics, Paint, optics_of_pbr, optics_of_shader, through_glass
+from ogretool.compiler.gathering.optics import Optics, Paint, is_glass, optics_of_pbr, optics_of_shader, through_glass
 from ogretool.core.errors import AssetError, LimitError
 from ogretool.core.losses import Losses
 from ogretool.formats.images import read_image
@@ -29,8 +29,6 @@ from ogretool.resources.bundle import Bundle
 MOST_GAIN = 2.0
 """How much brighter than its image a shader can draw a surface."""
 
-_GLASS = 0.9
-"""With so much transmission, a surface only tints what lies behind it."""
 _CLIPPED_SHARE = 0.001
 _BLENDS = {"opaque": OPAQUE, "alpha": ALPHA_BLEND, "add": ADD, "modulate": MODULATE}
 _VERTEX_COLOUR = Setting("exactVertex")
@@ -221,8 +219,8 @@ class Finishes:
         tint = np.maximum(diffuse, emissive).clip(min=1e-6)
         source = unit.images[0] if unit.images and not unit.cubic else None
         image = self._artwork.pixels(source, material)
-        is_glass = self._physical and pbr.transmission >= _GLASS and pbr.blending == "opaque" and cutoff is None
-        if is_glass:
+        only_tints = self._physical and is_glass(pbr)
+        if only_tints:
             blend, pixels = MODULATE, _in_linear_light(tinted(image), through_glass(np.clip(pbr.base_colour[:3], 0, 1)))
         elif self._physical and look.lit:
             pixels = _in_linear_light(tinted(image, (1, 1, 1, look.colour[3])), pbr.base_colour[:3])
@@ -240,7 +238,7 @@ class Finishes:
         stage = _stage(self._artwork.add_image(name, pixels, source), unit)
         stage.blend, stage.alpha_test = blend, None if cutoff is None else "ge128"
         shader = _shader(name, stage, look, lit)
-        stage.colour = IDENTITY if is_glass else stage.colour
+        stage.colour = IDENTITY if only_tints else stage.colour
         self._add_shader(shader)
         if self._physical:
             optics = optics_of_pbr(pbr, lambda each: self._pixels(each, material))

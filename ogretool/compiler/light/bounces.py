@@ -48,7 +48,7 @@ class Quality(NamedTuple):
 
 QUALITIES = {
     "draft": Quality(500_000, 32, 64),
-    "normal": Quality(6_000_000, 64, 384),
+    "normal": Quality(2_500_000, 48, 256),
     "final": Quality(40_000_000, 192, 1536),
 }
 

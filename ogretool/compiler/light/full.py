@@ -13,10 +13,12 @@ import numpy as np
 from ogretool.compiler.gathering.finishes import Finish
 from ogretool.compiler.gathering.optics import Paint, painted
 from ogretool.compiler.light.bounces import Gather, Quality, Surroundings
+from ogretool.compiler.light.direct import direct_light
 from ogretool.compiler.light.emitters import Emitters
 from ogretool.compiler.light.exposure import GREY, Exposure, exposed, unexposed
 from ogretool.compiler.light.grid import GridLight, lamp_flows
-from ogretool.compiler.light.lamps import Lamp, direct_light
+from ogretool.compiler.light.lamp_table import LampTable
+from ogretool.compiler.light.lamps import Lamp
 from ogretool.compiler.light.layout import Layout
 from ogretool.compiler.light.leaks import Barriers, are_buried
 from ogretool.compiler.light.patches import Patchwork
@@ -33,8 +35,8 @@ from ogretool.model.material.srgb import linear
 _WHITEST = 0.98
 """A closed room of pure white would grow brighter for ever."""
 _BRIGHTEST = 1e4
-# q3map2 lights a glowing surface itself with a twentieth of its power, from this far in front of it.
-_BACKSPLASH, _BACKSPLASH_DISTANCE = 0.05 / 3 * 2 * np.pi, 23
+_BACKSPLASH = 2 * np.pi / 300
+"""For each percent of its power with which q3map2 lights a glowing surface itself, from a little in front of it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +84,9 @@ class FullBake:
     ) -> None:
         self._layout, self._finishes, self._lights = layout, finishes, lights
         self._side = lights.quality.patch_side(int((layout.atlas.owners >= 0).sum()))
+        self._tables = [
+            LampTable([lamp for lamp in lamps if lamp.lights_surfaces]) for lamps in (lights.lamps, lights.quake_lamps)
+        ]
         self._sheets: list[_Sheet] = []
         for sheet in layout.on_texels(self._sheet):
             self._sheets.append(sheet)
@@ -149,10 +154,7 @@ class FullBake:
         barriers = Barriers.among(texels, layout.atlas.curved[texels.triangles], shadows, layout.texel_size)
         patchwork = Patchwork.of(texels, barriers, self._side)
         direct, quake_direct = (
-            direct_light(texels, [lamp for lamp in lamps if lamp.lights_surfaces], shadows)
-            .clip(max=_BRIGHTEST)
-            .astype(np.float32)
-            for lamps in (self._lights.lamps, self._lights.quake_lamps)
+            direct_light(texels, patchwork, lamps, shadows).clip(max=_BRIGHTEST) for lamps in self._tables
         )
         is_sunk = layout.triangles["model"][texels.triangles] > 0
         is_sunk[is_sunk] = are_buried(texels.points[is_sunk], texels.normals[is_sunk], shadows)
@@ -231,7 +233,10 @@ class FullBake:
     def _backsplash(self) -> Array:
         triangles, charts = self._layout.triangles, self._layout.atlas.charts
         areas = np.bincount(charts, np.linalg.norm(area_normals(triangles["corners"]), axis=1) / 2)[charts]
-        shares = _BACKSPLASH * (1 - _BACKSPLASH_DISTANCE / np.sqrt(_BACKSPLASH_DISTANCE**2 + areas / np.pi))
+        lights = (finish.optics.shader_light for finish in self._finishes)
+        percents, distances = np.array([(each.backsplash, each.backsplash_distance) for each in lights]).T
+        percents, distances = percents[triangles["finish"]], distances[triangles["finish"]]
+        shares = _BACKSPLASH * percents * (1 - distances / np.sqrt(distances**2 + areas / np.pi + 1e-9))
         colours = np.array([paint.mean if paint else np.zeros(3) for paint in self._quake.emitters.paints])
         result: Array = (colours[triangles["finish"]] * shares[:, None]).astype(np.float32)[self.triangles]
         return result

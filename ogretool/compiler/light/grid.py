@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogretool.compiler.light.lamps import FAINTEST, Lamp, Tiles
+from ogretool.compiler.light.lamp_table import LampTable, Places
+from ogretool.compiler.light.lamps import Lamp
 from ogretool.compiler.light.shadows import Shadows
 from ogretool.core.errors import AssetError
 from ogretool.geometry.arrays import Array, dot, unit_vectors
-from ogretool.geometry.groups import label_rows
+from ogretool.geometry.groups import sums
 from ogretool.model.level import LevelEntity
 from ogretool.model.level.data import CarriedGrid
 from ogretool.model.level.light import OVERBRIGHT, SHOWN_OF_STORED
@@ -25,7 +26,6 @@ _MOST_POINTS = 1 << 22
 _FARTHEST = 1e9
 _TURN = 256
 _OFF_THE_SURFACE = 8
-_TILE = 512
 _SCATTERED = 0.25
 """The share of the light from other directions than the main one that counts as ambient."""
 _PROBES = np.array(list(product((-1.0, 1.1), (-1.2, 0.9), (-0.8, 1.0))))
@@ -170,16 +170,17 @@ def are_in_the_open(points: Array, shadows: Shadows) -> Array:
 def lamp_flows(points: Array, lamps: Sequence[Lamp], shadows: Shadows) -> tuple[Array, Array]:
     """The sum of the lamps' light at each point, and of its directions for each channel."""
     total, flows = np.zeros((len(points), 3)), np.zeros((len(points), 3, 3))
-    tiles = Tiles(points, label_rows(np.floor(points / _TILE)))
-    for lamp in lamps:
-        near = tiles.rows_near(lamp)
-        directions, distances, shares = lamp.arriving(points[near])
-        rows = np.flatnonzero(shares * lamp.colour.max() > FAINTEST)
-        colours = shares[rows, None] * lamp.colour
-        if lamp.light.cast_shadows:
-            colours *= shadows.passing(points[near[rows]], directions[rows], distances[rows])
-        total[near[rows]] += colours
-        flows[near[rows]] += colours[:, :, None] * directions[rows, None]
+    table = LampTable(lamps)
+    for numbers, rows, _, weights in table.picks(Places(points)):
+        if not len(rows):
+            continue
+        starts, own = points.take(rows, axis=0), slice(rows.min(), rows.max() + 1)
+        directions, distances, shares = table.arriving(numbers, starts)
+        colours = table.passing(numbers, starts, directions, distances, shadows) * (shares * weights)[:, None]
+        colours *= table.colours.take(numbers, axis=0)
+        total[own] = sums(rows - own.start, colours)
+        for channel in range(3):
+            flows[own, channel] = sums(rows - own.start, colours[:, channel, None] * directions)
     return total, flows
 
 

@@ -32,11 +32,10 @@ class Barriers:
         # On a hill, the straight way between two texels would run through the ground.
         raised = texels.points + texels.normals * (curved[:, None] * texel_size / 4)
         first, second = neighbours = texels.neighbours[:2]
-        walls = shadows.first_wall(raised[first], raised[second])
-        is_walled = walls >= 0
-        pairs = neighbours[:, is_walled]
-        is_ground = dot(shadows.casters["front"][walls[is_walled]], texels.normals[pairs]).max(axis=0) > 0.5
-        is_walled[is_walled] = ~(is_ground & curved[pairs[0]])
+        is_walled = shadows.walled_off(raised.take(first, axis=0), raised.take(second, axis=0), 1)
+        bent = np.flatnonzero(is_walled & curved[first])
+        walls = shadows.first_wall(*raised[neighbours[:, bent]])
+        is_walled[bent] = dot(shadows.casters["front"][walls], texels.normals[neighbours[:, bent]]).max(axis=0) <= 0.5
         is_walled &= ~_round_a_corner(texels, is_walled)
         pairs = neighbours[:, is_walled]
         beside = np.unique(pairs)

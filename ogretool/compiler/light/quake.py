@@ -33,19 +33,22 @@ _OTHER_KEYS = "classname origin angle angles target targetname _color"
 
 @dataclass(frozen=True, slots=True)
 class EntityLamp(Lamp):
-    strength: float
-    fade: float | None
-    """How much it loses with each unit, if it does not fade with the square of the distance."""
+    reach: float | None
+    """Where its light ends, if it fades evenly and not with the square of the distance."""
     spread: float | None
     """For a spot, its radius at a distance of 1."""
     slant_scale: float | None
     """None if it lights a surface alike at any slant."""
 
+    @property
+    def shape(self) -> tuple[object, ...]:
+        return self.reach, self.spread, self.slant_scale
+
     def most_at(self, distances: Array) -> Array:
-        distances = distances.clip(min=_NEAREST)
-        if self.fade is None:
-            return np.asarray(self.strength * PHOTONS * SHOWN_OF_STORED / distances**2)
-        return np.asarray((self.strength * _LINEAR_PHOTONS - distances * self.fade).clip(min=0) * SHOWN_OF_STORED)
+        distances = np.maximum(distances, _NEAREST)
+        if self.reach is None:
+            return np.asarray(PHOTONS * SHOWN_OF_STORED / (distances * distances))
+        return np.asarray(np.maximum(self.reach - distances, 0) * SHOWN_OF_STORED)
 
     def share(self, distances: Array, cosines: Array) -> Array:
         if self.spread is None:
@@ -127,13 +130,13 @@ def _lamps_of(entity: LevelEntity, target: Sequence[float] | None) -> list[Lamp]
     takes_slant = is_spot or not flags & (_LINEAR | _NO_ANGLE)
     spread = ((_number(entity, "radius") or SPOT_RADIUS) + SPOT_BLUR) / (math.hypot(*offset) or SPOT_RADIUS)
     count = min(samples, _MOST_SAMPLES) if deviance > 0 and samples > 1 else 1
+    fade = (abs(_number(entity, "fade")) or 1) if flags & _LINEAR and not is_spot else None
     lamp = EntityLamp(
         Light(entity.get("targetname") or entity.classname),
-        colour,
+        colour * (fade or strength / count),
         position,
         heading,
-        strength / count,
-        fade=(abs(_number(entity, "fade")) or 1) if flags & _LINEAR and not is_spot else None,
+        reach=min(strength / count * _LINEAR_PHOTONS / fade, _LARGEST) if fade else None,
         spread=spread if is_spot else None,
         slant_scale=abs(_number(entity, "_anglescale")) or (1 if takes_slant else None),
         lights_surfaces=not is_junior,

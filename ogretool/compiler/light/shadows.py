@@ -29,9 +29,9 @@ class Shadows:
         self._veil_rays = RayTracer(casters["corners"][is_veil])
         self._has_sky_faces = bool(self.is_sky.any())
 
-    def walled_off(self, starts: Array, ends: Array) -> Array:
-        """Whether a wall stands between two points, or right behind the second."""
-        return self._wall_rays.blocked(starts, ends - starts, 1.005)
+    def walled_off(self, starts: Array, ends: Array, reach: float = 1.005) -> Array:
+        """Whether a wall stands between two points, or as a rule right behind the second."""
+        return self._wall_rays.blocked(starts, ends - starts, reach)
 
     def first_wall(self, starts: Array, ends: Array) -> Array:
         """The row in `casters` of the first one between two points, or -1."""

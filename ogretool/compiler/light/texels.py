@@ -50,15 +50,23 @@ def locate_texels(triangles: Array, atlas: Atlas, rows: Array, shadows: Shadows,
     corners, normals, fronts = (triangles[name][rows] for name in ("corners", "normals", "front"))
     lift = fronts * (LIFT + _bulge(corners, normals, fronts, weights, texel_size))[:, None]
 
-    def moved(origins: Array, places: Array) -> Array:
-        targets = interpolated(corners, weights_at(atlas.places[rows], places)) + lift
+    def moved(origins: Array, targets: Array) -> Array:
         return np.where(shadows.walled_off(origins, targets)[:, None], origins, targets)
 
-    inner = np.where(distances[best, None] > 0, inset(corners, weights), weights)
-    points = moved(interpolated(corners, inner) + lift, cells)
-    spread = np.stack([moved(points, cells + offset) for offset in _SPREAD], axis=1)
-    shading = unit_vectors(interpolated(normals, weights))
-    points, shading, spread = (each.astype(np.float32) for each in (points, shading, spread))
+    own, of_texel = np.unique(rows, return_inverse=True)
+    origin, right, down = (
+        interpolated(triangles["corners"][own], weights_at(atlas.places[own], np.tile(place, (len(own), 1))))
+        for place in ((0, 0), (1, 0), (0, 1))
+    )
+    right, down = (each - origin for each in (right, down))
+    right, down, origin = right[of_texel], down[of_texel], origin[of_texel]
+    centres = (origin + right * cells[:, :1] + down * cells[:, 1:] + lift).astype(np.float32)
+    outside = np.flatnonzero(distances[best] > 0)
+    points, inner = centres.copy(), inset(corners[outside], weights[outside])
+    points[outside] = moved(interpolated(corners[outside], inner) + lift[outside], centres[outside])
+    right, down = right.astype(np.float32), down.astype(np.float32)
+    spread = np.stack([moved(points, centres + x * right + y * down) for x, y in _SPREAD.tolist()], axis=1)
+    shading = unit_vectors(interpolated(normals, weights)).astype(np.float32)
     charts = atlas.charts[rows]
     return Texels(slots, rows, points, shading, charts, spread, _neighbours(slots, charts))
 

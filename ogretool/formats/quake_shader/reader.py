@@ -24,7 +24,6 @@ from ogretool.model.material.quake_shader import (
     FogParameters,
     Setting,
     Shader,
-    ShaderLight,
     SkyParameters,
     Stage,
     Sun,
@@ -203,7 +202,7 @@ def _apply_general(keyword: str, words: _Words, shader: Shader) -> None:
             shader.is_implicit = True
             shader.cull = shader.cull if keyword == "implicitmap" else "none"
         case _:
-            _apply_light(keyword, words.rest_of_line(), shader.light)
+            _apply_directive(keyword, words.rest_of_line(), shader)
 
 
 def _read_deform(words: _Words, shader: Shader) -> None:
@@ -215,9 +214,14 @@ def _read_deform(words: _Words, shader: Shader) -> None:
     words.rest_of_line()
 
 
-def _apply_light(keyword: str, words: list[str], light: ShaderLight) -> None:
+def _apply_directive(keyword: str, words: list[str], shader: Shader) -> None:
     numbers = [number if abs(number := quake_number(word)) < _BRIGHTEST else 0.0 for word in words[:8]] + [0.0] * 8
+    if keyword.startswith("q3map_") or keyword == "tesssize":
+        shader.directives[keyword] = tuple(numbers[:8])
+    light = shader.light
     match keyword:
+        case "q3map_backsplash":
+            light.backsplash, light.backsplash_distance = max(numbers[0], 0), abs(numbers[1])
         case "q3map_surfacelight":
             light.surface = numbers[0]
         case "q3map_lightrgb":

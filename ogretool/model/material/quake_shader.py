@@ -91,6 +91,9 @@ class ShaderLight:
     suns: list[Sun] = field(default_factory=list)
     sky: float = 0.0
     sky_steps: int = 0
+    backsplash: float = 5.0
+    """The percent of its light that falls back on the surface itself."""
+    backsplash_distance: float = 23.0
 
 
 @dataclass(slots=True)
@@ -116,6 +119,8 @@ class Shader:
     light: ShaderLight = field(default_factory=ShaderLight)
     motions: list[Setting] = field(default_factory=list)
     """Each of `deforms` with its numbers and its wave."""
+    directives: dict[str, tuple[float, ...]] = field(default_factory=dict, compare=False)
+    """The lines that only a compiler reads, which are `tessSize` and all `q3map_` ones, with their numbers."""
 
     @property
     def main_stage(self) -> Stage | None:
