@@ -18,8 +18,6 @@ NAMED_BY_SCRIPTS = (
 """Shader sources and fonts, which are looked at only through the scripts that name them."""
 _NOT_CHECKED = (*NAMED_BY_SCRIPTS, ".h", ".ktx", ".pvr", ".pkm", ".astc", ".hdr", ".exr", ".pu", ".material.json")
 _OTHER_SETTINGS = re.compile(r"(ogre|plugins(_d)?|samples(_d)?|terrain)\.cfg")
-_QUAKE_MODELS = (".md3", ".ase")
-"""The rules of meshes are OGRE's, so these are checked only when named."""
 _SHARED_SUFFIXES = (".dat", ".xml", ".obj", ".off")
 """Many programs use these, so such a file is ours only if its content says so."""
 _ENGINE_SUFFIXES = (".scene", ".mesh", ".mesh.xml", ".skeleton", ".skeleton.xml", *_SCRIPT_SUFFIXES)
@@ -45,7 +43,7 @@ def is_ogres_but_not_checked(name: str) -> bool:
 def role_of(name: str) -> Role | None:
     """By a file's name alone."""
     lower = name.lower()
-    if lower.endswith((*ARCHIVE_SUFFIXES, *_QUAKE_MODELS)):
+    if lower.endswith(ARCHIVE_SUFFIXES):
         return None
     if lower.endswith(_SCRIPT_SUFFIXES):
         return "script"

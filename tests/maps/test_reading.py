@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -91,6 +93,16 @@ def test_further_frames_and_cameras_are_reported_as_lost(tmp_path):
         (tmp_path / name).write_bytes(data)
         findings = ogretool.convert(tmp_path / name, tmp_path / f"{name}.mesh").findings
         assert any(words in each.message and each.severity == "warning" for each in findings)
+
+
+def test_a_folders_models_are_validated_against_the_games_shaders(tmp_path, cli):
+    save_game(tmp_path, room())
+    for name, shader in (("wet", r"textures\t\water"), ("lost", r"models\t\lost")):
+        (tmp_path / f"{name}.ase").write_text(ASE.replace(r"models\t\skin", shader))
+    (tmp_path / "cut.md3").write_bytes(md3()[:200])
+    findings = json.loads(cli("validate", tmp_path, "--format", "json").stdout)["findings"]
+    faults = {each["path"].rpartition("/")[2]: each["severity"] for each in findings if each["severity"] != "note"}
+    assert faults == {"cut.md3": "error", "lost.ase": "warning"}
 
 
 def test_a_damaged_model_is_told_with_its_place(tmp_path):

@@ -40,6 +40,7 @@ _SUFFIXES = {
     "cube-map": TEXTURE_SUFFIXES,
 }
 _KNOWN_SUFFIXES = (".scene", ".bscene", ".xml", *(suffix for each in _SUFFIXES.values() for suffix in each))
+_QUAKE_MODELS = (".md3", ".ase")
 _MOST_SCRIPTS = 4
 
 _indexes: WeakKeyDictionary[Place, dict[str, NameIndex]] = WeakKeyDictionary()
@@ -58,6 +59,9 @@ def reference_findings(reference: Reference, uses: int, located: Located, resour
 
 def _verdict(reference: Reference, located: Located, resources: Resources) -> tuple[Rule, str, str] | None:
     status, entry = located.status, located.entry
+    if status == "missing" and reference.role == "submesh" and (reference.path or "").lower().endswith(_QUAKE_MODELS):
+        is_known = resources.game.shader(reference.name) or resources.game.image(reference.name)
+        return None if is_known else (rules.MISSING_MESH_MATERIAL, "is no shader or image of the game", "")
     if status == "missing":
         return _missing(reference, resources)
     if entry is None:
