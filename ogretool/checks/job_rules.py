@@ -74,7 +74,7 @@ _RULES: dict[Severity, dict[str, tuple[str, str]]] = {
         "convert/leak": ("The level has gaps to the outside, so less is culled.", "Close the gaps."),
         "convert/lifted-entity": ("A player start or an item was lifted out of the floor.", "Raise its node."),
         "convert/light-fixture": ("Small objects around a light cast no shadow.", _NOTHING),
-        "convert/light-keys": ("Keys that ask for light were not used.", "Compile with --light full."),
+        "convert/light-keys": ("Keys that ask for light were not used, or not in full.", "They need --light full."),
         "convert/lit-at-run-time": ("Objects that move got no lightmap, and keep their materials.", _NOTHING),
         "convert/marker-mesh": ("A mesh that only marks a start, an item or a target was left out.", _NOTHING),
         "convert/mesh-path": ("The scene names a mesh by its path in the bundle.", _NOTHING),

@@ -77,8 +77,10 @@ def _made(bundle: Bundle[Scene], options: _Options, make: Callable[["_Compilatio
     bundle.report.progress("Gathering faces", 0)
     bundle = with_props(bundle)
     if bundle.generated.brushwork:
-        from ogretool.compiler.brushwork.building import with_level_data
+        from ogretool.compiler.brushwork.building import lightmap_scale, with_level_data
 
+        texel_size = options.light.texel_size * lightmap_scale(bundle.root)
+        options = options._replace(light=options.light._replace(texel_size=texel_size))
         bundle = with_level_data(bundle)
     compilation = _Compilation(bundle, options)
     level = make(compilation)

@@ -14,6 +14,14 @@ SCRIPT = """textures/t/water { surfaceparm water
 textures/t/mist { surfaceparm fog
  surfaceparm trans
  fogparms ( 1 1 1 ) 200 }
+textures/t/sized { q3map_textureSize 16 8
+ q3map_globalTexture
+ { map textures/t/wall.tga } }
+textures/t/red { { map $whiteimage
+ rgbGen const ( 1 0 0 ) } }
+textures/t/rock { q3map_shadeAngle 60
+ tessSize 64
+ { map textures/t/wall.tga } }
 """
 CLASSIC = "0 0 0 0.5 0.5"
 

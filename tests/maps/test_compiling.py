@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import ogretool
 from ogretool.geometry.arrays import area_normals
@@ -153,3 +154,68 @@ def test_other_programs_map_files_are_left_alone(tmp_path, cli):
     assert cli("validate", tmp_path).exit_code == 0
     (tmp_path / "cut.map").write_text(room()[:500])
     assert cli("validate", tmp_path).exit_code == 1
+
+
+def test_a_misc_model_moves_with_the_door_that_it_targets(tmp_path):
+    door = entity("func_door", box(*DOORWAY), box((0, 24, 0), (8, 32, 8), "common/origin"), targetname="gate")
+    model = entity("misc_model", model="models/t/a.md3", origin="50 0 40", angle=90, target="gate")
+    level, findings = compiled(tmp_path, room(entities=door + model))
+    face = np.flatnonzero(np.array(level.shader_names)[level.faces["shader"]] == "models/t/skin").item()
+    points = vertices_of(level, "models/t/skin")["position"].reshape(-1, 3) + level.entities[1].vector("origin")
+    assert (findings, len(level.models)) == ([], 2)
+    assert face >= level.models["first_face"][1]
+    assert sorted(points.round().tolist()) == [[42, 0, 40], [50, 32, 40], [58, 0, 40]]
+
+
+def test_worldspawns_lightmap_scale_multiplies_the_texel_size(tmp_path):
+    text = room(entities=entity("light", origin="0 0 100"))
+    scaled = text.replace('"worldspawn"\n', '"worldspawn"\n"_lightmapscale" "2"\n')
+    options = {"light": "full", "bounces": 0}
+    level, findings = compiled(tmp_path, scaled, **options)
+    assert findings == []
+    assert np.array_equal(level.lightmaps, compiled(tmp_path, text, texel_size=32, **options)[0].lightmaps)
+
+
+def test_a_shader_may_state_its_size_and_keep_whole_repeats(tmp_path):
+    level, findings = compiled(tmp_path, room(box((128, 0, 0), (160, 32, 32), "t/sized", "0 0 0 1 1")))
+    vertices = vertices_of(level, "textures/t/sized").ravel()
+    top = vertices[vertices["normal"][:, 2] == 1]
+    assert findings == []
+    assert np.allclose(top["uv"], top["position"][:, :2] / (16, -8))
+
+
+@pytest.mark.parametrize(
+    ("asking", "rule", "words"),
+    [
+        (entity("_decal", ARCH), "map/not-followed", "the class _decal"),
+        (entity("_skybox", origin="0 0 64"), "map/not-followed", "the class _skybox"),
+        (entity("func_group", box(*CRATE), _lightmapscale=2), "map/not-followed", "the key _lightmapscale"),
+        (entity("func_group", box(*CRATE), _castShadows=0), "map/not-followed", "the key _castshadows"),
+        (entity("misc_model", model="models/t/a.md3", origin="0 0 9", target="x"), "map/not-followed", "targets 'x'"),
+        (entity("func_group", box(*CRATE, "t/rock")), "map/not-followed", "q3map_shadeangle, tesssize"),
+        (entity("func_group", box(*CRATE, "common/hint")), "map/hint-unused", "6 sides"),
+    ],
+)
+def test_what_only_q3map2_does_is_reported(tmp_path, asking, rule, words):
+    level, (finding,) = compiled(tmp_path, room(entities=asking))
+    assert (finding.rule, words in finding.message) == (rule, True)
+    assert finding.line > room().count("\n")
+    assert [each.classname for each in level.entities] == ["worldspawn", "info_player_deathmatch"]
+
+
+def test_in_ioquake3_a_shut_door_hides_the_next_room_and_an_open_one_shows_it(probe, tmp_path):
+    """The door itself is not drawn, so only the area portal can hide the red block."""
+    portal, block = box((-2, -32, 0), (2, 32, 128), "common/areaportal"), box((200, -64, 0), (232, 64, 128), "t/red")
+    door = entity("func_door", box(*DOORWAY, "common/caulk"), angle=-1, wait=60)
+    text = room(*PARTITION, portal, block, entities=door + entity("info_notnull", origin="100 0 32"))
+    source, level, picture = save_game(tmp_path, text), tmp_path / "out" / "a.pk3", tmp_path / "a.png"
+    ogretool.convert(source, level, light="none")
+
+    def shows_red(commands):
+        # r_fastsky clears the screen, which would else keep the first frames where nothing is drawn.
+        assert probe("q3-shot", level, "-o", picture, "--size", "64x48", f"--do=r_fastsky 1; {commands}")["ok"]
+        red, green, _ = Image.open(picture).convert("RGB").getpixel((32, 24))
+        return red > green + 50
+
+    assert not shows_red("wait 10")
+    assert shows_red("+forward; wait 8; -forward; wait 20")

@@ -7,12 +7,15 @@ import numpy as np
 from ogretool.compiler.brushwork.faces import joined_faces, patch_faces, side_faces
 from ogretool.compiler.brushwork.gathering import Gathered, Model, keys_at
 from ogretool.compiler.brushwork.hiding import are_buried
+from ogretool.compiler.brushwork.props import RIDES_ON
 from ogretool.compiler.brushwork.sealing import Seal
 from ogretool.compiler.brushwork.shaders import SideShaders
 from ogretool.compiler.brushwork.solids import Solids
+from ogretool.compiler.brushwork.unheeded import LIGHTMAP_SCALE_KEYS
 from ogretool.compiler.entities.keys import with_origin
 from ogretool.geometry.arrays import Array, area_normals, starts_of
 from ogretool.geometry.transform import ZERO, z_up_to_y_up
+from ogretool.model.level import quake_number
 from ogretool.model.level.data import DATA_KEY, NODE_KEY, CarriedFog, CarriedGrid, CarriedNode, LevelData
 from ogretool.model.level.records import GRID_POINT, Contents
 from ogretool.model.scene import Node, Scene
@@ -35,8 +38,16 @@ def with_level_data(bundle: Bundle[Scene]) -> Bundle[Scene]:
     bundle.generated.level_data[name] = LevelData(shaders.carried(), {}, [], grid, entries, is_unlit=True)
 
     nodes = [_node(model, name, str(number)) for number, model in enumerate([gathered.world, *gathered.models])]
+    _move_riders(bundle.root, gathered, nodes[1:])
     root = Node(children=[*nodes, _rest(bundle.root, gathered)])
     return bundle.with_root(replace(bundle.root, root=root), "scene")
+
+
+def lightmap_scale(scene: Scene) -> float:
+    """By which worldspawn multiplies the size of a texel."""
+    worlds = (keys for keys in map(keys_at, scene.nodes()) if keys.is_world)
+    scales = (quake_number(keys.get(key)) for keys in worlds for key in LIGHTMAP_SCALE_KEYS)
+    return next((scale for scale in scales if scale > 0), 1.0)
 
 
 def _node(model: Model, data: str, entry: str) -> Node:
@@ -45,6 +56,17 @@ def _node(model: Model, data: str, entry: str) -> Node:
     keys = {key: value for key, value in pairs if not key.startswith(_EDITOR_KEYS)}
     user_data = {**keys, DATA_KEY: data, NODE_KEY: entry}
     return Node(model.node.name, position=z_up_to_y_up((x, y, z)), user_data=dict(user_data), line=model.node.line)
+
+
+def _move_riders(scene: Scene, gathered: Gathered, models: list[Node]) -> None:
+    """A `misc_model` that targets a brush entity becomes part of its model, and so moves with it."""
+    by_name = {keys_at(model).get("targetname"): model for model in reversed(models)}
+    for node, placed in scene.placed_nodes():
+        if (model := by_name.get(str(node.user_data.get(RIDES_ON)))) and id(node) not in gathered.omitted:
+            x, y, z = np.subtract(placed.position, model.position).tolist()
+            rider = replace(node, position=(x, y, z), rotation=placed.rotation, scale=placed.scale, user_data={})
+            model.children.append(rider)
+            gathered.omitted.add(id(node))
 
 
 def _rest(scene: Scene, gathered: Gathered) -> Node:

@@ -34,7 +34,9 @@ def side_faces(solids: Solids, is_shown: Array, shaders: SideShaders) -> FaceSet
         records["projection"] / np.where(records["in_pixels"][:, None], shaders.column("size")[numbers], 1)[..., None]
     )
     uvs = np.einsum("nij,nj->ni", projections[owners, :, :3], points) + projections[owners, :, 3]
-    vertices = _vertices(points, uvs - np.floor(minima(owners, uvs))[owners])
+    # Whole repeats are dropped for precision, except where a `tcMod scale` would show the steps between faces.
+    may_shift = np.array(["q3map_globaltexture" not in shader.words for shader in shaders.made])[numbers]
+    vertices = _vertices(points, uvs - (np.floor(minima(owners, uvs)) * may_shift[:, None])[owners])
     vertices["normal"] = solids.normals[sides[owners]]
     faces = owners[triangles[:, 0]]
     return _drawn(vertices, triangles[:, ::-1], numbers[faces], faces, shaders)

@@ -9,6 +9,7 @@ import numpy as np
 from ogretool.compiler.brushwork.sealing import Seal
 from ogretool.compiler.brushwork.shaders import SideShaders
 from ogretool.compiler.brushwork.solids import Solids, sound_part, without_origin_brushes
+from ogretool.compiler.brushwork.unheeded import LEFT_OUT, report_shaders
 from ogretool.compiler.carried.source import Placement
 from ogretool.compiler.entities.keys import keys_of
 from ogretool.core.findings import counted, examples
@@ -59,7 +60,7 @@ class Gathered:
             else:
                 self._add_model(node, placed, brushwork)
         self.world = Model(world, without_origin_brushes(Brushwork.joined(parts), self.shaders)[0])
-        self._report_missing_shaders()
+        self._report_shaders()
 
     def _placed(self) -> Iterator[tuple[Node, Transform, Brushwork]]:
         self._omit_layers()
@@ -67,7 +68,9 @@ class Gathered:
             if id(node) in self.omitted:
                 continue
             brushwork = self._bundle.generated.brushwork.get(str(node.user_data.get(BRUSHWORK_KEY)))
-            if brushwork is not None:
+            if keys_at(node).classname.lower() in LEFT_OUT:
+                self.taken.add(id(node))
+            elif brushwork is not None:
                 self.taken.add(id(node))
                 yield node, placed, sound_part(brushwork.transformed(Placement(placed).matrix), self._report)
             elif BRUSHWORK_KEY in node.user_data:
@@ -96,7 +99,7 @@ class Gathered:
             return
         self.models.append(Model(node, brushwork.moved(-origin), origin))
 
-    def _report_missing_shaders(self) -> None:
+    def _report_shaders(self) -> None:
         lines: dict[int, list[int]] = {}
         for brushwork in (model.brushwork for model in (self.world, *self.models)):
             numbers = self.shaders.numbers(brushwork.shaders).tolist()
@@ -104,9 +107,11 @@ class Gathered:
                 (each.shader, each.line) for each in brushwork.patches
             ]
             for shader, line in uses:
-                if not self.shaders.made[numbers[shader]].is_found:
-                    lines.setdefault(numbers[shader], []).append(line)
+                lines.setdefault(numbers[shader], []).append(line)
+        report_shaders(lines, self.shaders, self._report)
         for number, found in lines.items():
+            if self.shaders.made[number].is_found:
+                continue
             name, sides = self.shaders.made[number].name, counted(len(found), "side")
             message = f"{sides} with this name, which is no shader or image of the game; -r adds a place to look"
             self._report.add("warning", "map/missing-shader", message, line=min(found) or None, where=name)

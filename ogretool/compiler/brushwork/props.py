@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ogretool.compiler.brushwork.unheeded import NOT_FOLLOWED, report_entities
 from ogretool.compiler.entities.keys import keys_of
 from ogretool.compiler.roles import classname_of, entity_data, flags_in
 from ogretool.core.errors import AssetError
@@ -11,11 +12,15 @@ from ogretool.formats.context import ReadContext
 from ogretool.formats.registry import identify
 from ogretool.geometry.transform import NO_ROTATION, ZERO, multiply
 from ogretool.model.level import LevelEntity, quake_number
+from ogretool.model.level.brushwork import BRUSHWORK_KEY
 from ogretool.model.level.data import DATA_KEY
 from ogretool.model.level.facing import entity_angles, rotation_of_angles
 from ogretool.model.mesh import Mesh
 from ogretool.model.scene import Entity, Node, Scene
 from ogretool.resources.bundle import Bundle
+
+RIDES_ON = "level.rides_on"
+"""Marks a model with the `targetname` of the brush entity that it is to be part of."""
 
 _SOLID = 2
 
@@ -31,19 +36,22 @@ def with_props(bundle: Bundle[Scene]) -> Bundle[Scene]:
         and not any(isinstance(each, Entity) for each in node.objects)
         and not (is_from_a_level and "origin" in node.user_data)
     }
+    judged = (node for node in nodes if bundle.generated.brushwork or id(node) in wanted)
+    report_entities(((LevelEntity(keys_of(entity_data(node))), node.line) for node in judged), bundle.report)
     if not wanted:
         return bundle
     meshes = PropMeshes(bundle)
+    movers = {str(node.user_data.get("targetname")) for node in nodes if BRUSHWORK_KEY in node.user_data}
     copies: dict[int, Node] = {}
     for node in reversed(nodes):
         copy = copies[id(node)] = replace(node, children=[copies[id(child)] for child in node.children])
         if id(node) in wanted:
             copy.user_data = {}
-            copy.children += _drawn(node, meshes)
+            copy.children += _drawn(node, meshes, movers, bundle.report)
     return bundle.with_root(replace(bundle.root, root=copies[id(bundle.root.root)]), "scene")
 
 
-def _drawn(node: Node, meshes: "PropMeshes") -> list[Node]:
+def _drawn(node: Node, meshes: "PropMeshes", movers: set[str], report: Report) -> list[Node]:
     keys, mesh = LevelEntity(keys_of(entity_data(node))), meshes.of(node)
     if mesh is None:
         return []
@@ -63,7 +71,13 @@ def _drawn(node: Node, meshes: "PropMeshes") -> list[Node]:
         rotation = multiply(rotation_of_angles(entity_angles(keys)), rotation)
     size = quake_number(keys.get("modelscale")) or 1.0
     x, y, z = keys.vector("modelscale_vec", (size, size, size))
-    return [Node(f"{node.name}_model", rotation=rotation, scale=(x, z, y), objects=[drawn], line=node.line)]
+    placed = Node(f"{node.name}_model", rotation=rotation, scale=(x, z, y), objects=[drawn], line=node.line)
+    if (target := keys.get("target")) in movers:
+        placed.user_data[RIDES_ON] = target
+    elif target:
+        message = f"this misc_model targets '{target}', which names no entity with brushes; it stays where it is"
+        report.add("warning", NOT_FOLLOWED, message, line=node.line, where=node.place)
+    return [placed]
 
 
 class PropMeshes:

@@ -20,7 +20,8 @@ _EDITOR_SHADERS = COMMON_SHADERS | {
     "textures/common/hint": "nodraw hint nonsolid",
     "textures/common/skip": "nodraw skip nonsolid",
     "textures/common/hintskip": "nodraw skip nonsolid",
-    "textures/common/lightgrid": "nodraw nonsolid",
+    "textures/common/lightgrid": "nodraw nonsolid lightgrid",
+    "textures/common/antiportal": "nodraw nonsolid antiportal",
 }
 _CONTENTS_FOR_COMPILERS = {
     "origin": Contents.ORIGIN,
@@ -46,6 +47,8 @@ class SideShader(NamedTuple):
     """Whether the engine moves its vertices, so that none may be added."""
     size: tuple[int, int]
     is_found: bool
+    words: tuple[str, ...]
+    """Its `surfaceparm` words and its directives."""
 
 
 class SideShaders:
@@ -81,6 +84,7 @@ class SideShaders:
         scripted, known = self._game.shader(name), _EDITOR_SHADERS.get(name.lower())
         shader = scripted or Shader(name, [Stage([name]), Stage([LIGHTMAP])], (known or "").split())
         words = set(shader.surface_parameters) | ({"sky"} if shader.sky else set()) | ({"fog"} if shader.fog else set())
+        words |= {"nolightmap"} if "q3map_nolightmap" in shader.directives else set()
         contents, surface = Substance.of(words)
         contents |= sum(flag for word, flag in _CONTENTS_FOR_COMPILERS.items() if word in words)
         if any(stage.colour.kind.lower().endswith("vertex") for stage in shader.stages):
@@ -97,13 +101,17 @@ class SideShaders:
             is_wall=not is_clear and bool(contents & Contents.SOLID or "sky" in words),
             has_lightmap=not words & {"nolightmap", "pointlight", "sky"}
             and any(stage.images == [LIGHTMAP] for stage in shader.stages),
-            keeps_shape=bool(shader.deforms) or shader.portal,
+            keeps_shape=bool(shader.deforms) or shader.portal or "q3map_notjunc" in shader.directives,
             size=size or _UNKNOWN_SIZE,
             is_found=bool(scripted or known or size) and len(encode_name(name)) <= _LONGEST_NAME,
+            words=(*shader.surface_parameters, *shader.directives),
         )
 
     def _size(self, shader: Shader) -> tuple[int, int] | None:
         """Of the image that the editor showed, by which the mapper aligned it."""
+        width, height, *_ = map(int, shader.directives.get("q3map_texturesize", (0, 0)))
+        if min(width, height) > 0:
+            return width, height
         for name in filter(None, [shader.light.editor_image, shader.name, shader.light.image, *shader.images]):
             if entry := self._game.image(name):
                 try:

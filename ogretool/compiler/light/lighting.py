@@ -136,6 +136,9 @@ class Lighting:
         self._report.figures["light"] = "from " + ", ".join([_EARLIER] * adds + sources)
         if lights.sky_colour is not None:
             self.sky_colour = lights.sky_colour
+        if world.ambient.any() and (lights.lamps or lights.sky):
+            message = "worldspawn's _ambient only lifts what is darker than it, since the physical light has bounces"
+            self._report.add("note", "convert/light-keys", message)
         world = world._replace(ambient=world.ambient + (0 if earlier else self._ambient))
         layout = self._lay_out(
             triangles, finishes, [*lights.lamps, *lights.quake_lamps], physical=True, is_sealed=bool(earlier)
