@@ -130,26 +130,33 @@ def print_facts(out: "Console", facts: Mapping[str, object]) -> None:
 def print_table(out: "Console", title: str | None, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A plain table, with columns of numbers set to the right. Nothing is printed for no rows."""
     from rich.cells import cell_len
+    from rich.segment import Segment, Segments
     from rich.text import Text
 
     values = list(rows)
     if not values:
         return
     # Laid out here because rich's own Table takes a second for each thousand rows.
-    cells = [[cell if isinstance(cell, Text) else text(cell) for cell in row] for row in values]
-    lines = [[text(column, "dim") for column in columns], *cells]
-    for number in range(len(columns)):
-        width = max(cell_len(line[number].plain) for line in lines)
-        numeric = any(type(row[number]) in (int, float) for row in values)
-        for line in lines:
-            line[number].align("right" if numeric else "left", width)
+    lines = [[text(column, "dim") for column in columns], *values]
+    words = [[cell.plain if isinstance(cell, Text) else printable(shown(cell)) for cell in line] for line in lines]
+    widths = [max(map(cell_len, column)) for column in zip(*words, strict=True)]
+    numeric = [any(type(cell) in (int, float) for cell in column) for column in zip(*values, strict=True)]
+    segments = []
+    for line, plain in zip(lines, words, strict=True):
+        gap = 0
+        for cell, word, width, is_numeric in zip(line, plain, widths, numeric, strict=True):
+            room = width - cell_len(word)
+            gap += 2 + room * is_numeric
+            if word:
+                style = out.get_style(cell.style) if isinstance(cell, Text) else None
+                segments += [Segment(" " * gap), Segment(word, style)]
+                gap = 0
+            gap += room * (not is_numeric)
+        segments.append(Segment.line())
     if title:
         out.print()
         out.print(text(title, "bold"))
-    joined = [Text("  ").join([Text(), *line]) for line in lines]
-    for row in joined:
-        row.rstrip()
-    out.print(Text("\n").join(joined), soft_wrap=True)
+    out.print(Segments(segments), crop=False)
 
 
 class _StageLog:

@@ -26,8 +26,9 @@ def unit_vectors(vectors: Array) -> Array:
 
 def area_normals(corners: Array) -> Array:
     """Counter-clockwise normals of triangles shaped (n, 3, 3), each twice its triangle's area long."""
-    (ax, ay, az), (bx, by, bz) = (corners[:, 1] - corners[:, 0]).T, (corners[:, 2] - corners[:, 0]).T
-    return np.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], axis=1)  # np.cross is twice as slow
+    first, second, third = np.ascontiguousarray(corners.transpose(1, 2, 0))  # numpy is slow along short rows
+    (ax, ay, az), (bx, by, bz) = second - first, third - first
+    return np.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], axis=1)
 
 
 def starts_of(counts: Array) -> Array:
