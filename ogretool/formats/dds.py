@@ -13,11 +13,12 @@ _HEADER, _DX10_HEADER = 128, 20
 _HAS_FOURCC, _IS_RGB, _IS_GREY = 0x4, 0x40, 0x20000
 _CUBE_OR_VOLUME = 0x200 | 0x200000
 _BLOCK = 4
+_LARGEST_565, _SHIFTS_565 = np.array([31, 63, 31]), np.array([11, 5, 0])
+_PLACE_CODES = ((0, 2, 1), (0, 2, 3, 1))
 
 
 class _Compression(NamedTuple):
     name: str
-    """As Pillow calls it."""
     block_bytes: int
     alpha_bytes: int = 0
     """Those at the start of a block that hold alpha alone."""
@@ -89,12 +90,45 @@ def patched_dds(data: bytes, layout: DdsLayout, pixels: Array, changed: Array) -
 
 
 def _patch_blocks(blocks: Array, compression: _Compression, image: Image.Image, changed: Array) -> None:
-    encoded = io.BytesIO()
-    (image.convert("RGB") if compression is _BC5 else image).save(encoded, "DDS", pixel_format=compression.name)
-    fresh = np.frombuffer(encoded.getvalue()[-blocks.size :], np.uint8).reshape(blocks.shape)
-    touched = np.zeros(blocks.shape[:2], bool)
+    rows, columns, _ = blocks.shape
+    touched = np.zeros((rows, columns), bool)
     touched[tuple(each // _BLOCK for each in np.nonzero(changed))] = True
-    blocks[touched, compression.alpha_bytes :] = fresh[touched, compression.alpha_bytes :]
+    if compression is _BC5:
+        encoded = io.BytesIO()
+        image.convert("RGB").save(encoded, "DDS", pixel_format="BC5")
+        blocks[touched] = np.frombuffer(encoded.getvalue()[-blocks.size :], np.uint8).reshape(blocks.shape)[touched]
+        return
+    padded = np.pad(image, [(0, -image.height % _BLOCK), (0, -image.width % _BLOCK), (0, 0)], "edge")
+    texels = padded.reshape(rows, _BLOCK, columns, _BLOCK, 4).swapaxes(1, 2)[touched].reshape(-1, _BLOCK**2, 4)
+    is_clear = (texels[..., 3] < 128) & (compression is _DXT1)
+    blocks[touched, compression.alpha_bytes :] = _colour_blocks(texels[..., :3].astype(np.float32), is_clear)
+
+
+def _colour_blocks(colours: Array, is_clear: Array) -> Array:
+    """Eight bytes for each 16 texels: two colours, and each texel's place between them.
+
+    Pillow's encoder takes the least and the most red, which loses a stroke of any other hue. This takes the two that
+    lie farthest apart.
+    """
+
+    def farthest_from(colour: Array) -> Array:
+        distances = np.where(is_clear, -1, np.square(colours - colour[:, None]).sum(axis=2))
+        return colours[np.arange(len(colours)), distances.argmax(axis=1)]
+
+    first = farthest_from(colours.mean(axis=1))
+    ends = np.rint(np.stack([first, farthest_from(first)], axis=1) / 255 * _LARGEST_565).astype(np.uint32)
+    words = (ends << _SHIFTS_565).sum(axis=2)
+    # The order of the two is a flag: with the smaller first, the last of the four places means "clear".
+    has_clear = is_clear.any(axis=1)
+    is_swapped = (words[:, 0] > words[:, 1]) == has_clear
+    ends[is_swapped], words[is_swapped] = ends[is_swapped, ::-1], words[is_swapped, ::-1]
+    start, end = (ends * (255 / _LARGEST_565)).astype(np.float32).swapaxes(0, 1)[:, :, None]
+    way = end - start
+    along = (((colours - start) * way).sum(axis=2) / np.maximum(np.square(way).sum(axis=2), 1)).clip(0, 1)
+    of_three, of_four = (np.take(codes, np.rint(along * (len(codes) - 1)).astype(int)) for codes in _PLACE_CODES)
+    places = np.where(is_clear, 3, np.where(has_clear[:, None], of_three, of_four))
+    packed = [words[:, 0] | words[:, 1] << 16, (places << 2 * np.arange(_BLOCK**2)).sum(axis=1)]
+    return np.stack([each.astype("<u4") for each in packed], axis=1).view(np.uint8)
 
 
 def _patch_texels(texels: Array, masks: tuple[int, ...], pixels: Array, changed: Array) -> None:

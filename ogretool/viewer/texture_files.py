@@ -18,7 +18,7 @@ from ogretool.geometry.arrays import Array
 from ogretool.resources.bundle import Bundle
 from ogretool.resources.outputs import replace_files
 from ogretool.resources.places import Entry, Folder, base_name_of, read_file
-from ogretool.resources.records import recall, remember
+from ogretool.resources.records import Records
 
 # What every system takes for one file, and none hides.
 _FILE_NAME = re.compile(r'(?!(con|prn|aux|nul|com\d|lpt\d)\.|[. ])[^\0-\x1f<>:"/\\|?*]{1,200}', re.IGNORECASE)
@@ -77,7 +77,8 @@ class TextureFile:
         if data == held:
             self.on_disk = data
             return []
-        is_theirs = held is not None and recall("painted", [self.path]).get(self.path) != _digest(held)
+        with Records() as records:
+            is_theirs = held is not None and records.recall("painted", [self.path]).get(self.path) != _digest(held)
         return self._write(self.path, data, {}, is_theirs=is_theirs)
 
     def save_as(self, pixels: Array, name: str) -> list[Path]:
@@ -101,7 +102,8 @@ class TextureFile:
     def _write(self, path: Path, data: bytes, scripts: dict[Path, bytes], *, is_theirs: bool = False) -> list[Path]:
         target = path.resolve()  # through a link, not over it
         backups = replace_files({target: data} | scripts, [target] if is_theirs else [])
-        remember("painted", {path: _digest(data)})
+        with Records() as records:
+            records.remember("painted", {path: _digest(data)})
         self.on_disk = data
         return backups
 

@@ -1,6 +1,7 @@
 """Drives the viewer in headless Chromium, for the tests, the sweep and the benchmarks."""
 
 import base64
+import json
 import shutil
 import threading
 from contextlib import contextmanager
@@ -39,6 +40,10 @@ def serving(path, map_name=None, *, paint=False, resources=()):
             yield server
         finally:
             server.shutdown()
+
+
+def content_of(packet):
+    return json.loads(packet[4 : 4 + int.from_bytes(packet[:4], "little")])
 
 
 def new_page(browser, width, height, **options):

@@ -131,9 +131,14 @@ class Hand:
     def wait_until_saved(self):
         """And until the page has read the saved file."""
         wait_for(self.page, "!painter.shelf.unsaved.length")
-        state = "fetch('data/0/state').then((answer) => answer.text())"
-        now = self.page.evaluate(state)
-        wait_for(self.page, f"{now[4:].strip()} === viewer.shown.world.asset.state")
+        self.page.evaluate(
+            """async () => {
+                const onDisk = async () => JSON.parse((await (await fetch("data/0/state")).text()).slice(4));
+                while ((await onDisk()) !== viewer.shown.world.asset.state) {
+                    await new Promise((go) => setTimeout(go, 50));
+                }
+            }"""
+        )
         self.wait()
 
     def save(self, path):

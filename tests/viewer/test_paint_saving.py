@@ -38,7 +38,7 @@ def test_unsaved_work_survives_a_reload_and_holds_the_tab_open(paint, skin):
     reloaded(hand.page, lambda: model(skin.parent, [square(-60, 60)], plain(64)))
     assert hand.red_pixels()[200, 250] and not is_painted(skin)
     with hand.page.expect_event("dialog") as asking:
-        hand.page.close(run_before_unload=True)
+        hand.page.evaluate("setTimeout(() => location.assign('about:blank'))")
     assert asking.value.type == "beforeunload"
     asking.value.dismiss()
     hand.save(skin)

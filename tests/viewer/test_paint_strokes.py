@@ -14,7 +14,8 @@ from tests.viewer.studio import RED, charts, model, plain, square
 
 
 def test_a_stroke_crosses_seams_and_stays_on_its_side(paint, tmp_path):
-    hand = paint(model(tmp_path, charts(4, steps=4, is_round=True), plain(1024)))
+    islands = [*charts(4, steps=4, is_round=True)]
+    hand = paint(model(tmp_path, islands, plain(1024)))
     assert hand.page.evaluate("new Set(painter.layout.patchOf(painter.instance, 0).islands).size") == 96
     hand.look((90, 120, 200))
     is_ball = (picture(hand.page) == 255).all(axis=2)
@@ -24,16 +25,22 @@ def test_a_stroke_crosses_seams_and_stays_on_its_side(paint, tmp_path):
     in_stroke = is_ball & (abs((y - 100) * 460 - (x - 20) * 200) / np.hypot(460, 200) < 34.5)
     missed = (in_stroke & (picture(hand.page)[..., 1] > 128)).sum()
     hand.look((-90, -120, -200))
-    beyond = ((picture(hand.page)[..., 1] < 240) & is_ball).sum()
+    beyond = ((picture(hand.page)[..., 1] <= 128) & is_ball).sum()
     print(f"of {in_stroke.sum()} pixels, {missed} are unpainted and {beyond} are painted beyond")  # noqa: T201
     assert in_stroke.sum() > 20_000 and missed < in_stroke.sum() / 100 and beyond < in_stroke.sum() / 100
+    # The picture's mipmaps mix islands that lie side by side in the texture. The texels tell exactly.
+    saved, far = hand.save(tmp_path / "skin.png"), [uvs for points, uvs in islands if (points @ (9, 12, 20) < 0).all()]
+    assert len(far) > 30
+    for uvs in far:
+        (left, top), (right, bottom) = (np.rint(1024 * pick(uvs, axis=(0, 1))).astype(int) for pick in (np.min, np.max))
+        assert (saved[top:bottom, left:right] == 255).all()
 
 
 def test_what_is_hidden_is_not_painted(paint, tmp_path):
     wall, plate = square(uvs=(0, 0, 0.5, 1)), square(-20, 20, 20, -20, z=3, uvs=(0.6, 0, 1, 1))
     hand = paint(model(tmp_path, [wall, plate], plain(256)))
     hand.take("Rectangle", filled=True)
-    hand.drag((20, 10), (480, 390))
+    hand.drag((480, 370), (20, 10))
     painted = hand.save(tmp_path / "skin.png")[..., 1] == 0
     assert painted[:, 155:].all() and painted[:75, :128].all() and painted[:, :37].all()
     assert not painted[80:176, 40:88].any()
@@ -42,7 +49,8 @@ def test_what_is_hidden_is_not_painted(paint, tmp_path):
 def test_an_object_of_a_scene_is_painted_where_it_stands(paint, tmp_path):
     model(tmp_path / "a", [square()], plain(64))
     shutil.copy(tmp_path / "a/model.mesh", tmp_path / "a/twin.mesh")
-    bare = SubMesh("Skin", VertexData.from_arrays(np.array(square(-10, 10)[0], np.float32).reshape(4, 3)), np.array([0, 2, 1, 1, 2, 3]))  # fmt: skip
+    corners = VertexData.from_arrays(np.array(square(-10, 10)[0], np.float32).reshape(4, 3))
+    bare = SubMesh("Skin", corners, np.array([0, 2, 1, 1, 2, 3]))
     ogretool.save(Mesh([bare]), tmp_path / "a/post.mesh")
     nodes = [
         Node("far", (300, 0, 0), objects=[Entity("far", "twin.mesh")]),
@@ -76,7 +84,7 @@ def test_a_posed_rig_is_painted_as_it_is_seen(paint, grub):
     before = picture(hand.page)
     hand.drag((20, 130), (480, 130))
     rows = np.nonzero((abs(picture(hand.page) - before) > 20).any(axis=(1, 2)))[0]
-    assert abs(rows.min() - 115) <= 3 and abs(rows.max() - 145) <= 3
+    assert abs(rows.min() - 115) <= 5 and abs(rows.max() - 145) <= 5  # a texel is about four pixels high here
 
 
 def test_ogre_shows_a_stroke_on_the_crate_where_it_was_drawn(paint, ogre_live, tmp_path):

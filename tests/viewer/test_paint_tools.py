@@ -116,7 +116,11 @@ def test_the_picker_takes_a_texels_colour(paint, skin):
 
 def test_fill_by_island_and_by_submesh(paint, skin):
     model(skin.parent, [square()], plain(64))
-    quarters = [square(x, x + 40, y, y - 40, uvs=(u, v, u + 0.375, v + 0.375)) for x, u in ((-50, 0.0625), (10, 0.5625)) for y, v in ((50, 0.0625), (-10, 0.5625))]  # fmt: skip
+    quarters = [
+        square(x, x + 40, y, y - 40, uvs=(u, v, u + 0.375, v + 0.375))
+        for x, u in ((-50, 0.0625), (10, 0.5625))
+        for y, v in ((50, 0.0625), (-10, 0.5625))
+    ]
     hand = paint(
         ogretool.save(Mesh([submesh(quarters[:2]), submesh(quarters[2:])]), skin.with_name("four.mesh")).output
     )

@@ -1,7 +1,6 @@
 """The command, the server and the export, with no browser."""
 
 import http.client
-import json
 import shutil
 import signal
 import subprocess
@@ -17,7 +16,7 @@ from ogretool.viewer.gallery import Gallery
 from tests.level_to_scene.game import CRATE, crate, install
 from tests.levels.building import room
 from tests.outside import EXAMPLES
-from tests.viewer.browser import serving
+from tests.viewer.browser import content_of, serving
 
 
 def get(server, path, method="GET", **headers):
@@ -25,10 +24,6 @@ def get(server, path, method="GET", **headers):
         connection.request(method, path.replace("TOKEN", server.token), headers=headers)
         response = connection.getresponse()
         return response.status, response.read()
-
-
-def content_of(packet):
-    return json.loads(packet[4 : 4 + int.from_bytes(packet[:4], "little")])
 
 
 def test_only_its_own_page_is_answered(grub):
