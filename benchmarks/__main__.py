@@ -32,6 +32,7 @@ SECTIONS = {
     "visibility": "Visibility",
     "gltf": "glTF and pictures",
     "viewer": "The viewer",
+    "painter": "The painter",
     "batch": "Batches",
     "growth": "Ten times the input",
     "memory": "Memory",

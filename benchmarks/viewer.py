@@ -9,7 +9,7 @@ import ogretool
 from benchmarks.measure import OGRETOOL, Row
 from ogretool.model.scene import Entity, Node, Scene
 from tests.outside import EXAMPLES, maps_in_effect
-from tests.viewer.browser import chromium, new_page, open_page, wait_for
+from tests.viewer.browser import FINISH_DRAWING, chromium, new_page, open_page, wait_for
 
 
 @contextmanager
@@ -45,9 +45,7 @@ def run(folder):
 
     with chromium() as browser:
         page = new_page(browser, 960, 480)
-        # Reading a pixel waits until the frame has been drawn.
-        read = "viewer.gl.readPixels(0, 0, 1, 1, viewer.gl.RGBA, viewer.gl.UNSIGNED_BYTE, new Uint8Array(4))"
-        drawn = f"globalThis.viewer?.frames && !{read}"
+        drawn = f"globalThis.viewer?.frames && !{FINISH_DRAWING}"
         level = (maps_in_effect()["czest1dm"], "--map", "czest1dm")
         yield Row("czest1dm on screen", min(seconds_until(page, drawn, *level) for _ in range(2)), 3, "s")
         listed = "document.querySelector('#assets .row')"

@@ -98,7 +98,7 @@ def _patch_blocks(blocks: Array, compression: _Compression, image: Image.Image, 
         image.convert("RGB").save(encoded, "DDS", pixel_format="BC5")
         blocks[touched] = np.frombuffer(encoded.getvalue()[-blocks.size :], np.uint8).reshape(blocks.shape)[touched]
         return
-    padded = np.pad(image, [(0, -image.height % _BLOCK), (0, -image.width % _BLOCK), (0, 0)], "edge")
+    padded = np.pad(np.asarray(image), [(0, -image.height % _BLOCK), (0, -image.width % _BLOCK), (0, 0)], "edge")
     texels = padded.reshape(rows, _BLOCK, columns, _BLOCK, 4).swapaxes(1, 2)[touched].reshape(-1, _BLOCK**2, 4)
     is_clear = (texels[..., 3] < 128) & (compression is _DXT1)
     blocks[touched, compression.alpha_bytes :] = _colour_blocks(texels[..., :3].astype(np.float32), is_clear)
@@ -113,13 +113,13 @@ def _colour_blocks(colours: Array, is_clear: Array) -> Array:
 
     def farthest_from(colour: Array) -> Array:
         distances = np.where(is_clear, -1, np.square(colours - colour[:, None]).sum(axis=2))
-        return colours[np.arange(len(colours)), distances.argmax(axis=1)]
+        return np.take_along_axis(colours, distances.argmax(axis=1)[:, None, None], axis=1)[:, 0]
 
     first = farthest_from(colours.mean(axis=1))
     ends = np.rint(np.stack([first, farthest_from(first)], axis=1) / 255 * _LARGEST_565).astype(np.uint32)
     words = (ends << _SHIFTS_565).sum(axis=2)
     # The order of the two is a flag: with the smaller first, the last of the four places means "clear".
-    has_clear = is_clear.any(axis=1)
+    has_clear = np.asarray(is_clear.any(axis=1))
     is_swapped = (words[:, 0] > words[:, 1]) == has_clear
     ends[is_swapped], words[is_swapped] = ends[is_swapped, ::-1], words[is_swapped, ::-1]
     start, end = (ends * (255 / _LARGEST_565)).astype(np.float32).swapaxes(0, 1)[:, :, None]

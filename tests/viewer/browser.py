@@ -13,6 +13,8 @@ from ogretool.viewer.gallery import Gallery
 from ogretool.viewer.server import Server
 
 CHROMIUM = shutil.which("chromium")
+# Reading a pixel waits until the frame has been drawn.
+FINISH_DRAWING = "viewer.gl.readPixels(0, 0, 1, 1, viewer.gl.RGBA, viewer.gl.UNSIGNED_BYTE, new Uint8Array(4))"
 _FLAGS = [
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",

@@ -70,7 +70,7 @@ def test_a_mesh(view, grub):
         assert changes(page, lambda key=key: page.keyboard.press(key)), key
         page.keyboard.press(key)
     assert changes(page, lambda: page.mouse.click(*MIDDLE))
-    assert all(0 < each < 1 for each in page.evaluate("viewer.selection.uv"))
+    assert all(0 < each < 1 for each in page.evaluate("viewer.selection.shares"))
     assert changes(page, lambda: page.get_by_label("Level of detail").select_option(index=1))
     assert changes(page, lambda: panel.get_by_role("slider").fill("1"))
     assert changes(page, lambda: panel.get_by_role("checkbox").uncheck())

@@ -21,7 +21,7 @@ def locations(place):
 def names_of(keyword, folders):
     """The bindings cannot list what was defined, so the names come from the scripts' text."""
     files = (file for folder in folders if folder.is_dir() for file in sorted(folder.iterdir()))
-    suffixes = (".material", ".particle", ".compositor", ".os")
+    suffixes = (".material", ".program", ".particle", ".compositor", ".os")
     text = "\n".join(file.read_text("ascii", "replace") for file in files if file.suffix in suffixes)
     return dict.fromkeys(quoted or bare for quoted, bare in re.findall(NAME_AFTER.format(keyword), text))
 

@@ -34,6 +34,9 @@ class Places(NamedTuple):
     bends: Array | None = None
     """How far its normals stray."""
 
+    def part(self, rows: slice) -> "Places":
+        return Places(self.points[rows], *(each if each is None else each[rows] for each in self[1:]))
+
 
 class Picks(NamedTuple):
     numbers: Array
@@ -68,7 +71,7 @@ class LampTable:
         """The lamps that reach each place, a batch of places at a time. Of many weak ones, only every so many."""
         count, size = len(places.points), math.ceil(_PAIRS_A_BATCH / max(len(self), 1))
         for first in range(0, count if len(self) else 0, size):
-            bounds = self._bounds(places._make(each if each is None else each[first : first + size] for each in places))
+            bounds = self._bounds(places.part(slice(first, first + size)))
             bounds *= bounds > self.faintest[:, None]
             is_weak = bounds < _WEAK
             sums = np.cumsum(bounds * is_weak, axis=0)
