@@ -8,7 +8,7 @@ from benchmarks.measure import OGRETOOL, Row, cost_of
 from tests.outside import OPENARENA, map_sources
 
 TITLE = "13 .map sources compiled with light and visibility"
-STAGES = (["-meta"], ["-vis"], ["-light", "-fast", "-bounce", "8"])
+VIS_SECONDS = 45
 # On two cores, for a machine without it.
 Q3MAP2_SECONDS = {"oacmpdm5": 16, "oacmpdm8": 44}
 
@@ -24,6 +24,18 @@ def game_for_q3map2(folder):
     (folder / "scripts" / "shaderlist.txt").write_text("\n".join(sorted(scripts - {"shells"})))
 
 
+def q3map2_seconds(folder, source):
+    """Its full `-vis` can take over a quarter of an hour. So that is cut short, and a quick one takes its place."""
+
+    def stage(*flags, before=()):
+        return cost_of([*before, "q3map2", "-fs_basepath", folder, *flags, source], allowed=(0, 124)).seconds
+
+    seconds = stage("-meta") + (vis := stage("-vis", before=("timeout", str(VIS_SECONDS))))
+    if vis >= VIS_SECONDS:
+        stage("-vis", "-fast")
+    return seconds + stage("-light", "-fast", "-bounce", "8")
+
+
 def run(folder):
     sources = map_sources(folder / "baseq3" / "maps")
 
@@ -36,6 +48,5 @@ def run(folder):
             yield Row(f"{name}.map compiled with light and visibility", ours(name), seconds / 2, "s")
         return
     game_for_q3map2(folder / "baseq3")
-    commands = [["q3map2", "-fs_basepath", folder, *stage, source] for source in sources.values() for stage in STAGES]
-    theirs = sum(cost_of(command).seconds for command in commands)
+    theirs = sum(q3map2_seconds(folder, source) for source in sources.values())
     yield Row.timed(TITLE, sum(map(ours, sources)), theirs, 0.5, "x q3map2")
