@@ -143,7 +143,8 @@ def format_named(name: str) -> Format:
 
 
 def format_by_suffix(path: str) -> Format | None:
-    return next((each for each in FORMATS if path.lower().endswith(each.suffixes)), None)
+    lowered = path.lower()
+    return next((each for each in FORMATS if lowered.endswith(each.suffixes)), None)
 
 
 def format_by_content(data: bytes) -> Format | None:

@@ -12,6 +12,7 @@ from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
 from ogretool.model.level.records import LIGHTMAP_SIZE
 
 _INSET = 0.2
+_TRIANGLES_A_BATCH = 16_384
 _STEPS = ((1, 0), (0, 1), (1, 1), (-1, 1))
 # A turned square, so that shadow edges along the axes get four shades.
 _SPREAD = np.array([[-1, -3], [3, -1], [1, 3], [-3, 1]]) / 8
@@ -39,13 +40,10 @@ def locate_texels(triangles: Array, atlas: Atlas, rows: Array, shadows: Shadows,
     A texel beyond the edge of its chart lies where the surface would go on, as its twin in the next chart does.
     If a wall is in the way it stays at the edge, so that it never takes the light of the room next door.
     """
-    near, cells = texels_near(atlas.places[rows], margin=1 - 1e-6)
-    rows = rows[near]
-    weights, distances = nearest_weights(atlas.places[rows], cells)
-    slots = (atlas.pages[rows] * LIGHTMAP_SIZE + cells[:, 1]) * LIGHTMAP_SIZE + cells[:, 0]
-    order = np.lexsort([distances, slots])
-    best = order[np.diff(slots[order], prepend=-1) != 0]
-    rows, cells, weights, slots = rows[best], cells[best], weights[best], slots[best]
+    # A dense mesh has many triangles near each texel, too many to hold at once.
+    batches = np.array_split(rows, len(rows) // _TRIANGLES_A_BATCH + 1)
+    found = zip(*(_nearest(*_texels_near(atlas, each)) for each in batches), strict=True)
+    slots, distances, rows, cells, weights = _nearest(*map(np.concatenate, found))
 
     corners, normals, fronts = (triangles[name][rows] for name in ("corners", "normals", "front"))
     lift = fronts * (LIFT + _bulge(corners, normals, fronts, weights, texel_size))[:, None]
@@ -61,7 +59,7 @@ def locate_texels(triangles: Array, atlas: Atlas, rows: Array, shadows: Shadows,
     right, down = (each - origin for each in (right, down))
     right, down, origin = right[of_texel], down[of_texel], origin[of_texel]
     centres = (origin + right * cells[:, :1] + down * cells[:, 1:] + lift).astype(np.float32)
-    outside = np.flatnonzero(distances[best] > 0)
+    outside = np.flatnonzero(distances > 0)
     points, inner = centres.copy(), inset(corners[outside], weights[outside])
     points[outside] = moved(interpolated(corners[outside], inner) + lift[outside], centres[outside])
     right, down = right.astype(np.float32), down.astype(np.float32)
@@ -69,6 +67,22 @@ def locate_texels(triangles: Array, atlas: Atlas, rows: Array, shadows: Shadows,
     shading = unit_vectors(interpolated(normals, weights)).astype(np.float32)
     charts = atlas.charts[rows]
     return Texels(slots, rows, points, shading, charts, spread, _neighbours(slots, charts))
+
+
+def _texels_near(atlas: Atlas, rows: Array) -> tuple[Array, ...]:
+    """For each triangle and texel near it: the slot, the distance, the triangle, the cell and the corners' weights."""
+    near, cells = texels_near(atlas.places[rows], margin=1 - 1e-6)
+    rows = rows[near]
+    weights, distances = nearest_weights(atlas.places[rows], cells)
+    slots = (atlas.pages[rows] * LIGHTMAP_SIZE + cells[:, 1]) * LIGHTMAP_SIZE + cells[:, 0]
+    return slots, distances, rows, cells, weights
+
+
+def _nearest(slots: Array, distances: Array, *others: Array) -> list[Array]:
+    """Only the nearest triangle of each slot."""
+    order = np.lexsort([distances, slots])
+    best = order[np.diff(slots[order], prepend=-1) != 0]
+    return [each[best] for each in (slots, distances, *others)]
 
 
 def blocks_of(slots: Array, side: int) -> Array:

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
@@ -15,7 +15,7 @@ from ogretool.formats.registry import Format, format_by_suffix, stem_of
 from ogretool.resources.inputs import is_archive, map_key, maps_in, maps_named
 from ogretool.resources.library import PlaceCache
 from ogretool.resources.ownership import is_untouched_output
-from ogretool.resources.places import Archive, Place, address_of, is_finder_note
+from ogretool.resources.places import Archive, Entry, Place, address_of, is_finder_note
 
 # OGRE's own formats hold the most, and a scene's text is what people edit.
 _PREFERRED = ("dotscene", "bscene", "mesh", "mesh-xml", "skeleton", "glb", "gltf", "obj")
@@ -81,10 +81,11 @@ class Planner:
             matches = sorted(map(Path, glob.glob(str(given), recursive=True)))  # noqa: PTH207 (it may be absolute)
             if not matches:
                 raise JobError("no such file or folder" if base == given else "no file matches", path=str(given))
+            is_input = self._inputs_under(base)
             for path in (each for each in matches if not is_finder_note(each.name)):
                 if path.is_dir() and "**" not in given.parts:
                     yield from self._folder_tasks(path, path.relative_to(base))
-                elif path.is_file() and self._is_input(path, base) and (_kind_of(path.name) or is_archive(path)):
+                elif path.is_file() and is_input(address_of(path)) and (_kind_of(path.name) or is_archive(path)):
                     tasks = self._file_tasks(path, path.parent.relative_to(base))
                     yield from (replace(task, is_found=task.map is None) for task in tasks)
 
@@ -98,10 +99,13 @@ class Planner:
 
     def _folder_tasks(self, root: Path, relative: Path) -> Iterator[Task]:
         folder = self.cache.folder(root, deep=True)
-        names = [name for name in folder.names if _kind_of(name) and self._is_input(root / name, root)]
-        games = [path for path in folder.folders_with_archives() if self._is_input(path, root)]
+        is_input = self._inputs_under(root)
+        kind_of = {
+            name: kind for name in folder.names if (kind := _kind_of(name)) and is_input(Entry(folder, name).address)
+        }
+        games = [path for path in folder.folders_with_archives() if is_input(address_of(path))]
         for kinds in KINDS[self.target.kind].made_from:
-            loose = [Path(name) for name in names if _kind_of(name) in kinds]
+            loose = [Path(name) for name, kind in kind_of.items() if kind in kinds]
             tasks = [
                 Task(root / name, self._output(relative / name.parent, stem_of(name.name)), None, root, True)
                 for name in loose
@@ -120,10 +124,11 @@ class Planner:
             if isinstance(entry.place, Archive):
                 yield Task(source, self._output(relative, entry.name[: -len(".bsp")][-len(name) :]), name)
 
-    def _is_input(self, path: Path, root: Path) -> bool:
-        """Earlier outputs are no inputs, unless they go to the very folder that is converted or one above it."""
+    def _inputs_under(self, root: Path) -> Callable[[str], bool]:
+        """A test of addresses. Earlier outputs are no inputs, unless they go to the root itself or above it."""
         out_dir = address_of(self.out_dir)
-        return not address_of(path).startswith(out_dir) or address_of(root).startswith(out_dir)
+        is_in_place = address_of(root).startswith(out_dir)
+        return lambda address: is_in_place or not address.startswith(out_dir)
 
     def _output(self, relative: Path, stem: str) -> Path:
         return self.out_dir / relative / (stem + self.target.suffixes[0])
