@@ -1,6 +1,7 @@
 """A level through glTF and a stand-in for Blender, which renames, reorders and splits all that it can."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -56,7 +57,7 @@ class Editor:
             submesh.material = names.setdefault(old, old if "[volume]" in old else f"Material.{len(names):03}")
             materials[submesh.material] = materials[old]
         ogretool.save(self.bundle, self.folder / "b.glb")
-        result = ogretool.convert(self.folder / "b.glb", self.folder / "b.bsp", vis="none")
+        result = ogretool.convert(self.folder / "b.glb", self.folder / "a.bsp", vis="none")
         self.said = " | ".join(finding.message for finding in result.findings)
         return ogretool.load(result.output).root
 
@@ -81,6 +82,13 @@ def test_an_untouched_level_is_what_a_scene_would_give(tmp_path, editable):
     assert level.entities == expected.entities
     for lump in ("vertices", "faces", "brushes", "planes", "fogs", "light_grid", "lightmaps"):
         assert np.array_equal(getattr(level, lump), getattr(expected, lump)), lump
+
+
+def test_a_gltf_and_side_file_of_version_1_still_give_their_level(tmp_path):
+    result = ogretool.convert(Path(__file__).parent / "data/version-1/a.glb", tmp_path / "a.bsp", vis="none")
+    level = ogretool.load(result.output).root
+    assert not result.findings and contents_at(level, IN_THE_POOL) == Contents.WATER
+    assert (len(level.models), len(level.fogs), len(level.lightmaps)) == (2, 1, 2)
 
 
 @both_layouts
@@ -221,7 +229,7 @@ def test_an_added_object_has_the_light_of_its_surroundings(tmp_path):
     editor = Editor(tmp_path)
     editor.nodes.append(Node("box", (-150, 40, 0), scale=(0.4, 0.4, 0.4), objects=[Entity("box", "Prefab_Cube")]))
     level = editor.compile()
-    added = np.flatnonzero([level.shader_names[each].startswith("textures/b/") for each in level.faces["shader"]])
+    added = np.flatnonzero([level.shader_names[each].startswith("textures/a/") for each in level.faces["shader"]])
     indices, faces = level.face_triangles(added)
     columns, rows = (level.vertices["lightmap_uv"][indices].mean(axis=1) * 128).astype(int).T
     texels = np.array(level.lightmaps)[level.faces["lightmap"][faces], rows, columns]

@@ -10,7 +10,7 @@ from ogretool.core import marks
 from ogretool.core.errors import JobError
 from ogretool.core.findings import examples
 from ogretool.formats.context import ReadContext
-from ogretool.formats.level_data import read_level_data
+from ogretool.formats.level_data import read_level_data, write_level_data
 from ogretool.formats.registry import format_named
 from ogretool.geometry.transform import Transform
 from ogretool.model.level import data as keys
@@ -18,6 +18,9 @@ from ogretool.model.level.data import LevelData
 from ogretool.model.mesh import Mesh, SubMesh
 from ogretool.model.scene import Entity, Node, Scene
 from ogretool.resources.bundle import Bundle
+
+_OF_THE_LEVEL = "$"
+"""Leads the names of the level's materials. Those of the glTF's cannot have it, and may otherwise be the same."""
 
 _LOST = "so its lightmaps, shaders, triggers, liquids and clip brushes are lost, and all that it shows is solid"
 _NEW_IMAGE = "this material has another image now, so it gets a new shader and new light"
@@ -54,8 +57,8 @@ def from_editor(bundle: Bundle[Scene]) -> Bundle[Scene]:
     scene = replace(scene, root=made[id(scene.root)])
     if _has_its_way_back(bundle):
         _Restorer(bundle).restore(scene)
-    for node in made.values():
-        node.user_data = {key: value for key, value in node.user_data.items() if not key.startswith(marks.PREFIX)}
+    for each in (*made.values(), *bundle.generated.materials.values()):
+        each.user_data = {key: value for key, value in each.user_data.items() if not key.startswith(marks.PREFIX)}
     return bundle.with_root(scene, "scene")
 
 
@@ -120,8 +123,9 @@ class _Restorer:
 
     def _level_data(self, file: str) -> LevelData:
         if file not in self._data:
-            raw = self._bundle.file(file) or b""
-            data = self._data[file] = read_level_data(raw, file)
+            data = self._data[file] = read_level_data(self._bundle.file(file) or b"", file)
+            data.materials = {_OF_THE_LEVEL + name: each for name, each in data.materials.items()}
+            raw = write_level_data(replace(data, files={}))
             # Among the generated files, these are not taken for the level's own.
             self._bundle.generated.files |= {file: raw} | data.files
         return self._data[file]
@@ -179,4 +183,6 @@ class _Restorer:
     def _original(self, model: _Model, role: str) -> Mesh:
         raw = self._data[model.file].files.get(f"{model.entry}.{role}")
         mesh: Mesh = Mesh() if raw is None else format_named("mesh").read(raw, ReadContext(model.file))
+        for submesh in mesh.submeshes if role == "mesh" else ():
+            submesh.material = _OF_THE_LEVEL + submesh.material
         return mesh
