@@ -85,7 +85,9 @@ def test_an_untouched_level_is_what_a_scene_would_give(tmp_path, editable):
 
 
 def test_a_gltf_and_side_file_of_version_1_still_give_their_level(tmp_path):
-    result = ogretool.convert(Path(__file__).parent / "data/version-1/a.glb", tmp_path / "a.bsp", vis="none")
+    bundle = ogretool.load(Path(__file__).parent / "data/version-1/a.glb")
+    ogretool.save(bundle, tmp_path / "first.bsp", vis="none")  # which must leave the bundle as it is
+    result = ogretool.save(bundle, tmp_path / "a.bsp", vis="none")
     level = ogretool.load(result.output).root
     assert not result.findings and contents_at(level, IN_THE_POOL) == Contents.WATER
     assert (len(level.models), len(level.fogs), len(level.lightmaps)) == (2, 1, 2)

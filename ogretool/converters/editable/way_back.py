@@ -1,7 +1,9 @@
 """Makes what an editor exported into the level's scene again, with the level's own meshes wherever nothing changed."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from ogretool.converters.editable.matching import merged_hulls, merged_mesh, placed_part
 from ogretool.converters.editable.materials import has_another_image, is_changed
@@ -18,6 +20,8 @@ from ogretool.model.level.data import LevelData
 from ogretool.model.mesh import Mesh, SubMesh
 from ogretool.model.scene import Entity, Node, Scene
 from ogretool.resources.bundle import Bundle
+
+Value = TypeVar("Value")
 
 _OF_THE_LEVEL = "$"
 """Leads the names of the level's materials. Those of the glTF's cannot have it, and may otherwise be the same."""
@@ -55,11 +59,19 @@ def from_editor(bundle: Bundle[Scene]) -> Bundle[Scene]:
         kept = [made[id(child)] for child in node.children if marks.SKY_KEY not in child.user_data]
         node.children = sorted(kept, key=_order)
     scene = replace(scene, root=made[id(scene.root)])
+    bundle = replace(bundle, generated=replace(bundle.generated, files=dict(bundle.generated.files)))
     if _has_its_way_back(bundle):
         _Restorer(bundle).restore(scene)
-    for each in (*made.values(), *bundle.generated.materials.values()):
-        each.user_data = {key: value for key, value in each.user_data.items() if not key.startswith(marks.PREFIX)}
+    for node in made.values():
+        node.user_data = _unmarked(node.user_data)
+    bundle.generated.materials = {
+        name: replace(each, user_data=_unmarked(each.user_data)) for name, each in bundle.generated.materials.items()
+    }
     return bundle.with_root(scene, "scene")
+
+
+def _unmarked(user_data: Mapping[str, Value]) -> dict[str, Value]:
+    return {key: value for key, value in user_data.items() if not key.startswith(marks.PREFIX)}
 
 
 def _has_its_way_back(bundle: Bundle[Scene]) -> bool:
