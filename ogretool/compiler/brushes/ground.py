@@ -9,12 +9,11 @@ from ogretool.geometry.groups import first_rows
 # The simplifier measures from the old vertices only. The rest of the tolerance is for what lies between them.
 _ERROR = 0.75
 _CREASE = 0.2
+_LEAST_GAIN = 0.1
 
 
 def simplified(triangles: Array, groups: Array, tolerance: float) -> Array:
     """Borders stay, so that no crack opens between groups; and so do creases, which may be the edges of stairs."""
-    from ogretool.geometry.simplifier import Simplifier
-
     points = weld(triangles["corners"], groups)
     positions = triangles["corners"].reshape(-1, 3)[first_rows(points.ravel())]
     shared = find_shared_edges(points)
@@ -24,6 +23,10 @@ def simplified(triangles: Array, groups: Array, tolerance: float) -> Array:
     is_kept[smooth.first] = is_kept[smooth.second] = False
     locked = np.zeros(len(positions), bool)
     locked[at_edges(points, np.flatnonzero(is_kept))] = True
+    # A vertex that goes takes two triangles along. A building has few that may go, and is spared compiling the kernels.
+    if 2 * np.count_nonzero(~locked) < _LEAST_GAIN * len(triangles):
+        return triangles
+    from ogretool.geometry.simplifier import Simplifier
 
     places = np.arange(len(positions))
     simplifier = Simplifier(positions, points, places=places, locked=locked, up=(0, 0, 1), max_error=tolerance * _ERROR)
