@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -219,3 +220,13 @@ def test_in_ioquake3_a_shut_door_hides_the_next_room_and_an_open_one_shows_it(pr
 
     assert not shows_red("wait 10")
     assert shows_red("+forward; wait 8; -forward; wait 20")
+
+
+def test_the_middle_of_a_patch_or_side_lies_in_the_first_repeat(tmp_path):
+    """A shader that clamps or turns its image shows it rightly only there."""
+    far = re.sub(r"(\S+) \)(?= [()])", lambda match: f"{float(match[1]) - 5} )", ARCH)
+    level, _ = compiled(tmp_path, room(box(*CRATE, texture="-96.001 -48.001 0 1 2"), far))
+    vertices = vertices_of(level, "textures/t/wall").ravel()
+    x, _, z = vertices["position"].T
+    for part in (vertices[(x >= 100) & (x <= 164)], vertices[(z == 32) & (x < 50) & (vertices["normal"][:, 2] == 1)]):
+        assert np.allclose([part["uv"].min(axis=0), part["uv"].max(axis=0)], [(0, 0), (1, 1)], atol=0.01)

@@ -11,7 +11,7 @@ from ogretool.compiler.faces.records import FaceSet, triangle_faces
 from ogretool.compiler.light.grid import light_bytes
 from ogretool.compiler.light.lightmaps import EVEN_BRIGHTNESS
 from ogretool.geometry.arrays import Array, area_normals, starts_of, unit_vectors
-from ogretool.geometry.groups import label_rows, minima, sums
+from ogretool.geometry.groups import label_rows, maxima, minima, sums
 from ogretool.model.level.brushwork import Brushwork
 from ogretool.model.level.patches import Nets, tessellate
 from ogretool.model.level.records import FACE, VERTEX, VERTEX_LIT, FaceType
@@ -34,9 +34,7 @@ def side_faces(solids: Solids, is_shown: Array, shaders: SideShaders) -> FaceSet
         records["projection"] / np.where(records["in_pixels"][:, None], shaders.column("size")[numbers], 1)[..., None]
     )
     uvs = np.einsum("nij,nj->ni", projections[owners, :, :3], points) + projections[owners, :, 3]
-    # Whole repeats are dropped for precision, except where a `tcMod scale` would show the steps between faces.
-    may_shift = np.array(["q3map_globaltexture" not in shader.words for shader in shaders.made])[numbers]
-    vertices = _vertices(points, uvs - (np.floor(minima(owners, uvs)) * may_shift[:, None])[owners])
+    vertices = _vertices(points, _centred(uvs, owners, numbers, shaders))
     vertices["normal"] = solids.normals[sides[owners]]
     faces = owners[triangles[:, 0]]
     return _drawn(vertices, triangles[:, ::-1], numbers[faces], faces, shaders)
@@ -54,7 +52,8 @@ def patch_faces(brushwork: Brushwork, shaders: SideShaders) -> list[FaceSet]:
     faces["patch_size"] = [patch.points.shape[1::-1] for patch in brushwork.patches]
     faces["vertex_count"] = faces["patch_size"].prod(axis=1)
     faces["first_vertex"] = starts_of(faces["vertex_count"])
-    nets = FaceSet(faces, _vertices(points[:, :3], points[:, 3:]), np.zeros(0, np.int32))
+    uvs = _centred(points[:, 3:], np.repeat(np.arange(len(faces)), faces["vertex_count"]), numbers, shaders)
+    nets = FaceSet(faces, _vertices(points[:, :3], uvs), np.zeros(0, np.int32))
 
     drawn = np.flatnonzero(shaders.column("is_drawn")[numbers])
     vertices, triangles, owners = tessellate(Nets(faces, nets.vertices), drawn, _CURVE_ERROR)
@@ -77,6 +76,17 @@ def joined_faces(parts: list[FaceSet]) -> FaceSet:
         part = replace(part, faces=faces)
         whole = FaceSet(*(np.concatenate([getattr(whole, name), getattr(part, name)]) for name in FaceSet.__slots__))
     return whole
+
+
+def _centred(uvs: Array, owners: Array, numbers: Array, shaders: SideShaders) -> Array:
+    """With the middle of each face in the first repeat, as q3map2 has it: a shader clamps and turns an image there.
+
+    `q3map_globalTexture` forbids that, where a `tcMod scale` would show the steps between faces.
+    """
+    may_shift = np.array(["q3map_globaltexture" not in shader.words for shader in shaders.made])[numbers]
+    repeats = np.floor((minima(owners, uvs) + maxima(owners, uvs)) / 2) * may_shift[:, None]
+    result: Array = uvs - repeats[owners]
+    return result
 
 
 def _vertices(positions: Array, uvs: Array) -> Array:
