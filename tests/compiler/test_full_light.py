@@ -169,6 +169,15 @@ def test_a_two_sided_crate_leaves_no_halo(light):
     assert light_at(level, [(22, y, 0) for y in range(-30, 30, 3)]).min() > light_at(level, (300, 0, 0)).max() - STEP
 
 
+@pytest.mark.parametrize(("light", "finish"), [("bake", "BaseWhite"), ("full", "grey")])
+def test_a_pilaster_that_is_sunk_in_a_wall_leaves_no_halo(light, finish):
+    parts = [((-60, -200, 0), (0, 200, 300)), ((-30, -100, 0), (21, 100, 290)), ((-30, -150, 60), (19, 150, 70))]
+    nodes = [thing(box(*each), material=finish) for each in parts]
+    level = baked(ground(), *nodes, sun(), start((200, 0, 32)), light=light).root
+    beside, farther = (light_at(level, [(x, y, 0) for y in range(-80, 80, 7)]) for x in (22, 60))
+    assert beside.min() > 0.85 * farther.max()
+
+
 def test_no_light_gets_into_a_shut_room_on_a_sunny_floor():
     walls = [((-101, -101, 0), (101, -99, 99)), ((-101, 99, 0), (101, 101, 99)), ((-101, -101, 99), (101, 101, 101))]
     walls += [((x, -101, 0), (x + 2, 101, 99)) for x in (-101, 99)]

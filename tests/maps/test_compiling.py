@@ -9,6 +9,7 @@ import ogretool
 from ogretool.geometry.arrays import area_normals
 from ogretool.model.level.queries import LevelQueries
 from ogretool.model.level.records import Contents, FaceType
+from tests.compiler.judges import light_at
 from tests.maps.sources import ARCH, START, box, compiled, entity, room, save_game, walls
 from tests.round_trip.trips import floor_under
 
@@ -230,3 +231,11 @@ def test_the_middle_of_a_patch_or_side_lies_in_the_first_repeat(tmp_path):
     x, _, z = vertices["position"].T
     for part in (vertices[(x >= 100) & (x <= 164)], vertices[(z == 32) & (x < 50) & (vertices["normal"][:, 2] == 1)]):
         assert np.allclose([part["uv"].min(axis=0), part["uv"].max(axis=0)], [(0, 0), (1, 1)], atol=0.01)
+
+
+def test_a_ledge_whose_other_faces_are_hidden_leaves_no_halo(tmp_path):
+    ledge = box((-256, 90, 0), (256, 128, 128), contents=Contents.DETAIL.value)
+    text = room(ledge, entities=entity("light", origin="0 0 100", light=100))
+    level, _ = compiled(tmp_path, text, light="full", light_quality="draft")
+    beside, farther = (light_at(level, [(x, y, 0) for x in range(-40, 40, 7)]) for y in (89, 60))
+    assert beside.min() > 0.5 * farther.max() > 0

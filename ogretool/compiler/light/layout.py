@@ -12,9 +12,9 @@ from ogretool.compiler.light.charts import LONGEST_EDGE, Atlas, make_atlas
 from ogretool.compiler.light.raster import nearest_weights
 from ogretool.compiler.light.seams import Seams, walled_edges
 from ogretool.compiler.light.shadows import Shadows
-from ogretool.compiler.light.sides import seen_from_behind, turned_over
+from ogretool.compiler.light.sides import seen_from_behind
 from ogretool.compiler.light.texels import Texels, locate_texels
-from ogretool.compiler.triangles import smooth_edges, split_long_edges
+from ogretool.compiler.triangles import smooth_edges, split_long_edges, turned_over
 from ogretool.core.errors import AssetError
 from ogretool.core.parallel import on_threads
 from ogretool.geometry.adjacency import find_shared_edges, weld

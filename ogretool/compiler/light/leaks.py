@@ -38,8 +38,11 @@ class Barriers:
         is_walled[bent] = dot(shadows.casters["front"][walls], texels.normals[neighbours[:, bent]]).max(axis=0) <= 0.5
         is_walled &= ~_round_a_corner(texels, is_walled)
         pairs = neighbours[:, is_walled]
-        beside = np.unique(pairs)
-        return cls(is_walled, pairs, beside[are_buried(texels.points[beside], texels.normals[beside], shadows)])
+        # Where solids overlap or have lost their hidden faces, a buried texel sees fronts too. Its own wall tells.
+        is_behind = shadows.leaves_a_solid(raised[pairs.ravel()], raised[pairs[::-1].ravel()])
+        unsure = np.setdiff1d(pairs, behind := pairs.ravel()[is_behind])
+        buried = np.union1d(behind, unsure[are_buried(texels.points[unsure], texels.normals[unsure], shadows)])
+        return cls(is_walled, pairs, buried)
 
     @classmethod
     def joined(cls, parts: list["Barriers"], firsts: Array) -> "Barriers":

@@ -6,6 +6,7 @@ import numpy as np
 
 from ogretool.compiler.gathering.finishes import Finish
 from ogretool.compiler.gathering.optics import painted
+from ogretool.compiler.light.sides import enclose_something
 from ogretool.geometry.arrays import Array
 from ogretool.geometry.rays import Hits, RayTracer
 
@@ -28,6 +29,8 @@ class Shadows:
         self._wall_rays = RayTracer(casters["corners"][~is_veil])
         self._veil_rays = RayTracer(casters["corners"][is_veil])
         self._has_sky_faces = bool(self.is_sky.any())
+        is_skin = ~has_back if is_sealed else ~has_back & enclose_something(casters)
+        self._is_skin = np.append(is_skin[~is_veil], False)
 
     def walled_off(self, starts: Array, ends: Array, reach: float = 1.005) -> Array:
         """Whether a wall stands between two points, or as a rule right behind the second."""
@@ -44,6 +47,12 @@ class Shadows:
         backs = hits.from_behind
         backs[backs] = ~self.has_back[self._walls[hits.triangle[backs]]]
         return backs.reshape(directions.shape[:2])
+
+    def leaves_a_solid(self, starts: Array, ends: Array) -> Array:
+        """Whether the first wall between two points is surely the skin of a solid thing, met from inside."""
+        hits = self._wall_rays.nearest(starts, ends - starts, 1)
+        result: Array = hits.from_behind & self._is_skin[hits.triangle]
+        return result
 
     def sees_sky(self, rows: Array) -> Array:
         """Whether rays that ended on these casters, or on none, reach the sky."""

@@ -1,13 +1,14 @@
-"""Which two-sided surfaces can be seen from behind. Blender makes every material two-sided, also that of a crate."""
+"""What is behind a surface: a place to be, or a solid. Blender makes every material two-sided, also a crate's."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from ogretool.compiler.gathering.finishes import Finish
+from ogretool.compiler.triangles import FLATNESS
 from ogretool.geometry.adjacency import find_shared_edges, weld
-from ogretool.geometry.arrays import Array, unit_vectors
-from ogretool.geometry.groups import connected
+from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
+from ogretool.geometry.groups import connected, sums
 from ogretool.geometry.rays import RayTracer
 
 _PATHS = 8192
@@ -41,17 +42,22 @@ def seen_from_behind(triangles: Array, blocks: Array, finishes: Sequence[Finish]
         points[found] += directions[found] * (hits.distance[found, None] - _SHORT_OF_THE_WALL).clip(min=0)
         leaving[found] = triangles["front"][ends] * np.where(behind, -1, 1)[:, None]
     own = np.flatnonzero(two_sided)
-    pieces = connected(
-        len(own), *find_shared_edges(weld(triangles["corners"][own], triangles["object"][own])).triangles
-    )
+    pieces = _pieces(triangles["corners"][own], triangles["object"][own])
     two_sided[own] = (np.bincount(pieces, met[own]) > 0)[pieces]
     return two_sided
 
 
-def turned_over(triangles: Array) -> Array:
-    backs = triangles.copy()
-    for name in ("corners", "normals", "uvs", "second_uvs", "colours"):
-        backs[name] = triangles[name][:, [0, 2, 1]]
-    backs["normals"] *= -1
-    backs["front"] *= -1
-    return backs
+def enclose_something(triangles: Array) -> Array:
+    """Which belong to a piece with a volume behind it. A crate has one, even without a bottom; a sheet has none."""
+    if not len(triangles):
+        return np.zeros(0, bool)
+    corners = triangles["corners"]
+    pieces, normals, centres = _pieces(corners, triangles["object"]), area_normals(corners), corners.mean(axis=1)
+    middles = sums(pieces, centres) / np.bincount(pieces)[:, None]
+    volumes = np.bincount(pieces, dot(normals, centres - middles[pieces]))
+    result: Array = (volumes > FLATNESS * np.bincount(pieces, np.linalg.norm(normals, axis=1)))[pieces]
+    return result
+
+
+def _pieces(corners: Array, objects: Array) -> Array:
+    return connected(len(corners), *find_shared_edges(weld(corners, objects)).triangles)
