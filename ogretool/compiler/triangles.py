@@ -118,9 +118,9 @@ def cut_at(triangles: Array, heights: Array) -> Array:
 
 
 def turned_over(triangles: Array) -> Array:
-    """Copies that face the other way."""
+    """Copies that face the other way. The first corner stays first: the light finds a point on a back by that."""
     backs = triangles.copy()
     for name in _PER_CORNER:
-        backs[name] = triangles[name][:, ::-1]
+        backs[name] = triangles[name][:, [0, 2, 1]]
     backs["normals"], backs["front"] = -backs["normals"], -backs["front"]
     return backs
