@@ -172,3 +172,12 @@ def test_the_example_collides_as_its_level_does(tmp_path):
     again, _ = compiled_again(tmp_path)
     places = np.random.default_rng(0).uniform(-450, 450, (50, 2))
     assert [floor_under(again, *each) for each in places] == [floor_under(direct, *each) for each in places]
+
+
+def test_a_liquids_shader_on_the_side_of_a_wall_becomes_caulk(tmp_path):
+    lava = "textures/test/lava"
+    level = room(Box((-200, -200, 0), (-100, -100, 32), lava, Contents.LAVA))
+    level.brush_sides["shader"][0] = level.shader_names.index(lava)
+    (world, _), _ = written(tmp_path, level)
+    names = np.array(world.brushwork.shaders)[world.brushwork.sides["shader"]].tolist()
+    assert (names.count(lava), names.count("textures/common/caulk")) == (6, 1)

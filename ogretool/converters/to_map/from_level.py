@@ -17,6 +17,7 @@ from ogretool.model.level.brushes import Polygons, brush_polygons
 from ogretool.model.level.brushwork import SHADER_FOLDER, SIDE, SOLID, Brushwork, MapEntity, Patch, normals_of
 from ogretool.model.level.queries import LevelQueries
 from ogretool.model.level.records import Contents, FaceType, Surface
+from ogretool.model.level.substances import LIQUID
 from ogretool.resources.bundle import Bundle
 
 CAULK = "textures/common/caulk"
@@ -26,6 +27,7 @@ _STAND_INS = {
     Contents.PLAYERCLIP: "textures/common/clip",
     Contents.TRIGGER: "textures/common/trigger",
 }
+_FLUID = int(LIQUID | Contents.FOG)
 _NOTHING = "textures/common/nodrawnonsolid"
 _ORIGIN = "textures/common/origin"
 _DEFAULT_TEXTURE = (0, 0, 0, 0.5, 0.5)
@@ -100,7 +102,11 @@ def _models(level: Level, model_of_face: Array, losses: Losses) -> tuple[list[Br
     sides["shader"] = name_of[level.brush_sides["shader"][polygons.sides]]
     sides["contents"][(models == 0) & _is_detail(level, polygons)] = Contents.DETAIL
     own = level.brushes["shader"][polygons.solids]
-    _replace_unnameable(sides, names, level.shaders["contents"][own])
+    shaders, contents = level.brush_sides["shader"][polygons.sides], level.shaders["contents"]
+    _replace_unnameable(sides, names, contents[own])
+    # Some compilers left a liquid's shader on a wall's side. q3map2 would take the wall for liquid, and so leak.
+    is_wall = contents[own] & (_FLUID | Contents.SOLID) == Contents.SOLID
+    sides["shader"][is_wall & (contents[shaders] & _FLUID != 0)] = numbers[CAULK]
 
     finder, triangles = Sides(polygons, planes), flat_triangles(level, model_of_face >= 0)
     groups = models * len(names) + sides["shader"]
@@ -111,7 +117,6 @@ def _models(level: Level, model_of_face: Array, losses: Losses) -> tuple[list[Br
     loose = _without(triangles, pairs[1])
     # A compiler makes the back of a two-sided surface by itself.
     loose = _without(loose, finder.under(loose, face_groups[loose.faces], groups, facing=-1)[1])
-    shaders = level.brush_sides["shader"][polygons.sides]
     is_drawn = (level.shaders["surface_flags"][shaders] & int(Surface.NODRAW) == 0) & (
         sides["shader"] == name_of[shaders]
     )
