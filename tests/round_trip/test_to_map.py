@@ -178,6 +178,6 @@ def test_a_liquids_shader_on_the_side_of_a_wall_becomes_caulk(tmp_path):
     lava = "textures/test/lava"
     level = room(Box((-200, -200, 0), (-100, -100, 32), lava, Contents.LAVA))
     level.brush_sides["shader"][0] = level.shader_names.index(lava)
-    (world, _), _ = written(tmp_path, level)
+    (world, *_), _ = written(tmp_path, level)
     names = np.array(world.brushwork.shaders)[world.brushwork.sides["shader"]].tolist()
     assert (names.count(lava), names.count("textures/common/caulk")) == (6, 1)
