@@ -37,6 +37,11 @@ def test_a_normal_map_goes_to_ogre_and_back(tmp_path, keyword):
     assert pbr.normal_map and pbr.emissive == (1, 1, 1)
 
 
+def test_a_strength_that_is_no_number_is_refused_at_its_line(tmp_path):
+    with pytest.raises(ogretool.AssetError, match=r"a\.mtl:2: -bm is nan"):
+        ogretool.convert(obj_with("norm -bm nan normals.png", tmp_path), tmp_path / "ogre" / "b.mesh")
+
+
 def test_a_bump_map_of_heights_is_no_normal_map(tmp_path):
     done = ogretool.convert(obj_with("map_Bump heights.png", tmp_path), tmp_path / "ogre" / "b.mesh")
     assert "map_bump of 'm'" in messages(done) and only_material(ogretool.load(done.output)).pbr is None

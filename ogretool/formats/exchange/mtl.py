@@ -1,5 +1,6 @@
 """MTL material libraries, as passes and, where they have more maps, as PBR descriptions."""
 
+import math
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
@@ -145,8 +146,11 @@ class Libraries:
         if chosen is None:
             return pbr
         definition.taken.update(each for each in keywords if definition.file(each) == definition.file(chosen))
-        scale = numbers(definition.option(chosen, "-bm").split(), definition.statements[chosen][0]) or [1.0]
-        return replace(pbr, normal_map=self._map(definition, chosen, "-bm"), normal_scale=float32(scale[0]))
+        line = definition.statements[chosen][0]
+        scale = float32([*numbers(definition.option(chosen, "-bm").split(), line), 1.0][0])
+        if not math.isfinite(scale):
+            raise AssetError(f"-bm is {scale}, which is no strength for a map", path=definition.library, line=line)
+        return replace(pbr, normal_map=self._map(definition, chosen, "-bm"), normal_scale=scale)
 
     def _holds_normals(self, definition: _Definition, keyword: str) -> bool:
         from ogretool.formats.channel_maps import is_normal_map
