@@ -131,7 +131,7 @@ class Gathered:
         if leak := seal.leak():
             node, others = self._points[leak.point][0], int(seal.is_in_void.sum()) - 1
             steps = leak.trail[np.unique(np.linspace(0, len(leak.trail) - 1, _MOST_STEPS).round().astype(int))]
-            trail = " > ".join(f"({x} {y} {z})" for x, y, z in np.rint(steps).astype(int).tolist())
+            trail = " > ".join(f"({x:g} {y:g} {z:g})" for x, y, z in (np.rint(steps) + 0.0).tolist())
             too = f", as can {counted(others, 'other entity', 'other entities')}" if others else ""
             message = f"this {keys_at(node).classname} can reach the void{too}; the way out is {trail}"
             self._report.add("warning", "map/leak", message, line=node.line, where=node.place)

@@ -248,7 +248,9 @@ class Skins:
 
     def _write(self, name: str, skeleton: Skeleton, *, has_loose: bool) -> Rig | None:
         losses = self._builder.losses
-        if not all(np.isfinite(part).all() for part in skeleton.in_model_space(skeleton.rest_pose())):
+        with np.errstate(all="ignore"):
+            is_finite = all(np.isfinite(part).all() for part in skeleton.in_model_space(skeleton.rest_pose()))
+        if not is_finite:
             losses.add("glTF cannot hold {} with bones that are not finite", "skeleton", name)
             return None
         clips = []
