@@ -37,9 +37,9 @@ def material(name, red=1):
     return f"material {name}\n{{\n technique\n {{\n  pass\n  {{\n   diffuse {red} 0 0\n  }}\n }}\n}}\n"
 
 
-def put_props(folder, count, pattern=None):
-    """Meshes that each have a script of their own. A `pattern` has the material `prop00000`, and is used up."""
-    pattern = pattern or put_mesh(folder / "pattern.mesh", material="prop00000")
+def put_props(folder, count):
+    """Meshes that each have a script of their own."""
+    pattern = put_mesh(folder / "pattern.mesh", material="prop00000")
     data = pattern.read_bytes()
     pattern.unlink()
     for name in (f"prop{number:05}" for number in range(count)):
