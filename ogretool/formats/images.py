@@ -88,6 +88,14 @@ def read_image(data: bytes, path: str | None = None, size: tuple[int, int] | Non
         return pixels
 
 
+def pixel_checksum(data: bytes) -> int:
+    """The CRC-32 of an image's RGBA, whatever its encoding; of its bytes, if it cannot be decoded."""
+    try:
+        return zlib.crc32(read_image(data).tobytes())
+    except AssetError:
+        return zlib.crc32(data)
+
+
 def read_bands(data: bytes, path: str | None = None) -> Iterator[Array]:
     """The rows of `read_image`, a few at a time."""
     with opened_image(data, path) as image:

@@ -227,6 +227,16 @@ def test_any_other_change_to_a_material_is_said_to_have_no_effect(tmp_path, fiel
     assert "has no effect" in editor.said
 
 
+def test_a_clear_materials_jpeg_may_come_back_as_a_png(tmp_path):
+    script = f"{CRATE}\n{{\n{{\nmap textures/test/pane.jpg\nblendFunc blend\n}}\n}}\n"
+    files = {"textures/test/pane.jpg": write_image(np.full((8, 8, 3), 99, np.uint8), "JPEG")}
+    editor = Editor(tmp_path, script=script, files=files, editable=False)
+    image, images = editor.change(CRATE).base_colour_map.image, editor.bundle.generated.files
+    assert image.endswith(".jpg")
+    images[image] = write_image(read_image(images[image])[..., :3])
+    assert CRATE in drawn_shaders(editor.compile()) and editor.said == ""
+
+
 def test_an_added_object_has_the_light_of_its_surroundings(tmp_path):
     editor = Editor(tmp_path)
     editor.nodes.append(Node("box", (-150, 40, 0), scale=(0.4, 0.4, 0.4), objects=[Entity("box", "Prefab_Cube")]))

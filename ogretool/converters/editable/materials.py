@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ogretool.core import marks
 from ogretool.core.names import NameMaker
+from ogretool.formats.images import pixel_checksum
 from ogretool.model.material import Material
 from ogretool.model.material.derivation import pbr_of
 from ogretool.model.material.pbr import Map, Pbr
@@ -43,7 +44,7 @@ def _has_its_image(material: Material, bundle: Bundle[Scene]) -> bool:
     image = pbr_of(material).base_colour_map
     data = bundle.file(image.image) if image else None
     digest = str(material.user_data.get(marks.IMAGE_KEY, "")).partition(" ")[0]
-    return digest == (f"{zlib.crc32(data):08x}" if data else "")
+    return any(digest == f"{checksum(data):08x}" for checksum in (zlib.crc32, pixel_checksum)) if data else not digest
 
 
 def _settings(pbr: Pbr) -> list[float]:

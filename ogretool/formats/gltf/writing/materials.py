@@ -72,7 +72,8 @@ class Materials:
         if material.user_data:
             item["extras"] = write_extras(material.user_data)
         if material.user_data.get(IMAGE_KEY) == "":
-            self._textures.sign(item["pbrMetallicRoughness"].get("baseColorTexture"), item["extras"])
+            reference = item["pbrMetallicRoughness"].get("baseColorTexture")
+            self._textures.sign(reference, item["extras"], is_clear="alphaMode" in item)
         self._note_losses(name, material, pbr)
         uv_sets = max((each.uv_set + 1 for each in pbr.maps if self._textures.has(each)), default=0)
         return WrittenMaterial(self._builder.add("materials", item), uv_sets, pbr.vertex_colour, pbr.lit)

@@ -23,7 +23,7 @@ from ogretool.formats.gltf.vocabulary import (
     to_linear,
 )
 from ogretool.formats.gltf.writing.builder import Builder
-from ogretool.formats.images import image_info, read_image, write_image
+from ogretool.formats.images import image_info, pixel_checksum, read_image, write_image
 from ogretool.geometry.arrays import Array
 from ogretool.model.material.pbr import Map
 
@@ -44,7 +44,7 @@ class Textures:
         self._images: dict[tuple[str, Use], int | None] = {}
         self._drawn: set[Map] = set()
         self._contents: list[tuple[Json, str, bytes | Future[bytes]]] = []
-        self._signed: list[tuple[int, Json]] = []
+        self._signed: list[tuple[int, Json, bool]] = []
         self._encoders = ThreadPoolExecutor(core_count())
         self._waiting: list[Future[bytes]] = []
 
@@ -68,17 +68,21 @@ class Textures:
     def has(self, source: Map) -> bool:
         return source in self._drawn
 
-    def sign(self, reference: Json | None, extras: Json) -> None:
+    def sign(self, reference: Json | None, extras: Json, *, is_clear: bool) -> None:
         """Once the image is encoded, the extras will tell it from any other."""
         if reference:
-            self._signed.append((self._builder.lists["textures"][reference["index"]]["source"], extras))
+            self._signed.append((self._builder.lists["textures"][reference["index"]]["source"], extras, is_clear))
 
     def store(self, names: NameMaker | None) -> None:
         """Put every image in the buffer, or in a side file if there are `names` to give it."""
         self._encoders.shutdown()
         encoded = [content if isinstance(content, bytes) else content.result() for _, _, content in self._contents]
-        for number, extras in self._signed:
-            extras[IMAGE_KEY] = f"{zlib.crc32(encoded[number]):08x} {self._contents[number][0]['name']}"
+        for number, extras, is_clear in self._signed:
+            image = self._contents[number][0]
+            # Blender turns the JPEG of a clear material into a PNG, so only its pixels stay.
+            by_pixels = is_clear and image["mimeType"] == "image/jpeg"
+            digest = pixel_checksum(encoded[number]) if by_pixels else zlib.crc32(encoded[number])
+            extras[IMAGE_KEY] = f"{digest:08x} {image['name']}"
         for (image, suffix, _), data in zip(self._contents, encoded, strict=True):
             if names is None:
                 image["bufferView"] = self._builder.view(data)
