@@ -95,7 +95,7 @@ def _patch_blocks(blocks: Array, compression: _Compression, image: Image.Image, 
     touched[tuple(each // _BLOCK for each in np.nonzero(changed))] = True
     if compression is _BC5:
         encoded = io.BytesIO()
-        image.convert("RGB").save(encoded, "DDS", pixel_format="BC5")
+        image.convert("RGB").save(encoded, "DDS", pixel_format=compression.name)
         blocks[touched] = np.frombuffer(encoded.getvalue()[-blocks.size :], np.uint8).reshape(blocks.shape)[touched]
         return
     padded = np.pad(np.asarray(image), [(0, -image.height % _BLOCK), (0, -image.width % _BLOCK), (0, 0)], "edge")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogretool.geometry.arrays import Array
-from ogretool.geometry.groups import label_rows
+from ogretool.geometry.groups import connected, label_rows
 
 _WELD_STEPS = 1024
 _MOST_AT_AN_EDGE = 8
@@ -62,3 +62,8 @@ def open_edges(points: Array) -> Array:
     is_open = np.ones(points.size, bool)
     is_open[shared.first] = is_open[shared.second] = False
     return is_open
+
+
+def label_pieces(points: Array) -> Array:
+    """Label the triangles that hang together by their edges. `points` are as `weld` gives them."""
+    return connected(len(points), *find_shared_edges(points).triangles)

@@ -11,10 +11,10 @@ from ogretool.compiler.brushes.sheets import convex_polygons
 from ogretool.compiler.brushes.solids import convex_solids
 from ogretool.compiler.draft import Draft
 from ogretool.compiler.triangles import Fit, plane_of_groups
-from ogretool.geometry.adjacency import at_edges, find_shared_edges, weld
+from ogretool.geometry.adjacency import at_edges, label_pieces, weld
 from ogretool.geometry.arrays import Array, area_normals, starts_of, unit_vectors
 from ogretool.geometry.decomposition import Solid
-from ogretool.geometry.groups import connected, first_rows, label_rows, rows_by_label
+from ogretool.geometry.groups import first_rows, label_rows, rows_by_label
 from ogretool.geometry.rays import rays_available
 from ogretool.model.level.records import Contents, Surface
 from ogretool.model.level.substances import FILLED
@@ -161,8 +161,7 @@ def _groups(triangles: Array) -> Array:
 
 
 def _pieces(triangles: Array) -> Array:
-    """Label the triangles that hang together."""
-    return connected(len(triangles), *find_shared_edges(weld(triangles["corners"], _groups(triangles))).triangles)
+    return label_pieces(weld(triangles["corners"], _groups(triangles)))
 
 
 def _count_facings(triangles: Array, pieces: Array) -> Array:

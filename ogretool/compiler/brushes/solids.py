@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ogretool.compiler.brushes.hulls import Hulls
-from ogretool.geometry.adjacency import find_shared_edges, weld
+from ogretool.geometry.adjacency import label_pieces, weld
 from ogretool.geometry.arrays import Array, area_normals, dot, starts_of
-from ogretool.geometry.groups import connected, first_rows, label_rows, maxima, minima
+from ogretool.geometry.groups import first_rows, label_rows, maxima, minima
 
 _MOST_TRIANGLES = 4096
 _DEEPEST_DENT = 0.05
@@ -18,7 +18,7 @@ _ROOM_FOR_A_PLAYER = 15
 def convex_solids(triangles: Array, groups: Array, keep_hollow: Array) -> Array:
     """A label for each triangle of a solid, and -1 for the rest. No solid holds one of the points `keep_hollow`."""
     points = weld(triangles["corners"], groups)
-    pieces = connected(len(triangles), *find_shared_edges(points).triangles)
+    pieces = label_pieces(points)
     twists = _twists(points)
     solids = np.full(len(triangles), -1)
     # Boxes that touch within one mesh hang together, but are told apart by their order in the file.

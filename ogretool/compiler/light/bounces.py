@@ -14,7 +14,7 @@ import numpy as np
 from ogretool.compiler.light.emitters import Emitters, z_order
 from ogretool.compiler.light.layout import MOST_THREADS
 from ogretool.compiler.light.patches import denoised, local_means
-from ogretool.compiler.light.shadows import Shadows
+from ogretool.compiler.light.shadows import GOLDEN, Shadows
 from ogretool.compiler.light.skylight import Skylight
 from ogretool.compiler.light.texels import frames_of
 from ogretool.core.parallel import on_threads
@@ -23,7 +23,6 @@ from ogretool.geometry.groups import sums
 from ogretool.geometry.rays import Hits
 
 _RAYS_A_BATCH = 1 << 15
-_GOLDEN = (5**0.5 - 1) / 2
 _SETTLED = 0.002
 _MOST_BOUNCES = 20
 _FULL_BOUNCES = 2
@@ -227,7 +226,7 @@ def _halves(light: Array) -> Array:
 def _lattice(count: int, shifts: Array) -> tuple[Array, Array]:
     """Two numbers from 0 to 1 for each ray, which together cover the square evenly."""
     steps = np.arange(count, dtype=np.float32)
-    return (steps + shifts[0]) / np.float32(count), (np.arange(count) * _GOLDEN % 1).astype(np.float32) + shifts[1]
+    return (steps + shifts[0]) / np.float32(count), (np.arange(count) * GOLDEN % 1).astype(np.float32) + shifts[1]
 
 
 def _directions(cosines: Array, turns: Array) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ogretool.compiler.light.emitters import z_order
 from ogretool.compiler.light.lamps import Lamp
-from ogretool.compiler.light.shadows import FAR, Shadows
+from ogretool.compiler.light.shadows import FAR, GOLDEN, Shadows
 from ogretool.geometry.arrays import Array, dot
 
 FAINTEST = 1 / 2048
@@ -20,7 +20,6 @@ FAINTEST = 1 / 2048
 _WEAK = 1 / 128
 _FEWEST_WEAK = 16
 _PAIRS_A_BATCH = 1 << 17
-_GOLDEN = (5**0.5 - 1) / 2
 
 
 class Places(NamedTuple):
@@ -77,7 +76,7 @@ class LampTable:
             sums = np.cumsum(bounds * is_weak, axis=0)
             steps = np.clip(sums[-1] / _FEWEST_WEAK, 1e-12, _WEAK)
             sums /= steps
-            sums += (np.arange(first, first + len(steps)) * _GOLDEN % 1).astype(np.float32)
+            sums += (np.arange(first, first + len(steps)) * GOLDEN % 1).astype(np.float32)
             is_picked = bounds >= steps
             is_picked |= np.diff(np.floor(sums), axis=0, prepend=np.float32(0)) > 0
             numbers, rows = np.divmod(picked := np.flatnonzero(is_picked), len(steps))

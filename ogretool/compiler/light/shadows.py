@@ -13,9 +13,9 @@ from ogretool.geometry.rays import Hits, RayTracer
 LIFT = 0.125
 """How far above a surface its rays start."""
 FAR = 1e7
+GOLDEN = (5**0.5 - 1) / 2
 
 _MOST_VEILS = 16
-_GOLDEN = (5**0.5 - 1) / 2
 
 
 class Shadows:
@@ -98,7 +98,7 @@ class Shadows:
                 break
             rows, hits, clear = self._next_veils(points, directions, ends.distance, rows, travelled)
             chances = clear.max(axis=1, initial=0)
-            stops = (rows * 2**0.5 + layer * _GOLDEN) % 1 >= chances
+            stops = (rows * 2**0.5 + layer * GOLDEN) % 1 >= chances
             for name in Hits.__slots__:
                 getattr(ends, name)[rows[stops]] = getattr(hits, name)[stops]
             rows, travelled, clear = rows[~stops], hits.distance[~stops] + LIFT, clear[~stops] / chances[~stops, None]

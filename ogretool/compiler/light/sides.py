@@ -6,9 +6,9 @@ import numpy as np
 
 from ogretool.compiler.gathering.finishes import Finish
 from ogretool.compiler.triangles import FLATNESS
-from ogretool.geometry.adjacency import find_shared_edges, weld
+from ogretool.geometry.adjacency import label_pieces, weld
 from ogretool.geometry.arrays import Array, area_normals, dot, unit_vectors
-from ogretool.geometry.groups import connected, sums
+from ogretool.geometry.groups import sums
 from ogretool.geometry.rays import RayTracer
 
 _PATHS = 8192
@@ -42,7 +42,7 @@ def seen_from_behind(triangles: Array, blocks: Array, finishes: Sequence[Finish]
         points[found] += directions[found] * (hits.distance[found, None] - _SHORT_OF_THE_WALL).clip(min=0)
         leaving[found] = triangles["front"][ends] * np.where(behind, -1, 1)[:, None]
     own = np.flatnonzero(two_sided)
-    pieces = _pieces(triangles["corners"][own], triangles["object"][own])
+    pieces = label_pieces(weld(triangles["corners"][own], triangles["object"][own]))
     two_sided[own] = (np.bincount(pieces, met[own]) > 0)[pieces]
     return two_sided
 
@@ -52,12 +52,9 @@ def enclose_something(triangles: Array) -> Array:
     if not len(triangles):
         return np.zeros(0, bool)
     corners = triangles["corners"]
-    pieces, normals, centres = _pieces(corners, triangles["object"]), area_normals(corners), corners.mean(axis=1)
+    pieces = label_pieces(weld(corners, triangles["object"]))
+    normals, centres = area_normals(corners), corners.mean(axis=1)
     middles = sums(pieces, centres) / np.bincount(pieces)[:, None]
     volumes = np.bincount(pieces, dot(normals, centres - middles[pieces]))
     result: Array = (volumes > FLATNESS * np.bincount(pieces, np.linalg.norm(normals, axis=1)))[pieces]
     return result
-
-
-def _pieces(corners: Array, objects: Array) -> Array:
-    return connected(len(corners), *find_shared_edges(weld(corners, objects)).triangles)
