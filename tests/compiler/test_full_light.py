@@ -198,6 +198,15 @@ def test_a_room_that_faces_outwards_is_lit_inside_and_alike_on_any_number_of_cor
     assert grid_at(levels[0], (0, 0, 128))["ambient"].min() > 15
 
 
+def test_light_bounces_off_a_back_as_it_does_off_a_front():
+    sides, spots = box((-96, -96, 0), (96, 96, 160)), [(x, y, 0) for x in (-80, 0, 80) for y in (-80, 0, 80)]
+    outwards, inwards = (
+        light_at(baked(thing(each, material="grey"), bulb((70, 70, 30), 1), start(), bounces=1).root, spots)
+        for each in (sides, sides[:, ::-1])
+    )
+    assert outwards == pytest.approx(inwards, abs=1.5 * STEP)
+
+
 def test_players_and_a_sunken_lift_are_lit_as_their_surroundings():
     slab, lift = box((-512, -512, -99), (512, 512, 0)), box((200, 200, -80), (300, 300, 8))
     nodes = thing(slab, material="grey"), thing(lift, material="grey", classname="func_plat"), start()
